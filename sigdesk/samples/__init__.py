@@ -1,0 +1,1 @@
+"""Generated signatures, stamps and orders, for the demo, the tests and training."""

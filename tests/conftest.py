@@ -1,0 +1,22 @@
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+PUBLIC_DATA = Path(os.environ.get("SIGDESK_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("the public data is not here: set SIGDESK_DATA to its folder")
+    return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session")
+def verifier():
+    from sigdesk import Verifier
+
+    return Verifier()
