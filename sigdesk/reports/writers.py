@@ -1,0 +1,113 @@
+"""Tables to CSV, XLSX and JSON Lines: streamed, whole or not at all, with users' text kept as text."""
+
+import csv
+import json
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from sigdesk.errors import SigdeskError
+
+Row = Sequence[Any]  # cells are str, int, float, bool or None
+
+SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+_FORMULA_STARTS = frozenset("=+-@＝＋－＠")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, in a private folder, that takes the place of `path` once the block succeeds."""
+    if not path.parent.is_dir():
+        raise SigdeskError(f"cannot write {path}: the folder {path.parent} does not exist")
+    if path.exists() and not path.is_file():
+        raise SigdeskError(f"cannot write {path}: it is not a file")
+    try:
+        with tempfile.TemporaryDirectory(prefix=".sigdesk-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            draft.replace(path)
+    except OSError as error:
+        raise SigdeskError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    """Writes the rows in the format that the file's ending names, and returns how many there were."""
+    with replacing(path) as draft:
+        return table_writer(path)(draft, columns, rows)
+
+
+def table_writer(path: Path) -> Callable[[Path, Sequence[str], Iterable[Row]], int]:
+    if path.suffix.lower() not in WRITERS:
+        raise SigdeskError(f"cannot tell the format of {path.name}: end its name with {', '.join(WRITERS)}")
+    return WRITERS[path.suffix.lower()]
+
+
+def stream_json_lines(stream: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    count = 0
+    for row in rows:
+        # Some readers end a line at these three, which JSON itself leaves bare.
+        line = encode(dict(zip(columns, row, strict=True)))
+        line = line.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+        stream.write(line + "\n")
+        count += 1
+    return count
+
+
+def _write_json_lines(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+        return stream_json_lines(stream, columns, rows)
+
+
+def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    # Without the byte order mark, Excel reads the file in the system's code page.
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as stream:
+        write = csv.writer(stream).writerow
+        write(_without_formulas(columns))
+        count = 0
+        for row in rows:
+            write(_without_formulas(row))
+            count += 1
+    return count
+
+
+def _without_formulas(row: Row) -> Row:
+    return [
+        "'" + cell if isinstance(cell, str) and cell.lstrip()[:1] in _FORMULA_STARTS else cell for cell in row
+    ]
+
+
+def _write_xlsx(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    import xlsxwriter
+
+    # The rows wait beside the draft, so that none reaches the system's temporary folder.
+    options = {"constant_memory": True, "tmpdir": path.parent, "nan_inf_to_errors": True, "use_zip64": True}
+    with path.open("wb") as stream, xlsxwriter.Workbook(stream, options) as book:
+        bold = book.add_format({"bold": True, "bottom": 1})
+        text = book.add_format({"num_format": "@"})
+
+        def add_sheet() -> Any:
+            sheet = book.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            for column, name in enumerate(columns):
+                sheet.set_column(column, column, max(len(name) + 2, 14))
+                sheet.write_string(0, column, name, bold)
+            return sheet
+
+        sheet, line, count = add_sheet(), 0, 0
+        for row in rows:
+            if line == SHEET_ROWS:
+                sheet, line = add_sheet(), 0
+            line += 1
+            count += 1
+            for column, cell in enumerate(row):
+                if isinstance(cell, str):
+                    sheet.write_string(line, column, cell.encode(errors="replace").decode(), text)
+                elif cell is not None:
+                    sheet.write(line, column, cell)
+    return count
+
+
+WRITERS = {".csv": _write_csv, ".xlsx": _write_xlsx, ".jsonl": _write_json_lines}
