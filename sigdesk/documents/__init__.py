@@ -1,0 +1,15 @@
+"""From any order file (PDF, fax TIFF, photo, e-mail) to upright pages."""
+
+from sigdesk.documents.document import Document, Mail, PasswordError, Phrase
+from sigdesk.documents.opening import SUFFIXES, open_document, read_file, read_image
+
+__all__ = [
+    "SUFFIXES",
+    "Document",
+    "Mail",
+    "PasswordError",
+    "Phrase",
+    "open_document",
+    "read_file",
+    "read_image",
+]

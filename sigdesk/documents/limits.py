@@ -1,0 +1,18 @@
+"""The resolution of pages, and how much one file may hold."""
+
+import math
+
+PDF_DPI = 200
+MAX_FILE_BYTES = 200_000_000
+MAX_PAGES = 2_000
+# A picture is unpacked whole before it can be scaled down.
+MAX_UNPACKED_BYTES = 1_000_000_000
+# A page past either of these is scaled down. A 300 dpi scan and a 12-megapixel photo stay as they are.
+MAX_PAGE_PIXELS = 13_000_000
+MAX_PAGE_SIDE = 10_000
+
+
+def excess(width: float, height: float, longest: int | None) -> float:
+    """How many times too wide a page is for the limits, and for a thumbnail's `longest` side; at least 1."""
+    side = min(longest or MAX_PAGE_SIDE, MAX_PAGE_SIDE)
+    return max(1.0, math.sqrt(width * height / MAX_PAGE_PIXELS), max(width, height) / side)

@@ -1,0 +1,83 @@
+"""An e-mail's headers, its text, and its attachments in order."""
+
+import email
+import email.policy
+import html
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.errors import CloseBoundaryNotFoundDefect
+from email.message import EmailMessage
+from email.utils import parsedate_to_datetime
+
+from sigdesk.documents.document import Mail
+from sigdesk.errors import DocumentError
+
+_MAX_BODY = 20_000
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    data: bytes
+    embedded: bool  # shown within the text, as a logo is
+
+
+class Message:
+    def __init__(self, data: bytes) -> None:
+        message = email.message_from_bytes(
+            data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default
+        )
+        if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+            raise DocumentError("the e-mail is truncated: its end is missing. Ask for it again.")
+        self._message = message
+
+    def attachments(self) -> list[Attachment]:
+        """Every part but the text, with those of forwarded messages in their place."""
+        return [
+            Attachment(
+                _printable(part.get_filename() or part.get_content_type()),
+                part.get_payload(decode=True) or b"",  # type: ignore[arg-type]
+                embedded="content-id" in part and not part.is_attachment(),
+            )
+            for part in self._message.walk()
+            if not part.is_multipart() and (part.get_filename() or part.get_content_maintype() != "text")
+        ]
+
+    def describe(self, skipped: tuple[str, ...]) -> Mail:
+        header = self._message.get
+        return Mail(
+            sender=_printable(str(header("from", ""))),
+            subject=_printable(str(header("subject", ""))),
+            sent=_time(header("date")),
+            due=_time(header("reply-by")),
+            body=_text(self._message),
+            skipped=skipped,
+        )
+
+
+def _printable(text: str) -> str:
+    """Bytes that the parser could not decode come as surrogates, which no database takes."""
+    return text.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "")
+
+
+def _time(header: object) -> datetime | None:
+    try:
+        time = parsedate_to_datetime(str(header))
+    except ValueError:
+        return None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _text(message: EmailMessage) -> str:
+    body = message.get_body(("plain", "html"))
+    if body is None:
+        return ""
+    try:
+        text = body.get_content()
+    except LookupError:  # an unknown character set must not cost the attachments
+        return ""
+    if body.get_content_subtype() == "html":
+        text = re.sub(r"(?i)<(?:br|/p|/div|/tr|/li)\b[^<>]*>", "\n", text)
+        text = html.unescape(re.sub(r"<[^<>]*>", " ", text))
+    return _printable(text[:_MAX_BODY])

@@ -1,0 +1,127 @@
+"""Tells a file's kind from its content, whatever its name says, and opens it."""
+
+import os
+import re
+import stat
+from pathlib import Path
+
+import numpy as np
+
+from sigdesk.documents.document import Document, Pages, naming
+from sigdesk.documents.limits import MAX_FILE_BYTES, MAX_PAGES
+from sigdesk.documents.pictures import PicturePages, picture_format
+from sigdesk.errors import DocumentError
+
+Source = str | os.PathLike[str] | bytes
+
+SUFFIXES = (".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".eml")
+_LOGO_PIXELS = 400_000
+_MAIL_START = re.compile(rb"(\xef\xbb\xbf)?\s*(From |[!-9;-~]+:)")
+_MAIL_HEADER = re.compile(rb"^(from|mime-version|received|content-type):", re.IGNORECASE | re.MULTILINE)
+_OTHER_KINDS = {
+    b"PK\x03\x04": "a ZIP archive or an Office document. Unpack it, or save it as a PDF.",
+    b"\xd0\xcf\x11\xe0": "an Outlook .msg or an old Office document. Save it as .eml or as a PDF.",
+}
+
+
+def open_document(source: Source, password: str | None = None, *, name: str | None = None) -> Document:
+    """Opens a file, or a file's bytes, in this process. `name` is what errors call it.
+
+    Raises DocumentError, naming the cause; its subclass PasswordError when a password would help.
+    """
+    name = name_of(source, name)
+    data = source if isinstance(source, bytes) else read_file(source)
+    with naming(name):
+        if not data or data.isspace():
+            raise DocumentError("the file is empty")
+        _check_size(len(data))
+        if _is_mail(data):
+            document = _open_mail(data, password, name)
+        elif (pages := _open_pages(data, password)) is not None:
+            if isinstance(pages, PicturePages):
+                pages.check()
+            document = Document(name, [pages])
+        else:
+            kind = _OTHER_KINDS.get(data[:4], "not a PDF, TIFF, JPEG, PNG, HEIC or e-mail file")
+            raise DocumentError(f"this type of file is not supported: it is {kind}")
+        if len(document) > MAX_PAGES:
+            document.close()
+            raise DocumentError(f"the file has too many pages: the limit is {MAX_PAGES:,}. Split it.")
+        return document
+
+
+def read_image(source: Source) -> np.ndarray:
+    """A crop or a specimen from a file of any kind that `open_document` takes: its first page."""
+    with open_document(source) as document:
+        return document.page(0)
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    """A file's bytes. One past the limit is refused unread."""
+    with naming(os.fspath(path)):
+        try:
+            status = Path(path).stat()
+            if not stat.S_ISREG(status.st_mode):
+                kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+                raise DocumentError(f"this is {kind}, not a file")
+            _check_size(status.st_size)
+            return Path(path).read_bytes()
+        except FileNotFoundError as error:
+            raise DocumentError("the file does not exist") from error
+        except OSError as error:
+            raise DocumentError(f"the file cannot be read ({error.strerror})") from error
+
+
+def name_of(source: Source, name: str | None) -> str:
+    return name or ("" if isinstance(source, bytes) else Path(source).name)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise DocumentError(
+            f"the file is too large: {size / 10**6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB"
+        )
+
+
+def _is_mail(data: bytes) -> bool:
+    return bool(_MAIL_START.match(data) and _MAIL_HEADER.search(data, 0, 65_536))
+
+
+def _open_pages(data: bytes, password: str | None) -> Pages | None:
+    if kind := picture_format(data):
+        return PicturePages(data, kind)
+    if b"%PDF-" in data[:1024] and data[:4] not in _OTHER_KINDS:
+        from sigdesk.documents.pdf import PdfPages  # slow to load, and a fax does not need it
+
+        return PdfPages(data, password)
+    return None
+
+
+def _open_mail(data: bytes, password: str | None, name: str) -> Document:
+    from sigdesk.documents.mail import Message
+
+    try:
+        message = Message(data)
+        attachments = message.attachments()
+    except RecursionError as error:
+        raise DocumentError("the e-mail is damaged: its parts are nested too deeply") from error
+    parts: list[Pages] = []
+    logos: list[Pages] = []
+    skipped = []
+    for attachment in attachments:
+        with naming(f"attachment {attachment.name}"):
+            pages = _open_pages(attachment.data, password)
+            if pages is None and attachment.name.lower().endswith(".eml") and _is_mail(attachment.data):
+                pages = _open_mail(attachment.data, password, attachment.name)
+            if pages is None and attachment.name.lower().endswith(SUFFIXES) and not attachment.embedded:
+                raise DocumentError("it is empty, or not the type of file that its name says")
+        if pages is None:
+            skipped += [] if attachment.embedded else [attachment.name]
+        elif attachment.embedded and isinstance(pages, PicturePages) and np.prod(pages.size) < _LOGO_PIXELS:
+            logos.append(pages)
+        else:
+            parts.append(pages)
+    if not parts and (skipped or not logos):
+        others = f", only {', '.join(skipped)}" if skipped else ""
+        raise DocumentError(f"the e-mail has no PDF or picture attached{others}")
+    return Document(name, parts or logos, message.describe(tuple(skipped)))

@@ -1,0 +1,157 @@
+"""Pages from pictures: multi-page TIFF, JPEG, PNG, HEIC, BMP and WebP."""
+
+import io
+import math
+import re
+import struct
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
+
+from sigdesk.documents.document import Phrase
+from sigdesk.documents.limits import MAX_PAGES, MAX_UNPACKED_BYTES, excess
+from sigdesk.errors import DocumentError
+
+Image.MAX_IMAGE_PIXELS = None  # MAX_UNPACKED_BYTES stands in for it, so that an oversized page is scaled down
+warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # what matters of these becomes an error
+
+_SIGNS = {
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG",
+    "HEIF": rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)",
+    "BMP": rb"BM....\0\0\0\0",
+    "WEBP": rb"RIFF....WEBP",
+}
+_TAG = ExifTags.Base
+
+
+def picture_format(data: bytes) -> str | None:
+    return next((name for name, sign in _SIGNS.items() if re.match(sign, data, re.DOTALL)), None)
+
+
+class PicturePages:
+    def __init__(self, data: bytes, kind: str) -> None:
+        if kind == "HEIF":
+            from pillow_heif import register_heif_opener
+
+            register_heif_opener(thumbnails=False)
+        self._data = data
+        self._kind = kind
+        self._lock = threading.Lock()
+        self._unpacked: np.ndarray | None = None
+        with self._pillow():
+            # The further frames of other formats are previews and depth maps.
+            self._frames = _tiff_frames(data) if kind == "TIFF" else [0]
+            with self._open() as picture:
+                self.size = picture.size
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def check(self) -> None:
+        """Only unpacking shows that a lone picture is whole. The first call of `page` reuses the work."""
+        if len(self) == 1:
+            self._unpacked = self.page(0, None)
+
+    def page(self, index: int, longest: int | None) -> np.ndarray:
+        with self._lock:
+            if self._unpacked is not None and longest is None:
+                unpacked, self._unpacked = self._unpacked, None
+                return unpacked
+        with self._pillow(), self._open() as picture:
+            if self._kind == "TIFF":
+                picture.seek(self._frames[index])
+            return np.array(_as_seen(picture, longest))
+
+    def text(self, index: int) -> list[Phrase]:
+        return []
+
+    def close(self) -> None:
+        self._unpacked = None
+
+    def _open(self) -> Image.Image:
+        return Image.open(io.BytesIO(self._data), formats=[self._kind])
+
+    @contextmanager
+    def _pillow(self) -> Iterator[None]:
+        try:
+            yield
+        except DocumentError:
+            raise
+        except Exception as error:  # Pillow's readers raise nearly every built-in type on broken files
+            raise DocumentError(f"the {self._kind} picture is truncated or damaged") from error
+
+
+def _tiff_frames(data: bytes) -> list[int]:
+    """The frames that are pages. Pillow alone would read a fax cut short as one with fewer pages."""
+    file = io.BytesIO(data)
+    directory = TiffImagePlugin.ImageFileDirectory_v2(data[: 16 if data[2] == 43 else 8])
+    places: set[int] = set()
+    pages = []
+    while directory.next and directory.next not in places and len(pages) <= MAX_PAGES:
+        places.add(directory.next)
+        file.seek(directory.next)
+        directory.load(file)
+        starts = directory.get(_TAG.StripOffsets) or directory.get(_TAG.TileOffsets) or (0,)
+        lengths = directory.get(_TAG.StripByteCounts) or directory.get(_TAG.TileByteCounts) or (0,)
+        if directory.next is None or starts[-1] + lengths[-1] > len(data):
+            raise struct.error("the file ends too soon")
+        is_preview = directory.get(_TAG.NewSubfileType, 0) & 1
+        if not is_preview:
+            pages.append(len(places) - 1)
+    return pages or [0]
+
+
+def _as_seen(picture: Image.Image, longest: int | None) -> Image.Image:
+    # The file gives its resolutions before any turn, and Pillow gives a TIFF's size after it.
+    tall = _pixel_height(picture)
+    turned = picture.getexif().get(_TAG.Orientation) in (5, 6, 7, 8)
+    width, height = picture.size[::-1] if turned and picture.format == "TIFF" else picture.size
+    # Whole factors, because JPEG unpacks straight to them and they keep thin strokes even.
+    seen = (width * max(1 / tall, 1), height * max(tall, 1))
+    shrink = excess(*seen, longest) if longest else math.ceil(excess(*seen, None))
+    size = (max(round(seen[0] / shrink), 1), max(round(seen[1] / shrink), 1))
+    picture.draft(None, (max(size[0] - 1, 1), max(size[1] - 1, 1)))
+    if picture.width * picture.height * (1 if picture.mode in ("1", "L") else 4) > MAX_UNPACKED_BYTES:
+        raise DocumentError(
+            f"the picture of {width} x {height} pixels is too large: unpacked, it is past the limit of "
+            f"{MAX_UNPACKED_BYTES // 10**6} MB. Scan it at 300 dpi."
+        )
+    picture.load()
+    ImageOps.exif_transpose(picture, in_place=True)
+    # Repeating lines keeps a fax black and white, as the models know it.
+    method = Image.Resampling.NEAREST if shrink == 1 and picture.mode == "1" else Image.Resampling.BOX
+    flat = _on_white(picture)
+    size = size[::-1] if turned else size
+    return flat if flat.size == size else flat.resize(size, method)
+
+
+def _pixel_height(picture: Image.Image) -> float:
+    """A pixel's height over its width: about 2 on a standard fax."""
+    if isinstance(picture, TiffImagePlugin.TiffImageFile):
+        across, down = (picture.tag_v2.get(tag) for tag in (_TAG.XResolution, _TAG.YResolution))
+    else:
+        across, down = picture.info.get("dpi") or picture.info.get("jfif_density") or (1, 1)
+    ratio = float(across) / float(down) if across and down else 1.0
+    return ratio if 1 / 5 < ratio < 5 else 1.0
+
+
+def _on_white(picture: Image.Image) -> Image.Image:
+    """8-bit grey or RGB, with white behind whatever is transparent."""
+    if picture.mode.startswith(("I", "F")):
+        values = np.asarray(picture, np.float32)
+        levels = values * (255 / max(float(values.max()), 1.0))
+        white_is_zero = picture.getexif().get(_TAG.PhotometricInterpretation) == 0
+        return Image.fromarray((255 - levels if white_is_zero else levels).clip(0, 255).astype(np.uint8))
+    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
+    if not picture.has_transparency_data:
+        return picture if picture.mode == mode else picture.convert(mode)
+    clear = picture.convert(mode + "A")
+    paper = Image.new(mode, picture.size, "white")
+    paper.paste(clear, mask=clear)
+    return paper

@@ -1,0 +1,164 @@
+"""Opens and draws files in a worker process, so that no file can freeze or crash the caller."""
+
+import itertools
+import multiprocessing
+import signal
+import threading
+from collections import OrderedDict
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, Self
+
+import numpy as np
+
+from sigdesk.documents.document import Document, Phrase, naming
+from sigdesk.documents.opening import Source, name_of, open_document, read_file
+from sigdesk.errors import DocumentError
+
+_KEPT_OPEN = 4
+_START_SECONDS = 120
+
+
+class Renderer:
+    """One worker process, started on first use and again after a crash or a hang.
+
+    Calls block, so make them off the window's thread. Any thread may call, and they take turns:
+    give background work a Renderer of its own. The worker inherits the caller's priority.
+    """
+
+    def __init__(self, patience: float = 30.0) -> None:
+        self._patience = patience  # seconds that one page may take
+        self._lock = threading.RLock()
+        self._keys = itertools.count()
+        self._worker: tuple[BaseProcess, Connection] | None = None
+        self._open_there: OrderedDict[int, None] = OrderedDict()
+
+    def start(self) -> None:
+        """Loads the worker ahead of the first file."""
+        with self._lock:
+            if self._worker is not None and self._worker[0].is_alive():
+                return
+            self.close()
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            process = context.Process(target=_serve, args=(theirs,), name="sigdesk-renderer", daemon=True)
+            process.start()
+            theirs.close()
+            self._worker = (process, ours)  # type: ignore[assignment, unused-ignore]
+            self._exchange(None, _START_SECONDS)
+
+    def open(self, source: Source, password: str | None = None, *, name: str | None = None) -> Document:
+        """As `open_document`. The document outlives a restart of the worker."""
+        name = name_of(source, name)
+        data = source if isinstance(source, bytes) else read_file(source)
+        with naming(name):
+            pages = _RemotePages(self, next(self._keys), data, password)
+        return Document(name, [pages], pages.mail)
+
+    def close(self) -> None:
+        """Ends the worker, even in the middle of a page."""
+        if worker := self._worker:
+            worker[0].kill()
+        with self._lock:
+            if self._worker is not None:
+                process, connection = self._worker
+                self._worker = None
+                process.kill()
+                process.join()
+                connection.close()
+            self._open_there.clear()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call(self, pages: "_RemotePages", method: str, *arguments: object) -> Any:
+        with self._lock:
+            self.start()
+            opening = None if pages.key in self._open_there else (pages.data, pages.password)
+            kept = [*(key for key in self._open_there if key != pages.key), pages.key][-_KEPT_OPEN:]
+            self._open_there = OrderedDict.fromkeys(kept)
+            answer = self._exchange((kept, opening, method, arguments), self._patience)
+            if isinstance(answer, DocumentError):
+                self._open_there.pop(pages.key)
+                raise answer
+            return answer
+
+    def _forget(self, key: int) -> None:
+        # Never waits: a document left in the list is closed when newer ones push it out.
+        if self._lock.acquire(blocking=False):
+            self._open_there.pop(key, None)
+            self._lock.release()
+
+    def _exchange(self, request: object, seconds: float) -> Any:
+        assert self._worker is not None
+        connection = self._worker[1]
+        try:
+            connection.send(request)
+            if connection.poll(seconds):
+                return connection.recv()
+            cause = f"reading the file took more than {seconds:g} seconds: it is damaged or too complex"
+        except (EOFError, OSError):
+            cause = "the program that reads files stopped on this one: it may be damaged"
+        except BaseException:  # an interrupt: the answer on its way must not meet the next question
+            self.close()
+            raise
+        self.close()
+        raise DocumentError(cause)
+
+
+class _RemotePages:
+    def __init__(self, renderer: Renderer, key: int, data: bytes, password: str | None) -> None:
+        self._renderer = renderer
+        self.key, self.data, self.password = key, data, password
+        self._count, self.mail = renderer._call(self, "summary")
+
+    def __len__(self) -> int:
+        return self._count
+
+    def page(self, index: int, longest: int | None) -> np.ndarray:
+        return self._renderer._call(self, "page", index, longest)
+
+    def text(self, index: int) -> list[Phrase]:
+        return self._renderer._call(self, "text", index)
+
+    def close(self) -> None:
+        self._renderer._forget(self.key)
+
+
+def _serve(connection: Connection) -> None:
+    """The worker. Each request lists the documents to keep open, ending with the one that it is about."""
+    import sigdesk.documents.pdf  # noqa: F401  (loaded now, not at the first order)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    documents: dict[int, Document] = {}
+    try:
+        connection.send(connection.recv())
+        while True:
+            connection.send(_answer(documents, *connection.recv()))
+    except (EOFError, OSError):
+        return  # the caller has gone
+
+
+def _answer(
+    documents: dict[int, Document],
+    kept: list[int],
+    opening: tuple[bytes, str | None] | None,
+    method: str,
+    arguments: tuple[Any, ...],
+) -> object:
+    for key in documents.keys() - set(kept):
+        documents.pop(key).close()
+    try:
+        if opening:
+            documents[kept[-1]] = open_document(*opening)
+        document = documents[kept[-1]]
+        return (
+            (len(document), document.mail) if method == "summary" else getattr(document, method)(*arguments)
+        )
+    except DocumentError as error:
+        return error
+    except Exception as error:
+        return DocumentError(f"the file cannot be read ({type(error).__name__}: {error})")
