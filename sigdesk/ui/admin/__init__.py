@@ -1,0 +1,1 @@
+"""The admin screen: approvals, roles, settings, data and models."""
