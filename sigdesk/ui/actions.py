@@ -1,0 +1,76 @@
+"""Actions as data: menus, shortcuts, buttons and the shortcut sheet all come from these rows."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QPushButton, QToolButton, QWidget
+
+from sigdesk.ui import theme
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: str  # already translated
+    keys: str  # "Ctrl+O"; alternatives are parted by spaces, and "" is no key
+    handler: Callable[[], object]
+    icon: str = ""
+    repeats: bool = False  # a held key acts once, unless this is set
+    starts_group: bool = False  # a line above it in the menu
+
+
+class Actions(dict[str, QAction]):
+    """A widget's actions by id. Their keys work while the widget is showing."""
+
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__()
+        self._owner = owner
+        self.rows: list[Action] = []
+        self.hints: list[tuple[str, list[str]]] = []  # keys that a widget handles itself, for the sheet
+
+    def add(self, rows: Iterable[Action]) -> None:
+        for row in rows:
+            action = QAction(row.title, self._owner)
+            action.setShortcuts([QKeySequence(key) for key in row.keys.split()])
+            action.setAutoRepeat(row.repeats)
+            action.triggered.connect(lambda _checked=False, row=row: row.handler())
+            self._owner.addAction(action)
+            self[row.id] = action
+            self.rows.append(row)
+
+    def enable(self, enabled: bool, *ids: str) -> None:
+        for id in ids:
+            self[id].setEnabled(enabled)
+
+    def button(self, id: str, tone: str = "", text: str = "") -> QPushButton:
+        """A button that does the action and is enabled with it. The tone "accent" marks the main one."""
+        button = QPushButton(text or self[id].text())
+        button.setAutoDefault(False)
+        if tone:
+            button.setProperty("tone", tone)
+        self._bind(button, id, "on_tone" if tone == "accent" else tone or "muted")
+        return button
+
+    def tool(self, id: str) -> QToolButton:
+        """The same, as a bare icon that leaves the keyboard's focus where it is."""
+        button = QToolButton()
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._bind(button, id, "muted")
+        return button
+
+    def _bind(self, button: QAbstractButton, id: str, tone: str) -> None:
+        action = self[id]
+        if icon := next(row.icon for row in self.rows if row.id == id):
+            theme.set_icon(button, icon, tone)
+        key = key_text(action)
+        button.setToolTip(f"{action.text()}  ({key})" if key else action.text())
+        button.setAccessibleName(action.text())
+        button.setEnabled(action.isEnabled())
+        action.enabledChanged.connect(button.setEnabled)
+        button.clicked.connect(action.trigger)
+
+
+def key_text(action: QAction) -> str:
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

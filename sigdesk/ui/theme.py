@@ -1,0 +1,126 @@
+"""Light and dark colours, the style sheet made from them, and icons in those colours."""
+
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from sigdesk.paths import RESOURCES
+
+# name: (light, dark). A tone is accent, good, warn, bad or muted; each has a "_soft" background.
+COLOURS = {
+    "window": ("#f4f5f7", "#15181d"),
+    "surface": ("#ffffff", "#1d2128"),
+    "sunken": ("#e4e7ec", "#0f1115"),
+    "hover": ("#eaedf1", "#282d37"),
+    "line": ("#dcdfe5", "#2d333d"),
+    "edge": ("#c3c9d3", "#434b59"),
+    "text": ("#1a202b", "#e4e8ee"),
+    "faint": ("#9aa2b0", "#626b7a"),
+    "on_tone": ("#ffffff", "#10141a"),
+    "paper": ("#ffffff", "#e4e4e4"),
+    "muted": ("#5a6474", "#9aa4b3"),
+    "muted_soft": ("#eceef2", "#282d37"),
+    "accent": ("#2459c9", "#7da9ff"),
+    "accent_soft": ("#e3ebfb", "#213150"),
+    "good": ("#137547", "#5bcb91"),
+    "good_soft": ("#dff3e8", "#17352a"),
+    "warn": ("#935a00", "#ebb452"),
+    "warn_soft": ("#fdf0d5", "#3a2e15"),
+    "bad": ("#ba2d2d", "#ff8c85"),
+    "bad_soft": ("#fce5e3", "#42211f"),
+}
+# The tone of each band and decision.
+TONES = {
+    "match": "good",
+    "unsure": "warn",
+    "mismatch": "bad",
+    "unscorable": "muted",
+    "accept": "good",
+    "refer": "warn",
+    "reject": "bad",
+}
+ICONS = RESOURCES / "icons"
+ICON_STROKE = "#8791a1"  # as the files have it: a grey that the style sheet can use on either background
+PALETTE = {
+    QPalette.ColorRole.Window: "window",
+    QPalette.ColorRole.WindowText: "text",
+    QPalette.ColorRole.Base: "surface",
+    QPalette.ColorRole.AlternateBase: "window",
+    QPalette.ColorRole.Text: "text",
+    QPalette.ColorRole.PlaceholderText: "muted",
+    QPalette.ColorRole.Button: "surface",
+    QPalette.ColorRole.ButtonText: "text",
+    QPalette.ColorRole.Highlight: "accent",
+    QPalette.ColorRole.HighlightedText: "on_tone",
+    QPalette.ColorRole.Link: "accent",
+}
+
+_dark = False
+
+
+def is_dark() -> bool:
+    return _dark
+
+
+def colour(name: str) -> QColor:
+    """Ask at each paint, since the theme can change while the window is open."""
+    return QColor(COLOURS[name][_dark])
+
+
+def on_paper(name: str) -> QColor:
+    """A colour for marks on a page, which is light in either theme."""
+    return QColor(COLOURS[name][0])
+
+
+def apply(application: QApplication, choice: str = "system") -> None:
+    """Dresses the application as "light", "dark" or "system"."""
+    global _dark
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _dark = system_is_dark if choice == "system" else choice == "dark"
+    palette = QPalette(colour("surface"), colour("window"))
+    for role, name in PALETTE.items():
+        palette.setColor(role, colour(name))
+    application.setPalette(palette)
+    values = {name: pair[_dark] for name, pair in COLOURS.items()}
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute(values, icons=ICONS.as_posix()))
+    for widget in application.allWidgets():
+        if isinstance(widget, QAbstractButton) and widget.property("iconName"):
+            set_icon(widget, widget.property("iconName"), widget.property("iconTone"))
+
+
+def load_font() -> QFont:
+    for file in (RESOURCES / "fonts" / "inter").glob("*.otf"):
+        QFontDatabase.addApplicationFont(str(file))
+    font = QFont("Inter")
+    font.setPixelSize(13)
+    font.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return font
+
+
+def set_icon(button: QAbstractButton, name: str, tone: str = "muted") -> None:
+    """Gives a button an icon from resources/icons that follows the theme."""
+    button.setProperty("iconName", name)
+    button.setProperty("iconTone", tone)
+    icon = QIcon(pixmap(name, tone))
+    icon.addPixmap(pixmap(name, "accent"), QIcon.Mode.Normal, QIcon.State.On)
+    icon.addPixmap(pixmap(name, "faint"), QIcon.Mode.Disabled)
+    button.setIcon(icon)
+
+
+def pixmap(name: str, tone: str = "muted") -> QPixmap:
+    return _draw(name, colour(tone).name())
+
+
+@cache
+def _draw(name: str, stroke: str) -> QPixmap:
+    source = (ICONS / f"{name}.svg").read_text(encoding="utf-8").replace(ICON_STROKE, stroke)
+    drawn = QPixmap(72, 72)
+    drawn.fill(Qt.GlobalColor.transparent)
+    with QPainter(drawn) as painter:
+        QSvgRenderer(source.encode()).render(painter)
+    return drawn

@@ -1,0 +1,111 @@
+"""Dialogs that a task awaits, so that none of them runs an event loop of its own."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
+
+from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, Part, button, column, field, row
+from sigdesk.ui.work import Pending, Tasks
+
+T = TypeVar("T")
+
+
+class Dialog(QDialog):
+    """A heading, a body, a line for errors, and buttons. Override `submit` to check or save first."""
+
+    def __init__(self, parent: QWidget | None, title: str, confirm: str = "", tone: str = "accent") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(440)
+        self.notice = Notice()
+        self.tasks = Tasks(self, lambda error: self.notice.show_text(sentence(error), "bad"))
+        self.cancel_button = button(self.tr("Cancel") if confirm else self.tr("Close"), self.reject)
+        self.confirm_button = button(confirm, self.submit, tone)
+        self.buttons = row(STRETCH, self.cancel_button, self.confirm_button)
+
+    def set_body(self, *parts: Part, grow: Part = None) -> None:
+        heading = Label(self.windowTitle(), "title", wrap=True)
+        self.setLayout(column(heading, *parts, self.notice, self.buttons, grow=grow, spacing=12, margin=18))
+        self.confirm_button.setVisible(bool(self.confirm_button.text()))
+        (self.confirm_button if self.confirm_button.text() else self.cancel_button).setDefault(True)
+
+    def submit(self) -> None:
+        self.accept()
+
+    def ask(self) -> Pending[bool]:
+        """Shows the dialog; awaiting it tells whether it was confirmed. Read its fields straight after."""
+        return _answer(self, bool)
+
+
+def _answer(dialog: QDialog, read: Callable[[int], T]) -> Pending[T]:
+    answer: Future[T] = Future()
+
+    def finish(result: int) -> None:
+        if not answer.done():
+            answer.set_result(read(result))
+        dialog.deleteLater()
+
+    dialog.finished.connect(finish)
+    dialog.setWindowModality(Qt.WindowModality.WindowModal)
+    dialog.show()
+    return Pending(answer)
+
+
+def sentence(error: object) -> str:
+    """An error's message as a sentence. One that opens with a file's name keeps its letters."""
+    text = str(error).strip()
+    if text.split(" ")[0].isalpha():
+        text = text[0].upper() + text[1:]
+    return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def tell(parent: QWidget | None, title: str, text: str) -> Pending[bool]:
+    return confirm(parent, title, text, "")
+
+
+def confirm(parent: QWidget | None, title: str, text: str, verb: str, tone: str = "accent") -> Pending[bool]:
+    dialog = Dialog(parent, title, verb, tone)
+    dialog.set_body(Label(text, wrap=True))
+    return dialog.ask()
+
+
+def ask_text(parent: QWidget, title: str, text: str, verb: str, secret: bool = False) -> Pending[str | None]:
+    """A line of text, or None if the user cancels."""
+    dialog = Dialog(parent, title, verb)
+    line = field(title)
+    if secret:
+        line.setEchoMode(QLineEdit.EchoMode.Password)
+    dialog.set_body(Label(text, wrap=True), line)
+    line.setFocus()
+    return _answer(dialog, lambda confirmed: line.text() if confirmed else None)
+
+
+def choose_files(parent: QWidget, title: str, kinds: str = "", several: bool = True) -> Pending[list[Path]]:
+    """`kinds` is a Qt name filter, such as "Tables (*.csv *.xlsx)"."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    return _answer(dialog, lambda chosen: [Path(name) for name in dialog.selectedFiles()] if chosen else [])
+
+
+def choose_folder(parent: QWidget, title: str) -> Pending[Path | None]:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _one_path(dialog)
+
+
+def choose_target(parent: QWidget, title: str, name: str, kinds: str) -> Pending[Path | None]:
+    """Where to save. A name typed without an ending gets that of the kind chosen."""
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix)
+    dialog.selectFile(name)
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition("*")[2].rstrip(")")))
+    return _one_path(dialog)
+
+
+def _one_path(dialog: QFileDialog) -> Pending[Path | None]:
+    return _answer(dialog, lambda chosen: Path(dialog.selectedFiles()[0]) if chosen else None)

@@ -1,0 +1,158 @@
+"""An image with smooth zoom and pan. Views that share a Viewpoint show one scale and move together."""
+
+import math
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from sigdesk.ui import theme
+from sigdesk.vision.image import Image
+
+MAX_ZOOM = 24.0
+ZOOM_STEP = 1.25
+
+
+def to_qimage(image: Image) -> QImage:
+    pixels = np.ascontiguousarray(image)
+    kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+    wrapped = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind)
+    return wrapped.convertToFormat(QImage.Format.Format_RGB32)
+
+
+class Viewpoint(QObject):
+    """A zoom (1 fits every view's image) and a pan (in image pixels from the centre)."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.views: list[ImageView] = []
+        self.zoom = 1.0
+        self.pan = QPointF()
+
+    def scale(self) -> float:
+        fits = [view.fit() for view in self.views if view.image is not None and not view.isHidden()]
+        return min(fits, default=1.0) * self.zoom
+
+    def look(self, zoom: float = 1.0, pan: QPointF | None = None) -> None:
+        """With no arguments, fits the images again."""
+        self.zoom = min(max(zoom, 1.0), MAX_ZOOM)
+        scale, pan = self.scale(), pan or QPointF()
+        spare = [view.extent() - view.room() / scale for view in self.views if view.image is not None]
+        across = max([0.0, *(size.width() / 2 for size in spare)])
+        down = max([0.0, *(size.height() / 2 for size in spare)])
+        self.pan = QPointF(min(max(pan.x(), -across), across), min(max(pan.y(), -down), down))
+        self.changed.emit()
+
+    def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
+        """`anchor`, in screen pixels from a view's centre, stays where it is."""
+        factor = min(max(self.zoom * factor, 1.0), MAX_ZOOM) / self.zoom
+        shift = (anchor or QPointF()) * ((1 - 1 / factor) / self.scale())
+        self.look(self.zoom * factor, self.pan + shift)
+
+    def pan_by(self, screen_pixels: QPointF) -> None:
+        self.look(self.zoom, self.pan + screen_pixels / self.scale())
+
+
+class ImageView(QWidget):
+    """The wheel zooms, a drag pans, and a double click fits."""
+
+    margin = 4
+    backdrop = "paper"
+
+    def __init__(self, name: str, viewpoint: Viewpoint | None = None) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.viewpoint = viewpoint or Viewpoint(self)
+        self.viewpoint.views.append(self)
+        self.viewpoint.changed.connect(self.update)
+        self.image: Image | None = None
+        self.placeholder = ""
+        self._unit = 1.0
+        self._halvings: dict[int, QImage] = {}
+        self._grip: QPointF | None = None
+
+    def set_image(self, image: Image | None, placeholder: str = "", unit: float = 1.0) -> None:
+        """`unit` is the size of its pixels, for an image at another resolution than its neighbours."""
+        if image is not self.image:
+            self._halvings = {}
+        self.image, self.placeholder, self._unit = image, placeholder, unit
+        self.viewpoint.changed.emit()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, 56)
+
+    def extent(self) -> QSizeF:
+        height, width = (1, 1) if self.image is None else self.image.shape[:2]
+        return QSizeF(width, height) * self._unit
+
+    def room(self) -> QSizeF:
+        return QSizeF(max(self.width() - 2 * self.margin, 1), max(self.height() - 2 * self.margin, 1))
+
+    def fit(self) -> float:
+        extent, room = self.extent(), self.room()
+        return min(room.width() / extent.width(), room.height() / extent.height())
+
+    def image_rect(self) -> QRectF:
+        """Where the whole image lies, in the widget's pixels."""
+        scale = self.viewpoint.scale()
+        area = QRectF(QPointF(), self.extent() * scale)
+        area.moveCenter(QRectF(self.rect()).center() - self.viewpoint.pan * scale)
+        return area
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self.image is None:
+                painter.setPen(theme.colour("muted"))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.placeholder)
+                return
+            area = self.image_rect()
+            painter.fillRect(self.rect(), theme.colour(self.backdrop))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(area, self._halved(self.image, area.width() * self.devicePixelRatioF()))
+            self.paint_over(painter)
+
+    def paint_over(self, painter: QPainter) -> None:
+        """For subclasses that draw on top of the image."""
+
+    def _halved(self, image: Image, shown_width: float) -> QImage:
+        """Qt's smoothing drops thin strokes below half size, so it gets an image halved until near the size."""
+        times = int(math.log2(max(image.shape[1] / max(shown_width, 1), 1)))
+        if times not in self._halvings:
+            for _ in range(times):
+                if min(image.shape[:2]) > 1:
+                    image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            if theme.is_dark():  # white paper would glare
+                image = cv2.convertScaleAbs(image, alpha=theme.colour("paper").lightnessF())
+            self._halvings[times] = to_qimage(image)
+        return self._halvings[times]
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self._halvings = {}
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.viewpoint.changed.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        anchor = event.position() - QRectF(self.rect()).center()
+        self.viewpoint.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 120), anchor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None:
+            self.viewpoint.pan_by(self._grip - event.position())
+            self._grip = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grip = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.viewpoint.look()

@@ -1,0 +1,140 @@
+"""A read-only table of any objects, described by its columns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from sigdesk.ui import theme
+from sigdesk.ui.widgets.basic import plain_tip
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+# As plain numbers, since Qt asks for every role of every cell at each paint.
+DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND = (
+    Qt.ItemDataRole[name].value
+    for name in ("DisplayRole", "ToolTipRole", "TextAlignmentRole", "ForegroundRole")
+)
+LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
+RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    text: Callable[[Any], object]  # of a row; None shows as nothing
+    width: int = 0  # in pixels; 0 shares the spare room
+    tone: Callable[[Any], str | None] | None = None
+    numeric: bool = False
+
+
+class _Rows(QAbstractTableModel):
+    def __init__(self, table: QTableView, columns: Sequence[Column]) -> None:
+        super().__init__(table)
+        self.columns = columns
+        self.rows: list[Any] = []
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        column = self.columns[section]
+        return {DISPLAY: column.title, ALIGNMENT: RIGHT if column.numeric else LEFT}.get(role)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role not in (DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND):
+            return None
+        column, row = self.columns[index.column()], self.rows[index.row()]
+        if role == ALIGNMENT:
+            return RIGHT if column.numeric else LEFT
+        if role == FOREGROUND:
+            tone = column.tone and column.tone(row)
+            return theme.colour(tone) if tone else None
+        value = column.text(row)
+        text = "" if value is None else str(value)
+        return text if role == DISPLAY else plain_tip(text)
+
+
+class Table(QTableView):
+    chosen = Signal(object)  # a row, on Enter or a double click
+    moved = Signal(object)  # the current row, or None
+    near_end = Signal()  # scrolled close to the last row: time to `add_rows`
+
+    def __init__(self, name: str, columns: Sequence[Column], empty: str = "") -> None:
+        super().__init__()
+        self.empty = empty  # shown in place of no rows
+        self._model = _Rows(self, columns)
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(30)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionsClickable(False)
+        for place, column in enumerate(columns):
+            if column.width:
+                header.resizeSection(place, column.width)
+            else:
+                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+        self.doubleClicked.connect(lambda: self.chosen.emit(self.current()))
+        self.selectionModel().currentRowChanged.connect(lambda: self.moved.emit(self.current()))
+        self.verticalScrollBar().valueChanged.connect(self._scrolled)
+
+    @property
+    def rows(self) -> list[Any]:
+        return self._model.rows
+
+    def current(self) -> Any:
+        place = self.currentIndex().row()
+        return self.rows[place] if 0 <= place < len(self.rows) else None
+
+    def set_rows(self, rows: Sequence[Any], key: Callable[[Any], object] | None = None) -> None:
+        """Selects the first row or, given a `key`, the one that was selected before."""
+        kept = key(self.current()) if key and self.current() is not None else None
+        self._model.beginResetModel()
+        self._model.rows = list(rows)
+        self._model.endResetModel()
+        if rows:
+            self.selectRow(next((place for place, row in enumerate(rows) if key and key(row) == kept), 0))
+        else:
+            self.moved.emit(None)
+
+    def add_rows(self, rows: Sequence[Any]) -> None:
+        if rows:
+            self._model.beginInsertRows(ROOT, len(self.rows), len(self.rows) + len(rows) - 1)
+            self.rows.extend(rows)
+            self._model.endInsertRows()
+
+    def step(self, rows: int) -> None:
+        self.selectRow(max(0, min(self.currentIndex().row() + rows, len(self.rows) - 1)))
+
+    def _scrolled(self, value: int) -> None:
+        if value and value >= self.verticalScrollBar().maximum() - 10:
+            self.near_end.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:
+            self.chosen.emit(self.current())
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.rows:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colour("muted"))
+                area = self.viewport().rect().adjusted(24, 0, -24, 0)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty)

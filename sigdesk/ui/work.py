@@ -1,0 +1,109 @@
+"""Background work, written as coroutines that run on the window's thread and await other threads.
+
+    async def _search(self, text):
+        rows = await self.session.desk(lambda desk: ...)   # on the desk's thread
+        self.table.set_rows(rows)                          # back on the window's
+
+    self.tasks.start(self._search(text), "search")
+
+A task started under a name replaces the one before it, whose result is then dropped unseen.
+"""
+
+from collections.abc import Callable, Coroutine, Generator
+from concurrent.futures import Future
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import shiboken6
+from PySide6.QtCore import QObject, Qt, Signal
+
+from sigdesk.errors import SigdeskError
+
+T = TypeVar("T")
+Task = Coroutine[Any, Any, Any]
+USER_ERRORS = (SigdeskError, OSError)
+
+
+class Pending(Generic[T]):
+    """A job that is under way on another thread. Await it inside a task."""
+
+    def __init__(self, future: "Future[T]") -> None:
+        self.future = future
+
+    def __await__(self) -> Generator["Future[T]", None, T]:
+        yield self.future
+        return self.future.result()
+
+
+class _Relay(QObject):
+    """Carries calls from any thread to the window's."""
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.waiting: set[Task] = set()
+        self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
+
+
+@cache
+def _relay() -> _Relay:
+    return _Relay()
+
+
+def is_idle() -> bool:
+    """No task is waiting for a result."""
+    return not _relay().waiting
+
+
+class Tasks(QObject):
+    """A widget's tasks. They end with it, and their errors for the user go to `on_error`."""
+
+    def __init__(self, owner: QObject, on_error: Callable[[Exception], object]) -> None:
+        super().__init__(owner)
+        self._on_error = on_error
+        self._relay = _relay()
+        self._latest: dict[str, Task] = {}
+        self._awaited: dict[Task, Future[Any]] = {}
+
+    def start(self, task: Task, name: str | None = None) -> None:
+        """Leave a write unnamed: a job that is replaced before it begins never runs."""
+        if name is not None:
+            self.cancel(name)
+            self._latest[name] = task
+        self._step(task)
+
+    def cancel(self, name: str) -> None:
+        task = self._latest.pop(name, None)
+        if task in self._awaited:
+            self._awaited.pop(task).cancel()
+
+    def is_running(self, name: str) -> bool:
+        return self._latest.get(name) in self._awaited
+
+    def from_any_thread(self, call: Callable[..., object]) -> Callable[..., None]:
+        """Wraps `call` so that a job can report its progress through it."""
+        return lambda *values: self._relay.posted.emit(lambda: shiboken6.isValid(self) and call(*values))
+
+    def _step(self, task: Task) -> None:
+        try:
+            future = task.send(None)
+        except StopIteration:
+            return
+        except USER_ERRORS as error:
+            self._on_error(error)
+            return
+        self._awaited[task] = future
+        self._relay.waiting.add(task)
+        future.add_done_callback(lambda _: self._relay.posted.emit(lambda: self._resume(task)))
+
+    def _resume(self, task: Task) -> None:
+        self._relay.waiting.discard(task)
+        future = self._awaited.pop(task, None)
+        if future is None or future.cancelled() or not shiboken6.isValid(self):
+            task.close()
+        else:
+            self._step(task)
