@@ -1,0 +1,165 @@
+"""Reads labelled signatures: an index (a row a signature) or a pair list (a row a comparison)."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from sigdesk.documents import read_image
+from sigdesk.evaluation.rates import EvaluationError
+from sigdesk.tables import Row, Table, TableError, read_table
+from sigdesk.vision.image import Image
+
+Truth = Literal["genuine", "forged", "other"]
+TRUTHS: tuple[Truth, ...] = ("genuine", "forged", "other")
+
+_INDEX = {"file": ("path", "image"), "writer": ("customer", "signer")}
+_PAIRS = {"a": ("specimen", "reference"), "b": ("questioned", "target"), "same": ("match",)}
+_DETAILS = {"kind": (), "channel": (), "stamp": ("stamped",), "set": ("data set",), "split": ()}
+_KINDS = {"specimen": "specimen", "reference": "specimen", "genuine": "genuine", "forged": "forged"}
+_KINDS |= {"forgery": "forged", "skilled": "forged"}
+_CHANNELS = {"colour": "colour", "color": "colour", "gray": "grey"}
+_NO_STAMP = re.compile(r"|0([.,]0+)?|no|n|none|false|-|n/a|na|null|nan|unstamped")
+
+
+@dataclass(frozen=True)
+class Signature:
+    file: Path
+    writer: str  # whose signature it is or imitates; the same number in two data sets is two writers
+    kind: str = "genuine"  # or "specimen" or "forged"
+    channel: str = ""
+    stamp: str = ""  # the stamp's design; empty when there is none
+    dataset: str = ""
+    split: str = ""
+
+    @property
+    def original(self) -> Path:
+        """Shared by twins, which differ only in the stamp: genuine-4.jpg and genuine-4-stamped.jpg."""
+        return self.file.with_stem(self.file.stem.removesuffix("-stamped"))
+
+    def read(self) -> Image:
+        return read_image(self.file)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One comparison, and the truth about the questioned signature."""
+
+    specimens: tuple[Signature, ...]
+    questioned: Signature
+    truth: Truth
+
+    @property
+    def writers(self) -> tuple[str, str]:
+        return self.specimens[0].writer, self.questioned.writer
+
+
+@dataclass(frozen=True)
+class Labels:
+    path: Path
+    signatures: list[Signature]
+    pairs: list[Trial]  # empty for an index
+
+
+def read_labels(path: Path, split: str | None = None) -> Labels:
+    """An index (file, writer) or a pair list (a, b, same); docs/evaluation.md has the optional columns."""
+    table = read_table(path, (), {**_INDEX, **_PAIRS, **_DETAILS})
+    if not (table.columns >= _INDEX.keys() or table.columns >= _PAIRS.keys()):
+        table = _below_a_title(path)
+    if split and "split" not in table.columns:
+        raise TableError(f'{path.name} has no column "split" to choose its {split} rows by')
+    rows = [row for row in table if not split or _split(row) == split.casefold()]
+    if not rows:
+        raise TableError(f"{path.name} has no rows" + (f" in the split {split!r}" if split else ""))
+    if table.columns >= _PAIRS.keys():
+        pairs = _pairs(rows)
+        return Labels(
+            path, list(dict.fromkeys(s for p in pairs for s in (*p.specimens, p.questioned))), pairs
+        )
+    return Labels(path, _index(rows, "kind" in table.columns), [])
+
+
+def read_index(path: Path, split: str | None = None) -> list[Signature]:
+    labels = read_labels(path, split)
+    if labels.pairs:
+        raise EvaluationError(f"{path.name} is a pair list, and this needs an index, with file and writer")
+    return labels.signatures
+
+
+def by_writer(signatures: Iterable[Signature]) -> dict[str, list[Signature]]:
+    writers = defaultdict(list)
+    for signature in signatures:
+        writers[signature.writer].append(signature)
+    return dict(writers)
+
+
+def _below_a_title(path: Path) -> Table:
+    try:
+        return read_table(path, _PAIRS, {**_INDEX, **_DETAILS})
+    except TableError:
+        return read_table(path, _INDEX, _DETAILS)
+
+
+def _index(rows: list[Row], has_kinds: bool) -> list[Signature]:
+    signatures: dict[Path, Signature] = {}
+    for row in rows:
+        kind = _choice(row, "kind", _KINDS) if has_kinds else "genuine"
+        signature = _signature(row, "file", row.need("writer"), kind)
+        if signatures.setdefault(signature.file, signature) != signature:
+            raise row.error(f"{row['file']} is listed above with other labels")
+    return list(signatures.values())
+
+
+def _pairs(rows: list[Row]) -> list[Trial]:
+    from scipy.cluster.hierarchy import DisjointSet
+
+    # Files joined by matching pairs, or by a forgery of one of them, have one writer.
+    truths = [_truth(row) for row in rows]
+    joined = DisjointSet(row.file(side) for row in rows for side in "ab")
+    for row, truth in zip(rows, truths, strict=True):
+        if truth != "other":
+            joined.merge(row.file("a"), row.file("b"))
+    names = {joined[row.file("a")]: row["writer"] for row in rows if row["writer"]}
+    names = {joined[min(files)]: f"writer {n}" for n, files in enumerate(joined.subsets(), 1)} | names
+
+    pairs = []
+    for row, truth in zip(rows, truths, strict=True):
+        specimen = _signature(row, "a", names[joined[row.file("a")]], "specimen")
+        kind = "forged" if truth == "forged" else "genuine"
+        questioned = _signature(row, "b", names[joined[row.file("b")]], kind)
+        pairs.append(Trial((replace(specimen, channel="", stamp=""),), questioned, truth))
+    return pairs
+
+
+def _truth(row: Row) -> Truth:
+    forged = _KINDS.get(row["kind"].casefold()) == "forged"
+    if row.flag("same") and forged:
+        raise row.error("a forgery cannot be a matching pair")
+    return "genuine" if row.flag("same") else "forged" if forged else "other"
+
+
+def _signature(row: Row, column: str, writer: str, kind: str) -> Signature:
+    file, dataset = row.file(column), row["set"].casefold()
+    if not file.is_file():
+        raise row.error(f"there is no file {file}")
+    if dataset:
+        writer = f"{dataset}-{writer}"
+    elif prefixed := re.fullmatch(r"([a-z]\w{2,})-\d+", writer.casefold()):
+        dataset = prefixed[1]
+    channel, stamp = row["channel"].casefold(), row["stamp"].casefold()
+    stamp = "" if _NO_STAMP.fullmatch(stamp) else stamp
+    return Signature(
+        file, writer.casefold(), kind, _CHANNELS.get(channel, channel), stamp, dataset, _split(row)
+    )
+
+
+def _split(row: Row) -> str:
+    return row["split"].casefold()
+
+
+def _choice(row: Row, column: str, words: Mapping[str, str]) -> str:
+    if (word := row.need(column).casefold()) in words:
+        return words[word]
+    raise row.error(f"the {column} {row[column]!r} is not one of {', '.join(dict.fromkeys(words.values()))}")

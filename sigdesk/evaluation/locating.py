@@ -1,0 +1,58 @@
+"""How well the locator finds signatures, on pages whose true boxes are listed as in Tobacco-800."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sigdesk.vision.box import Box
+
+RIGHT = 0.5  # the overlap with a true box at which a found box is right
+
+
+@dataclass(frozen=True)
+class LocatorFigures:
+    signed_pages: int
+    first_box_right: int
+    unsigned_pages: int
+    unsigned_with_box: int
+    average_precision: float
+
+
+def read_boxed_pages(folder: Path, split: str) -> dict[Path, list[Box]]:
+    """From pages.csv (file, split) and boxes.csv (file, x, y, width, height)."""
+    boxes = defaultdict(list)
+    for row in csv.DictReader((folder / "boxes.csv").open()):
+        boxes[row["file"]].append(Box(*(int(row[side]) for side in ("x", "y", "width", "height"))))
+    pages = csv.DictReader((folder / "pages.csv").open())
+    return {folder / row["file"]: boxes[row["file"]] for row in pages if row["split"] == split}
+
+
+def _hits(found: Sequence[Box], true: Sequence[Box]) -> list[bool]:
+    """Each true box is found once at most, by the most confident box that overlaps it enough."""
+    unfound, hits = list(true), []
+    for box in found:
+        nearest = max(unfound, key=box.overlap, default=None)
+        hits.append(nearest is not None and box.overlap(nearest) >= RIGHT)
+        if nearest and hits[-1]:
+            unfound.remove(nearest)
+    return hits
+
+
+def locator_figures(found: Sequence[Sequence[Box]], true: Sequence[Sequence[Box]]) -> LocatorFigures:
+    """Both hold one list of boxes a page. Average precision is the area under the interpolated curve."""
+    pages = [(boxes, _hits(boxes, truth), bool(truth)) for boxes, truth in zip(found, true, strict=True)]
+    confidences = np.array([box.confidence for boxes, _, _ in pages for box in boxes])
+    ranked = np.array([hit for _, hits, _ in pages for hit in hits], bool)[np.argsort(-confidences)]
+    precision = np.cumsum(ranked) / np.arange(1, len(ranked) + 1)
+    best_from_here = np.maximum.accumulate(precision[::-1])[::-1]
+    return LocatorFigures(
+        signed_pages=sum(signed for _, _, signed in pages),
+        first_box_right=sum(hits[0] for _, hits, _ in pages if hits),
+        unsigned_pages=sum(not signed for _, _, signed in pages),
+        unsigned_with_box=sum(bool(boxes) for boxes, _, signed in pages if not signed),
+        average_precision=float(best_from_here[ranked].sum() / max(sum(map(len, true)), 1)),
+    )
