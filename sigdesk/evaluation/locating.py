@@ -1,6 +1,5 @@
 """How well the locator finds signatures, on pages whose true boxes are listed as in Tobacco-800."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from sigdesk.documents import read_image
+from sigdesk.errors import SigdeskError
+from sigdesk.tables import read_table
 from sigdesk.vision.box import Box
+from sigdesk.vision.verifier import Verifier
 
 RIGHT = 0.5  # the overlap with a true box at which a found box is right
 
@@ -21,14 +24,23 @@ class LocatorFigures:
     unsigned_with_box: int
     average_precision: float
 
+    def __str__(self) -> str:
+        return (
+            f"First box right: {self.first_box_right} of {self.signed_pages} signed pages\n"
+            f"Given a box: {self.unsigned_with_box} of {self.unsigned_pages} unsigned pages\n"
+            f"AP50: {self.average_precision:.3f}"
+        )
+
 
 def read_boxed_pages(folder: Path, split: str) -> dict[Path, list[Box]]:
     """From pages.csv (file, split) and boxes.csv (file, x, y, width, height)."""
-    boxes = defaultdict(list)
-    for row in csv.DictReader((folder / "boxes.csv").open()):
-        boxes[row["file"]].append(Box(*(int(row[side]) for side in ("x", "y", "width", "height"))))
-    pages = csv.DictReader((folder / "pages.csv").open())
-    return {folder / row["file"]: boxes[row["file"]] for row in pages if row["split"] == split}
+    boxes, sides = defaultdict(list), ("x", "y", "width", "height")
+    for row in read_table(folder / "boxes.csv", ("file", *sides)):
+        if not all(row[side].removeprefix("-").isdecimal() for side in sides):
+            raise row.error("x, y, width and height must be whole numbers of pixels")
+        boxes[row.file("file")].append(Box(*(int(row[side]) for side in sides)))
+    pages = read_table(folder / "pages.csv", ("file", "split"))
+    return {row.file("file"): boxes[row.file("file")] for row in pages if row["split"].lower() == split}
 
 
 def _hits(found: Sequence[Box], true: Sequence[Box]) -> list[bool]:
@@ -56,3 +68,10 @@ def locator_figures(found: Sequence[Sequence[Box]], true: Sequence[Sequence[Box]
         unsigned_with_box=sum(bool(boxes) for boxes, _, signed in pages if not signed),
         average_precision=float(best_from_here[ranked].sum() / max(sum(map(len, true)), 1)),
     )
+
+
+def evaluate_locator(verifier: Verifier, folder: Path, split: str) -> LocatorFigures:
+    boxed = read_boxed_pages(folder, split)
+    if not boxed:
+        raise SigdeskError(f"{folder / 'pages.csv'} lists no {split} pages")
+    return locator_figures([verifier.locate(read_image(file)) for file in boxed], list(boxed.values()))

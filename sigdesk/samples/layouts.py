@@ -20,8 +20,9 @@ _ROLES = (
     ("From", "To"),
 )
 _AUTHORITY = (
-    "I authorise the bank to debit the account named above with this amount and its charges. The bank executes "
-    "the order by the account number alone, and may refuse it if the signature differs from the specimens it holds."
+    "I authorise the bank to debit the account named above with this amount and its charges. The bank "
+    "executes the order by the account number alone, and may refuse it if the signature differs from the "
+    "specimens that it holds."
 )
 _REQUESTS = (
     "Please debit our account {payer} with {amount} and pay it to {name}, account {payee}.",

@@ -45,7 +45,7 @@ def make_order(
     channel: Channel = "colour",
     layout: str | None = None,
 ) -> SamplePage:
-    """`signatures` are inks: by default one of the payer's first signatory, and `[]` for an unsigned order."""
+    """`signatures` are inks: by default one by the payer's first signatory; `[]` leaves it unsigned."""
     sheet = LAYOUTS[layout or pick(rng, tuple(LAYOUTS))](payment, rng)
     inks = [payment.payer.hand().sign(rng)] if signatures is None else signatures
     stamp = make_stamp(rng, payment.payer.name) if stamped else None
@@ -84,9 +84,7 @@ def _finish(
         raise ValueError(f"this sheet has room for {len(sheet.signing_areas)} signatures, not {len(inks)}")
     pen = pen_colour(rng)
     imprints = [_fit(ink, area, pen, rng) for ink, area in zip(inks, sheet.signing_areas, strict=False)]
-    outlines = [
-        cv2.findNonZero((ink > 0.25).astype(np.uint8)).reshape(-1, 2) + (x, y) for ink, x, y, _ in imprints
-    ]
+    outlines = [np.argwhere(ink.T > 0.25) + np.array([x, y]) for ink, x, y, _ in imprints]
     if stamp is not None:
         x, y, width, height = np.multiply(sheet.signing_areas[0], PIXELS_PER_MM)
         left = x + width * rng.uniform(0.3, 0.7) - stamp.shape[1] / 2
