@@ -33,3 +33,10 @@ def decode_png(data: bytes) -> Image:
     if image is None:
         raise ValueError("not a PNG image")
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
+
+
+def checked(image: Image) -> Image:
+    """The image as OpenCV needs it, or a TypeError for a caller who passed something else."""
+    if not isinstance(image, np.ndarray) or image.dtype != np.uint8 or image.shape[2:] not in ((), (3,)):
+        raise TypeError("an image must be a NumPy uint8 array, H x W (grey) or H x W x 3 (RGB)")
+    return np.ascontiguousarray(image)

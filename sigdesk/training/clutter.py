@@ -1,0 +1,90 @@
+"""What a crop holds besides the pen, as ink (float32, 0 to 1): stamps, print, rules, specks and smudges."""
+
+import cv2
+import numpy as np
+
+from sigdesk.samples.composite import place, stamp_over
+from sigdesk.training.material import Material, as_float
+from sigdesk.vision.image import resize
+
+Shape = tuple[int, ...]
+
+
+def reweighted(ink: np.ndarray, rng: np.random.Generator, boldest: float) -> np.ndarray:
+    """The same strokes from a finer or a broader nib."""
+    change = rng.uniform(-0.5, 1) * boldest
+    spread = cv2.GaussianBlur(ink, (0, 0), 0.5 + abs(change))
+    if change < 0:
+        return ink * spread ** np.float32(-2 * change) / max(float(spread.max()), 0.3) ** (-2 * change)
+    return np.clip((spread - 0.04 * change) * (1 + 1.8 * change), 0, 1, dtype=np.float32)
+
+
+def stamp(material: Material, shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    real = material.imprints and rng.random() < 0.4
+    designs = material.imprints if real else material.stamps
+    ink = as_float(designs[rng.integers(len(designs))])
+    if real and rng.random() < 0.3:  # stacked lines make new designs of the few real ones
+        second = as_float(designs[rng.integers(len(designs))])
+        ink = np.vstack([ink, resize(second, ink.shape[1], second.shape[0])])
+    across, down = np.exp(rng.normal(0.05, 0.18) + rng.normal(0, 0.12, 2)) * ink.shape[::-1]
+    ink = resize(ink, max(int(across), 4), max(int(down), 4))
+    if rng.random() < 0.45:
+        ink = reweighted(ink, rng, boldest=1.5)
+    if rng.random() < 0.2:
+        ink = cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.6, 1.3))
+    return stamp_over(ink, shape, rng)
+
+
+def typed(material: Material, shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    """Mostly a closing above the signature or a name below it."""
+    height, width = shape[:2]
+    ink = as_float(material.print[rng.integers(len(material.print))])
+    scale = np.exp(rng.normal(0.1, 0.25))
+    reach = ink.shape[0] * scale / 2 - rng.uniform(0.05, 0.42) * height
+    down = rng.choice([height + reach, -reach, rng.uniform(0, height)], p=[0.55, 0.33, 0.12])
+    return place(ink, shape, (rng.uniform(0.2, 0.8) * width, down), rng.normal(0, 0.8), scale)
+
+
+def rules(shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    """A line to sign on, solid or dotted, or the edges of a form's boxes."""
+    height, width = shape[:2]
+    ink = np.zeros((height, width), np.uint8)
+    thickness, tilt = int(rng.choice([1, 1, 2, 2, 3, 5])), rng.normal(0, 0.012)
+    rows = [rng.uniform(0.5, 0.95)] if rng.random() < 0.65 else rng.uniform(0, 1, rng.integers(1, 4))
+    for row in rows:
+        left, right = (0, width) if rng.random() < 0.7 else np.sort(rng.integers(0, width, 2))
+        ends = [(int(x), int(row * height + tilt * (x - width / 2))) for x in (left, right)]
+        cv2.line(ink, ends[0], ends[1], 255, thickness, cv2.LINE_AA)
+    if rng.random() < 0.25:
+        period = rng.integers(4, 18)
+        ink[:, np.arange(width) % period >= period * rng.uniform(0.35, 0.7)] = 0
+    for column in rng.integers(0, width, rng.choice([0, 0, 0, 1, 2])).tolist():
+        cv2.line(ink, (column, 0), (int(column - tilt * height), height), 255, thickness, cv2.LINE_AA)
+    return as_float(ink)
+
+
+def specks(shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    ink = np.zeros(shape[:2], np.float32)
+    count = int(np.exp(rng.uniform(1, 7)))
+    ink[rng.integers(0, shape[0], count), rng.integers(0, shape[1], count)] = rng.uniform(2, 14, count)
+    return np.minimum(cv2.GaussianBlur(ink, (0, 0), rng.uniform(0.5, 1.2)), 1)
+
+
+def smudge(shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    height, width = shape[:2]
+    ink = np.zeros((height, width), np.float32)
+    for _ in range(rng.integers(1, 4)):
+        centre, axes = (
+            rng.uniform(0.15, 0.85, 2) * (width, height),
+            np.exp(rng.uniform(2.2, 5, 2)) * (1.4, 0.7),
+        )
+        cv2.ellipse(ink, (centre.tolist(), axes.tolist(), rng.normal(0, 30)), rng.uniform(0.4, 1), -1)
+    mottle = resize(rng.uniform(rng.uniform(0, 1), 1, (height // 5 + 1, width // 5 + 1)), width, height)
+    return cv2.blur(ink, (int(np.exp(rng.uniform(0, 3.3))),) * 2) * mottle.astype(np.float32)
+
+
+def static(shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    """A scanner's fault or a picture: texture all over."""
+    grain = int(np.exp(rng.uniform(0, 3)))
+    field = rng.standard_normal((shape[0] // grain + 1, shape[1] // grain + 1), np.float32)
+    return np.clip(resize(field, shape[1], shape[0]) * rng.uniform(0.2, 2) + rng.uniform(-1, 0.6), 0, 1)

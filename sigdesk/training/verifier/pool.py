@@ -1,0 +1,131 @@
+"""The verifier's examples: each signature scanned and stamped in several ways, then cleaned and framed once."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader, Dataset
+from tqdm import tqdm
+
+from sigdesk.samples.scanning import press, stamp_colour
+from sigdesk.training import clutter
+from sigdesk.training.cleaner.networks import Cleaner
+from sigdesk.training.loop import DEVICE, in_worker, mixed_precision, spare_cores
+from sigdesk.training.material import Material, Writer
+from sigdesk.training.scenes import ORDER, SPECIMEN, make_scene
+from sigdesk.vision.frame import HEIGHT, WIDTH, frame
+from sigdesk.vision.image import Image, to_rgb
+from sigdesk.vision.ink import Sheet, lay_out
+
+_CHUNK = 64 if DEVICE.type == "cuda" else 2
+
+
+@dataclass(frozen=True)
+class Signer:
+    """Rows of the pool: one line for each signature, one column for each way it was scanned."""
+
+    source: str
+    genuine: np.ndarray
+    forged: np.ndarray
+
+
+@dataclass(frozen=True)
+class Pool:
+    frames: torch.Tensor
+    proportions: torch.Tensor
+    signers: list[Signer]
+
+
+def specimen_ways(ways: int) -> int:
+    """How many of the first columns were scanned as a specimen is: unstamped, and mostly in colour."""
+    return max(ways // 3, 1)
+
+
+@dataclass(frozen=True)
+class _Job:
+    image: np.ndarray
+    found: bool  # a real crop, and not ink
+    specimen: bool
+
+
+class _Sheets(Dataset):
+    def __init__(self, jobs: Sequence[_Job], material: Material, seed: int) -> None:
+        self._jobs, self._material, self._seed = jobs, material, seed
+
+    def __len__(self) -> int:
+        return len(self._jobs)
+
+    def __getitem__(self, row: int) -> tuple[int, Sheet]:
+        job, rng = self._jobs[row], np.random.default_rng([self._seed, row])
+        if job.found:
+            return row, lay_out(job.image if job.specimen else self._restamped(job.image, rng))
+        return row, lay_out(
+            make_scene(job.image, self._material, SPECIMEN if job.specimen else ORDER, rng).crop()
+        )
+
+    def _restamped(self, crop: Image, rng: np.random.Generator) -> Image:
+        crop = to_rgb(crop).copy()
+        mark = clutter.stamp if rng.random() < 0.3 else clutter.typed
+        press(
+            crop,
+            mark(self._material, crop.shape, rng),
+            0,
+            0,
+            stamp_colour(rng) if mark is clutter.stamp else (0, 0, 0),
+        )
+        return crop
+
+
+def build_pool(material: Material, cleaner: Cleaner, ways: int, seed: int = 0) -> Pool:
+    """Real signatures are scanned in `ways` ways, and generated ones, which are plentiful, in one."""
+    jobs: list[_Job] = []
+
+    def rows(images: Sequence[np.ndarray], writer: Writer) -> np.ndarray:
+        count = 1 if writer.source == "generated" else ways
+        first = len(jobs)
+        for place, image in enumerate(images):
+            for way in range(count):
+                specimen = way < specimen_ways(count) if count > 1 else place < 3 and images is writer.genuine
+                jobs.append(_Job(image, any(image is crop for crop in writer.crops), specimen))
+        return np.arange(first, len(jobs)).reshape(-1, count)
+
+    signers = [
+        Signer(
+            writer.source,
+            rows(writer.genuine + writer.crops if writer.crops else writer.genuine, writer),
+            rows(writer.forged, writer),
+        )
+        for writer in material.writers + material.generated
+        if len(writer.genuine + writer.crops) > 1
+    ]
+    return Pool(*framed(jobs, material, cleaner, seed), signers)
+
+
+def framed(
+    jobs: Sequence[_Job], material: Material, cleaner: Cleaner, seed: int
+) -> tuple[torch.Tensor, torch.Tensor]:
+    frames = torch.empty(len(jobs), 2, HEIGHT, WIDTH, dtype=torch.uint8, device=DEVICE)
+    proportions = torch.empty(len(jobs), 3, device=DEVICE)
+    with ThreadPoolExecutor(max(spare_cores() // 3, 1)) as threads, torch.no_grad(), mixed_precision():
+        for places, sheets in _by_shape(_Sheets(jobs, material, seed)):
+            maps = cleaner(torch.from_numpy(np.stack([sheet.darkness for sheet in sheets])).to(DEVICE))[0]
+            done = list(threads.map(frame, sheets, maps.contiguous().cpu().numpy()))
+            frames[places] = torch.from_numpy(np.stack([item.layers for item in done])).to(DEVICE)
+            proportions[places] = torch.from_numpy(np.stack([item.proportions for item in done])).to(DEVICE)
+    return frames, proportions
+
+
+def _by_shape(sheets: _Sheets) -> Iterator[tuple[list[int], list[Sheet]]]:
+    loader = DataLoader(sheets, _CHUNK, num_workers=spare_cores(), collate_fn=list, worker_init_fn=in_worker)
+    waiting: dict[tuple[int, ...], dict[int, Sheet]] = defaultdict(dict)
+    for chunk in tqdm(loader, desc="scanning and cleaning", delay=2, mininterval=2):
+        for row, sheet in chunk:
+            alike = waiting[sheet.darkness.shape]
+            alike[row] = sheet
+            if len(alike) == _CHUNK:
+                yield list(alike), list(alike.values())
+                alike.clear()
+    yield from ((list(alike), list(alike.values())) for alike in waiting.values() if alike)

@@ -1,0 +1,44 @@
+"""Scores features against specimens' features: cell by cell for a grid, by cosine for a vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from sigdesk.vision.features import Features
+from sigdesk.vision.image import Image, resize, to_rgb
+from sigdesk.vision.ink import darkness_of, even_ink, inked_area, strongest
+from sigdesk.vision.runtime import Model
+
+
+@dataclass(frozen=True)
+class Scores:
+    overall: float
+    each: list[float]  # against each specimen alone
+    likeness: list[float]  # of the strokes only, from 0 to 1
+
+
+def compare_grids(comparer: Model, questioned: Features, specimens: Sequence[Features]) -> Scores:
+    everyone = [questioned, *specimens]
+    overall, each, likeness = comparer.run(
+        cells=np.stack([features.cells for features in everyone]),
+        proportions=np.stack([features.proportions for features in everyone]),
+        pairs=np.array(list(combinations(range(len(everyone)), 2))),
+    )
+    return Scores(float(overall), each[: len(specimens)].tolist(), likeness[: len(specimens)].tolist())
+
+
+def compare_vectors(questioned: Features, specimens: Sequence[Features]) -> Scores:
+    vectors = np.stack([features.cells.ravel() for features in (questioned, *specimens)]).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    each = ((vectors[1:] @ vectors[0] + 1) / 2).tolist()
+    return Scores(float(np.mean(each)), each, [1.0] * len(each))
+
+
+def vector_input(crop: Image, height: int, width: int, tight: bool) -> Image:
+    """What a vector model takes, in training too: the crop, or only its inked part, as RGB of a fixed size."""
+    if tight:
+        crop = crop[inked_area(cv2.blur(even_ink(strongest(darkness_of(crop))), (3, 3)) > 60, crop.shape)]
+    return to_rgb(resize(crop, width, height))

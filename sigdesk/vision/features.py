@@ -1,0 +1,45 @@
+"""Features: all that a comparison needs to know of one crop."""
+
+import io
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sigdesk.vision.image import decode_png, encode_png
+
+
+def _nothing() -> np.ndarray:
+    return np.zeros((1, 1), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    version: str  # of the models that described it
+    problem: str | None = None  # why the crop is no signature: a key of REASONS
+    stamped: bool = False
+    faxed: bool = False
+    cells: np.ndarray = field(default_factory=_nothing, repr=False)  # a row for each place, or one vector
+    proportions: np.ndarray = field(default_factory=_nothing, repr=False)
+    ink: np.ndarray = field(default_factory=_nothing, repr=False)  # in the frame, to tell a copy
+    cover: np.ndarray = field(default_factory=_nothing, repr=False)  # other ink, in the frame
+
+    @property
+    def covered(self) -> float:
+        """The share of the pen's ink that lies under other ink."""
+        return 0.0 if self.problem else float(self.proportions[2])
+
+    def to_bytes(self) -> bytes:
+        facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed")}
+        layers = np.frombuffer(encode_png(np.vstack([self.ink, self.cover])), np.uint8)
+        stored = io.BytesIO()
+        for part in (np.bytes_(json.dumps(facts)), self.cells, self.proportions, layers):
+            np.save(stored, part)
+        return stored.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Features":
+        stored = io.BytesIO(data)
+        facts, cells, proportions, layers = (np.load(stored) for _ in range(4))
+        ink, cover = np.vsplit(decode_png(layers.tobytes()), 2)
+        return cls(**json.loads(facts.item()), cells=cells, proportions=proportions, ink=ink, cover=cover)

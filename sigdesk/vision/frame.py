@@ -1,0 +1,55 @@
+"""The frame: a signature centred, levelled and scaled by its own moments, so that any two lie alike."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sigdesk.vision.ink import Sheet, even_ink, strongest
+
+HEIGHT, WIDTH = 144, 352
+_SPAN = np.array([4.4, 5.0])  # standard deviations across and down
+
+
+@dataclass(frozen=True)
+class Frame:
+    layers: np.ndarray  # uint8, 2 x HEIGHT x WIDTH: the pen's ink, and what covered it
+    to_crop: np.ndarray  # the affine map, 2 x 3, from frame to crop pixels
+    # What framing takes out and the comparer still weighs: log aspect, slope, and the share covered.
+    proportions: np.ndarray
+
+
+def frame(sheet: Sheet, maps: np.ndarray | None = None) -> Frame:
+    """`maps` are the cleaner's (uint8): each pixel's share of pen ink, and of other ink."""
+    strength = strongest(sheet.darkness)
+    if maps is None:
+        ink, cover, covered = even_ink(strength), np.zeros_like(strength), 0.0
+    else:
+        ink = even_ink(cv2.multiply(strength, maps[0], scale=1 / 255))
+        cover = cv2.multiply(strength, maps[1], scale=1 / 255)
+        covered = cv2.sumElems(cv2.multiply(ink, maps[1], scale=1 / 255))[0] / (cv2.sumElems(ink)[0] + 1)
+    moments = cv2.moments(ink)
+    mass = moments["m00"] + 1e-6
+    across = moments["mu20"] / mass + 1
+    slope = moments["mu11"] / mass / across
+    down = max(moments["mu02"] / mass - slope**2 * across, 0) + 1
+    step_x, step_y = np.sqrt([across, down]) * _SPAN / (WIDTH, HEIGHT)
+    linear = np.array([[step_x, 0], [slope * step_x, step_y]])
+    centre = np.array([moments["m10"], moments["m01"]]) / mass
+    to_sheet = np.c_[linear, centre - linear @ ((WIDTH - 1) / 2, (HEIGHT - 1) / 2)]
+    softening = 0.4 * np.sqrt(np.maximum(np.square([step_x, step_y]) - 1, 0.01))
+    layers = [
+        cv2.warpAffine(
+            cv2.GaussianBlur(layer, (0, 0), softening[0], sigmaY=softening[1]),
+            to_sheet,
+            (WIDTH, HEIGHT),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        )
+        for layer in (ink, cover)
+    ]
+    pixel = np.divide(sheet.size, ink.shape[::-1])
+    to_crop = to_sheet * pixel[:, None]
+    to_crop[:, 2] += (sheet.area[1].start, sheet.area[0].start) + (pixel - 1) / 2
+    aspect = np.sqrt(across / down) * pixel[0] / pixel[1]
+    proportions = np.array([np.log(aspect), np.arctan(slope * pixel[1] / pixel[0]), covered], np.float32)
+    return Frame(np.stack(layers), to_crop, proportions)

@@ -1,0 +1,69 @@
+"""A model folder's manifest: each file's hash, the preprocessing, the comparer and the bands."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from sigdesk.errors import ModelError
+from sigdesk.vision.bands import Calibration
+
+FILE = "manifest.json"
+FORMAT = 1
+ROLES = ("locator", "cleaner", "verifier", "comparer")
+
+# What the verifier takes: the frame, the cleaned crop, or the cleaned crop cut to its ink.
+Preprocessing = Literal["frame", "crop", "tight"]
+# A grid of cells goes through comparer.onnx; a vector is compared by its cosine.
+Comparer = Literal["grid", "vector"]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    folder: Path
+    hashes: dict[str, str]  # by role; the file is ROLE.onnx
+    preprocessing: Preprocessing
+    comparer: Comparer
+    calibration: Calibration
+
+    @classmethod
+    def load(cls, folder: Path) -> "Manifest":
+        path = folder / FILE
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] > FORMAT:
+                raise ModelError(f"the models in {folder} need a newer sigdesk")
+            calibration = Calibration.from_json(stored["calibration"])
+            return cls(
+                folder, dict(stored["sha256"]), stored["preprocessing"], stored["comparer"], calibration
+            )
+        except OSError as error:
+            raise ModelError(f"the models' manifest {path} cannot be read: {error.strerror}") from error
+        except (ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"the models' manifest {path} is damaged: {error!r}") from error
+
+    def read(self, role: str) -> bytes:
+        """The model's file, if it is the one that the manifest names."""
+        path = self.folder / f"{role}.onnx"
+        if role not in self.hashes or not path.is_file():
+            raise ModelError(f"the {role} model is missing: {path}")
+        data = path.read_bytes()
+        if hashlib.sha256(data).hexdigest() != self.hashes[role]:
+            raise ModelError(f"the {role} model was altered: {path} does not have the hash in its manifest")
+        return data
+
+
+def write_manifest(
+    folder: Path,
+    calibration: Calibration,
+    preprocessing: Preprocessing = "frame",
+    comparer: Comparer = "grid",
+) -> None:
+    """Records the ONNX files that are in `folder` now."""
+    files = {role: folder / f"{role}.onnx" for role in ROLES}
+    hashes = {
+        role: hashlib.sha256(path.read_bytes()).hexdigest() for role, path in files.items() if path.exists()
+    }
+    stored = {"format": FORMAT, "sha256": hashes, "preprocessing": preprocessing, "comparer": comparer}
+    (folder / FILE).write_text(json.dumps({**stored, "calibration": calibration.to_json()}, indent=1) + "\n")

@@ -1,0 +1,121 @@
+"""Runs one ONNX model: on CUDA where that works, and otherwise on the CPU, saying why."""
+
+import ctypes
+import os
+import sys
+import threading
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # only heeded before the import
+import onnxruntime
+
+from sigdesk.errors import ModelError
+
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+# TF32 would move scores in the third decimal, and a search for the best kernel takes seconds for each shape.
+_CUDA_OPTIONS = {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}
+onnxruntime.set_default_logger_severity(4)  # failures reach the user through Device.reason
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str  # "CPU" or "CUDA"
+    reason: str = ""  # why a card that is present goes unused
+
+
+@cache
+def cuda_obstacle() -> str | None:
+    """None where CUDA is worth trying, "" where there is no NVIDIA card, and otherwise what stands in its way."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return ""
+    status, version = driver.cuInit(0), ctypes.c_int()
+    if status in (34, 100):  # a stub of the driver, or a driver with no card
+        return ""
+    if status:
+        return f"the NVIDIA driver does not start (CUDA error {status})"
+    driver.cuDriverGetVersion(ctypes.byref(version))
+    if version.value < 13000:
+        return f"the NVIDIA driver offers CUDA {version.value // 1000}, and 13 is needed"
+    if _CUDA not in onnxruntime.get_available_providers():
+        return "the installed ONNX Runtime has no CUDA support: install onnxruntime-gpu"
+    return None
+
+
+@cache
+def _load_cuda_libraries() -> None:
+    onnxruntime.preload_dlls()
+
+
+class Model:
+    """The session is made on first use. Any thread may call `run`."""
+
+    def __init__(self, role: str, data: bytes, *, gpu: bool = True, threads: int | None = None) -> None:
+        self._role, self._data, self._gpu, self._threads = role, data, gpu, threads
+        self._lock = threading.Lock()
+        self._session: onnxruntime.InferenceSession | None = None
+        self._device = Device("CPU")
+
+    @property
+    def device(self) -> Device:
+        """Where it runs; certain only after a first run."""
+        self._started()
+        return self._device
+
+    @property
+    def input_shape(self) -> list[int | str]:
+        """Of the first input, with names for the sizes that may vary."""
+        return self._started().get_inputs()[0].shape
+
+    def run(self, **inputs: np.ndarray) -> list[np.ndarray]:
+        session = self._started()
+        try:
+            return session.run(None, inputs)
+        except Exception as error:  # ONNX Runtime's errors share no other base class
+            if session.get_providers()[0] != _CUDA:
+                raise ModelError(f"the {self._role} model failed: {_first_line(error)}") from error
+            with self._lock:
+                self._use_cpu(f"the GPU failed while running: {_first_line(error)}")
+            return self.run(**inputs)
+
+    def _started(self) -> onnxruntime.InferenceSession:
+        with self._lock:
+            if self._session is None:
+                obstacle = cuda_obstacle() if self._gpu else ""
+                if obstacle is None:
+                    obstacle = self._try_cuda()
+                if obstacle is not None:
+                    self._use_cpu(obstacle)
+            return self._session
+
+    def _try_cuda(self) -> str | None:
+        _load_cuda_libraries()
+        try:
+            session = self._open([(_CUDA, _CUDA_OPTIONS), _CPU])
+        except Exception as error:
+            return f"CUDA did not start: {_first_line(error)}"
+        if session.get_providers()[0] != _CUDA:
+            return "the CUDA 13 or cuDNN 9 libraries are missing"
+        self._session, self._device = session, Device("CUDA")
+        return None
+
+    def _use_cpu(self, reason: str) -> None:
+        try:
+            self._session, self._device = self._open([_CPU]), Device("CPU", reason)
+        except Exception as error:
+            raise ModelError(f"the {self._role} model cannot be loaded: {_first_line(error)}") from error
+
+    def _open(self, providers: list) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._threads or 0
+        # Spinning threads would take the cores from the next model and from the window.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        return onnxruntime.InferenceSession(self._data, options, providers, enable_fallback=False)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200]

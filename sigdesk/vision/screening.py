@@ -1,0 +1,32 @@
+"""Tells a signature from what only looks like ink: a blank, a blot, a ruled line, a smudge, specks."""
+
+import cv2
+import numpy as np
+
+from sigdesk.vision.frame import Frame
+from sigdesk.vision.ink import FAINTEST, Sheet
+
+SMALLEST = (40, 14)  # pixels across and down
+_FLATTEST = np.log(26)  # a line is flatter than any signature
+_SOLID = 0.3  # the share of a blot that is deep inside it
+_LEAST_STROKE = 250  # frame pixels in the longest strokes together
+
+
+def problem_with(sheet: Sheet, frame: Frame, signed: bool) -> str | None:
+    """A key of REASONS, or None for a signature. `signed` is the cleaner's opinion."""
+    if sheet.level < FAINTEST:
+        return "no-signature"
+    if max(sheet.size) < SMALLEST[0] or min(sheet.size) < SMALLEST[1] // 2:
+        return "too-small"
+    if not signed or abs(frame.proportions[0]) > _FLATTEST:
+        return "no-signature"
+    if min(sheet.size) < SMALLEST[1]:
+        return "too-small"
+    ink = (frame.layers[0] > 60).view(np.uint8)
+    if cv2.erode(ink, np.ones((15, 15), np.uint8)).sum() > _SOLID * ink.sum():
+        return "no-signature"
+    # Closing joins the dots into which a fax breaks a light stroke.
+    joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    parts = cv2.connectedComponentsWithStats(joined)[2][1:]
+    strokes = parts[np.hypot(parts[:, cv2.CC_STAT_WIDTH], parts[:, cv2.CC_STAT_HEIGHT]) > 30]
+    return "no-signature" if strokes[:, cv2.CC_STAT_AREA].sum() < _LEAST_STROKE else None

@@ -1,0 +1,216 @@
+"""The Verifier: finds, cleans, describes and compares signatures with one folder of models."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from sigdesk.errors import ModelError
+from sigdesk.paths import MODELS
+from sigdesk.vision import copies, explaining, locator
+from sigdesk.vision.bands import Band, Calibration, Thresholds, condition
+from sigdesk.vision.box import Box
+from sigdesk.vision.cleaning import Marks, lift, mark
+from sigdesk.vision.comparing import Scores, compare_grids, compare_vectors, vector_input
+from sigdesk.vision.features import Features
+from sigdesk.vision.frame import Frame, frame
+from sigdesk.vision.image import Image, checked
+from sigdesk.vision.ink import Sheet, is_faxed, lay_out
+from sigdesk.vision.manifest import Manifest
+from sigdesk.vision.runtime import Device, Model
+from sigdesk.vision.screening import problem_with
+
+BURIED = 0.5  # the share of the pen's ink under other ink
+_STAMPED = 0.25  # other ink, as a share of the pen's
+_COPY_LIKENESS = 0.0  # no copy is less alike than this, so most pairs need no aligning
+_GPU_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Result:
+    score: float | None  # from 0 to 1, higher is more alike
+    band: Band
+    reasons: tuple[str, ...] = ()  # keys of REASONS
+    specimen_scores: tuple[float | None, ...] = ()  # None for a specimen that could not be used
+    thresholds: Thresholds | None = None
+    condition: str | None = None
+
+
+@dataclass(frozen=True)
+class _Reading:
+    crop: Image
+    sheet: Sheet
+    marks: Marks | None
+    frame: Frame
+    problem: str | None
+
+    @property
+    def cleaned(self) -> Image:
+        return lift(self.crop, self.sheet, self.marks) if self.marks else self.crop
+
+
+class Verifier:
+    """Any thread may call it. `threads=1` leaves the other cores to the window."""
+
+    def __init__(
+        self,
+        models: Path | str | None = None,
+        *,
+        calibration: Calibration | None = None,
+        device: Literal["auto", "cpu"] = "auto",
+        threads: int | None = None,
+    ) -> None:
+        self.manifest = manifest = Manifest.load(Path(models or MODELS))
+        self.calibration = calibration or manifest.calibration
+        self.versions = {role: digest[:12] for role, digest in manifest.hashes.items()}
+        roles = ["locator", "cleaner", "verifier"] + ["comparer"] * (manifest.comparer == "grid")
+        self._models = {
+            # The comparer's work is too small to be worth the trip to a card.
+            role: Model(
+                role, manifest.read(role), gpu=device == "auto" and role != "comparer", threads=threads
+            )
+            for role in roles
+        }
+        described_by = manifest.hashes["cleaner"] + manifest.hashes["verifier"] + manifest.preprocessing
+        self.features_version = hashlib.sha256(described_by.encode()).hexdigest()[:16]
+
+    def warm_up(self) -> None:
+        """Loads and runs each model, so that the first order does not wait for it."""
+        scribble = np.full((160, 440), 255, np.uint8)
+        cv2.putText(scribble, "sigdesk", (20, 110), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 3, 0, 2)
+        reading = self._read([scribble], clean=True)[0]
+        features = self._describe([_Reading(scribble, reading.sheet, None, reading.frame, None)])[0]
+        self._score(features, [features])
+        self.locate(scribble)
+
+    def devices(self) -> dict[str, Device]:
+        """Where each model really runs, after `warm_up`."""
+        return {role: model.device for role, model in self._models.items() if role != "comparer"}
+
+    def locate(self, page: Image) -> list[Box]:
+        """The signatures on an upright page, best first."""
+        return self.survey(page).boxes
+
+    def survey(self, page: Image) -> locator.Survey:
+        """The page's boxes, and the turn that makes it upright."""
+        return locator.survey(self._models["locator"], checked(page))
+
+    def clean(self, crop: Image) -> Image:
+        """The crop without stamps, print and lines."""
+        return self._read([crop], clean=True)[0].cleaned if checked(crop).size else crop
+
+    def describe(self, crop: Image, clean: bool = True) -> Features:
+        return self.describe_many([crop], clean)[0]
+
+    def describe_many(self, crops: Sequence[Image], clean: bool = True) -> list[Features]:
+        # On the CPU a batch is no faster, and only takes more memory.
+        size = _GPU_BATCH if len(crops) > 1 and self._models["verifier"].device.name == "CUDA" else 1
+        batches = (crops[first : first + size] for first in range(0, len(crops), size))
+        return [features for batch in batches for features in self._describe(self._read(batch, clean))]
+
+    def examine(self, crop: Image) -> tuple[Image, Features]:
+        """`clean` and `describe` for the price of one."""
+        readings = self._read([crop], clean=True)
+        return readings[0].cleaned, self._describe(readings)[0]
+
+    def compare(self, crop: Image | Features, specimens: Sequence[Image | Features]) -> Result:
+        questioned, *references = (self._features(item) for item in (crop, *specimens))
+        usable = [features for features in references if not features.problem]
+        if questioned.problem or not usable:
+            return Result(
+                None, "unscorable", (questioned.problem or "no-specimen",), (None,) * len(references)
+            )
+        # One image given twice is one specimen, not two that agree perfectly.
+        distinct = list({features.cells.tobytes(): features for features in usable}.values())
+        scores = self._score(questioned, distinct)
+        each = {
+            features.cells.tobytes(): score for features, score in zip(distinct, scores.each, strict=True)
+        }
+        name = condition(len(distinct), questioned.stamped, questioned.faxed)
+        thresholds = self.calibration.thresholds[name]
+        band = thresholds.band(scores.overall)
+        reasons = []
+        if any(self._copied(questioned, *pair) for pair in zip(distinct, scores.likeness, strict=True)):
+            reasons.append("copy")
+        if questioned.covered > BURIED:
+            reasons.append("buried")
+        specimen_scores = tuple(None if item.problem else each[item.cells.tobytes()] for item in references)
+        return Result(
+            scores.overall, "unsure" if reasons else band, (*reasons,), specimen_scores, thresholds, name
+        )
+
+    def is_copy(self, one: Features, other: Features) -> bool:
+        """Whether the two are one signing, however rescaled, turned or faxed."""
+        if one.problem or other.problem:
+            return False
+        return self._copied(one, other, self._score(self._features(one), [self._features(other)]).likeness[0])
+
+    def odd_specimens(self, specimens: Sequence[Features]) -> list[int]:
+        """The places of the specimens that are a mismatch with most of the others."""
+        mismatches = [0] * len(specimens)
+        for first, second in combinations(range(len(specimens)), 2):
+            if self.compare(specimens[first], [specimens[second]]).band == "mismatch":
+                mismatches[first] += 1
+                mismatches[second] += 1
+        return [place for place, count in enumerate(mismatches) if count > (len(specimens) - 1) / 2]
+
+    def explain(self, crop: Image, specimen: Image) -> explaining.Explanation | None:
+        """None if either holds no signature."""
+        ours, theirs = self._read([crop, specimen], clean=True)
+        if ours.problem or theirs.problem:
+            return None
+        return explaining.explain(crop, ours.cleaned, ours.frame, theirs.cleaned, theirs.frame)
+
+    def _read(self, crops: Sequence[Image], clean: bool) -> list[_Reading]:
+        crops = [checked(crop) if checked(crop).size else np.zeros((1, 1), np.uint8) for crop in crops]
+        sheets = [lay_out(crop) for crop in crops]
+        marked = mark(self._models["cleaner"], sheets) if clean else [None] * len(sheets)
+        readings = []
+        for crop, sheet, marks in zip(crops, sheets, marked, strict=True):
+            framed = frame(sheet, marks.maps if marks else None)
+            problem = problem_with(sheet, framed, signed=marks is None or marks.signed > 0.5)
+            readings.append(_Reading(crop, sheet, marks, framed, problem))
+        return readings
+
+    def _describe(self, readings: Sequence[_Reading]) -> list[Features]:
+        inputs = [self._verifier_input(reading) for reading in readings if not reading.problem]
+        cells = iter(self._models["verifier"].run(image=np.stack(inputs))[0] if inputs else ())
+        described = []
+        for reading in readings:
+            if reading.problem:
+                described.append(Features(self.features_version, reading.problem))
+                continue
+            ink, cover = reading.frame.layers
+            stamped, faxed = bool(cover.sum() > _STAMPED * ink.sum()), is_faxed(reading.crop)
+            grid, proportions = next(cells).astype(np.float16), reading.frame.proportions
+            described.append(
+                Features(self.features_version, None, stamped, faxed, grid, proportions, ink, cover)
+            )
+        return described
+
+    def _verifier_input(self, reading: _Reading) -> np.ndarray:
+        if self.manifest.preprocessing == "frame":
+            return reading.frame.layers
+        height, width = map(int, self._models["verifier"].input_shape[1:3])
+        return vector_input(reading.cleaned, height, width, tight=self.manifest.preprocessing == "tight")
+
+    def _features(self, item: Image | Features) -> Features:
+        if not isinstance(item, Features):
+            return self.describe(item)
+        if item.version != self.features_version:
+            raise ModelError("these features come from other models: describe the crop again")
+        return item
+
+    def _score(self, questioned: Features, specimens: Sequence[Features]) -> Scores:
+        if self.manifest.comparer == "vector":
+            return compare_vectors(questioned, specimens)
+        return compare_grids(self._models["comparer"], questioned, specimens)
+
+    @staticmethod
+    def _copied(one: Features, other: Features, likeness: float) -> bool:
+        return likeness > _COPY_LIKENESS and copies.fit(one, other) > copies.COPY_FIT
