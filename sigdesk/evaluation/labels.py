@@ -63,16 +63,17 @@ class Labels:
     pairs: list[Trial]  # empty for an index
 
 
-def read_labels(path: Path, split: str | None = None) -> Labels:
+def read_labels(path: Path, split: str | None = None, dataset: str | None = None) -> Labels:
     """An index (file, writer) or a pair list (a, b, same); docs/evaluation.md has the optional columns."""
     table = read_table(path, (), {**_INDEX, **_PAIRS, **_DETAILS})
     if not (table.columns >= _INDEX.keys() or table.columns >= _PAIRS.keys()):
         table = _below_a_title(path)
-    if split and "split" not in table.columns:
-        raise TableError(f'{path.name} has no column "split" to choose its {split} rows by')
-    rows = [row for row in table if not split or _split(row) == split.casefold()]
+    rows = table.rows
     if not rows:
-        raise TableError(f"{path.name} has no rows" + (f" in the split {split!r}" if split else ""))
+        raise TableError(f"{path.name} has no rows")
+    for name, wanted, of_row in ("split", split, _split), ("data set", dataset, _dataset):
+        if wanted and not (rows := [row for row in rows if of_row(row) == wanted.casefold()]):
+            raise TableError(f"{path.name} has no rows in the {name} {wanted!r}")
     if table.columns >= _PAIRS.keys():
         pairs = _pairs(rows)
         return Labels(
@@ -81,8 +82,8 @@ def read_labels(path: Path, split: str | None = None) -> Labels:
     return Labels(path, _index(rows, "kind" in table.columns), [])
 
 
-def read_index(path: Path, split: str | None = None) -> list[Signature]:
-    labels = read_labels(path, split)
+def read_index(path: Path, split: str | None = None, dataset: str | None = None) -> list[Signature]:
+    labels = read_labels(path, split, dataset)
     if labels.pairs:
         raise EvaluationError(f"{path.name} is a pair list, and this needs an index, with file and writer")
     return labels.signatures
@@ -141,18 +142,19 @@ def _truth(row: Row) -> Truth:
 
 
 def _signature(row: Row, column: str, writer: str, kind: str) -> Signature:
-    file, dataset = row.file(column), row["set"].casefold()
+    file = row.file(column)
     if not file.is_file():
         raise row.error(f"there is no file {file}")
-    if dataset:
-        writer = f"{dataset}-{writer}"
-    elif prefixed := re.fullmatch(r"([a-z]\w{2,})-\d+", writer.casefold()):
-        dataset = prefixed[1]
+    writer = (f"{row['set']}-{writer}" if row["set"] else writer).casefold()
     channel, stamp = row["channel"].casefold(), row["stamp"].casefold()
     stamp = "" if _NO_STAMP.fullmatch(stamp) else stamp
-    return Signature(
-        file, writer.casefold(), kind, _CHANNELS.get(channel, channel), stamp, dataset, _split(row)
-    )
+    return Signature(file, writer, kind, _CHANNELS.get(channel, channel), stamp, _dataset(row), _split(row))
+
+
+def _dataset(row: Row) -> str:
+    """Its own column, or the start of a writer such as cedar-003."""
+    prefixed = re.fullmatch(r"([a-z]\w{2,})-\d+", row["writer"].casefold())
+    return row["set"].casefold() or (prefixed[1] if prefixed else "")
 
 
 def _split(row: Row) -> str:

@@ -76,7 +76,7 @@ def equal_error_interval(scores: Scores, same: Sequence[bool], writers: Writers)
     )
 
 
-def share_interval(hits: Sequence[bool], writers: Writers) -> Interval:
+def share_interval(hits: Sequence[float] | np.ndarray, writers: Writers) -> Interval:
     values = np.array(hits, float)
     return interval(values @ weights / weights.sum() for weights in resample(writers) if weights.any())
 

@@ -1,0 +1,69 @@
+"""Composes a benchmark of orders from plain signatures and stamps, so that choices need no test data."""
+
+import csv
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+
+from sigdesk.documents import read_image
+from sigdesk.evaluation.labels import Signature, by_writer
+from sigdesk.evaluation.rates import EvaluationError
+from sigdesk.evaluation.trials import specimens_among
+from sigdesk.samples.composite import signed_crop
+from sigdesk.samples.scanning import CHANNELS
+from sigdesk.samples.stamps import make_stamp
+from sigdesk.tables import read_table
+from sigdesk.vision.image import resize
+from sigdesk.vision.ink import darkness_of, even_ink, extract_ink, strongest
+
+Stamps = dict[str, list[np.ndarray]]  # imprints as ink at 200 dpi, by design
+
+_GENERATED = 0.4  # the share of stamps that are generated, for more designs than any collection has
+
+
+def read_stamps(index: Path, split: str | None) -> Stamps:
+    stamps: Stamps = {}
+    for row in read_table(index, ("file", "design", "dpi"), ("split",)):
+        if not split or row["split"].casefold() == split.casefold():
+            ink = even_ink(strongest(darkness_of(read_image(row.file("file"))))).astype(np.float32) / 255
+            scale = 200 / (row.parse("dpi", lambda cell: int(cell.text)) or 200)
+            size = (max(int(side * scale), 1) for side in ink.shape[::-1])
+            stamps.setdefault(row.need("design"), []).append(resize(ink, *size))
+    return stamps
+
+
+def compose_orders(signatures: Sequence[Signature], stamps: Stamps, folder: Path, seed: int = 0) -> Path:
+    """Writes each writer's specimens, and the other signatures with a stamp and without. Returns the index."""
+    if folder.exists() and any(folder.iterdir()):
+        raise EvaluationError(f"{folder} is not empty: name a new folder for the orders")
+    rng = np.random.default_rng(seed)
+    rows = []
+    for place, (writer, own) in enumerate(by_writer(signatures).items()):
+        name = writer if re.fullmatch(r"\w+-\d+", writer) else f"writer-{place}"
+        (folder / name).mkdir(parents=True)
+        specimens = specimens_among(own)
+        for kind in ("specimen", "genuine", "forged"):
+            rest = [one for one in own if one.kind == kind and not one.stamp and one not in specimens]
+            for number, signature in enumerate(specimens if kind == "specimen" else rest):
+                channel = "colour" if kind == "specimen" else CHANNELS[number % len(CHANNELS)]
+                ink = extract_ink(signature.read(), int(rng.uniform(400, 470))).astype(np.float32) / 255
+                twin_seed = rng.integers(2**31)
+                for design, stamp in [("", None)] + ([] if kind == "specimen" else [_draw(stamps, rng)]):
+                    file = f"{name}/{kind}-{number + 1}{'-stamped' if design else ''}.png"
+                    crop = signed_crop(ink, np.random.default_rng(twin_seed), channel, stamp)
+                    PIL.Image.fromarray(crop).save(folder / file, compress_level=1)
+                    rows.append((file, name, kind, channel, design))
+    index = folder / "index.csv"
+    with index.open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([("file", "writer", "kind", "channel", "stamp"), *rows])
+    return index
+
+
+def _draw(stamps: Stamps, rng: np.random.Generator) -> tuple[str, np.ndarray]:
+    if not stamps or rng.random() < _GENERATED:
+        return "generated", make_stamp(rng)
+    design = str(rng.choice(list(stamps)))
+    return design, stamps[design][rng.integers(len(stamps[design]))]

@@ -1,0 +1,143 @@
+"""The protocols: which comparisons each makes, and its error rates."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sigdesk.evaluation.labels import TRUTHS, Truth
+from sigdesk.evaluation.rates import Roc, equal_error_interval, roc, share_interval
+from sigdesk.evaluation.trials import Scored, Scorer, Trials
+from sigdesk.vision.bands import BANDS
+
+Figures = dict[str, Any]  # as JSON holds them
+_MOST_GROUPS = 12
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    part: str  # of an evaluation
+    title: str
+    impostors: tuple[Truth, ...]
+    stamped: bool | None = None  # None takes both
+    several: bool = False
+    clean_specimens: bool = True
+    clean_questioned: bool = True
+
+    def score(self, trials: Trials, scorer: Scorer) -> list[Scored]:
+        """Empty where the labels do not allow this protocol."""
+        chosen = [
+            trial
+            for trial in (trials.several if self.several else trials.one)
+            if trial.truth in ("genuine", *self.impostors)
+            and self.stamped in (None, bool(trial.questioned.stamp))
+        ]
+        allowed = _has_both([trial.truth for trial in chosen]) and (
+            self.part != "pairs" or trials.labels.pairs
+        )
+        return scorer.score(chosen, self.clean_specimens, self.clean_questioned) if allowed else []
+
+
+def _setup(number: int, title: str, stamped: bool, specimens: bool, questioned: bool) -> Protocol:
+    title = f"Setup {number}: {title}"
+    return Protocol(f"setup-{number}", "setups", title, ("other",), stamped, False, specimens, questioned)
+
+
+PROTOCOLS = (
+    Protocol("pairs", "pairs", "The listed pairs", ("forged", "other")),
+    Protocol("others-unstamped", "others", "Other people, 1 specimen, unstamped", ("other",), False),
+    Protocol("others-stamped", "others", "Other people, 1 specimen, stamped", ("other",), True),
+    Protocol("skilled-unstamped", "skilled", "Forgers, all specimens, unstamped", ("forged",), False, True),
+    Protocol("skilled-stamped", "skilled", "Forgers, all specimens, stamped", ("forged",), True, True),
+    Protocol("skilled-one", "skilled", "Forgers, 1 specimen", ("forged",)),
+    _setup(1, "specimen / unstamped", False, False, False),
+    _setup(2, "cleaned specimen / cleaned unstamped", False, True, True),
+    _setup(3, "specimen / stamped", True, False, False),
+    _setup(4, "specimen / cleaned stamped", True, False, True),
+    _setup(5, "cleaned specimen / cleaned stamped", True, True, True),
+)
+
+
+def curve(scored: Sequence[Scored]) -> Roc:
+    genuine = (one.result.score for one in scored if one.trial.truth == "genuine")
+    return roc(genuine, (one.result.score for one in scored if one.trial.truth != "genuine"))
+
+
+def error_rates(scored: Sequence[Scored]) -> Figures:
+    """The EER with its interval, and the two errors that the bands make."""
+    same = [one.trial.truth == "genuine" for one in scored]
+    genuine, bands = np.array(same), np.array([one.result.band for one in scored])
+    writers = [one.trial.writers for one in scored]
+    rate, threshold = curve(scored).equal_error()
+    return {
+        "eer": rate,
+        "interval": equal_error_interval([one.result.score for one in scored], same, writers),
+        "threshold": threshold,
+        "fmr_at_match": float(np.mean(bands[~genuine] == "match")),
+        "fnmr_at_match": float(np.mean(bands[genuine] != "match")),
+        "fmr_at_mismatch": float(np.mean(np.isin(bands[~genuine], ("match", "unsure")))),
+        "fnmr_at_mismatch": float(np.mean(bands[genuine] == "mismatch")),
+        "unscorable": float(np.mean(bands == "unscorable")),
+        "matching": sum(same),
+        "non_matching": len(same) - sum(same),
+        "writers": len({writer for two in writers for writer in two}),
+    }
+
+
+def protocol_figures(protocol: Protocol, scored: Sequence[Scored]) -> Figures:
+    def rates_by(key: Callable[[Scored], str]) -> Figures:
+        groups = group(scored, key)
+        if not 1 < len(groups) <= _MOST_GROUPS:
+            return {}
+        usable = (name for name, part in groups.items() if _has_both([one.trial.truth for one in part]))
+        return {name: error_rates(groups[name]) for name in usable}
+
+    return {
+        "title": protocol.title,
+        **error_rates(scored),
+        "by_channel": rates_by(lambda one: one.trial.questioned.channel),
+        "by_set": rates_by(lambda one: one.trial.questioned.dataset),
+    }
+
+
+def band_shares(scored: Sequence[Scored]) -> dict[str, dict[str, float]]:
+    """By truth, the share of comparisons in each band."""
+    groups = group(scored, lambda one: one.trial.truth)
+    return {
+        truth: {band: float(np.mean([one.result.band == band for one in groups[truth]])) for band in BANDS}
+        for truth in TRUTHS
+        if truth in groups
+    }
+
+
+def band_figures(scored: Sequence[Scored]) -> Figures:
+    intervals = {}
+    groups = group(scored, lambda one: one.trial.truth)
+    for truth, part in groups.items():
+        writers = [one.trial.writers for one in part]
+        intervals[truth] = {
+            band: share_interval([one.result.band == band for one in part], writers)
+            for band in ("match", "mismatch")
+        }
+    conditions = group(scored, lambda one: one.result.condition or "")
+    return {
+        "shares": band_shares(scored),
+        "intervals": intervals,
+        "counts": {truth: len(part) for truth, part in groups.items()},
+        "by_condition": {name: band_shares(part) for name, part in conditions.items()},
+    }
+
+
+def group(scored: Sequence[Scored], key: Callable[[Scored], str]) -> dict[str, list[Scored]]:
+    """In order of name, without the comparisons whose name is empty."""
+    groups = defaultdict(list)
+    for one in scored:
+        groups[key(one)].append(one)
+    return {name: groups[name] for name in sorted(groups) if name}
+
+
+def _has_both(truths: Sequence[Truth]) -> bool:
+    return 0 < truths.count("genuine") < len(truths)

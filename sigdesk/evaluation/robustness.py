@@ -1,0 +1,121 @@
+"""Checks beyond the error rates: pasted copies, the score's drift, and a control that sees only shade."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import product
+from typing import TypeVar
+
+import numpy as np
+
+from sigdesk.evaluation.alterations import ALTERATIONS, pasted
+from sigdesk.evaluation.labels import Signature, Trial
+from sigdesk.evaluation.protocols import Figures, curve
+from sigdesk.evaluation.rates import Writers, equal_error, share_interval
+from sigdesk.evaluation.trials import Scored, Scorer, Trials
+from sigdesk.samples.scanning import CHANNELS
+from sigdesk.vision.image import Image, to_grey
+
+_COPIED = 100  # specimens, each through every channel, with a stamp and without
+_DRIFTING = 40  # genuine signatures, and as many impostors
+T = TypeVar("T")
+
+
+def copy_figures(trials: Trials, scorer: Scorer) -> Figures:
+    """How many pasted specimens are flagged as copies, and how many genuine signatures."""
+
+    def flagged(hits: list[bool], writers: Writers) -> Figures:
+        return {
+            "count": len(hits),
+            "flagged": float(np.mean(hits)),
+            "interval": share_interval(hits, writers),
+        }
+
+    genuine = scorer.score([trial for trial in trials.several or trials.one if trial.truth == "genuine"])
+    if not genuine:
+        return {}
+    hits = ["copy" in one.result.reasons for one in genuine]
+    figures = {"genuine signatures": flagged(hits, [one.trial.writers for one in genuine])}
+    specimens = _sample([one for own in trials.specimens.values() for one in own], _COPIED)
+    crops, rng = [specimen.read() for specimen in specimens], np.random.default_rng(0)
+    for stamped, channel in product((False, True), CHANNELS):
+        copies = scorer.verifier.describe_many([pasted(crop, channel, stamped, rng) for crop in crops])
+        hits = [
+            "copy" in scorer.verifier.compare(copy, scorer.describe([specimen])).reasons
+            for copy, specimen in zip(copies, specimens, strict=True)
+        ]
+        name = f"copies, {channel}" + ", stamped" * stamped
+        figures[name] = flagged(hits, [(specimen.writer, specimen.writer) for specimen in specimens])
+    return figures
+
+
+def drift_figures(trials: Trials, scorer: Scorer) -> Figures:
+    """How far each alteration of the questioned crop moves the score, on unstamped signatures."""
+    genuine, impostors = _hardest([one for one in trials.several or trials.one if not one.questioned.stamp])
+    if not (genuine and impostors):
+        return {}
+    before = scorer.score(_sample(genuine, _DRIFTING) + _sample(impostors, _DRIFTING))
+    crops = [one.trial.questioned.read() for one in before]
+    figures = {"as given": _drift(before, before)}
+    for name, alter in ALTERATIONS.items():
+        altered = scorer.verifier.describe_many([alter(crop) for crop in crops])
+        after = [
+            Scored(one.trial, scorer.verifier.compare(features, scorer.describe(one.trial.specimens)))
+            for one, features in zip(before, altered, strict=True)
+        ]
+        figures[name] = _drift(before, after)
+    return figures
+
+
+def control_figures(trials: Trials, scorer: Scorer) -> Figures:
+    """The EER of scoring by shade alone: far from 50%, the shade gives the label away."""
+    genuine, impostors = _hardest([trial for trial in trials.one if not trial.questioned.stamp])
+    if not (genuine and impostors):
+        return {}
+
+    def model_input(signature: Signature) -> Image:
+        if scorer.verifier.manifest.preprocessing == "frame":
+            return 255 - scorer.describe([signature])[0].ink
+        return scorer.verifier.clean(signature.read())
+
+    def rates(view: Callable[[Signature], Image]) -> Figures:
+        shades = cache(lambda signature: _shades(view(signature)))
+        near, far = (
+            -np.abs([shades(trial.specimens[0]) - shades(trial.questioned) for trial in part])
+            for part in (genuine, impostors)
+        )
+        return {name: equal_error(near[:, n], far[:, n]).rate for n, name in enumerate(("paper", "ink"))}
+
+    return {"as given": rates(Signature.read), "after preprocessing": rates(model_input)}
+
+
+def _shades(image: Image) -> np.ndarray:
+    """The paper's brightness, and that of the heart of the strokes."""
+    grey = to_grey(image)
+    paper = np.median(grey)
+    strokes = grey[grey <= (paper + grey.min()) / 2]
+    return np.array([paper, np.percentile(strokes, 25)])
+
+
+def _drift(before: Sequence[Scored], after: Sequence[Scored]) -> Figures:
+    both = list(zip((one.result for one in before), (one.result for one in after), strict=True))
+    moves = np.array([(new.score or 0) - (old.score or 0) for old, new in both])
+    return {
+        "count": len(both),
+        "genuine_shift": float(moves[[one.trial.truth == "genuine" for one in before]].mean()),
+        "mean_move": float(np.abs(moves).mean()),
+        "large_move": float(np.percentile(np.abs(moves), 95)),
+        "band_changed": float(np.mean([new.band != old.band for old, new in both])),
+        "eer": curve(after).equal_error().rate,
+    }
+
+
+def _hardest(trials: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
+    """The genuine comparisons, and the forgeries or, with none, the other people."""
+    genuine, forged, other = (
+        [t for t in trials if t.truth == truth] for truth in ("genuine", "forged", "other")
+    )
+    return genuine, forged or other
+
+
+def _sample(items: Sequence[T], count: int) -> list[T]:
+    return [items[place] for place in np.random.default_rng(0).permutation(len(items))[:count]]

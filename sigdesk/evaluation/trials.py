@@ -1,0 +1,124 @@
+"""Makes comparisons from labelled signatures, and scores them, describing each image once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from sigdesk.evaluation.labels import Labels, Signature, Trial, Truth, by_writer
+from sigdesk.vision.features import Features
+from sigdesk.vision.verifier import Result, Verifier
+
+SPECIMENS = 3
+OTHERS = 32  # comparisons with other people, for each genuine signature
+_BATCH = 32
+
+
+@dataclass(frozen=True)
+class Scored:
+    trial: Trial
+    result: Result
+
+
+class Trials:
+    """The comparisons that a file of labels allows, with one specimen and with several together."""
+
+    def __init__(self, labels: Labels, others: int = OTHERS) -> None:
+        self.labels, self._others = labels, others
+        self.specimens = {
+            writer: chosen
+            for writer, signatures in by_writer(labels.signatures).items()
+            if (chosen := specimens_among(signatures))
+        }
+
+    @cached_property
+    def one(self) -> list[Trial]:
+        singly = {writer: [(one,) for one in specimens] for writer, specimens in self.specimens.items()}
+        return self.labels.pairs or self._against(singly)
+
+    @cached_property
+    def several(self) -> list[Trial]:
+        together = {writer: [specimens] for writer, specimens in self.specimens.items() if len(specimens) > 1}
+        return [] if self.labels.pairs else self._against(together)
+
+    def _against(self, references: dict[str, list[tuple[Signature, ...]]]) -> list[Trial]:
+        enrolled = {specimen.original for specimens in self.specimens.values() for specimen in specimens}
+        writers = list(references)
+        seeds: dict[Path, int] = {}
+        trials = []
+        for signature in self.labels.signatures:
+            if signature.kind == "specimen" or signature.original in enrolled:
+                continue
+            truth: Truth = "forged" if signature.kind == "forged" else "genuine"
+            trials += [Trial(own, signature, truth) for own in references.get(signature.writer, ())]
+            if truth == "genuine":
+                # Twins meet the same people, so that only the stamp tells their figures apart.
+                rng = np.random.default_rng(seeds.setdefault(signature.original, len(seeds)))
+                drawn = rng.choice(len(writers), min(self._others + 1, len(writers)), replace=False)
+                theirs = [references[writers[place]] for place in drawn if writers[place] != signature.writer]
+                trials += [Trial(one, signature, "other") for one in islice(_deal(theirs, rng), self._others)]
+        return trials
+
+
+def specimens_among(signatures: Sequence[Signature]) -> tuple[Signature, ...]:
+    """One writer's: those so marked, or the first unstamped genuine ones, leaving one to question."""
+    if marked := tuple(signature for signature in signatures if signature.kind == "specimen"):
+        return marked
+    genuine = [signature for signature in signatures if signature.kind == "genuine"]
+    spare = len({signature.original for signature in genuine}) - 1
+    return tuple(signature for signature in genuine if not signature.stamp)[: np.clip(spare, 1, SPECIMENS)]
+
+
+def thinned(signatures: Sequence[Signature], each: int) -> list[Signature]:
+    """Each writer's specimens, and the first `each` genuine and `each` forged signatures with their twins."""
+    kept = []
+    for own in by_writer(signatures).values():
+        specimens = specimens_among(own)
+        kept += [replace(specimen, kind="specimen") for specimen in specimens]
+        enrolled = {specimen.original for specimen in specimens}
+        for kind in ("genuine", "forged"):
+            rest = [one for one in own if one.kind == kind and one.original not in enrolled]
+            first = list(dict.fromkeys(one.original for one in rest))[:each]
+            kept += [one for one in rest if one.original in first]
+    return kept
+
+
+def _deal(
+    hands: list[list[tuple[Signature, ...]]], rng: np.random.Generator
+) -> Iterable[tuple[Signature, ...]]:
+    """One from each writer before a second from any."""
+    starts = rng.integers(SPECIMENS, size=len(hands))
+    turned = (hand[start:] + hand[:start] for hand, start in zip(hands, starts, strict=True))
+    return (reference for row in zip_longest(*turned) for reference in row if reference)
+
+
+class Scorer:
+    def __init__(self, verifier: Verifier) -> None:
+        self.verifier = verifier
+        self._features: dict[tuple[Path, bool], Features] = {}
+        self._results: dict[tuple[Trial, bool, bool], Result] = {}
+
+    def describe(self, signatures: Sequence[Signature], clean: bool = True) -> list[Features]:
+        new = list({one.file: one for one in signatures if (one.file, clean) not in self._features}.values())
+        for first in range(0, len(new), _BATCH):
+            batch = new[first : first + _BATCH]
+            described = self.verifier.describe_many([signature.read() for signature in batch], clean)
+            self._features.update(zip(((one.file, clean) for one in batch), described, strict=True))
+        return [self._features[signature.file, clean] for signature in signatures]
+
+    def score(
+        self, trials: Sequence[Trial], clean_specimens: bool = True, clean_questioned: bool = True
+    ) -> list[Scored]:
+        self.describe([specimen for trial in trials for specimen in trial.specimens], clean_specimens)
+        questioned = self.describe([trial.questioned for trial in trials], clean_questioned)
+        scored = []
+        for trial, features in zip(trials, questioned, strict=True):
+            key = trial, clean_specimens, clean_questioned
+            if key not in self._results:
+                specimens = self.describe(trial.specimens, clean_specimens)
+                self._results[key] = self.verifier.compare(features, specimens)
+            scored.append(Scored(trial, self._results[key]))
+        return scored
