@@ -1,0 +1,1 @@
+"""The bank's rules: customers, specimens, the queue, decisions and controls. Start at `desk.Desk`."""

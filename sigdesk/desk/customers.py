@@ -1,0 +1,158 @@
+"""Customers, their accounts and their signatories."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sigdesk.desk.errors import DeskError, NotFound
+from sigdesk.desk.part import Part, contains
+from sigdesk.desk.roles import Permission
+from sigdesk.store.table import marks
+from sigdesk.store.transaction import Transaction
+
+MAX_NAME = 300
+MAX_ACCOUNT = 64
+_COLUMNS = "c.id, c.name, c.account, c.signatures_needed"
+# Letters whose plain form Unicode does not give, since the mark is part of the letter.
+_PLAIN = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "’": "'"})
+
+
+@dataclass(frozen=True)
+class Customer:
+    id: str
+    name: str
+    account: str  # the main one, as it was typed
+    signatures_needed: int  # 1: any one signatory; 2: two jointly
+
+
+@dataclass(frozen=True)
+class Signatory:
+    id: str
+    customer_id: str
+    name: str
+
+
+def account_key(account: str) -> str:
+    """An account number as it is compared: without spaces or punctuation, in upper case."""
+    kept = filter(str.isalnum, unicodedata.normalize("NFKC", account).upper())
+    return "".join(str(int(letter)) if letter.isdecimal() else letter for letter in kept)
+
+
+def folded(text: str) -> str:
+    """Text as it is searched: without case or accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN)
+    return " ".join(
+        "".join(one for one in letters if one.isprintable() and not unicodedata.combining(one)).split()
+    )
+
+
+def checked_name(name: str, whose: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME:
+        raise DeskError(f"a {whose}'s name must have from 1 to {MAX_NAME} characters")
+    return name
+
+
+def check_signatures_needed(count: int) -> None:
+    if count not in (1, 2):
+        raise DeskError("an order needs any one signatory (1) or two jointly (2)")
+
+
+class Customers(Part):
+    def add(
+        self, name: str, account: str, *, other_accounts: Sequence[str] = (), signatures_needed: int = 1
+    ) -> Customer:
+        name = checked_name(name, "customer")
+        check_signatures_needed(signatures_needed)
+        keys = list(dict.fromkeys(map(account_key, (account, *other_accounts))))
+        if not all(0 < len(key) <= MAX_ACCOUNT for key in keys):
+            raise DeskError(f"an account number must have from 1 to {MAX_ACCOUNT} letters and digits")
+        with self.desk.write(Permission.ENROL) as tx:
+            for key, owner in self._owners(keys).items():
+                raise DeskError(f"the account {key} belongs to {owner.name} already")
+            values = {"name": name, "account": account.strip(), "signatures_needed": signatures_needed}
+            customer_id = tx.insert(
+                "customers", search=" ".join([folded(name), *map(str.lower, keys)]), **values
+            )
+            for key in keys:
+                tx.insert("accounts", customer_id=customer_id, number=key)
+            tx.log("customer.add", customer_id)
+        return Customer(customer_id, name, account.strip(), signatures_needed)
+
+    def rename(self, customer_id: str, name: str) -> None:
+        name = checked_name(name, "customer")
+        with self.desk.write(Permission.ENROL) as tx:
+            search = " ".join([folded(name), *map(str.lower, self.accounts(customer_id))])
+            tx.update("customers", customer_id, name=name, search=search)
+            tx.log("customer.rename", customer_id)
+
+    def get(self, customer_id: str) -> Customer:
+        found = self._select("WHERE c.id = ?", [customer_id])
+        if not found:
+            raise NotFound("that customer is not on this desk")
+        return found[0]
+
+    def accounts(self, customer_id: str) -> list[str]:
+        return self.store.column(
+            "SELECT number FROM accounts WHERE customer_id = ? ORDER BY id", (customer_id,)
+        )
+
+    def by_account(self, account: str) -> Customer | None:
+        return self.by_accounts([account]).get(account)
+
+    def by_accounts(self, accounts: Iterable[str]) -> dict[str, Customer]:
+        """The owners of those that are known, under the spelling that was given."""
+        self.desk.require(Permission.READ)
+        keys = {account: account_key(account) for account in accounts}
+        owners = self._owners(list(set(keys.values())))
+        return {account: owners[key] for account, key in keys.items() if key in owners}
+
+    def count(self) -> int:
+        return self.store.value("SELECT count(*) FROM customers")
+
+    def search(self, text: str, limit: int = 50) -> list[Customer]:
+        """Each word may be any part of the name or an account. Whole accounts and names' starts come first."""
+        text = text[:MAX_NAME]
+        exact, start = self.by_accounts([text]).values(), folded(text)
+        found = self._select(
+            "WHERE search >= ? AND search < ? ORDER BY search LIMIT ?", [start, start + "\U0010ffff", limit]
+        )
+        if len(found) < limit:
+            words = start.split() or [""]
+            every_word = " AND ".join(["search LIKE ? ESCAPE '!'"] * len(words))
+            key = account_key(text).lower() if any(map(str.isdecimal, text)) else start
+            found += self._select(
+                f"WHERE ({every_word}) OR search LIKE ? ESCAPE '!' ORDER BY search LIMIT ?",
+                [*map(contains, (*words, key)), limit],
+            )
+        return list(dict.fromkeys([*exact, *found]))[:limit]
+
+    def signatories(self, customer_id: str) -> list[Signatory]:
+        sql = "SELECT id, customer_id, name FROM signatories WHERE customer_id = ? ORDER BY id"
+        return [Signatory(**row) for row in self.store.query(sql, (customer_id,))]
+
+    def find_signatory(self, customer_id: str, name: str) -> Signatory | None:
+        wanted = name.casefold().split()
+        return next(
+            (one for one in self.signatories(customer_id) if one.name.casefold().split() == wanted), None
+        )
+
+    def signatory_named(self, tx: Transaction, customer_id: str, name: str) -> str:
+        """The id of the customer's signatory of that name, who is added if new."""
+        known = self.find_signatory(customer_id, name)
+        return (
+            known.id
+            if known
+            else tx.insert("signatories", customer_id=customer_id, name=checked_name(name, "signatory"))
+        )
+
+    def _owners(self, keys: list[str]) -> dict[str, Customer]:
+        sql = f"SELECT a.number, {_COLUMNS} FROM accounts a JOIN customers c ON c.id = a.customer_id"
+        rows = self.store.query(f"{sql} WHERE a.number IN ({marks(keys)})", keys)
+        return {row["number"]: Customer(*list(row.values())[1:]) for row in rows}
+
+    def _select(self, clauses: str, parameters: list) -> list[Customer]:
+        return [
+            Customer(**row)
+            for row in self.store.query(f"SELECT {_COLUMNS} FROM customers c {clauses}", parameters)
+        ]

@@ -1,0 +1,203 @@
+"""Legal holds, retention and erasure. Decisions stay, with no name, image or note, and the chain holds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sigdesk.desk.customers import account_key, folded
+from sigdesk.desk.errors import DeskError
+from sigdesk.desk.history import SUPERSEDED
+from sigdesk.desk.part import Part
+from sigdesk.desk.redaction import blank_pages
+from sigdesk.desk.roles import Permission
+from sigdesk.store.schema import TABLES
+from sigdesk.store.table import Kind, Type, marks
+from sigdesk.store.transaction import Transaction
+from sigdesk.store.values import timestamp
+
+_CHUNK = 5000
+_HELD = """
+    SELECT d.order_id FROM holds h JOIN decisions d ON d.customer_id = h.customer_id
+    UNION SELECT q.id FROM holds h JOIN queue q ON q.customer_id = h.customer_id
+"""
+
+
+@dataclass(frozen=True)
+class Hold:
+    customer_id: str
+    customer_name: str
+    note: str
+    placed_by: str
+    placed_at: str
+
+
+class Erasure(Part):
+    def holds(self) -> list[Hold]:
+        self.desk.require(Permission.READ)
+        rows = self.store.query(
+            "SELECT customer_id, name AS customer_name, note, placed_by, placed_at "
+            "FROM holds h JOIN customers c ON c.id = h.customer_id ORDER BY h.id"
+        )
+        return [Hold(**row) for row in rows]
+
+    def place_hold(self, customer_id: str, note: str = "") -> None:
+        with self.desk.write(Permission.ADMINISTER) as tx:
+            tx.lock("holds")
+            if self._hold_on(customer_id):
+                raise DeskError(f"{self.desk.customers.get(customer_id).name} is under a legal hold already")
+            tx.insert(
+                "holds", customer_id=customer_id, note=note, placed_by=self.store.login, placed_at=tx.now
+            )
+            tx.log("hold.place", self.desk.customers.get(customer_id).id)
+
+    def lift_hold(self, customer_id: str) -> None:
+        with self.desk.write(Permission.ADMINISTER) as tx:
+            if not (hold_id := self._hold_on(customer_id)):
+                raise DeskError(f"{self.desk.customers.get(customer_id).name} is not under a legal hold")
+            tx.erase("holds", hold_id)
+            tx.log("hold.lift", customer_id)
+
+    def erase_customer(self, customer_id: str) -> bool:
+        """True if done, false if it waits for a second person."""
+        with self.desk.write(Permission.ADMINISTER) as tx:
+            summary = f"Erase {self._erasable(customer_id)}, with all their orders and specimens"
+            done = self.desk.approvals.request(tx, "erasure", customer_id, summary, customer_id)
+        return self._finish(done)
+
+    def expired_orders(self) -> int:
+        """How many orders `apply_retention` would erase now."""
+        self.desk.require(Permission.ADMINISTER)
+        cutoff = self._cutoff()
+        return len(self._expired(cutoff)) if cutoff else 0
+
+    def apply_retention(self) -> bool:
+        """Erases orders decided before the retention period. True if done, false if it waits."""
+        with self.desk.write(Permission.ADMINISTER) as tx:
+            if not (cutoff := self._cutoff()):
+                raise DeskError("nothing expires on this desk: set retention_days first")
+            summary = f"Erase the {len(self._expired(cutoff)):,} orders decided before {cutoff[:10]}"
+            done = self.desk.approvals.request(tx, "retention", "", summary, cutoff=cutoff)
+        return self._finish(done)
+
+    def scrub(self) -> None:
+        """Rewrites the database's files, so that no erased bytes stay in them. A local desk does it itself."""
+        self.desk.require(Permission.ADMINISTER)
+        self.store.call(self.store.engine.scrub)
+
+    def remove_customer(self, tx: Transaction, customer_id: str) -> None:
+        """Carries out an erasure, once `Approvals` lets it through."""
+        tx.lock("holds")
+        tx.lock(customer_id)
+        name, accounts = folded(self._erasable(customer_id)), self.desk.customers.accounts(customer_id)
+        orders = self.store.column(
+            f"SELECT d.order_id FROM decisions d JOIN orders o ON o.id = d.order_id "
+            f"WHERE d.customer_id = ? AND NOT {SUPERSEDED} UNION SELECT id FROM queue WHERE customer_id = ?",
+            (customer_id, customer_id),
+        )
+        # Orders that were never tied to a customer, but whose sidecar names this payer.
+        listed = self.store.query(
+            "SELECT o.id, o.account FROM orders o LEFT JOIN queue q ON q.id = o.id WHERE o.account <> '' "
+            "AND q.customer_id IS NULL "
+            "AND NOT EXISTS (SELECT 1 FROM decisions WHERE order_id = o.id AND customer_id IS NOT NULL)"
+        )
+        orders += [row["id"] for row in listed if account_key(row["account"]) in accounts]
+        removal = _Removal(self, tx)
+        removal.orders(sorted(set(orders) - set(self.store.column(_HELD))))
+        for file in self.store.query("SELECT id, name FROM files WHERE digest IS NULL AND name <> ''"):
+            if name in folded(file["name"]) or any(key in account_key(file["name"]) for key in accounts):
+                removal.file(file["id"])
+        # Another customer's order may have been prepared with this one among the suggestions.
+        for (order_id,) in list(
+            self.store.stream("SELECT id FROM preparations WHERE findings LIKE ?", (f"%{customer_id}%",))
+        ):
+            self.desk.preparations.discard(tx, order_id)
+        removal.rows(Type.CUSTOMER, [customer_id])
+        tx.erase("customers", customer_id)
+        tx.drop_unused_blobs(removal.blobs)
+        tx.log("erasure.customer", customer_id)
+
+    def remove_expired(self, tx: Transaction, cutoff: str) -> None:
+        """Carries out retention, once `Approvals` lets it through."""
+        tx.lock("holds")
+        removal = _Removal(self, tx)
+        removal.orders(self._expired(cutoff))
+        dismissed = "SELECT id FROM files WHERE state = 'dismissed' AND received_at < ? AND name <> ''"
+        for file_id in self.store.column(dismissed, (cutoff,)):
+            removal.file(file_id)
+        tx.drop_unused_blobs(removal.blobs)
+        tx.log("erasure.retention", cutoff=cutoff)
+
+    def _finish(self, done: bool) -> bool:
+        if done and not self.store.shared:
+            self.scrub()
+        return done
+
+    def _hold_on(self, customer_id: str) -> str | None:
+        return self.store.value("SELECT id FROM holds WHERE customer_id = ?", (customer_id,))
+
+    def _erasable(self, customer_id: str) -> str:
+        name = self.desk.customers.get(customer_id).name
+        if self._hold_on(customer_id):
+            raise DeskError(f"{name} is under a legal hold, so nothing of theirs can be erased")
+        return name
+
+    def _cutoff(self) -> str | None:
+        days = self.desk.settings.get("retention_days")
+        return timestamp(self.store.time() - timedelta(days=days)) if days else None
+
+    def _expired(self, cutoff: str) -> list[str]:
+        return self.store.column(
+            f"SELECT o.id FROM decisions d JOIN orders o ON o.id = d.order_id WHERE d.at < ? AND NOT {SUPERSEDED} "
+            f"AND o.id NOT IN (SELECT id FROM queue) AND o.id NOT IN ({_HELD})",
+            (cutoff,),
+        )
+
+
+class _Removal:
+    """Takes rows out, and collects the blobs that they named."""
+
+    def __init__(self, part: Part, tx: Transaction) -> None:
+        self.desk, self.store, self.tx = part.desk, part.store, tx
+        self.blobs: set[str] = set()
+
+    def rows(self, owner: Type, ids: Sequence[str]) -> None:
+        """Every erasable row, in any table, that names one of these customers or orders."""
+        for table in TABLES.values():
+            for column in table.columns_of(owner) if table.kind is not Kind.HISTORY else ():
+                wanted = ", ".join(["id", *table.columns_of(Type.BLOB)])
+                for row in self.store.query(
+                    f"SELECT {wanted} FROM {table.name} WHERE {column} IN ({marks(ids)})", ids
+                ):
+                    self.tx.erase(table.name, row.pop("id"))
+                    self.blobs.update(filter(None, row.values()))
+
+    def orders(self, order_ids: Sequence[str]) -> None:
+        file_ids: set[str] = set()
+        for ids in _chunks(order_ids):
+            file_ids.update(self.store.column(f"SELECT file_id FROM orders WHERE id IN ({marks(ids)})", ids))
+            self.rows(Type.ORDER, ids)
+            for order_id in ids:
+                self.tx.erase("queue", order_id)
+                self.tx.erase("orders", order_id)
+            self.tx.log("erasure.orders", count=len(ids))
+        for file_id in sorted(file_ids):
+            kept = {page for order in self.desk.orders.of_file(file_id) for page in order.pages}
+            self.file(file_id, blank_pages(self.desk.files.content(file_id), kept) if kept else None)
+            self.tx.log("erasure.file", file_id)
+
+    def file(self, file_id: str, remainder: bytes | None = None) -> None:
+        """Only its hash stays, so that the same file is never taken for a new order.
+
+        `remainder` stands in for a file that also holds other customers' orders.
+        """
+        self.blobs.update(
+            filter(None, self.store.column("SELECT document FROM files WHERE id = ?", (file_id,)))
+        )
+        document = remainder and self.tx.put_blob(remainder)
+        self.tx.update("files", file_id, name="", path="", reason="", password=None, document=document)
+        for other in self.store.column("SELECT id FROM files WHERE original_id = ?", (file_id,)):
+            self.file(other)
+
+
+def _chunks(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (ids[first : first + _CHUNK] for first in range(0, len(ids), _CHUNK))

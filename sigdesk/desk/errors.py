@@ -1,0 +1,23 @@
+"""The ways in which a desk says no."""
+
+from sigdesk.errors import SigdeskError
+
+
+class DeskError(SigdeskError):
+    """One of the bank's rules stands in the way."""
+
+
+class NotAllowed(DeskError):
+    """The login lacks the role, or a second person is needed."""
+
+
+class NotFound(DeskError):
+    """No such customer, order or decision; it may have been erased."""
+
+
+class ClaimLost(DeskError):
+    """Someone else holds the order or has decided it, or its file has changed."""
+
+
+class StaleScore(DeskError):
+    """The specimens or the models changed after the signature was scored: score it again."""

@@ -1,0 +1,205 @@
+"""Reading decisions back: searched, one by one as they were seen, or as outcomes for the payment system."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sigdesk.desk.customers import account_key, folded
+from sigdesk.desk.errors import NotFound
+from sigdesk.desk.part import Part, contains
+from sigdesk.desk.reasons import Verdict
+from sigdesk.desk.roles import Permission
+from sigdesk.desk.signature import Signature
+from sigdesk.store.chain import Entry
+from sigdesk.store.table import Row
+from sigdesk.store.values import storable, timestamp
+from sigdesk.vision.bands import Band
+
+MODEL = "(model)"  # stands for the operator of a straight-through acceptance
+
+# The aliases that `HistoryFilter.where` uses; a query needs only `decisions d` for it to work.
+DECISIONS_JOINED = """
+    decisions d LEFT JOIN orders o ON o.id = d.order_id LEFT JOIN customers c ON c.id = d.customer_id
+    LEFT JOIN files f ON f.id = d.file_id LEFT JOIN notes n ON n.id = d.id
+"""
+OPERATOR = f"CASE WHEN d.by_model = 1 THEN '{MODEL}' ELSE d.operator END"
+SUPERSEDED = (
+    "EXISTS (SELECT 1 FROM decisions later WHERE later.order_id = d.order_id AND later.step > d.step)"
+)
+TRUTH = "(SELECT truth FROM truths t WHERE t.order_id = d.order_id ORDER BY t.step DESC LIMIT 1)"
+
+
+@dataclass(frozen=True)
+class HistoryFilter:
+    since: datetime | None = None
+    until: datetime | None = None  # exclusive
+    operator: str | None = None  # a login, or MODEL
+    customer_id: str | None = None
+    order_id: str | None = None
+    band: str | None = None
+    decision: str | None = None
+    disagrees: bool = False  # only accepted mismatches, and matches rejected for their signature
+    text: str = ""  # part of a customer's name or account, or of a note; the start of a reference; an id
+
+    def where(self) -> tuple[str, list[Any]]:
+        wanted: dict[str, Any] = {
+            "d.at >= ?": self.since and timestamp(self.since),
+            "d.at < ?": self.until and timestamp(self.until),
+            "d.by_model = ?": int(self.operator == MODEL),
+            "d.operator = ? AND d.by_model = 0": self.operator != MODEL and self.operator,
+            "d.customer_id = ?": self.customer_id,
+            "d.order_id = ?": self.order_id,
+            "d.band = ?": self.band,
+            "d.decision = ?": self.decision,
+            "d.disagrees = ?": int(self.disagrees),
+        }
+        clauses = [clause for clause, value in wanted.items() if value]
+        parameters = [wanted[clause] for clause in clauses]
+        if text := storable(self.text).strip():
+            clauses.append(_MENTIONS)
+            key = account_key(text).lower() if any(map(str.isdecimal, text)) else ""
+            name = folded(text) or text
+            parameters += [contains(name), contains(key or name), text, text, text + "\U0010ffff"]
+            parameters += [text.upper(), text.upper() + "\U0010ffff", contains(text), text]
+        return " AND ".join(clauses) or "1 = 1", parameters
+
+
+_MENTIONS = """d.id IN (
+    SELECT id FROM decisions WHERE customer_id IN (
+        SELECT id FROM customers WHERE search LIKE ? ESCAPE '!' OR search LIKE ? ESCAPE '!')
+    UNION ALL SELECT id FROM decisions WHERE order_id IN (
+        SELECT id FROM orders
+        WHERE id = ? OR (reference >= ? AND reference < ?) OR (reference >= ? AND reference < ?))
+    UNION ALL SELECT id FROM notes WHERE lower(note) LIKE lower(?) ESCAPE '!'
+    UNION ALL SELECT ?)"""
+EVERYTHING = HistoryFilter()
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Names, references and notes are empty once erased."""
+
+    id: str
+    order_id: str
+    at: str
+    operator: str
+    seconds: float
+    decision: Verdict
+    reason: str
+    about_signature: bool
+    pending: bool  # an accept that needed a second person
+    corrects: str | None
+    superseded: bool  # the order has a later decision
+    score: float | None  # of its worst signature, like the band
+    band: Band
+    flags: tuple[str, ...]  # the order's concerns at the time
+    disagrees: bool
+    channel: str | None
+    models: dict[str, str]
+    file_id: str
+    document: str
+    pages: range
+    customer_id: str | None
+    customer_name: str
+    account: str
+    reference: str
+    amount: str
+    currency: str
+    file_name: str
+    note: str
+    truth: str | None
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Decision":
+        row |= {
+            "operator": MODEL if row["by_model"] else row["operator"],
+            "flags": tuple(row["flags"].split()),
+            "models": json.loads(row["models"]),
+            "pages": range(row["first_page"], row["first_page"] + row["page_count"]),
+        }
+        plain: dict[Any, Any] = {bool: bool, str: lambda value: value or ""}
+        return cls(
+            **{one.name: plain.get(one.type, lambda value: value)(row[one.name]) for one in fields(cls)}
+        )
+
+
+class Outcome(NamedTuple):
+    cursor: int  # the log's entry; pass the last one back as `after`
+    at: str
+    order_id: str
+    reference: str
+    outcome: str  # "accept" or "reject"
+    reversal: int  # 1 if it takes back the opposite outcome
+    decision_id: str
+
+
+_SELECT = f"""
+    SELECT d.*, c.name AS customer_name, c.account, o.reference, o.amount, o.currency, f.name AS file_name,
+        n.note, {SUPERSEDED} AS superseded, {TRUTH} AS truth
+    FROM {DECISIONS_JOINED}
+"""
+_NEWEST_FIRST = "ORDER BY d.at DESC, d.id DESC"
+
+
+class History(Part):
+    def search(
+        self, wanted: HistoryFilter = EVERYTHING, limit: int = 200, after: Decision | None = None
+    ) -> list[Decision]:
+        """Newest first. For the next page, pass the last decision of this one."""
+        where, parameters = wanted.where()
+        if after:
+            where, parameters = f"{where} AND (d.at, d.id) < (?, ?)", [*parameters, after.at, after.id]
+        page = f"SELECT d.id FROM decisions d WHERE {where} {_NEWEST_FIRST} LIMIT ?"
+        return self.select(f"WHERE d.id IN ({page}) {_NEWEST_FIRST}", [*parameters, limit])
+
+    def count(self, wanted: HistoryFilter = EVERYTHING) -> int:
+        where, parameters = wanted.where()
+        return self.store.value(f"SELECT count(*) FROM decisions d WHERE {where}", parameters)
+
+    def get(self, decision_id: str) -> Decision:
+        for decision in self.select("WHERE d.id = ?", [storable(decision_id)]):
+            return decision
+        raise NotFound(f"there is no decision {decision_id} on this desk")
+
+    def my_last(self) -> Decision | None:
+        return next(iter(self.search(HistoryFilter(operator=self.store.login), limit=1)), None)
+
+    def select(self, clauses: str, parameters: list[Any]) -> list[Decision]:
+        self.desk.require(Permission.READ)
+        return [Decision.from_row(row) for row in self.store.query(_SELECT + clauses, parameters)]
+
+    def signatures(self, decision_id: str) -> tuple[Signature, ...]:
+        """As the operator saw them; none once erased. `desk.specimens.images` gives their specimens."""
+        self.desk.require(Permission.READ)
+        rows = self.store.query(
+            "SELECT * FROM signatures WHERE decision_id = ? ORDER BY number", (decision_id,)
+        )
+        blob = self.store.blob
+        return tuple(Signature.from_row(row, blob(row["raw"]), blob(row["cleaned"])) for row in rows)
+
+    def entry(self, decision_id: str) -> Entry | None:
+        """The decision's place in the log."""
+        row = self.store.one("SELECT * FROM log WHERE subject = ? AND action = 'decision'", (decision_id,))
+        return Entry(**row) if row else None
+
+    def operators(self) -> list[str]:
+        """Every login that has decided. It hops along the index, and reads none of the rest."""
+        logins: list[str] = []
+        sql = "SELECT min(operator) FROM decisions WHERE operator > ?"
+        while login := self.store.value(sql, (logins[-1] if logins else "",)):
+            logins.append(login)
+        return logins
+
+    def outcomes(self, after: int = 0) -> Iterator[Outcome]:
+        """Each final outcome once, in commit order: an entry is never visible before an earlier one."""
+        self.desk.require(Permission.EXPORT)
+        rows = self.store.stream(
+            "SELECT l.seq, d.at, d.order_id, coalesce(o.reference, ''), d.decision, "
+            "CASE d.outcome WHEN 'reversal' THEN 1 ELSE 0 END, d.id "
+            "FROM log l JOIN decisions d ON d.id = l.subject LEFT JOIN orders o ON o.id = d.order_id "
+            "WHERE l.seq > ? AND l.action = 'decision' AND d.outcome IS NOT NULL ORDER BY l.seq",
+            (after,),
+        )
+        return map(Outcome._make, rows)

@@ -1,0 +1,1 @@
+"""Where a desk's data lies: the schema, transactions and the log, on SQLite or PostgreSQL."""

@@ -1,0 +1,77 @@
+"""All that differs between SQLite and PostgreSQL. The rest of sigdesk sends both the same SQL."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from sigdesk.store.errors import StoreError
+from sigdesk.store.schema import TABLES
+
+Connection = Any
+
+
+class Engine(ABC):
+    name: str  # for titles and messages; never holds a password
+    shared: bool  # a team's server
+    failure: type[Exception]  # what the driver raises
+    begin_write: str
+    begin_read: str
+    for_update: str  # ends a SELECT that locks its rows
+    skip_locked: str  # the same, passing over rows that others have locked
+
+    @abstractmethod
+    def connect(self) -> Connection: ...
+
+    @abstractmethod
+    def explain(self, error: Exception, connection: Connection | None) -> StoreError: ...
+
+    @abstractmethod
+    def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
+        """Returns a cursor. Placeholders are `?`."""
+
+    @abstractmethod
+    def execute_many(self, connection: Connection, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+
+    @abstractmethod
+    def stream(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Iterator[tuple]: ...
+
+    @abstractmethod
+    def login(self, connection: Connection) -> str: ...
+
+    @abstractmethod
+    def now(self, connection: Connection) -> datetime: ...
+
+    @abstractmethod
+    def lock(self, connection: Connection, name: str) -> None:
+        """Keeps out other transactions that lock the same name, until this one ends."""
+
+    @abstractmethod
+    def stored_format(self, connection: Connection) -> int | None:
+        """None for a database with no desk in it yet. Writes nothing."""
+
+    @abstractmethod
+    def create_tables(self, connection: Connection) -> None: ...
+
+    @abstractmethod
+    def protect(self, connection: Connection) -> None:
+        """Adds the triggers that keep history as it is."""
+
+    @abstractmethod
+    def prepare(self, connection: Connection) -> None:
+        """Settings that change the database itself, made once it is known to be ours."""
+
+    @abstractmethod
+    def scrub(
+        self,
+        connection: Connection,
+    ) -> None:
+        """Clears deleted rows out of the database's files."""
+
+
+def index_statements() -> Iterator[str]:
+    for table in TABLES.values():
+        for prefix, indexes in (("INDEX", table.indexes), ("UNIQUE INDEX", table.unique)):
+            for columns in indexes:
+                name = f"{table.name}_by_{columns.replace(', ', '_')}"
+                yield f"CREATE {prefix} {name} ON {table.name} ({columns})"

@@ -1,0 +1,15 @@
+"""What can go wrong in the database, in words for the user."""
+
+from sigdesk.errors import SigdeskError
+
+
+class StoreError(SigdeskError):
+    """The desk cannot be opened, read or written."""
+
+
+class ConnectionLost(StoreError):
+    """The server cannot be reached. The next call connects again; a decision is safe to send again."""
+
+
+class Conflict(StoreError):
+    """A row with the same unique value is there already."""

@@ -1,0 +1,170 @@
+"""A team's desk: a PostgreSQL database."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.sql import Identifier
+
+from sigdesk.store.engine import Connection, Engine, index_statements
+from sigdesk.store.errors import Conflict, ConnectionLost, StoreError
+from sigdesk.store.schema import FORMAT, TABLES
+from sigdesk.store.table import Kind, Table, Type
+from sigdesk.store.values import new_id
+
+# A pulled cable is noticed within seconds. The URL can override these.
+_TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15000}
+_SQL_TYPES = {Type.INTEGER: "BIGINT", Type.REAL: "DOUBLE PRECISION", Type.BYTES: "BYTEA"}
+_TEXT = 'TEXT COLLATE "C"'  # sorts as SQLite does
+
+_OWNER = "pg_has_role(session_user, (SELECT relowner FROM pg_class WHERE oid = TG_RELID), 'MEMBER')"
+_HOLDS = "EXISTS (SELECT FROM {{schema}}.roles WHERE login = session_user AND role IN ({}))"
+_ADMINISTRATOR = _HOLDS.format("'administrator'")
+_ERASER = _HOLDS.format("'administrator', 'supervisor'")
+# What the server checks for itself, by name: the condition, and the message when it does not hold.
+_GUARDS = {
+    "fixed": ("false", "history is append-only"),
+    "actor": ("NEW.actor = session_user", "the actor must be the login"),
+    "operator": (f"NEW.operator = session_user OR {_OWNER}", "the operator must be the login"),
+    "roles": (f"{_ADMINISTRATOR} OR {_OWNER}", "only an administrator may change roles"),
+    "erase": (f"{_ERASER} OR {_OWNER}", "only an administrator or a supervisor may erase"),
+    "head": (
+        "NEW.seq > OLD.seq AND EXISTS (SELECT FROM {schema}.log WHERE seq = NEW.seq AND hash = NEW.hash)",
+        "the head only moves forward, to an entry of the log",
+    ),
+}
+
+
+def _guards(table: Table) -> dict[str, str]:
+    """The guards on a table, with the statements that each one checks."""
+    if table.kind is Kind.WORKING:
+        return {}
+    if table.name == "roles":
+        return {"roles": "INSERT OR UPDATE OR DELETE"}
+    if table.name == "head":
+        return {"head": "UPDATE", "fixed": "INSERT OR DELETE"}
+    if table.kind is Kind.HISTORY or table.name == "log":
+        signed = {"log": {"actor": "INSERT"}, "decisions": {"operator": "INSERT"}}
+        return {"fixed": "UPDATE OR DELETE"} | signed.get(table.name, {})
+    return {"erase": "DELETE"} | ({} if table.kind is Kind.RECORD else {"fixed": "UPDATE"})
+
+
+@lru_cache(maxsize=512)
+def _in_psycopg_style(sql: str) -> str:
+    return sql.replace("%", "%%").replace("?", "%s")
+
+
+class Postgres(Engine):
+    shared = True
+    failure = psycopg.Error
+    begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
+    begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    for_update = " FOR UPDATE"
+    skip_locked = " FOR UPDATE SKIP LOCKED"
+
+    def __init__(self, url: str) -> None:
+        # An unescaped @ or / puts part of a password in the host's or the database's name, and
+        # the driver quotes a URL that it cannot read: neither may reach a message.
+        try:
+            options: dict[str, Any] = conninfo_to_dict(url)
+        except (psycopg.Error, UnicodeError):
+            options = {"host": "@"}
+        if any("@" in options.get(part, "") for part in ("host", "port", "dbname")) or not (
+            options.get("port", "0").replace(",", "").isdecimal()
+        ):
+            raise StoreError(
+                "the desk's URL cannot be read. Write postgresql://LOGIN@HOST/DATABASE, and "
+                "percent-encode any @ / ? or % in a password, or keep it in a .pgpass file"
+            )
+        self._options = _TIMEOUTS | options | {"client_encoding": "utf8"}
+        port = f":{options['port']}" if "port" in options else ""
+        self.name = f"postgresql://{options.get('host', '')}{port}/{options.get('dbname', '')}"
+
+    def connect(self) -> Connection:
+        connection = psycopg.connect(autocommit=True, **self._options)
+        connection.execute("SET synchronous_commit = on")  # a confirmed decision is on the server's disk
+        return connection
+
+    def explain(self, error: Exception, connection: Connection | None) -> StoreError:
+        cause = str(error).strip().partition("\n")[0]  # further lines quote the row's values
+        if connection is None or connection.closed:
+            return ConnectionLost(f"no connection to {self.name}: {cause}")
+        if isinstance(error, psycopg.errors.UniqueViolation):
+            return Conflict(f"that is on the desk already ({cause})")
+        return StoreError(f"{self.name}: {cause}")
+
+    def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
+        return connection.execute(_in_psycopg_style(sql), parameters)
+
+    def execute_many(self, connection: Connection, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        connection.cursor().executemany(_in_psycopg_style(sql), rows)
+
+    def stream(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Iterator[tuple]:
+        with connection.cursor(name=f"stream_{new_id()}") as cursor:
+            yield from cursor.execute(_in_psycopg_style(sql), parameters)
+
+    def login(self, connection: Connection) -> str:
+        return connection.execute("SELECT session_user").fetchone()[0]
+
+    def now(self, connection: Connection) -> datetime:
+        return connection.execute("SELECT clock_timestamp()").fetchone()[0]
+
+    def lock(self, connection: Connection, name: str) -> None:
+        connection.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", (name,))
+
+    def stored_format(self, connection: Connection) -> int | None:
+        found = "SELECT 1 FROM pg_tables WHERE tablename = 'desk_format' AND schemaname = current_schema()"
+        if not connection.execute(found).fetchone():
+            return None
+        return connection.execute("SELECT format FROM desk_format").fetchone()[0]
+
+    def create_tables(self, connection: Connection) -> None:
+        for table in TABLES.values():
+            columns = [f"{name} {_SQL_TYPES.get(kind, _TEXT)}" for name, kind in table.columns.items()]
+            key = next(iter(table.columns))
+            connection.execute(f"CREATE TABLE {table.name} ({', '.join(columns)}, PRIMARY KEY ({key}))")
+        for statement in index_statements():
+            connection.execute(statement)
+        connection.execute(f"CREATE TABLE desk_format AS SELECT {FORMAT} AS format")
+
+    def protect(self, connection: Connection) -> None:
+        # Tables are named with their schema, and the path is fixed: a temporary table cannot stand in.
+        schema = connection.execute("SELECT quote_ident(current_schema())").fetchone()[0]
+        for name, (condition, message) in _GUARDS.items():
+            connection.execute(
+                f"CREATE FUNCTION guard_{name}() RETURNS trigger LANGUAGE plpgsql "
+                "SET search_path = pg_catalog, pg_temp AS $$ BEGIN "
+                f"IF ({condition.format(schema=schema)}) IS NOT TRUE THEN RAISE '{message}'; END IF; "
+                "RETURN CASE TG_OP WHEN 'DELETE' THEN OLD ELSE NEW END; END $$"
+            )
+        for table in TABLES.values():
+            for name, statements in _guards(table).items():
+                connection.execute(
+                    f"CREATE TRIGGER guard_{name} BEFORE {statements} ON {table.name} "
+                    f"FOR EACH ROW EXECUTE FUNCTION guard_{name}()"
+                )
+
+    def grant(self, connection: Connection, group: str) -> None:
+        """Gives a database role what sigdesk needs, and no more."""
+        grantee = Identifier(group).as_string(connection)
+        connection.execute(f"GRANT SELECT ON desk_format TO {grantee}")
+        for table in TABLES.values():
+            refused = _guards(table).get("fixed", "")
+            verbs = [verb for verb in ("SELECT", "INSERT", "UPDATE", "DELETE") if verb not in refused]
+            connection.execute(f"GRANT {', '.join(verbs)} ON {table.name} TO {grantee}")
+
+    def prepare(self, connection: Connection) -> None:
+        pass
+
+    def scrub(self, connection: Connection) -> None:
+        # For anyone else, VACUUM only warns and does nothing.
+        owner = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'log'::regclass"
+        if not connection.execute(owner).fetchone()[0]:
+            raise StoreError("only the login that owns the desk's tables can rewrite them")
+        erasable = (
+            name for name, table in TABLES.items() if table.kind is not Kind.HISTORY and name != "log"
+        )
+        connection.execute(f"VACUUM (FULL, ANALYZE) {', '.join(erasable)}")

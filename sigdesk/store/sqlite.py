@@ -1,0 +1,143 @@
+"""A local desk: one SQLite file."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from sigdesk.store.engine import Connection, Engine, index_statements
+from sigdesk.store.errors import Conflict, StoreError
+from sigdesk.store.schema import FORMAT, TABLES
+from sigdesk.store.table import Kind, Type
+
+APPLICATION_ID = int.from_bytes(b"sigd")
+WAIT_SECONDS = 60
+NETWORK_FILE_SYSTEMS = {
+    *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "ceph", "glusterfs", "lustre", "webdav"),
+    *("davfs", "fuse.sshfs", "fuse.glusterfs", "fuse.rclone", "fuse.gvfsd-fuse"),
+}
+_PYTHON_TYPES = {Type.INTEGER: int, Type.REAL: float, Type.BYTES: bytes}
+
+
+def on_network_share(path: Path) -> bool:
+    if path.drive.startswith("\\\\"):
+        return True
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if path.is_relative_to(mount.mountpoint)]
+    nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    return nearest is not None and (
+        nearest.fstype in NETWORK_FILE_SYSTEMS or "remote" in nearest.opts.split(",")
+    )
+
+
+class Sqlite(Engine):
+    shared = False
+    failure = sqlite3.Error
+    begin_write = "BEGIN IMMEDIATE"  # one writer at a time, so nothing else needs a lock
+    begin_read = "BEGIN"
+    for_update = skip_locked = ""
+
+    def __init__(self, path: Path, create: bool, alone: bool) -> None:
+        self.path = path.resolve()
+        self.name = str(self.path)
+        self._alone = alone
+        if not alone and on_network_share(self.path):
+            raise StoreError(
+                f"{self.name} is on a network share, where SQLite files get corrupted. Copy the desk to a "
+                "local disk; to share it with a team, move it to PostgreSQL with `sigdesk admin move`"
+            )
+        if not self.path.exists():
+            if not create:
+                raise StoreError(f"there is no desk at {self.name}")
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.path.touch(mode=0o600)  # SQLite gives its side files the same mode
+
+    def connect(self) -> Connection:
+        connection = sqlite3.connect(
+            f"{self.path.as_uri()}?mode=rw",
+            uri=True,
+            timeout=WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        for pragma in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 33554432"):
+            connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+    def explain(self, error: Exception, connection: Connection | None) -> StoreError:
+        code = getattr(error, "sqlite_errorname", "")
+        if code in ("SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY"):
+            return Conflict(f"that is on the desk already ({error})")
+        causes = {
+            "FULL": "the disk is full, so nothing was saved; free some space and try again",
+            "IOERR": "the disk is full or failing, so nothing was saved",
+            "NOTADB": "this file is not a sigdesk desk",
+            "BUSY": "another program has kept the desk locked for a minute; try again",
+            "CORRUPT": "the file is damaged; restore a backup with `sigdesk admin restore`",
+        }
+        return StoreError(f"{self.name}: {causes.get([*code.split('_'), ''][1] if code else '', error)}")
+
+    def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
+        return connection.execute(sql, parameters)
+
+    def execute_many(self, connection: Connection, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        connection.executemany(sql, rows)
+
+    def stream(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Iterator[tuple]:
+        return connection.execute(sql, parameters)
+
+    def login(self, connection: Connection) -> str:
+        return psutil.Process().username()  # getpass would believe an environment variable
+
+    def now(self, connection: Connection) -> datetime:
+        return datetime.now(UTC)
+
+    def lock(self, connection: Connection, name: str) -> None:
+        pass
+
+    def stored_format(self, connection: Connection) -> int | None:
+        application, version, tables = connection.execute(
+            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if tables and application != APPLICATION_ID:
+            raise StoreError(f"{self.name}: this database is not a sigdesk desk")
+        return version if tables else None
+
+    def create_tables(self, connection: Connection) -> None:
+        # Loaded only here: it imports pandas, which would add half a second to every start.
+        from sqlite_utils import Database
+
+        self.path.chmod(0o600)
+        database = Database(connection, execute_plugins=False)
+        for table in TABLES.values():
+            columns = {name: _PYTHON_TYPES.get(kind, str) for name, kind in table.columns.items()}
+            database.execute(database.create_table_sql(table.name, columns, pk=next(iter(columns))))
+        for statement in index_statements():
+            database.execute(statement)
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def protect(self, connection: Connection) -> None:
+        for table in TABLES.values():
+            fixed = table.kind is Kind.HISTORY or table.name == "log"
+            unchanging = table.kind is Kind.EVIDENCE or table.name == "blobs"
+            for verb in ("UPDATE", "DELETE") if fixed else ("UPDATE",) if unchanging else ():
+                connection.execute(
+                    f"CREATE TRIGGER {table.name}_no_{verb.lower()} BEFORE {verb} ON {table.name} "
+                    f"BEGIN SELECT RAISE(ABORT, '{table.name} is append-only'); END"
+                )
+
+    def prepare(self, connection: Connection) -> None:
+        if not self._alone:
+            connection.execute("PRAGMA journal_mode = WAL")
+
+    def scrub(self, connection: Connection) -> None:
+        # secure_delete zeroes what was deleted, but not the copies that moving rows between pages left.
+        connection.execute("VACUUM")
+        if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise StoreError(
+                "the erasure is saved, but a long read keeps old pages in the desk's -wal file: "
+                "run `sigdesk admin scrub` when it has ended"
+            )

@@ -1,0 +1,129 @@
+"""A write: rows change, and the log says so, in one commit."""
+
+import json
+import secrets
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sigdesk.store.chain import Entry
+from sigdesk.store.errors import StoreError
+from sigdesk.store.schema import TABLES
+from sigdesk.store.table import Row, Type
+from sigdesk.store.values import new_id, sha256, timestamp
+
+if TYPE_CHECKING:
+    from sigdesk.store.store import Store
+
+
+class Transaction:
+    """Write with `insert`, `update` and `erase`, then `log` it; read with the store as usual."""
+
+    def __init__(self, store: "Store") -> None:
+        self._store = store
+        self._unlogged: list[tuple[str | None, ...]] = []
+        self._entries: list[tuple[str, str, str]] = []
+
+    @cached_property
+    def time(self) -> datetime:
+        """By the database's clock."""
+        return self._store.time()
+
+    @cached_property
+    def now(self) -> str:
+        return timestamp(self.time)
+
+    def insert(self, table_name: str, /, **values: Any) -> str:
+        """Returns the row's id, which is made here unless it is given."""
+        table = TABLES[table_name]
+        row = table.blank | table.stored(values)
+        row["id"] = row["id"] or new_id()
+        if table.logged:
+            row["salt"] = secrets.token_hex(16)
+            self._unlogged.append((table_name, row["id"], table.digest(row)))
+        self.execute(table.insert_sql, tuple(row.values()))
+        return row["id"]
+
+    def update(self, table_name: str, row_id: str, /, **values: Any) -> None:
+        table = TABLES[table_name]
+        changes = table.stored(values)
+        if table.logged:
+            changes["salt"] = secrets.token_hex(16)  # the earlier hash can no longer be guessed at
+            row = self._locked(table_name, row_id)
+            # With the hash from before, a lawful change cannot cover up an earlier, unlawful one.
+            self._unlogged.append((table_name, row_id, table.digest(row | changes), table.digest(row)))
+        assignments = ", ".join(f"{name} = ?" for name in changes)
+        self.execute(f"UPDATE {table_name} SET {assignments} WHERE id = ?", (*changes.values(), row_id))
+
+    def erase(self, table_name: str, row_id: str) -> None:
+        """Removes the row. Its blobs stay until `drop_unused_blobs`."""
+        self.execute(f"DELETE FROM {table_name} WHERE id = ?", (row_id,))
+        if TABLES[table_name].logged:
+            self._unlogged.append((table_name, row_id, None))
+
+    def _locked(self, table_name: str, row_id: str) -> Row:
+        row = self._store.one(f"SELECT * FROM {table_name} WHERE id = ?{self._store.for_update}", (row_id,))
+        if row is None:
+            raise StoreError(f"{table_name} row {row_id} is no longer on the desk")
+        return row
+
+    def put_blob(self, data: bytes) -> str:
+        """Stores a document or an image once, under the hash that is returned."""
+        digest = sha256(data)
+        if not self._store.value("SELECT 1 FROM blobs WHERE hash = ?", (digest,)):
+            self.execute(
+                "INSERT INTO blobs (hash, data) VALUES (?, ?) ON CONFLICT DO NOTHING", (digest, data)
+            )
+        return digest
+
+    def drop_unused_blobs(self, hashes: Iterable[str]) -> int:
+        """Removes those of the blobs that no row names, with their features."""
+        unused = set(hashes)
+        for table in TABLES.values():
+            for column in table.columns_of(Type.BLOB):
+                named = self._store.stream(f"SELECT {column} FROM {table.name}")
+                unused.difference_update(digest for (digest,) in named)
+        for digest in unused:
+            self.execute("DELETE FROM features WHERE image = ?", (digest,))
+            self.execute("DELETE FROM blobs WHERE hash = ?", (digest,))
+        return len(unused)
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        """Plain SQL, for working tables. Returns the number of rows changed."""
+        return self._store.execute(sql, parameters).rowcount
+
+    def lock(self, name: str) -> None:
+        """Waits for other transactions that lock this name, such as an order's id."""
+        self._store.lock(name)
+
+    def log(self, action: str, subject: str = "", /, **details: Any) -> None:
+        """One entry for the rows written since the last. Entries are for ever: no names or accounts."""
+        body = {"rows": self._unlogged} | ({"details": details} if details else {})
+        self._entries.append((action, subject, json.dumps(body, separators=(",", ":"))))
+        self._unlogged = []
+
+    def mark(self) -> tuple[int, list]:
+        return len(self._entries), list(self._unlogged)
+
+    def rewind(self, mark: tuple[int, list]) -> None:
+        del self._entries[mark[0] :]
+        self._unlogged = mark[1]
+
+    def append_entries(self) -> None:
+        """The last step before the commit, and the only one under the head's lock."""
+        if self._unlogged:
+            raise RuntimeError(f"rows of {self._unlogged[0][0]} were written without an entry in the log")
+        if not self._entries:
+            return
+        at, store = self.now, self._store
+        store.lock("head")
+        seq, previous = store.head()
+        entries = []
+        for action, subject, body in self._entries:
+            seq += 1
+            entry = Entry(seq, at, store.login, action, subject, body)
+            previous = entry.hash_after(previous)
+            entries.append((*entry[:-1], previous))
+        store.execute_many(TABLES["log"].insert_sql, entries)
+        self.execute("UPDATE head SET seq = ?, hash = ?", (seq, previous))

@@ -1,0 +1,25 @@
+"""Ids, times and hashes, in the one form in which they are stored."""
+
+import hashlib
+import secrets
+import time
+from datetime import UTC, datetime
+
+
+def new_id() -> str:
+    """Unique without asking the database. It starts with the time, which keeps indexes compact."""
+    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(7)}"
+
+
+def timestamp(moment: datetime) -> str:
+    """ISO 8601 in UTC, of fixed width, so that text sorts as time does. No zone means local time."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds")
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def storable(text: str) -> str:
+    """Without what a database cannot hold: NULs, and the lone surrogates of undecodable file names."""
+    return text.encode("utf-8", "replace").decode().replace("\0", "")

@@ -1,0 +1,138 @@
+"""Checks the chain, every row that it names, and every stored document and image."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from sigdesk.store.chain import FIRST_HASH, Entry, Head
+from sigdesk.store.schema import TABLES
+from sigdesk.store.store import Store
+from sigdesk.store.table import Kind, Row, Type, marks
+from sigdesk.store.values import sha256
+
+Progress = Callable[[int, int], None]  # done, of how many
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Verdict:
+    head: Head  # the last entry that was read
+    problem: str | None = None  # the first one, in words
+    entry: int | None = None  # the first bad entry, where the problem has one
+
+
+def verify(store: Store, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:
+    """With `earlier_head`, a hash noted at some time, the log must also still contain that entry."""
+    with store.snapshot():
+        return _Check(store).run(earlier_head, progress)
+
+
+class _Check:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.problems: list[tuple[int, str]] = []
+        # Rows that differ from an entry. That is in order only if a later entry changes or erases them.
+        self.differing: dict[tuple[str, str], tuple[Entry, str | None, bool]] = {}
+        self.matched: Counter[str] = Counter()
+        self.bad_blobs = dict(self._bad_blobs())
+        self.blob_columns = {name: table.columns_of(Type.BLOB) for name, table in TABLES.items()}
+
+    def run(self, earlier_head: str | None, progress: Progress | None) -> Verdict:
+        stored_head = self.store.one("SELECT seq, hash FROM head") or {"seq": 0, "hash": None}
+        last, found_earlier = Head(0, FIRST_HASH), earlier_head in (None, FIRST_HASH)
+        entries = map(
+            Entry._make, self.store.stream(f"SELECT {', '.join(Entry._fields)} FROM log ORDER BY seq")
+        )
+        while batch := list(islice(entries, _BATCH)):
+            sound = []
+            for entry in batch:
+                if entry.seq != last.seq + 1:
+                    self.problems.append((last.seq + 1, "is missing from the log"))
+                elif entry.hash != entry.hash_after(last.hash):
+                    self.problems.append((entry.seq, "was altered or moved: its hash does not follow"))
+                else:
+                    sound.append(entry)
+                last = Head(entry.seq, entry.hash)
+                found_earlier = found_earlier or entry.hash == earlier_head
+            self._check_rows(sound)
+            if progress:
+                progress(last.seq, stored_head["seq"])
+        if last.seq < stored_head["seq"]:
+            self.problems.append((last.seq + 1, "is missing: the log was shortened"))
+        elif last._asdict() != stored_head:
+            self.problems.append((last.seq, "is not the entry that the log's head names"))
+        # A row's later entry may be the broken one, so a broken chain is named before any row.
+        for (table, row_id), (entry, _, present) in () if self.problems else self.differing.items():
+            self._blame(entry, table, row_id, "was altered" if present else "was removed")
+        if self.problems:
+            seq, problem = min(self.problems)
+            return Verdict(last, f"entry {seq} {problem}", seq)
+        if not found_earlier:
+            return Verdict(last, f"no entry has the hash {earlier_head}: the log was rewritten or shortened")
+        return Verdict(last, next(self._strays(), None))
+
+    def _bad_blobs(self) -> Iterator[tuple[str, str]]:
+        for digest in self.store.column("SELECT hash FROM blobs"):
+            data = self.store.value("SELECT data FROM blobs WHERE hash = ?", (digest,))
+            if not isinstance(data, bytes) or sha256(data) != digest:
+                yield digest, "altered"
+        for table in TABLES.values():
+            for column in table.columns_of(Type.BLOB):
+                for digest in self.store.column(
+                    f"SELECT DISTINCT t.{column} FROM {table.name} t LEFT JOIN blobs b ON b.hash = t.{column} "
+                    f"WHERE t.{column} IS NOT NULL AND b.hash IS NULL"
+                ):
+                    yield digest, "removed"
+
+    def _check_rows(self, entries: list[Entry]) -> None:
+        named = []
+        for entry in entries:
+            try:
+                named += [
+                    (entry, TABLES[table], str(row_id), digest, before[0] if before else None)
+                    for table, row_id, digest, *before in json.loads(entry.body)["rows"]
+                ]
+            except (ValueError, KeyError, TypeError):
+                self.problems.append((entry.seq, "cannot be read"))
+        wanted = defaultdict(list)
+        for _, table, row_id, _, _ in named:
+            wanted[table.name].append(row_id)
+        rows = {name: self._fetch(name, ids) for name, ids in wanted.items()}
+        for entry, table, row_id, digest, before in named:
+            key, row = (table.name, row_id), rows[table.name].get(row_id)
+            earlier = self.differing.pop(key, None)
+            lawful = table.kind is Kind.RECORD or (table.kind is Kind.EVIDENCE and digest is None)
+            if earlier and not (lawful and (digest is None or before == earlier[1])):
+                self._blame(earlier[0], *key, f"was altered before or by entry {entry.seq}")
+            elif before and not earlier:
+                self._blame(entry, *key, "had been added without an entry")
+            if (table.digest(row) if row else None) != digest:
+                self.differing[key] = (entry, digest, row is not None)
+            elif row:
+                self.matched[table.name] += 1
+                for column in self.blob_columns[table.name]:
+                    if fate := self.bad_blobs.get(row[column]):
+                        self._blame(entry, *key, f"has a stored image or file ({column}) that was {fate}")
+
+    def _fetch(self, table: str, ids: list[str]) -> dict[str, Row]:
+        chunks = (ids[first : first + _BATCH] for first in range(0, len(ids), _BATCH))
+        found = (
+            self.store.query(f"SELECT * FROM {table} WHERE id IN ({marks(part)})", part) for part in chunks
+        )
+        return {row["id"]: row for rows in found for row in rows}
+
+    def _blame(self, entry: Entry, table: str, row_id: str, what: str) -> None:
+        self.problems.append((entry.seq, f"({entry.action}, {entry.at}): {table} row {row_id} {what}"))
+
+    def _strays(self) -> Iterator[str]:
+        """What was added or changed where no entry points."""
+        for name, table in TABLES.items():
+            if table.logged and self.store.value(f"SELECT count(*) FROM {name}") != self.matched[name]:
+                ids = set(self.store.column(f"SELECT id FROM {name}"))
+                for (body,) in self.store.stream("SELECT body FROM log"):
+                    ids.difference_update(row[1] for row in json.loads(body)["rows"] if row[0] == name)
+                yield f"{name} row {min(ids, key=str, default='')} does not agree with any entry of the log"
+        for digest in self.bad_blobs:
+            yield f"the stored image or file {digest} was altered"
