@@ -35,7 +35,7 @@ def measure_cleaning(unstamped: Image, stamped: Image, cleaned: Image) -> Cleani
 
 def cleaner_figures(signatures: Sequence[Signature], verifier: Verifier) -> Figures:
     """Averages over the crops, in all and by channel. Empty where there are no twins."""
-    twins = {signature.file: signature for signature in signatures if not signature.stamp}
+    twins = {signature.original: signature for signature in signatures if not signature.stamp}
     measured = {}
     for signature in signatures:
         if signature.stamp and signature.original in twins:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +22,7 @@ _DETAILS = {"kind": (), "channel": (), "stamp": ("stamped",), "set": ("data set"
 _KINDS = {"specimen": "specimen", "reference": "specimen", "genuine": "genuine", "forged": "forged"}
 _KINDS |= {"forgery": "forged", "skilled": "forged"}
 _CHANNELS = {"colour": "colour", "color": "colour", "gray": "grey"}
+_TWIN_MARK = re.compile(r"[-_. ]?(?<![a-z])(un)?stamped(?![a-z])", re.IGNORECASE)
 _NO_STAMP = re.compile(r"|0([.,]0+)?|no|n|none|false|-|n/a|na|null|nan|unstamped")
 
 
@@ -34,10 +36,10 @@ class Signature:
     dataset: str = ""
     split: str = ""
 
-    @property
+    @cached_property
     def original(self) -> Path:
         """Shared by twins, which differ only in the stamp: genuine-4.jpg and genuine-4-stamped.jpg."""
-        return self.file.with_stem(self.file.stem.removesuffix("-stamped"))
+        return Path(_TWIN_MARK.sub("", self.file.with_suffix("").as_posix()))
 
     def read(self) -> Image:
         return read_image(self.file)
