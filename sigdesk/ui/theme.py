@@ -2,13 +2,16 @@
 
 from functools import cache
 from string import Template
+from typing import cast
 
-from PySide6.QtCore import Qt
+import cv2
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from sigdesk.paths import RESOURCES
+from sigdesk.vision.image import Image
 
 # name: (light, dark). A tone is accent, good, warn, bad or muted; each has a "_soft" background.
 COLOURS = {
@@ -76,9 +79,21 @@ def on_paper(name: str) -> QColor:
     return QColor(COLOURS[name][0])
 
 
-def apply(application: QApplication, choice: str = "system") -> None:
-    """Dresses the application as "light", "dark" or "system"."""
+def dimmed(image: Image) -> Image:
+    """White paper would glare in the dark theme."""
+    return cv2.convertScaleAbs(image, alpha=colour("paper").lightnessF()) if _dark else image
+
+
+def toggle() -> None:
+    QSettings().setValue("theme", "light" if _dark else "dark")
+    apply()
+
+
+def apply(choice: str | None = None) -> None:
+    """Dresses the application as "light" or "dark": by default as the user last chose, or as the system is."""
     global _dark
+    application = cast(QApplication, QApplication.instance())
+    choice = choice or str(QSettings().value("theme", "system"))
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _dark = system_is_dark if choice == "system" else choice == "dark"
     palette = QPalette(colour("surface"), colour("window"))

@@ -1,8 +1,12 @@
 """The window's words for bands, decisions, scores and times."""
 
 from datetime import datetime
+from decimal import Decimal
 
 from PySide6.QtCore import QCoreApplication
+
+from sigdesk.desk.reasons import REASON_CODES
+from sigdesk.desk.signature import EXPLANATIONS
 
 translate = QCoreApplication.translate
 
@@ -22,6 +26,56 @@ def decision_name(decision: str) -> str:
         "reject": translate("words", "Rejected"),
         "refer": translate("words", "Referred"),
     }[decision]
+
+
+def reason_name(code: str) -> str:
+    return translate("reasons", REASON_CODES[code].label) if code in REASON_CODES else code
+
+
+def flag_sentence(flag: str) -> str:
+    """Why a band was held down, or why an order needs a second person."""
+    return translate("flags", EXPLANATIONS.get(flag, flag))
+
+
+def channel_name(channel: str | None) -> str:
+    return {
+        "colour": translate("words", "Colour"),
+        "grey": translate("words", "Grey"),
+        "fax": translate("words", "Fax"),
+    }.get(channel or "", "")
+
+
+def state_name(state: str) -> str:
+    return {
+        "open": translate("words", "Open"),
+        "parked": translate("words", "Parked"),
+        "referred": translate("words", "Referred"),
+        "awaiting": translate("words", "Awaiting a second person"),
+        "decided": translate("words", "Decided"),
+    }[state]
+
+
+def role_name(role: str) -> str:
+    return {
+        "operator": translate("words", "Operator"),
+        "supervisor": translate("words", "Supervisor"),
+        "qa": translate("words", "QA"),
+        "evaluator": translate("words", "Evaluator"),
+        "administrator": translate("words", "Administrator"),
+    }[role]
+
+
+def amount_text(amount: Decimal | str | None, currency: str) -> str:
+    if amount is None or amount == "":
+        return ""
+    exact = Decimal(amount)
+    return (
+        f"{exact:,.2f} {currency}".strip() if exact == round(exact, 2) else f"{exact:,f} {currency}".strip()
+    )
+
+
+def joined(*parts: str | None) -> str:
+    return "  ·  ".join(filter(None, parts))
 
 
 def score_text(score: float | None) -> str:

@@ -30,6 +30,13 @@ class Pending(Generic[T]):
     def __init__(self, future: "Future[T]") -> None:
         self.future = future
 
+    @classmethod
+    def never(cls) -> "Pending[T]":
+        """Ends the task that awaits it."""
+        future: Future[T] = Future()
+        future.cancel()
+        return cls(future)
+
     def __await__(self) -> Generator["Future[T]", None, T]:
         yield self.future
         return self.future.result()

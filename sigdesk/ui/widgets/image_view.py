@@ -107,6 +107,8 @@ class ImageView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self.image is None:
+                if self.backdrop != "paper":
+                    painter.fillRect(self.rect(), theme.colour(self.backdrop))
                 painter.setPen(theme.colour("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.placeholder)
@@ -127,9 +129,7 @@ class ImageView(QWidget):
             for _ in range(times):
                 if min(image.shape[:2]) > 1:
                     image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            if theme.is_dark():  # white paper would glare
-                image = cv2.convertScaleAbs(image, alpha=theme.colour("paper").lightnessF())
-            self._halvings[times] = to_qimage(image)
+            self._halvings[times] = to_qimage(theme.dimmed(image))
         return self._halvings[times]
 
     def changeEvent(self, event: QEvent) -> None:

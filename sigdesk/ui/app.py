@@ -1,0 +1,61 @@
+"""Starts Qt and opens the window on a desk."""
+
+import gc
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QLocale, QSettings, QTranslator
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from sigdesk.desk.desk import Desk
+from sigdesk.paths import RESOURCES
+from sigdesk.ui import theme
+from sigdesk.ui.main_window import MainWindow
+from sigdesk.ui.session import Session
+
+
+def create_application() -> QApplication:
+    """The one QApplication, in the user's theme and language."""
+    application = cast(QApplication, QApplication.instance() or QApplication(["sigdesk"]))
+    if not application.styleSheet():
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        application.setOrganizationName("sigdesk")
+        application.setApplicationName("sigdesk")
+        application.setWindowIcon(QIcon(str(theme.ICONS / "app.svg")))
+        application.setStyle("Fusion")
+        application.setFont(theme.load_font())
+        translator = QTranslator(application)
+        if translator.load(QLocale(), "sigdesk", "_", str(RESOURCES / "translations")):
+            application.installTranslator(translator)
+        theme.apply()
+        application.styleHints().colorSchemeChanged.connect(lambda: theme.apply())
+    return application
+
+
+@contextmanager
+def open_window(desk: Desk, files: Sequence[Path] = ()) -> Iterator[MainWindow]:
+    """The window, showing and at work. Its threads and processes end with the block."""
+    create_application()
+    session = Session(desk)
+    window = MainWindow(session)
+    try:
+        session.pages(lambda renderer: renderer.start())
+        window.show_screen(next(iter(window.entries)))
+        window.show()
+        window.status.show_device()
+        yield window
+    finally:
+        window.close()
+        session.close()
+        window.deleteLater()
+
+
+def run(location: str | None, files: Sequence[Path]) -> int:
+    signal.signal(signal.SIGINT, lambda *_: QApplication.closeAllWindows())
+    with Desk(location, create=True) as desk, open_window(desk, files):
+        gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
+        return QApplication.exec()

@@ -1,0 +1,130 @@
+"""The frame around the screens: navigation, menus, the banner for errors, and dropped files."""
+
+from functools import partial
+
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QMenu, QStackedWidget, QToolButton
+
+from sigdesk import __version__
+from sigdesk.ui import theme
+from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.screen import Screen, screens_for
+from sigdesk.ui.session import Session
+from sigdesk.ui.shortcut_sheet import ShortcutSheet
+from sigdesk.ui.status_bar import StatusBar
+from sigdesk.ui.widgets.basic import STRETCH, Notice, column, holder, row
+from sigdesk.ui.widgets.dialogs import sentence, tell
+from sigdesk.ui.words import role_name
+from sigdesk.ui.work import Tasks
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.tasks = Tasks(self, session.report)
+        self.entries = {entry.id: entry for entry in screens_for(session.roles)}
+        self.screens: dict[str, Screen] = {}
+        self.current = ""
+        self.commands = Actions(self)
+        self._build_menus()
+        self._stack = QStackedWidget()
+        self.banner = Notice(self.commands.tool("dismiss"))
+        self.offline = Notice()
+        self.status = StatusBar(session)
+        body = column(self.offline, self.banner, self._stack, grow=self._stack, spacing=0)
+        self.setCentralWidget(holder(row(self._build_rail(), body, grow=body, spacing=0)))
+        self.setStatusBar(self.status)
+        roles = ", ".join(map(role_name, session.roles)) if session.shared else self.tr("all roles")
+        self.setWindowTitle(f"{session.name} — {session.login} ({roles}) — sigdesk")
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+        if geometry := QSettings().value("geometry"):
+            self.restoreGeometry(geometry)
+        session.failed.connect(lambda error: self.banner.show_text(sentence(error), "bad"))
+        session.connection_changed.connect(self._show_connection)
+
+    def show_screen(self, id: str, subject: object = None) -> None:
+        if id not in self.screens:
+            self.screens[id] = screen = self.entries[id].build(self.session)
+            screen.wants_screen.connect(self.show_screen)
+            self._stack.addWidget(screen)
+        if id != self.current:
+            self.current = id
+            self.banner.show_text("")
+            self._stack.setCurrentWidget(self.screens[id])
+            self._rail[id].setChecked(True)
+            self._screen_menu.setTitle(self.entries[id].title)
+            self._screen_menu.clear()
+            _fill(self._screen_menu, self.screens[id].commands)
+        self.screens[id].activate(subject)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        QSettings().setValue("geometry", self.saveGeometry())
+        for screen in self.screens.values():
+            screen.close_down()
+
+    def _build_menus(self) -> None:
+        desk = [Action("quit", self.tr("Quit"), "Ctrl+Q", self.close)]
+        view = [
+            Action(entry.id, entry.title, f"Ctrl+{number}", partial(self.show_screen, entry.id))
+            for number, entry in enumerate(self.entries.values(), 1)
+        ]
+        view += [
+            Action("theme", self.tr("Light or dark"), "Ctrl+T", theme.toggle, starts_group=True),
+            Action(
+                "dismiss", self.tr("Dismiss the message"), "Ctrl+W", lambda: self.banner.show_text(""), "x"
+            ),
+        ]
+        help = [
+            Action("keys", self.tr("Keyboard shortcuts"), "F1 ?", self._show_keys, "keyboard"),
+            Action("about", self.tr("About sigdesk"), "", self._show_about),
+        ]
+        self._screen_menu = QMenu(self)
+        for title, rows in ((self.tr("&File"), desk), (self.tr("&View"), view), (self.tr("&Help"), help)):
+            if rows is help:
+                self.menuBar().addMenu(self._screen_menu)
+            self.commands.add(rows)
+            _fill(self.menuBar().addMenu(title), self.commands, rows)
+
+    def _build_rail(self) -> QFrame:
+        self._rail: dict[str, QToolButton] = {}
+        group = QButtonGroup(self)
+        for id, entry in self.entries.items():
+            self._rail[id] = button = self.commands.tool(id)
+            theme.set_icon(button, entry.icon)
+            button.setText(entry.title)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setIconSize(QSize(20, 20))
+            button.setCheckable(True)
+            button.setMinimumWidth(62)
+            group.addButton(button)
+        keys = self.commands.tool("keys")
+        keys.setMinimumWidth(62)
+        rail = QFrame()
+        rail.setObjectName("rail")
+        rail.setLayout(column(*self._rail.values(), STRETCH, keys, spacing=2, margin=4))
+        return rail
+
+    def _show_connection(self, connected: bool) -> None:
+        lost = self.tr("The desk cannot be reached. sigdesk keeps trying, and no decision is lost.")
+        self.offline.show_text("" if connected else lost, "bad")
+        if connected:
+            self.session.say(self.tr("The desk can be reached again."))
+            self.screens[self.current].activate()
+
+    def _show_keys(self) -> None:
+        screen = (self.entries[self.current].title, self.screens[self.current].commands)
+        ShortcutSheet(self, [screen, (self.tr("Everywhere"), self.commands)]).ask()
+
+    def _show_about(self) -> None:
+        text = self.tr("A review desk for the signatures on payment orders. A score is advice: you decide.")
+        tell(self, f"sigdesk {__version__}", text)
+
+
+def _fill(menu: QMenu, actions: Actions, rows: list[Action] | None = None) -> None:
+    for entry in actions.rows if rows is None else rows:
+        if entry.starts_group:
+            menu.addSeparator()
+        menu.addAction(actions[entry.id])
+    menu.menuAction().setVisible(not menu.isEmpty())

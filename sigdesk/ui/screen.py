@@ -1,0 +1,71 @@
+"""What a screen is, and the table of them all."""
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from sigdesk.ui.actions import Actions
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, Part, column, row
+from sigdesk.ui.words import translate
+from sigdesk.ui.work import Tasks
+
+
+class Screen(QWidget):
+    """A page of the main window. Its `commands` fill its menu and its part of the shortcut sheet."""
+
+    wants_screen = Signal(str, object)  # another screen's id, and what to hand to its `activate`
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.tasks = Tasks(self, session.report)
+        self.commands = Actions(self)
+
+    def set_body(self, title: str, tools: list[Part], *parts: Part, grow: Part = None) -> None:
+        """The usual layout: a title with tools to its right, and parts below."""
+        header = row(Label(title, "title"), STRETCH, *tools)
+        header.addStrut(32)
+        self.setLayout(column(header, *parts, grow=grow, spacing=10, margin=14))
+
+    def activate(self, subject: object = None) -> None:
+        """Called each time the screen comes to the front, and when a lost desk is back: load it here."""
+
+    def close_down(self) -> None:
+        """Called once, as the window closes."""
+
+
+@dataclass(frozen=True)
+class ScreenEntry:
+    id: str
+    title: str
+    icon: str
+    home: str  # "module:Class" under sigdesk.ui, imported when the screen is first shown
+    roles: tuple[str, ...]  # who sees it; the desk itself enforces what each may do
+
+    def build(self, session: Session) -> Screen:
+        module, name = self.home.split(":")
+        return getattr(import_module(f"sigdesk.ui.{module}"), name)(session)
+
+
+def screens_for(roles: tuple[str, ...]) -> list[ScreenEntry]:
+    deciders, checkers = ("operator", "supervisor"), ("qa", "supervisor")
+    rows = [
+        ("review", translate("screens", "Review"), "signature", "review.view:ReviewView", deciders),
+        ("queue", translate("screens", "Queue"), "list-ordered", "queue:QueueView", deciders),
+        ("inbox", translate("screens", "Inbox"), "inbox", "inbox:InboxView", (*deciders, "administrator")),
+        ("customers", translate("screens", "Customers"), "users", "customers.view:CustomersView", deciders),
+        ("history", translate("screens", "History"), "history", "history:HistoryView", (*deciders, "qa")),
+        ("qa", translate("screens", "QA"), "shield-check", "qa.view:QaView", checkers),
+        ("study", translate("screens", "Study"), "flask-conical", "study.view:StudyView", ("evaluator",)),
+        (
+            "admin",
+            translate("screens", "Admin"),
+            "settings",
+            "admin.view:AdminView",
+            ("administrator", "supervisor"),
+        ),
+    ]
+    return [ScreenEntry(*row) for row in rows if set(row[-1]) & set(roles)]

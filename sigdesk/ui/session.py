@@ -1,0 +1,111 @@
+"""The open desk, and the threads that work on it so that the window's own never waits."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.queue import Counts
+from sigdesk.desk.roles import Permission
+from sigdesk.documents.renderer import Renderer
+from sigdesk.store.errors import ConnectionLost
+from sigdesk.ui.work import Pending, Tasks
+
+if TYPE_CHECKING:
+    from sigdesk.vision.verifier import Verifier
+
+T = TypeVar("T")
+PULSE_MS = 1500
+THREADS = {"desk": 1, "models": 1, "pages": 1, "ahead": 1, "background": 4}
+
+
+class Session(QObject):
+    failed = Signal(object)  # an error for the user
+    said = Signal(str)
+    connection_changed = Signal(bool)
+    counts_changed = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.name, self.login, self.roles = desk.name, desk.login, desk.roles.mine()
+        self.location, self.shared = desk.location, desk.store.shared
+        self.renderer = Renderer()
+        self.connected = True
+        self.counts = Counts()
+        self._lanes = {lane: ThreadPoolExecutor(count, f"sigdesk-{lane}") for lane, count in THREADS.items()}
+        self._closed = False
+        self._tasks = Tasks(self, self.report)
+        self._pulse = QTimer(self, interval=PULSE_MS)
+        self._pulse.timeout.connect(self.recount)
+        self._pulse.start()
+        self.recount()
+
+    def desk(self, job: Callable[[Desk], T]) -> Pending[T]:
+        """Short reads and writes, done in the order in which they were asked for."""
+        return self._submit("desk", lambda: job(self._desk))
+
+    def scoring(self, job: Callable[[Desk], T]) -> Pending[T]:
+        """Calls on the desk that run the models while the operator waits."""
+        return self._submit("models", lambda: job(self._desk))
+
+    def models(self, job: Callable[["Verifier"], T]) -> Pending[T]:
+        return self.scoring(lambda desk: job(desk.verifier))
+
+    def pages(self, job: Callable[[Renderer], T]) -> Pending[T]:
+        """Opening and drawing files while the operator waits."""
+        return self._submit("pages", lambda: job(self.renderer))
+
+    def ahead(self, job: Callable[[Desk], T]) -> Pending[T]:
+        """What the operator will want soon: the next order, thumbnails."""
+        return self._submit("ahead", lambda: job(self._desk))
+
+    def background(self, job: Callable[[Desk], T]) -> Pending[T]:
+        """Long jobs, such as an export, which must hold up nothing else."""
+        return self._submit("background", lambda: job(self._desk))
+
+    def may(self, permission: Permission) -> bool:
+        """For showing or hiding controls. The desk checks again at each call."""
+        return not set(permission.value[1]).isdisjoint(self.roles)
+
+    def say(self, text: str) -> None:
+        self.said.emit(text)
+
+    def report(self, error: Exception) -> None:
+        if isinstance(error, ConnectionLost):
+            self._set_connected(False)
+        elif not self._closed:
+            self.failed.emit(error)
+
+    def recount(self) -> None:
+        """Counts the queue, which also finds out whether the desk can be reached."""
+        if not self._tasks.is_running("count"):
+            self._tasks.start(self._count(), "count")
+
+    def close(self) -> None:
+        """Lets the writes that were asked for finish, and drops the rest."""
+        self._closed = True
+        self._pulse.stop()
+        for lane in ("pages", "ahead", "models"):
+            self._lanes[lane].shutdown(wait=False, cancel_futures=True)
+        self.renderer.close()
+        for threads in self._lanes.values():
+            threads.shutdown()
+        self.renderer.close()
+
+    async def _count(self) -> None:
+        counts = await self.desk(lambda desk: desk.queue.counts())
+        self._set_connected(True)
+        if counts != self.counts:
+            self.counts = counts
+            self.counts_changed.emit()
+
+    def _set_connected(self, connected: bool) -> None:
+        if connected != self.connected:
+            self.connected = connected
+            self.connection_changed.emit(connected)
+
+    def _submit(self, lane: str, job: Callable[[], T]) -> Pending[T]:
+        return Pending.never() if self._closed else Pending(self._lanes[lane].submit(job))

@@ -1,0 +1,58 @@
+"""An open file's pages as the window shows them: drawn once, turned on request."""
+
+from collections import OrderedDict
+
+import cv2
+
+from sigdesk.desk.desk import Desk
+from sigdesk.documents import Document
+from sigdesk.documents.renderer import Renderer
+from sigdesk.vision.box import Box
+from sigdesk.vision.image import Image
+
+KEPT_PAGES = 3
+THUMBNAIL_PIXELS = 176
+_ROTATIONS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+class Sheets:
+    """Pages count from 0, of the file. Opening, `page` and `thumbnail` block: call them off the window's thread."""
+
+    def __init__(self, document: Document, pages: range | None = None) -> None:
+        self.document = document
+        self.pages = pages or range(len(document))
+        self.turns: dict[int, int] = {}  # quarter turns clockwise, by page
+        self._drawn: OrderedDict[tuple[int, int], Image] = OrderedDict()
+
+    @classmethod
+    def of_file(cls, desk: Desk, renderer: Renderer, file_id: str, pages: range) -> "Sheets":
+        content = desk.files.content(file_id)
+        return cls(renderer.open(content.data, content.password, name=content.name), pages)
+
+    def turn(self, page: int) -> int:
+        return self.turns.get(page, 0)
+
+    def ready(self, page: int) -> Image | None:
+        """The page, if it has been drawn as it is turned now."""
+        return self._drawn.get((page, self.turn(page)))
+
+    def page(self, page: int) -> Image:
+        turn = self.turn(page)
+        image = self._drawn.get((page, turn))
+        if image is None:
+            self._drawn[page, turn] = image = turned(self.document.page(page), turn)
+            while len(self._drawn) > KEPT_PAGES:
+                self._drawn.popitem(last=False)
+        return image
+
+    def thumbnail(self, page: int) -> Image:
+        return turned(self.document.page(page, THUMBNAIL_PIXELS), self.turn(page))
+
+
+def turned(image: Image, turn: int) -> Image:
+    return cv2.rotate(image, _ROTATIONS[turn % 4]) if turn % 4 else image
+
+
+def turned_box(box: Box, page_height: int) -> Box:
+    """Where a box lies after its page has made a quarter turn clockwise."""
+    return Box(page_height - box.y - box.height, box.x, box.height, box.width, box.confidence)

@@ -1,0 +1,79 @@
+"""The strip at the window's foot: what just happened, the queue's counts, and the device in use."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QStatusBar
+
+from sigdesk.errors import ModelError
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import Label, Line
+from sigdesk.ui.words import joined
+from sigdesk.ui.work import Tasks
+
+if TYPE_CHECKING:
+    from sigdesk.vision.runtime import Device
+    from sigdesk.vision.verifier import Verifier
+
+MESSAGE_MS = 12_000
+DEVICE_MS = 15_000  # a card can fail in mid-run
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setSizeGripEnabled(False)
+        self._session = session
+        self._tasks = Tasks(self, session.report)
+        self.message = Line("", "caption")
+        self.counts = Label("", "caption")
+        self.device = Line(self.tr("Loading the models…"), "caption")
+        self.device.setMaximumWidth(560)
+        self.addWidget(self.message, 1)
+        self.addPermanentWidget(self.counts)
+        self.addPermanentWidget(self.device)
+        self._fade = QTimer(self, singleShot=True, interval=MESSAGE_MS)
+        self._fade.timeout.connect(lambda: self.message.setText(""))
+        self._watch = QTimer(self, interval=DEVICE_MS)
+        self._watch.timeout.connect(self.show_device)
+        session.said.connect(self._say)
+        session.counts_changed.connect(self._show_counts)
+
+    def show_device(self) -> None:
+        """The first call loads the models."""
+        self._tasks.start(self._ask_device(warm_up=not self._watch.isActive()), "device")
+
+    async def _ask_device(self, warm_up: bool) -> None:
+        def devices(verifier: "Verifier") -> dict[str, "Device"]:
+            if warm_up:
+                verifier.warm_up()
+            return verifier.devices()
+
+        try:
+            self.device.show_text(*self.describe(await self._session.models(devices)))
+        except ModelError:
+            self.device.show_text(self.tr("The models cannot be used"), "bad")
+            raise
+        self._watch.start()
+
+    def describe(self, devices: dict[str, "Device"]) -> tuple[str, str]:
+        """Words and a tone."""
+        names = sorted({device.name for device in devices.values()})
+        text = self.tr("Models run on {}").format(" + ".join(names))
+        reason = next((device.reason for device in devices.values() if device.reason), "")
+        return (f"{text}: {reason}", "warn") if reason else (text, "")
+
+    def _say(self, text: str) -> None:
+        self.message.setText(text)
+        self._fade.start()
+
+    def _show_counts(self) -> None:
+        counts = self._session.counts
+        others = {
+            self.tr("{:,} being prepared"): counts.unprepared,
+            self.tr("{:,} parked"): counts.parked,
+            self.tr("{:,} for a supervisor"): counts.referred + counts.awaiting,
+            self.tr("{:,} failed"): counts.failed,
+        }
+        parts = (words.format(count) for words, count in others.items() if count)
+        self.counts.setText(joined(self.tr("{:,} open").format(counts.open), *parts))

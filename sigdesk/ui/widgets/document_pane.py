@@ -1,0 +1,192 @@
+"""A file's pages: thumbnails beside one large page, with the keys to leaf, zoom and turn."""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
+
+from sigdesk.ui import theme
+from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.session import Session
+from sigdesk.ui.sheets import Sheets
+from sigdesk.ui.widgets.basic import Line, card, column, row
+from sigdesk.ui.widgets.dialogs import sentence
+from sigdesk.ui.widgets.image_view import ZOOM_STEP, to_qimage
+from sigdesk.ui.widgets.page_view import PageView
+from sigdesk.ui.words import joined
+from sigdesk.ui.work import USER_ERRORS, Tasks
+
+THUMBNAIL = QSize(56, 72)
+
+
+class Thumbnails(QListWidget):
+    """Only those in sight are drawn, so a long file opens as quickly as a short one."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("thumbnails")
+        self.setAccessibleName(self.tr("Pages"))
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setFlow(QListView.Flow.TopToBottom)
+        self.setWrapping(False)
+        self.setUniformItemSizes(True)
+        self.setIconSize(THUMBNAIL)
+        self.setSpacing(4)
+        self.setFixedWidth(THUMBNAIL.width() + 30)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._session = session
+        self._tasks = Tasks(self, lambda error: None)  # the large page reports what is wrong with a file
+        self._sheets: Sheets | None = None
+        self._drawn: set[int] = set()
+        self.verticalScrollBar().valueChanged.connect(lambda: self._fill())
+
+    def set_sheets(self, sheets: Sheets | None) -> None:
+        self._sheets, self._drawn = sheets, set()
+        self.clear()
+        pages = sheets.pages if sheets and len(sheets.pages) > 1 else range(0)
+        blank = QPixmap(THUMBNAIL)
+        blank.fill(theme.colour("hover"))
+        icon = QIcon(blank)
+        for page in pages:
+            item = QListWidgetItem(icon, str(page + 1), self)
+            item.setSizeHint(THUMBNAIL + QSize(14, 26))
+        self.setVisible(bool(pages))
+        self._fill()
+
+    def mark(self, page: int, words: str, tone: str = "muted") -> None:
+        if self._sheets and (item := self.item(page - self._sheets.pages.start)):
+            item.setText(f"{page + 1} {words}".strip())
+            item.setForeground(theme.colour(tone))
+
+    def redraw(self, page: int) -> None:
+        self._drawn.discard(page)
+        self._fill()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fill()
+
+    def _fill(self) -> None:
+        self._tasks.start(self._draw_in_sight(), "draw")
+
+    async def _draw_in_sight(self) -> None:
+        if (sheets := self._sheets) is None or not self.count():
+            return
+        first = max(self.verticalScrollBar().value() - 1, 0)
+        for page in sheets.pages[first : first + self.height() // THUMBNAIL.height() + 2]:
+            if page not in self._drawn:
+                image = await self._session.ahead(lambda _, page=page: sheets.thumbnail(page))  # type: ignore[misc]
+                self._drawn.add(page)
+                icon = QIcon(picture := QPixmap.fromImage(to_qimage(theme.dimmed(image))))
+                icon.addPixmap(picture, QIcon.Mode.Selected)
+                self.item(page - sheets.pages.start).setIcon(icon)
+
+
+class DocumentPane(QWidget):
+    page_shown = Signal()  # the page `self.page` is on the screen
+    page_turned = Signal(int)  # its height before the turn
+
+    def __init__(self, session: Session, commands: Actions, editable: bool = True) -> None:
+        """Adds its keys to `commands`."""
+        super().__init__()
+        self._session = session
+        self._tasks = Tasks(self, session.report)
+        self.sheets: Sheets | None = None
+        self.page = 0
+        self.view = view = PageView(self.tr("The page"), editable)
+        self.thumbnails = Thumbnails(session)
+        self.thumbnails.pressed.connect(
+            lambda index: self.sheets and self.show_page(self.sheets.pages[index.row()])
+        )
+        self.caption = Line("", "caption")
+        commands.add(
+            [
+                Action(
+                    "page-up",
+                    self.tr("Previous page"),
+                    "PgUp",
+                    lambda: self.leaf(-1),
+                    "chevron-up",
+                    True,
+                    True,
+                ),
+                Action(
+                    "page-down", self.tr("Next page"), "PgDown", lambda: self.leaf(1), "chevron-down", True
+                ),
+                Action(
+                    "zoom-out",
+                    self.tr("Zoom out"),
+                    "-",
+                    lambda: view.zoom_by(1 / ZOOM_STEP),
+                    "zoom-out",
+                    True,
+                ),
+                Action(
+                    "zoom-in", self.tr("Zoom in"), "+ =", lambda: view.zoom_by(ZOOM_STEP), "zoom-in", True
+                ),
+                Action("fit", self.tr("Fit the page"), "0", view.viewpoint.look, "scan"),
+            ]
+        )
+        tools = ["page-up", "page-down", "zoom-out", "zoom-in", "fit"]
+        if editable:
+            commands.add([Action("turn", self.tr("Turn the page"), "T", self.turn, "rotate-cw")])
+            commands.hints += [
+                (self.tr("Move the box"), [self.tr("Arrows")]),
+                (self.tr("Resize the box"), [self.tr("Shift+Arrows")]),
+                (self.tr("Pan the page"), [self.tr("Ctrl+Arrows")]),
+            ]
+            tools.append("turn")
+        self.tools = row(self.caption, *map(commands.tool, tools), grow=self.caption, spacing=1)
+        self.tools.setContentsMargins(9, 3, 5, 3)
+        self.setLayout(
+            column(card(column(row(self.thumbnails, view, spacing=0), self.tools, spacing=0, margin=1)))
+        )
+        self.setFocusProxy(view)
+        self.set_sheets(None)
+
+    def set_sheets(self, sheets: Sheets | None, page: int | None = None, placeholder: str = "") -> None:
+        self._tasks.cancel("page")
+        self.sheets = sheets
+        self.thumbnails.set_sheets(sheets)
+        if sheets is None:
+            self.view.set_image(None, placeholder)
+            self.view.set_boxes(None)
+            self.caption.setText("")
+        else:
+            self.show_page(sheets.pages.start if page is None else page)
+
+    def show_page(self, page: int) -> None:
+        if self.sheets is not None:
+            self.page = page
+            self._tasks.start(self._draw(self.sheets, page), "page")
+
+    def leaf(self, step: int) -> None:
+        if self.sheets is not None and self.page + step in self.sheets.pages:
+            self.show_page(self.page + step)
+
+    def turn(self) -> None:
+        if self.sheets is not None and self.view.image is not None:
+            height = len(self.view.image)
+            self.sheets.turns[self.page] = (self.sheets.turn(self.page) + 1) % 4
+            self.page_turned.emit(height)
+            self.thumbnails.redraw(self.page)
+            self.show_page(self.page)
+
+    async def _draw(self, sheets: Sheets, page: int) -> None:
+        self.thumbnails.setCurrentRow(page - sheets.pages.start)
+        count = len(sheets.document)
+        place = self.tr("page {} of {}").format(page + 1, count) if count > 1 else ""
+        self.caption.setText(joined(place, sheets.document.name))
+        self.view.set_boxes(None)
+        image = sheets.ready(page)
+        if image is None:
+            self.view.set_image(None)
+            try:
+                image = await self._session.pages(lambda _: sheets.page(page))
+            except USER_ERRORS as error:
+                self.view.set_image(None, sentence(error))
+                return
+        self.view.set_image(image)
+        self.view.viewpoint.look()
+        self.page_shown.emit()
