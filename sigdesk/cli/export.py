@@ -1,0 +1,133 @@
+"""`sigdesk export`: decisions, outcomes, a day's close and evidence sheets."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sigdesk.errors import SigdeskError
+
+if TYPE_CHECKING:
+    from sigdesk.desk.desk import Desk
+
+Arguments = argparse.Namespace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: Callable[["Desk", Arguments], Any], summary: str) -> Callable[..., Any]:
+        made = commands.add_parser(name, help=summary, description=summary)
+        made.set_defaults(run=partial(_on_desk, run))
+        return made.add_argument
+
+    add = command("decisions", _decisions, "write decisions, with a manifest beside the file")
+    add("--out", type=Path, required=True, metavar="FILE", help=".csv, .xlsx or .jsonl")
+    add("--since", "--from", type=_moment, metavar="WHEN", help="the first day, or an ISO 8601 time")
+    add("--until", "--to", type=_moment, metavar="WHEN", help="the last day, or a time to stop before")
+    add("--operator", metavar="LOGIN", help='who decided; "(model)" for straight-through acceptances')
+    add("--customer", metavar="ACCOUNT", help="one of the customer's account numbers")
+    add("--band", type=str.lower, choices=("match", "unsure", "mismatch", "unscorable"))
+    add("--decision", type=str.lower, choices=("accept", "reject", "refer"))
+    add("--disagrees", action="store_true", help="only accepted mismatches and rejected matches")
+    add("--search", default="", metavar="TEXT", help="part of a name, an account or a note; a reference")
+    add("--pseudonymised", "--pseudonymized", action="store_true", help="no names, accounts or free text")
+
+    add = command("outcomes", _outcomes, "print final outcomes for the payment system, as JSON Lines")
+    add("--after", type=int, default=0, metavar="CURSOR", help="the last one read (default: from the start)")
+    add("--out", type=Path, metavar="FILE", help="write .csv, .xlsx or .jsonl, and print the next cursor")
+
+    add = command("close", _close, "account for all that arrived on a day; exits 1 if it does not add up")
+    add("--day", type=_day, metavar="YYYY-MM-DD", help="default: today")
+    add("--json", action="store_true", help="print only JSON")
+
+    add = command("evidence", _evidence, "write one decision as a PDF evidence sheet")
+    add("id", metavar="DECISION", help="its id, as in the export of decisions")
+    add("--out", type=Path, required=True, metavar="FILE", help=".pdf")
+
+
+def _day(text: str) -> date:
+    moment = _moment(text)
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
+def _moment(text: str) -> date | datetime:
+    try:
+        moment = (datetime if ":" in text else date).fromisoformat(text.strip())
+    except ValueError:
+        moment = None
+    if moment is None or not 1971 <= moment.year < 3000:  # Windows has no local time outside these
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a day like 2027-01-31, or a time like 2027-01-31T09:30"
+        )
+    return moment
+
+
+def _on_desk(run: Callable[["Desk", Arguments], Any], arguments: Arguments) -> Any:
+    from sigdesk.desk.desk import Desk
+
+    with Desk(arguments.desk) as desk:
+        return run(desk, arguments)
+
+
+def _decisions(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.history import HistoryFilter
+    from sigdesk.reports.days import day_end, day_start
+    from sigdesk.reports.decisions import export_decisions, manifest_path
+
+    since, until = (
+        moment.astimezone() if isinstance(moment, datetime) else moment and edge(moment)
+        for moment, edge in ((arguments.since, day_start), (arguments.until, day_end))
+    )
+    if since and until and since >= until:
+        raise SigdeskError("--since must come before --until")
+    customer = None
+    if arguments.customer is not None and not (customer := desk.customers.by_account(arguments.customer)):
+        raise SigdeskError(f"no customer has the account {arguments.customer}; --search takes part of a name")
+    as_given = {name: getattr(arguments, name) for name in ("operator", "band", "decision", "disagrees")}
+    wanted = HistoryFilter(
+        since, until, customer_id=customer and customer.id, text=arguments.search, **as_given
+    )
+    manifest = export_decisions(desk, arguments.out, wanted, pseudonymised=arguments.pseudonymised)
+    print(f"Wrote {manifest['count']:,} decisions to {arguments.out}")
+    print(f"The manifest, with the log's head hash, is {manifest_path(arguments.out)}")
+
+
+def _outcomes(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.reports.outcomes import export_outcomes
+    from sigdesk.reports.writers import replacing, stream_json_lines, table_writer
+
+    if arguments.out is None:
+        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+        export_outcomes(desk, arguments.after, partial(stream_json_lines, sys.stdout))
+        return
+    with replacing(arguments.out) as draft:
+        cursor = export_outcomes(desk, arguments.after, partial(table_writer(draft), draft))
+    print(cursor)
+
+
+def _close(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.reports.days import PARTS, close_day
+
+    day = arguments.day or date.today()
+    close = close_day(desk, day)
+    if arguments.json:
+        print(json.dumps({"day": day.isoformat(), **vars(close), "unaccounted": close.unaccounted}))
+    else:
+        parts = " + ".join(f"{part} {getattr(close, part)}" for part in PARTS)
+        print(f"{day}: received {close.received} {'!=' if close.unaccounted else '='} {parts}")
+        if close.erased:
+            print(f"Not counted: {close.erased} files that have since been erased")
+    if close.unaccounted:
+        raise SigdeskError(f"{day} does not add up, by {close.unaccounted}: run `sigdesk audit verify`")
+
+
+def _evidence(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.reports.evidence import export_evidence
+
+    export_evidence(desk, arguments.id, arguments.out)
+    print(f"Wrote {arguments.out}")

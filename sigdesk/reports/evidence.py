@@ -1,0 +1,85 @@
+"""One decision as a PDF evidence sheet: who decided what, on which images, and its place in the log."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import pymupdf
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.history import Decision, HistoryFilter
+from sigdesk.desk.reasons import REASON_CODES
+from sigdesk.desk.roles import Permission
+from sigdesk.desk.signature import EXPLANATIONS, Signature
+from sigdesk.documents import open_document
+from sigdesk.errors import SigdeskError
+from sigdesk.reports.page import render_page
+from sigdesk.reports.writers import replacing
+from sigdesk.store.values import sha256
+from sigdesk.vision.image import Image, resize, to_rgb
+
+_PAGE = pymupdf.paper_rect("a4")
+_TEXT_AREA = _PAGE + (36, 30, -36, -30)  # noqa: RUF005  (a rectangle, not a tuple)
+_LONGEST_PAGE_SIDE = 1700
+_BOX_COLOUR = (47, 95, 208)
+
+
+def export_evidence(desk: Desk, decision_id: str, path: Path) -> None:
+    desk.require(Permission.EXPORT)
+    if path.suffix.lower() != ".pdf":
+        raise SigdeskError(f"an evidence sheet is a PDF: end the name {path.name} with .pdf")
+    with desk.store.snapshot():
+        facts = _facts(desk, desk.history.get(decision_id))
+    with replacing(path) as draft:
+        sheet = _lay_out(render_page("evidence.html", **facts))
+        draft.write_bytes(sheet)
+        desk.log_export("evidence", decision=decision_id, sha256=sha256(sheet))
+
+
+def _facts(desk: Desk, decision: Decision) -> dict[str, Any]:
+    signatures = desk.history.signatures(decision.id)
+    signatories = desk.customers.signatories(decision.customer_id) if decision.customer_id else []
+    return {
+        "decision": decision,
+        "reasons": REASON_CODES,
+        "explanations": EXPLANATIONS,
+        "signatures": [(one, desk.specimens.images(one.specimen_ids)) for one in signatures],
+        "signatories": {one.id: one.name for one in signatories},
+        "pages": _pages(desk, decision, signatures) if decision.file_name else [],
+        "steps": desk.history.search(HistoryFilter(order_id=decision.order_id))[::-1],
+        "second_look": desk.review.second_look(decision.id),
+        "truths": desk.review.truths(decision.order_id),
+        "entry": desk.history.entry(decision.id),
+        "head": desk.store.head(),
+        "desk_name": desk.name,
+        "login": desk.login,
+    }
+
+
+def _pages(desk: Desk, decision: Decision, signatures: tuple[Signature, ...]) -> list[tuple[int, Image]]:
+    """Each signed page as it was turned, with its boxes; the first page of an unsigned order."""
+    content = desk.files.content(decision.file_id)
+    views = sorted({(one.page, one.turn) for one in signatures}) or [(decision.pages.start, 0)]
+    pages = []
+    with open_document(content.data, content.password, name=content.name) as document:
+        for number, turn in views:
+            page = to_rgb(np.rot90(document.page(number), -turn).copy())
+            shrink = min(_LONGEST_PAGE_SIDE / max(page.shape), 1)
+            page = resize(page, *(max(round(side * shrink), 1) for side in page.shape[1::-1]))
+            for box in (one.box for one in signatures if (one.page, one.turn) == (number, turn)):
+                area = [round(length * shrink) for length in (box.x, box.y, box.width, box.height)]
+                cv2.rectangle(page, area, _BOX_COLOUR, 3)
+            pages.append((number, page))
+    return pages
+
+
+def _lay_out(html: str) -> bytes:
+    pdf = io.BytesIO()
+    writer = pymupdf.DocumentWriter(pdf)
+    pymupdf.Story(html).write(writer, lambda *_: (_PAGE, _TEXT_AREA, None))
+    writer.close()
+    with pymupdf.open(stream=pdf) as document:
+        document.subset_fonts()
+        return document.tobytes(garbage=3, deflate=True)

@@ -1,0 +1,141 @@
+"""Volume, time per order, overrides and score drift, day by day, and their plots."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.history import EVERYTHING, HistoryFilter
+from sigdesk.desk.roles import Permission
+from sigdesk.reports.days import day_end
+from sigdesk.reports.plots import Theme
+from sigdesk.store.values import timestamp
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Quartiles = tuple[float, float, float]
+_FEWEST_DAYS_SHOWN = 7
+
+
+@dataclass(frozen=True)
+class Day:
+    day: date
+    accept: int
+    refer: int
+    reject: int
+    accepted_mismatches: int
+    rejected_matches: int
+    seconds: Quartiles  # of people's decisions; NaN if there were none
+    score: Quartiles  # of accepted signatures, so that a wave of forgeries does not pass for drift
+
+    @property
+    def decisions(self) -> int:
+        return self.accept + self.refer + self.reject
+
+
+def days_of(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> list[Day]:
+    """Those with a decision, oldest first."""
+    desk.require(Permission.READ)
+    where, parameters = wanted.where()
+    rows = desk.store.stream(
+        "SELECT d.at, d.decision, d.disagrees, CASE WHEN d.by_model = 0 THEN d.seconds END, d.score "
+        f"FROM decisions d WHERE {where} ORDER BY d.at",
+        parameters,
+    )
+    return [_summary(day, its_rows) for day, its_rows in _by_day(rows)]
+
+
+def _by_day(rows: Iterator[tuple]) -> Iterator[tuple[date, list[tuple]]]:
+    day, end, held = date.min, "", []  # type: ignore[var-annotated]
+    for row in rows:
+        if row[0] >= end:
+            if held:
+                yield day, held
+            day = datetime.fromisoformat(row[0]).astimezone().date()
+            end, held = timestamp(day_end(day)), []
+        held.append(row)
+    if held:
+        yield day, held
+
+
+def _summary(day: date, rows: list[tuple]) -> Day:
+    _, decisions, disagrees, seconds, scores = zip(*rows, strict=True)
+    accept, refer, reject = (np.array(decisions) == one for one in ("accept", "refer", "reject"))
+    overridden = np.array(disagrees, bool)
+    counts = map(np.count_nonzero, (accept, refer, reject, accept & overridden, reject & overridden))
+    spreads = _quartiles(np.array(seconds, float)), _quartiles(np.array(scores, float)[accept])
+    return Day(day, *map(int, counts), *spreads)  # type: ignore[arg-type, call-arg]
+
+
+def _quartiles(values: np.ndarray) -> Quartiles:
+    known = values[~np.isnan(values)]
+    return tuple(np.percentile(known, (25, 50, 75))) if len(known) else (np.nan,) * 3
+
+
+def plot_volume(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str, str]) -> None:
+    counts = np.array([(one.accept, one.refer, one.reject) for one in days])
+    _stack(axes, days, counts, names, (theme.good, theme.warn, theme.bad))
+    axes.locator_params("y", integer=True)
+
+
+def plot_overrides(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str]) -> None:
+    counts = np.array([(one.accepted_mismatches, one.rejected_matches) for one in days])
+    shares = 100 * counts / np.array([[one.decisions] for one in days])
+    _stack(axes, days, shares, names, (theme.bad, theme.accent))
+    axes.set_ylim(0, max(axes.get_ylim()[1], 1))
+    axes.yaxis.set_major_formatter("{x:g}%")
+
+
+def plot_time(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str]) -> None:
+    _spread(axes, days, [one.seconds for one in days], names, theme.accent)
+    axes.set_ylim(bottom=0)
+    axes.yaxis.set_major_formatter("{x:g} s")
+
+
+def plot_drift(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str]) -> None:
+    _spread(axes, days, [one.score for one in days], names, theme.good)
+
+
+def _stack(axes: "Axes", days: list[Day], values: np.ndarray, names: tuple, colours: tuple) -> None:
+    # One stepped area for each kind: a year of separate bars takes seconds to draw.
+    starts = _dates(days)[:, None] + np.array([-10, 10, 10], "timedelta64[h]")
+    below = np.zeros(len(days) * 3)
+    for column, name, colour in zip(values.T, names, colours, strict=True):
+        above = below + np.outer(column, (1, 0, 0)).ravel()
+        axes.fill_between(starts.ravel(), below, above, step="post", color=colour, linewidth=0, label=name)
+        below = above
+    axes.set_ylim(bottom=0)
+    _finish(axes, days)
+
+
+def _spread(axes: "Axes", days: list[Day], quartiles: list[Quartiles], names: tuple, colour: str) -> None:
+    low, middle, high = np.array(quartiles).T
+    axes.plot(_dates(days), middle, color=colour, marker="o", markersize=3 * (len(days) < 45), label=names[0])
+    axes.fill_between(_dates(days), low, high, color=colour, alpha=0.16, linewidth=0, label=names[1])
+    _finish(axes, days)
+
+
+def _dates(days: list[Day]) -> np.ndarray:
+    return np.array([one.day for one in days], "datetime64[h]")
+
+
+def _finish(axes: "Axes", days: list[Day]) -> None:
+    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+    first = min(days[0].day, days[-1].day - timedelta(_FEWEST_DAYS_SHOWN))
+    margin = np.timedelta64(15, "h")
+    axes.set_xlim(np.datetime64(first) - margin, np.datetime64(days[-1].day) + margin)  # type: ignore[arg-type]
+    ticks = AutoDateLocator(minticks=4, maxticks=9)
+    axes.xaxis.set_major_locator(ticks)
+    formats = ["%Y", "%b", "%d %b", "", "", ""]
+    axes.xaxis.set_major_formatter(
+        ConciseDateFormatter(ticks, formats=formats, zero_formats=formats, show_offset=False)
+    )
+    axes.grid(axis="x", visible=False)
+    axes.legend(
+        loc="lower right", bbox_to_anchor=(1, 1), ncols=3, borderaxespad=0, handlelength=1, columnspacing=1.2
+    )

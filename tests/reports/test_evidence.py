@@ -1,0 +1,40 @@
+import pymupdf
+
+
+def test_the_sheet_shows_the_decision_its_images_and_its_log_entry(past, export, desk, tmp_path):
+    note = "<b>not markup</b> " + "and more " * 900 + "the end"
+    referral, _ = past("refer", "reject", note=note, scores=[0.9, 0.25])
+    assert export("evidence", referral, "--out", tmp_path / "sheet.pdf")[0] == 0
+    with pymupdf.open(tmp_path / "sheet.pdf") as sheet:
+        text = " ".join(word[4] for page in sheet for word in page.get_text("words"))
+        images = sum(len(page.get_image_info()) for page in sheet)
+    for shown in (
+        "Referred",
+        "anna",
+        "Işık 商事",
+        "00860123456789012",
+        "<b>not markup</b>",
+        "the end",
+        "0.250",
+    ):
+        assert shown in text
+    assert "A later decision" in text
+    assert desk.history.entry(referral).hash in text
+    assert images == 5
+    assert desk.store.value("SELECT subject FROM log WHERE action = 'export'") == "evidence"
+
+
+def test_an_erased_decision_still_has_a_sheet(past, export, desk, tmp_path):
+    (decision,) = past("accept")
+    desk.erasure.erase_customer(past.customer.id)
+    assert export("evidence", decision, "--out", tmp_path / "sheet.pdf")[0] == 0
+    with pymupdf.open(tmp_path / "sheet.pdf") as sheet:
+        assert "erased" in sheet[0].get_text()
+        assert "Işık" not in sheet[0].get_text()
+
+
+def test_an_unknown_decision_is_named(export, tmp_path):
+    assert export("evidence", "nope", "--out", tmp_path / "s.pdf") == (
+        1,
+        "sigdesk: there is no decision nope on this desk\n",
+    )
