@@ -1,0 +1,235 @@
+"""`sigdesk study`: create a blind study, have it rated here or elsewhere, and report on it."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sigdesk.study.settings import Settings
+
+if TYPE_CHECKING:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.study.records import Study
+    from sigdesk.study.report import Report
+
+Arguments = argparse.Namespace
+
+_SETTINGS = {
+    "pairs": ("N", "pairs in the study"),
+    "stamped": ("PERCENT", "share of stamped pairs"),
+    "matching": ("PERCENT", "share of matching pairs, among the stamped and the unstamped alike"),
+    "forged": (
+        "PERCENT",
+        "share of skilled forgeries among the non-matching pairs; the rest are other people",
+    ),
+    "subsets": ("N", "balanced subsets; each rater rates one"),
+    "raters": ("N", "blind raters, which is subsets times raters to a pair"),
+    "per_pair": ("N", "blind raters to a pair"),
+    "assisted_per_pair": ("N", "further raters to a pair, who also see the cleaned image and the score"),
+    "practice": ("N", "practice pairs, of generated signatures"),
+    "seed": ("N", "the same source, settings and seed give the same plan"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: Callable[[Arguments], Any], summary: str, named: bool = True) -> Any:
+        made = commands.add_parser(name, help=summary, description=summary)
+        made.set_defaults(run=run)
+        if named:
+            made.add_argument("name", metavar="NAME", help="the study's name")
+        return made
+
+    def out(made: argparse.ArgumentParser, kinds: str, required: bool = True) -> None:
+        made.add_argument("--out", type=Path, required=required, metavar="FILE", help=kinds)
+
+    create = command("create", _create, "choose the pairs, score them, and freeze the study on the desk")
+    source = create.add_mutually_exclusive_group(required=True)
+    source.add_argument("--from", dest="file", type=Path, metavar="FILE", help="an index or a pair list")
+    source.add_argument("--from-desk", action="store_true", help="the desk's orders whose truth is known")
+    create.add_argument("--split", help="only the file's rows of this split, such as test")
+    create.add_argument("--customers", action="store_true", help="the file lists customers' signatures")
+    for name, (metavar, text) in _SETTINGS.items():
+        summary = f"{text} (default: {getattr(Settings(), name)})"
+        create.add_argument(f"--{name.replace('_', '-')}", type=int, metavar=metavar, help=summary)
+
+    command("list", _list, "the desk's studies, and how far each has come", named=False)
+    out(command("plan", _plan, "write a row for each rating to give, with its truth"), ".csv or .xlsx")
+    command("raters", _raters, "each rater's code and progress")
+    rate = command("rate", _rate, "open the rating window, and nothing else", named=False)
+    rate.add_argument("package", type=Path, nargs="?", metavar="PACKAGE", help="rate this, with no desk")
+    replace = command("replace", _replace, "put a new rater in the place of one who dropped out")
+    package = command("package", _package, "write one rater's pairs, without the truth, to rate elsewhere")
+    for made in (replace, package):
+        made.add_argument("rater", type=int, metavar="RATER", help="the rater's number")
+    out(package, "a .zip file")
+    package.add_argument(
+        "--approve", action="store_true", help="let customers' signatures leave a local desk"
+    )
+    answers = command("import", _import, "take in the answers of raters elsewhere", named=False)
+    answers.add_argument("files", type=Path, nargs="+", metavar="ANSWERS", help="an .answers.json file")
+    model = command("add-model", _add_model, "score the study's pairs with a further model")
+    model.add_argument("folder", type=Path, metavar="FOLDER", help="a model folder")
+    model.add_argument("--label", default="", help="its name in the report (default: the folder's)")
+    report = command("report", _report, "people against the model; printed, unless --out is given")
+    decisions = command("decisions", _decisions, "the same report on operators' real decisions", named=False)
+    for made in (report, decisions):
+        out(made, ".html, .csv or .xlsx", required=False)
+    out(command("ratings", _ratings, "write a row for each rating given"), ".csv or .xlsx")
+
+
+def _on_desk(run: Callable[["Desk", Arguments], None]) -> Callable[[Arguments], None]:
+    @wraps(run)
+    def opened(arguments: Arguments) -> None:
+        from sigdesk.desk.desk import Desk
+
+        with Desk(arguments.desk) as desk:
+            run(desk, arguments)
+
+    return opened
+
+
+def _load(desk: "Desk", arguments: Arguments) -> "Study":
+    from sigdesk.study.storage import load_study
+
+    return load_study(desk, arguments.name)
+
+
+def _create(arguments: Arguments) -> None:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.study.create import create_study
+    from sigdesk.study.operators import from_desk
+    from sigdesk.study.sources import from_file
+
+    chosen = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
+    settings = Settings.for_raters(**chosen) if "raters" in chosen else Settings(**chosen)
+    source = arguments.file and from_file(arguments.file, arguments.split, arguments.customers)
+    with Desk(arguments.desk, create=bool(source)) as desk:
+        study = create_study(desk, arguments.name, source or from_desk(desk), settings, _progress)
+    print(f"Created {study.name}: {settings.describe()}\n")
+    _print_raters(study)
+
+
+@_on_desk
+def _list(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.storage import load_study, study_names
+
+    studies = (load_study(desk, name) for name in study_names(desk))
+    rows = [
+        (one.name, one.created_at[:10], len(one.pairs), _of(*one.progress()), one.source) for one in studies
+    ]
+    _print_table(("Study", "Created", "Pairs", "Ratings", "Source"), rows)
+
+
+@_on_desk
+def _plan(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.export import write_plan
+
+    count = write_plan(desk, _load(desk, arguments), arguments.out)
+    print(f"Wrote {count:,} ratings to give to {arguments.out}. It holds the truth: keep it from the raters.")
+
+
+@_on_desk
+def _raters(desk: "Desk", arguments: Arguments) -> None:
+    _print_raters(_load(desk, arguments))
+
+
+def _rate(arguments: Arguments) -> int:
+    from sigdesk.ui.study.launch import rate
+
+    return rate(arguments.package, arguments.desk)
+
+
+@_on_desk
+def _replace(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.raters import replace_rater
+
+    new = replace_rater(desk, arguments.name, arguments.rater)
+    print(f"Rater {new.number}, with the code {new.code}, takes the place of rater {arguments.rater}.")
+
+
+@_on_desk
+def _package(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.exchange import export_package
+
+    rater = export_package(desk, arguments.name, arguments.rater, arguments.out, arguments.approve)
+    print(f"Wrote {arguments.out}. Rater {rater.number} opens it with `sigdesk study rate` and {rater.code}.")
+
+
+@_on_desk
+def _import(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.exchange import import_answers
+
+    for file in arguments.files:
+        print(import_answers(desk, file))
+
+
+@_on_desk
+def _add_model(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.create import add_model
+
+    study = add_model(desk, arguments.name, arguments.folder, arguments.label, _progress)
+    print(f"{study.models[-1].name} has scored the {len(study.pairs)} pairs of {study.name}.")
+
+
+@_on_desk
+def _report(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.report import study_report
+
+    _hand_over(desk, study_report(_load(desk, arguments)), arguments.out)
+
+
+@_on_desk
+def _decisions(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.operators import decisions_report
+
+    _hand_over(desk, decisions_report(desk), arguments.out)
+
+
+@_on_desk
+def _ratings(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.export import write_ratings
+
+    print(f"Wrote {write_ratings(desk, _load(desk, arguments), arguments.out):,} ratings to {arguments.out}.")
+
+
+def _hand_over(desk: "Desk", report: "Report", out: Path | None) -> None:
+    from sigdesk.study.export import write_report
+    from sigdesk.study.tables import in_one_line
+
+    if out:
+        write_report(desk, report, out)
+        print(*report.warnings, f"Wrote {out}.", sep="\n")
+        return
+    print(f"{report.title}\n{report.subtitle}", *report.warnings, sep="\n\n")
+    for table in (*report.tables, report.disagreements):
+        print(f"\n{table.title}")
+        _print_table(table.columns, [[in_one_line(entry) for entry in row] for row in table.rows])
+        if table.note:
+            print(table.note)
+
+
+def _print_raters(study: "Study") -> None:
+    rows = [
+        (one.number, one.code, one.subset, one.arm, _of(*study.progress(one)), study.state(one))
+        for one in study.raters
+    ]
+    _print_table(("Rater", "Code", "Subset", "Arm", "Ratings", "State"), rows)
+
+
+def _print_table(columns: Any, rows: Any) -> None:
+    from tabulate import tabulate
+
+    print(tabulate(rows, columns, disable_numparse=True))
+
+
+def _of(given: int, wanted: int) -> str:
+    return f"{given:,} of {wanted:,}"
+
+
+def _progress(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        print(f"\rScoring pair {done} of {total}", end="\n" if done == total else "", file=sys.stderr)

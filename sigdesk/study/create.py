@@ -1,0 +1,171 @@
+"""Freezes a study on a desk: its design, its images, and each model's scores and threshold."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import cache, partial
+from itertools import cycle, islice, product
+from pathlib import Path
+from typing import Any
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.roles import Permission
+from sigdesk.store.transaction import Transaction
+from sigdesk.study.design import Choice, Crop, design
+from sigdesk.study.raters import insert_rater
+from sigdesk.study.records import PRACTICE, Arm, Model, Score, Study
+from sigdesk.study.settings import Settings, StudyError
+from sigdesk.study.sources import Source, generated
+from sigdesk.study.storage import find_name, load_study
+from sigdesk.vision.image import decode_png, encode_png, resize
+from sigdesk.vision.verifier import Verifier
+
+Progress = Callable[[int, int], object]  # pairs done, of how many
+LONGEST_NAME = 80
+LONGEST_SIDE = 1600  # pixels; a larger crop is frozen at this size
+_PRACTICE_SEED = 2**31  # no study's generated writers come from it
+
+
+def create_study(
+    desk: Desk, name: str, source: Source, settings: Settings, progress: Progress = lambda done, total: None
+) -> Study:
+    """All of it is saved at the end, or none of it."""
+    name = _free_name(desk, name)
+    subsets = design(source.questions, settings)
+    choices = [(subset, choice) for subset, theirs in enumerate(subsets, 1) for choice in theirs]
+    choices += [(PRACTICE, choice) for choice in _practice(settings)]
+
+    frozen, verifier = cache(_freeze), desk.verifier
+    score, writers = _scorer(verifier), dict[str, int]()
+    images, scores = {}, {}
+    for number, (_, choice) in enumerate(choices, 1):
+        specimen, questioned = frozen(choice.specimen), frozen(choice.question.crop)
+        images[number] = {"specimen_image": specimen, "questioned_image": questioned}
+        if settings.assisted_per_pair:
+            images[number]["cleaned_image"] = encode_png(verifier.clean(decode_png(questioned)))
+        scores[number] = score(specimen, questioned)
+        progress(number, len(choices))
+
+    with desk.write(Permission.STUDY) as transaction:
+        transaction.lock("studies")
+        study_id = transaction.insert(
+            "studies",
+            name=_free_name(desk, name),
+            settings=asdict(settings),
+            source=source.name,
+            has_customers=source.has_customers,
+            created_by=desk.login,
+            created_at=transaction.now,
+        )
+        insert_pair = partial(transaction.insert, "study_pairs", study_id=study_id)
+        for number, (subset, choice) in enumerate(choices, 1):
+            hashes = {column: transaction.put_blob(image) for column, image in images[number].items()}
+            insert_pair(number=number, subset=subset, **hashes, **_columns(choice, writers))
+        _insert_model(transaction, study_id, 1, _model("sigdesk", verifier, scores))
+        for number, (arm, subset) in enumerate(_seats(settings), 1):
+            insert_rater(transaction, study_id, number, subset, arm)
+        transaction.log("study.create", study_id, pairs=settings.pairs, seed=settings.seed)
+    return load_study(desk, name)
+
+
+def add_model(
+    desk: Desk, name: str, folder: Path, label: str = "", progress: Progress = lambda done, total: None
+) -> Study:
+    """Scores the frozen pairs with a further model folder. Raters never see its scores."""
+    study, verifier = load_study(desk, name), Verifier(folder)
+    label = _checked_name(label or folder.resolve().name)
+    _refuse_known_model(study, label)
+    score, scores = _scorer(verifier), {}
+    for pair in study.pairs:
+        scores[pair.number] = score(*map(desk.store.blob, (pair.specimen_image, pair.questioned_image)))
+        progress(len(scores), len(study.pairs))
+    with desk.write(Permission.STUDY) as transaction:
+        transaction.lock(study.id)
+        study = load_study(desk, name)
+        _refuse_known_model(study, label)
+        _insert_model(transaction, study.id, len(study.models) + 1, _model(label, verifier, scores))
+        transaction.log("study.model", study.id, versions=verifier.versions)
+    return load_study(desk, name)
+
+
+def demo_study(desk: Desk, name: str = "demo") -> Study:
+    """A short study on generated signatures, with both arms, ready to rate."""
+    if find_name(desk, name):
+        return load_study(desk, name)
+    settings = Settings(pairs=24, forged=33, subsets=2, assisted_per_pair=1, practice=2)
+    return create_study(desk, name, generated(12, seed=0), settings)
+
+
+def _free_name(desk: Desk, name: str) -> str:
+    if taken := find_name(desk, name):
+        raise StudyError(f"there is a study {taken!r} already, and a study is frozen: choose another name")
+    return _checked_name(name)
+
+
+def _checked_name(name: str) -> str:
+    if not (0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
+        raise StudyError(f"a name needs 1 to {LONGEST_NAME} characters, on one line")
+    return name.strip()
+
+
+def _refuse_known_model(study: Study, label: str) -> None:
+    if any(model.name.casefold() == label.casefold() for model in study.models):
+        raise StudyError(f"{study.name} has a model called {label!r} already: give this one another name")
+
+
+def _practice(settings: Settings) -> Sequence[Choice]:
+    """The study's sorts of pair, by generated writers, so that practice teaches nothing about its own."""
+    questions = generated(settings.practice + 1, _PRACTICE_SEED).questions
+    cells = sorted(settings.cells(), key=lambda cell: (cell.kind == "genuine") == cell.stamped)
+    choices = []
+    for place, cell in enumerate(islice(cycle(cells), settings.practice)):
+        question = [question for question in questions if question.cell == cell][place]
+        choices.append(Choice(question, question.specimens[-1]))
+    return random.Random(settings.seed).sample(choices, len(choices))
+
+
+def _seats(settings: Settings) -> list[tuple[Arm, int]]:
+    """Raters take the subsets in turn, so that the first few already cover every pair."""
+    arms: list[Arm] = ["blind"] * settings.per_pair
+    arms += ["assisted"] * settings.assisted_per_pair
+    return list(product(arms, range(1, settings.subsets + 1)))
+
+
+def _freeze(crop: Crop) -> bytes:
+    """As PNG, with nothing of the file but its pixels."""
+    image = crop.read()
+    if (shrink := max(image.shape[:2]) / LONGEST_SIDE) > 1:
+        image = resize(image, *(max(round(side / shrink), 1) for side in image.shape[1::-1]))
+    return encode_png(image)
+
+
+def _scorer(verifier: Verifier) -> Callable[[bytes, bytes], Score]:
+    describe = cache(lambda image: verifier.describe(decode_png(image)))
+
+    def score(specimen: bytes, questioned: bytes) -> Score:
+        result = verifier.compare(describe(questioned), [describe(specimen)])
+        return Score(result.score, result.band, result.thresholds)
+
+    return score
+
+
+def _model(name: str, verifier: Verifier, scores: dict[int, Score]) -> Model:
+    return Model(name, verifier.versions, verifier.calibration.equal_error, scores)
+
+
+def _insert_model(transaction: Transaction, study_id: str, number: int, model: Model) -> None:
+    transaction.insert("study_models", study_id=study_id, number=number, **asdict(model))
+
+
+def _columns(choice: Choice, writers: dict[str, int]) -> dict[str, Any]:
+    """Writers become numbers, which `writers` keeps track of."""
+    questioned, specimen = choice.question.crop, choice.specimen
+    return {
+        **choice.question.cell._asdict(),
+        "writer": writers.setdefault(questioned.writer, len(writers) + 1),
+        "specimen_writer": writers.setdefault(specimen.writer, len(writers) + 1),
+        "origin": f"{questioned.name} beside {specimen.name}",
+        "order_id": questioned.order,
+        "customer_id": questioned.customer,
+        "specimen_customer_id": specimen.customer,
+    }

@@ -1,0 +1,163 @@
+"""Choose a study's pairs and deal them into subsets, so that no subset holds a signature twice.
+
+Both steps are exact: if the source allows any such design, one is found.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+
+from sigdesk.study.settings import Cell, Settings, StudyError
+from sigdesk.vision.image import Image
+
+
+@dataclass(frozen=True)
+class Crop:
+    """A signature's image in a source, not yet read."""
+
+    name: str  # how an evaluator would find it
+    read: Callable[[], Image]
+    writer: str  # of a forgery, the writer whom it imitates
+    customer: str | None = None  # these two let an erasure find it
+    order: str | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    """A questioned crop, and the specimens beside which it makes a pair of this cell."""
+
+    crop: Crop
+    signature: Hashable  # shared by a signature's stamped and unstamped crops
+    cell: Cell
+    specimens: Sequence[Crop]
+
+
+@dataclass(frozen=True)
+class Choice:
+    question: Question
+    specimen: Crop
+
+
+def design(questions: Sequence[Question], settings: Settings) -> list[list[Choice]]:
+    """The subsets, each in a shuffled order."""
+    rng = random.Random(settings.seed)
+    subsets = _deal(_choose(questions, settings, rng), settings.subsets, rng)
+    for subset in subsets:
+        rng.shuffle(subset)
+    return subsets
+
+
+def _offers(
+    questions: Sequence[Question], settings: Settings, rng: random.Random
+) -> list[tuple[Choice, float]]:
+    """Possible pairs with a cost, which is least for a spread over many writers and crops."""
+    offers = []
+    for cell in settings.cells():
+        fitting = [question for question in questions if question.cell == cell and question.specimens]
+        rng.shuffle(fitting)
+        turns: Counter[str] = Counter()
+        ranked = []
+        for question in fitting:
+            ranked.append((turns[question.crop.writer], question))
+            turns[question.crop.writer] += 1
+        ranked.sort(key=lambda entry: entry[0])
+        offered: Counter[Hashable] = Counter()
+        for turn, question in ranked:
+            if len(offered) > 2 * settings.pairs:  # more signatures than any design can use
+                break
+            room = min(settings.subsets - offered[question.signature], len(question.specimens))
+            for specimen in rng.sample(question.specimens, room):
+                cost = min(turn, 100) + rng.random() + 200 * offered[question.signature]
+                offers.append((Choice(question, specimen), cost))
+                offered[question.signature] += 1
+    return offers
+
+
+def _choose(questions: Sequence[Question], settings: Settings, rng: random.Random) -> list[Choice]:
+    """Fills every cell, with a signature in no more pairs than there are subsets, and in as few as can be.
+
+    This is a least-cost flow from cells to signatures, so the linear programme's answer is whole numbers.
+    """
+    wanted = settings.cells()
+    offers = _offers(questions, settings, rng)
+    rows: dict[Hashable, int] = {cell: row for row, cell in enumerate(wanted)}
+    for choice, _ in offers:
+        rows.setdefault(choice.question.signature, len(rows))
+
+    def ones(at_rows: Sequence[int]) -> sparse.coo_array:
+        count = len(at_rows)
+        return sparse.coo_array((np.ones(count), (at_rows, range(count))), shape=(len(rows), count))
+
+    # The variables: each offer, each signature's first, second... use, and each cell's shortfall.
+    uses = Counter(rows[choice.question.signature] for choice, _ in offers)
+    slots = [(row, use) for row, count in uses.items() for use in range(min(count, settings.subsets))]
+    taken = ones([rows[choice.question.cell] for choice, _ in offers])
+    taken += ones([rows[choice.question.signature] for choice, _ in offers])
+    shortfall_cost = 1e5 * settings.subsets
+    solution = linprog(
+        [cost for _, cost in offers] + [1000 * use for _, use in slots] + [shortfall_cost] * len(wanted),
+        A_eq=sparse.hstack([taken, -ones([row for row, _ in slots]), ones(range(len(wanted)))]),
+        b_eq=[*wanted.values()] + [0] * len(uses),
+        bounds=[(0, 1)] * (len(offers) + len(slots)) + [(0, None)] * len(wanted),
+        method="highs-ds",
+    ).x
+    chosen = [choice for (choice, _), share in zip(offers, solution, strict=False) if share > 0.5]
+    if len(chosen) < settings.pairs:
+        raise StudyError(_what_is_short([choice for choice, _ in offers], len(chosen), settings))
+    return chosen
+
+
+def _what_is_short(offers: Sequence[Choice], possible: int, settings: Settings) -> str:
+    lacks = []
+    for cell, wanted in settings.cells().items():
+        found = sum(offer.question.cell == cell for offer in offers)
+        if found < wanted:
+            lacks.append(f"{cell}: {wanted} needed, {found} possible, {wanted - found} short")
+    if not lacks:
+        signatures = len({offer.question.signature for offer in offers})
+        lacks = [f"{settings.pairs - possible} short, from {signatures} different questioned signatures"]
+    return (
+        f"too few pairs for a study of {settings.pairs} in which no rater sees a questioned signature "
+        f"twice ({'; '.join(lacks)}). Add signatures, or ask for fewer pairs or another mix"
+    )
+
+
+def _deal(chosen: Sequence[Choice], subsets: int, rng: random.Random) -> list[list[Choice]]:
+    """Cuts the pairs into hands of one sort, and gives each subset one pair of every hand.
+
+    Hands and signatures form a bipartite graph whose edges are pairs, and subsets are its edge colours.
+    By König's theorem, swapping two colours along a path always frees one.
+    """
+    by_cell = defaultdict(list)
+    for choice in sorted(chosen, key=lambda choice: (choice.question.cell, choice.question.crop.writer)):
+        by_cell[choice.question.cell].append(choice)
+    whole, rest = [], []
+    for choices in by_cell.values():
+        odd = len(choices) % subsets
+        whole += choices[odd:]
+        rest += choices[:odd]
+    pairs = whole + rest
+    ends = [(("hand", index // subsets), pair.question.signature) for index, pair in enumerate(pairs)]
+    dealt: dict[Hashable, dict[int, int]] = defaultdict(dict)  # hand or signature -> subset -> pair
+
+    for index, (hand, signature) in enumerate(ends):
+        mine = rng.choice([subset for subset in range(subsets) if subset not in dealt[hand]])
+        if mine in dealt[signature]:
+            free = next(subset for subset in range(subsets) if subset not in dealt[signature])
+            swap = {mine: free, free: mine}
+            path, at, subset = [signature], signature, mine
+            while subset in dealt[at]:
+                at = next(end for end in ends[dealt[at][subset]] if end != at)
+                path.append(at)
+                subset = swap[subset]
+            for at in path:
+                dealt[at] = {swap.get(subset, subset): pair for subset, pair in dealt[at].items()}
+        dealt[hand][mine] = dealt[signature][mine] = index
+
+    hands = [dealt["hand", number] for number in range(len(pairs) // subsets)]
+    return [[pairs[hand[subset]] for hand in hands] for subset in range(subsets)]

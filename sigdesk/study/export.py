@@ -1,0 +1,108 @@
+"""A study's files: the plan, the ratings, and the report as HTML or as a table. Each export is logged."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.roles import Permission
+from sigdesk.reports.page import write_page
+from sigdesk.reports.writers import WRITERS, Row, replacing, table_writer
+from sigdesk.store.values import sha256
+from sigdesk.study.records import Study
+from sigdesk.study.report import Report
+from sigdesk.study.settings import StudyError
+from sigdesk.study.statistics import Estimate
+from sigdesk.study.tables import Number, show
+
+PICTURED = 40  # the pairs whose images an HTML report holds
+
+
+@contextmanager
+def logged_file(desk: Desk, kind: str, path: Path, **details: Any) -> Iterator[Path]:
+    """A draft that becomes `path` only once its hash is on the log."""
+    with replacing(path) as draft:
+        yield draft
+        desk.log_export(kind, Permission.STUDY, sha256=sha256(draft.read_bytes()), **details)
+
+
+def write_plan(desk: Desk, study: Study, path: Path) -> int:
+    """A row for each rating to give, in each rater's order. It holds the truth: keep it from the raters."""
+    rows = (
+        (pair.number, pair.subset, rater.number, int(pair.stamped), int(pair.same))
+        for rater in study.active_raters
+        for pair in study.order(rater)
+    )
+    columns = ("pair", "subset", "rater", "stamped", "same")
+    return _write_table(desk, "study-plan", path, columns, rows, study=study.id)
+
+
+def write_ratings(desk: Desk, study: Study, path: Path) -> int:
+    """A row for each rating given, with its pair and each model's score, for an analysis of one's own."""
+    pairs = {pair.number: pair for pair in study.pairs}
+
+    def rows() -> Iterator[Row]:
+        for rating in study.ratings:
+            pair, rater, answer = pairs[rating.pair], study.raters[rating.rater - 1], rating.answer
+            yield (
+                *(pair.number, pair.subset, rater.number, int(pair.stamped), int(pair.same), pair.kind),
+                *(
+                    pair.writer,
+                    pair.specimen_writer,
+                    pair.origin,
+                    rater.arm,
+                    int(rater.number in study.replaced),
+                ),
+                *(int(answer.same), answer.confidence, answer.seconds, answer.rated_at),
+                *(model.scores[pair.number].value for model in study.models),
+            )
+
+    columns = [
+        *("pair", "subset", "rater", "stamped", "same", "kind"),
+        *("writer", "specimen_writer", "origin", "arm", "replaced"),
+        *("said_same", "confidence", "seconds", "rated_at"),
+        *(f"score of {model.name}" for model in study.models),
+    ]
+    return _write_table(desk, "study-ratings", path, columns, rows(), study=study.id)
+
+
+def write_report(desk: Desk, report: Report, path: Path) -> None:
+    """HTML, or a row for each figure, as the file's ending says. Customers' images stay on the desk."""
+    if path.suffix.lower() in WRITERS:
+        columns = ("table", "row", "column", "value", "low", "high", "count")
+        _write_table(desk, "study-report", path, columns, _figures(report), study=report.study_id)
+    elif path.suffix.lower() in (".html", ".htm"):
+        pictures = [
+            [desk.store.blob(image) for image in (pair.specimen_image, pair.questioned_image) if image]
+            for pair in ([] if report.has_customers else report.disputed[:PICTURED])
+        ]
+        with logged_file(desk, "study-report", path, study=report.study_id) as draft:
+            write_page(draft, "study.html", report=report, pictures=pictures, show=show)
+    else:
+        raise StudyError(f"cannot tell the format of {path.name}: end it with .html, {', '.join(WRITERS)}")
+
+
+def _write_table(
+    desk: Desk, kind: str, path: Path, columns: Sequence[str], rows: Iterable[Row], **details: Any
+) -> int:
+    with logged_file(desk, kind, path, **details) as draft:
+        return table_writer(path)(draft, columns, rows)
+
+
+def _figures(report: Report) -> Iterator[Row]:
+    notes = [("Design", report.subtitle), *(("Warning", warning) for warning in report.warnings)]
+    for name, text in notes:
+        yield report.title, name, "", text, None, None, None
+    for table in (*report.tables, report.disagreements):
+        for name, *entries in table.rows:
+            for column, entry in zip(table.columns[1:], entries, strict=True):
+                place = table.title, name, column
+                if isinstance(entry, Estimate):
+                    yield (
+                        *place,
+                        *(round(each, 6) for each in (entry.value, entry.low, entry.high)),
+                        entry.count,
+                    )
+                elif entry is not None:
+                    yield *place, entry.value if isinstance(entry, Number) else entry, None, None, None

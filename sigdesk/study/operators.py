@@ -1,0 +1,150 @@
+"""The desk's own orders whose truth is known: as pairs for a study, and as real decisions to analyse."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterable
+from functools import partial
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.roles import Permission
+from sigdesk.store.table import Row, marks
+from sigdesk.study.analysis import Machine, People
+from sigdesk.study.design import Crop, Question
+from sigdesk.study.records import Answer, Model, Pair, Rating, Score
+from sigdesk.study.report import Report, build_report
+from sigdesk.study.settings import Cell, StudyError
+from sigdesk.study.sources import Source
+from sigdesk.vision.bands import Thresholds
+
+_OTHERS = 32  # other customers' specimens on offer for each genuine signature
+_NO_TRUTH = "QA records an order's truth after a call-back or a fraud case"
+
+# A row for each signature of each decision on an order with a truth; a decision's worst signature is last.
+_KNOWN = """
+SELECT d.id, d.order_id, d.operator, d.at, d.seconds, d.decision, d.about_signature, d.by_model,
+    g.customer_id, g.signatory_id, g.raw, g.stamped, g.score, g.band, g.reasons, g.specimen_ids,
+    g.mismatch_threshold, g.match_threshold, t.truth,
+    (SELECT min(at) FROM truths WHERE order_id = t.order_id) AS known_at,
+    (SELECT count(*) FROM signatures WHERE decision_id = d.id) AS signatures
+FROM truths t
+CROSS JOIN decisions d CROSS JOIN signatures g
+WHERE d.order_id = t.order_id AND g.decision_id = d.id
+    AND t.step = (SELECT max(step) FROM truths WHERE order_id = t.order_id)
+ORDER BY d.order_id, d.step, coalesce(g.score, -1) DESC
+"""
+_SECOND_LOOKS = """
+SELECT d.decision AS first, l.decision AS second FROM second_looks l JOIN decisions d ON d.id = l.id
+WHERE d.by_model = 0 AND d.about_signature = 1 AND d.decision <> 'refer'
+"""
+
+
+def from_desk(desk: Desk) -> Source:
+    """Each order's crop beside the specimens it was decided on, and beside other customers' if genuine."""
+    desk.require(Permission.STUDY)
+    orders = {row["order_id"]: row for row in desk.store.query(_KNOWN)}
+    usable = [
+        row
+        for row in orders.values()
+        if row["score"] is not None
+        # An order's truth does not say which of two signatures is false, and a copy is the customer's hand.
+        and (row["signatures"] == 1 or row["truth"] == "genuine")
+        and not {"copy", "reused"}.intersection(json.loads(row["reasons"]))
+    ]
+    if not usable:
+        raise StudyError(f"no scored order on this desk has a known truth: {_NO_TRUTH}")
+    specimens = {row["order_id"]: _specimens(desk, row) for row in usable}
+    everyones = list({crop.name: crop for crops in specimens.values() for crop in crops}.values())
+    rng, questions = random.Random(0), []
+    for row in usable:
+        order, customer, stamped = row["order_id"], row["customer_id"], bool(row["stamped"])
+        crop = Crop(f"order {order}", partial(desk.image, row["raw"]), _writer(row), customer, order)
+        questions.append(Question(crop, row["raw"], Cell(stamped, row["truth"]), specimens[order]))
+        if row["truth"] == "genuine":
+            drawn = rng.sample(everyones, min(_OTHERS, len(everyones)))
+            others = [specimen for specimen in drawn if specimen.customer != customer]
+            questions.append(Question(crop, row["raw"], Cell(stamped, "other"), others))
+    return Source("the desk's orders whose truth is known", questions, has_customers=True)
+
+
+def decisions_report(desk: Desk) -> Report:
+    """The study's analysis, on each operator's last word about a signature before its truth was recorded."""
+    desk.require(Permission.STUDY)
+    with desk.store.snapshot():
+        decisions = {row["id"]: row for row in desk.store.query(_KNOWN)}
+        looks = desk.store.query(_SECOND_LOOKS)
+    left_out = Counter(filter(None, map(_why_left_out, decisions.values())))
+    fitting = [row for row in decisions.values() if not _why_left_out(row)]
+    counted = list({(row["order_id"], row["operator"]): row for row in fitting}.values())
+    left_out["corrected by the same operator"] = len(fitting) - len(counted)
+    reasons = "; ".join(f"{count} {why}" for why, count in left_out.items() if count)
+    if not counted:
+        raise StudyError(f"no decision about a signature has a known truth: {reasons or _NO_TRUTH}")
+
+    orders = {row["order_id"]: row for row in counted}
+    numbers, operators = _numbers(orders), _numbers(sorted(row["operator"] for row in counted))
+    writers = _numbers(map(_writer, counted))
+    pairs = {numbers[id]: _pair(numbers[id], writers[_writer(row)], row) for id, row in orders.items()}
+    ratings = [
+        Rating(
+            operators[row["operator"]],
+            numbers[row["order_id"]],
+            Answer(row["decision"] == "accept", None, row["seconds"], row["at"]),
+        )
+        for row in counted
+    ]
+    model = Model("The score as shown", {}, None, {numbers[id]: _score(row) for id, row in orders.items()})
+    accepts = [list(look.values()).count("accept") for look in looks]
+    return build_report(
+        study_id=None,
+        title="Operators' decisions",
+        subtitle=f"{len(counted):,} decisions on {len(pairs):,} orders whose truth is known. The score says "
+        "same from the middle of the unsure band that was saved with each decision.",
+        warnings=[
+            "Not blind: operators saw the order, the customer, the cleaned image and the score. Orders whose "
+            "truth becomes known are seldom a fair sample of all orders.",
+            *([f"Decisions left out: {reasons}."] if reasons else []),
+        ],
+        groups=[People("Operators", pairs, ratings, {n: login for login, n in operators.items()}, 1)],
+        machines=[Machine(model, list(pairs.values()))],
+        agreement={"Operators and QA's second looks, truth known or not": [(n, 2 - n) for n in accepts]},
+        has_customers=True,
+    )
+
+
+def _why_left_out(decision: Row) -> str | None:
+    if decision["by_model"]:
+        return "made by the model"
+    if decision["decision"] == "refer":
+        return "referred"
+    if not decision["about_signature"]:
+        return "not about the signature"
+    return "made after the truth was recorded" if decision["at"] > decision["known_at"] else None
+
+
+def _writer(row: Row) -> str:
+    return row["signatory_id"] or row["order_id"]
+
+
+def _numbers(names: Iterable[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(dict.fromkeys(names), 1)}
+
+
+def _specimens(desk: Desk, row: Row) -> list[Crop]:
+    ids = json.loads(row["specimen_ids"])
+    rows = desk.store.query(f"SELECT * FROM specimens WHERE id IN ({marks(ids)}) ORDER BY id", ids)
+    return [
+        Crop(f"specimen {one['id']}", partial(desk.image, one["image"]), _writer(row), one["customer_id"])
+        for one in rows
+    ]
+
+
+def _pair(number: int, writer: int, row: Row) -> Pair:
+    """A decision had several specimens, which QA's view of it shows."""
+    origin = f"order {row['order_id']}"
+    return Pair(number, 1, bool(row["stamped"]), row["truth"], writer, writer, None, row["raw"], None, origin)
+
+
+def _score(row: Row) -> Score:
+    limits = row["mismatch_threshold"], row["match_threshold"]
+    return Score(row["score"], row["band"], None if None in limits else Thresholds(*limits))

@@ -1,0 +1,126 @@
+"""A rater's booklet as one file, to be rated on a machine with no desk, and the answers that come back.
+
+A package is a ZIP of PNG crops under random names and a list of trials. Answers are JSON beside it.
+"""
+
+import json
+import math
+import os
+import secrets
+import zipfile
+import zlib
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sigdesk.reports.writers import replacing
+from sigdesk.study.booklet import Booklet, Trial, spell_code
+from sigdesk.study.records import CONFIDENCES, Answer, Score
+from sigdesk.study.settings import StudyError
+
+FORMAT = 1
+MOST_PACKAGE_BYTES = 2**30
+MOST_ANSWERS_BYTES = 2**22
+_CONTENTS = "package.json"
+_IMAGES = ("specimen", "questioned", "cleaned")
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+
+def write_package(path: Path, booklet: Booklet) -> None:
+    images: dict[str, bytes] = {}
+
+    def listed(trial: Trial) -> dict[str, Any]:
+        entry: dict[str, Any] = {"alias": trial.alias}
+        for role in _IMAGES:
+            if image := getattr(trial, role):
+                entry[role] = f"{secrets.token_hex(8)}.png"
+                images[entry[role]] = image
+        return entry | ({"score": asdict(trial.score)} if trial.score else {})
+
+    contents = {
+        "format": FORMAT,
+        "code": booklet.code,
+        "assisted": booklet.assisted,
+        "practice": [listed(trial) for trial in booklet.practice],
+        "trials": [listed(trial) for trial in booklet.trials],
+        "answered": sorted(booklet.answered),
+    }
+    with zipfile.ZipFile(path, "w") as package:
+        package.writestr(_CONTENTS, json.dumps(contents, indent=1))
+        for name in sorted(images):
+            package.writestr(name, images[name])
+
+
+def open_package(path: Path) -> Booklet:
+    """The booklet, which saves each answer to `answers_path(path)` and resumes from there."""
+    try:
+        with zipfile.ZipFile(path) as package:
+            if sum(entry.file_size for entry in package.infolist()) > MOST_PACKAGE_BYTES:
+                raise StudyError(f"{path.name} holds over {MOST_PACKAGE_BYTES // 2**20} MB of images")
+            contents = _current(json.loads(package.read(_CONTENTS)), path)
+
+            def read(entry: dict[str, Any]) -> Trial:
+                images = {role: package.read(entry[role]) for role in _IMAGES if role in entry}
+                score = Score.from_json(entry["score"]) if "score" in entry else None
+                return Trial(entry["alias"], score=score, **images)
+
+            practice, trials = ([read(entry) for entry in contents[part]] for part in ("practice", "trials"))
+            code, assisted, answered = contents["code"], contents["assisted"], frozenset(contents["answered"])
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, *_MALFORMED) as error:
+        raise StudyError(f"{path.name} is not a rater's package, or it is damaged") from error
+
+    kept = answers_path(path)
+
+    def so_far() -> dict[str, Answer]:
+        if not kept.exists():
+            return {}
+        their_code, answers = read_answers(kept)
+        if their_code != code:
+            raise StudyError(f"{kept} holds another rater's answers: move it, or rename the package")
+        return answers
+
+    def save(alias: str, answer: Answer) -> None:
+        _write_answers(kept, code, {alias: answer} | so_far())
+
+    return Booklet(code, assisted, practice, trials, answered.union(so_far()), save)
+
+
+def answers_path(package: Path) -> Path:
+    return package.with_suffix(".answers.json")
+
+
+def read_answers(path: Path) -> tuple[str, dict[str, Answer]]:
+    """The rater's code, and the answers by alias."""
+    if zipfile.is_zipfile(path):
+        raise StudyError(f"{path.name} is the package: its answers are in {answers_path(path).name}")
+    if path.stat().st_size > MOST_ANSWERS_BYTES:
+        raise StudyError(f"{path.name} is too large to be a rater's answers")
+    try:
+        contents = _current(json.loads(path.read_bytes()), path)
+        answers = {alias: _checked(Answer(**answer)) for alias, answer in contents["answers"].items()}
+        return spell_code(contents["code"]), answers
+    except _MALFORMED as error:
+        raise StudyError(f"{path.name} is not a rater's answers, or it is damaged") from error
+
+
+def _write_answers(path: Path, code: str, answers: dict[str, Answer]) -> None:
+    contents = {"format": FORMAT, "code": code, "answers": {k: asdict(v) for k, v in answers.items()}}
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as stream:
+        json.dump(contents, stream, indent=1)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _current(contents: dict[str, Any], path: Path) -> dict[str, Any]:
+    if contents["format"] > FORMAT:
+        raise StudyError(f"{path.name} comes from a newer release of sigdesk")
+    return contents
+
+
+def _checked(answer: Answer) -> Answer:
+    plausible = answer.confidence in (None, *CONFIDENCES) and 0 <= answer.seconds < math.inf
+    if not (plausible and isinstance(answer.same, bool)):
+        raise ValueError(answer)
+    rated_at = datetime.fromisoformat(answer.rated_at).astimezone(UTC).isoformat(timespec="milliseconds")
+    return Answer(answer.same, answer.confidence and int(answer.confidence), float(answer.seconds), rated_at)
