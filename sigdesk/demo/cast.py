@@ -1,0 +1,52 @@
+"""The demo's customers, and their enrolment from signature declarations."""
+
+from functools import cache
+
+import numpy as np
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.roles import Permission
+from sigdesk.samples.pages import SamplePage, make_declaration
+from sigdesk.samples.people import SampleCustomer, make_customer, make_customers
+
+_CUSTOMERS_IN_A_COMMIT = 5000
+_rng = np.random.default_rng(11)
+
+SOLE = tuple(make_customer(_rng, company=place % 3 != 2) for place in range(8))
+JOINT = make_customer(_rng, company=True, signatories=2)  # its two signatories must both sign
+NEWCOMER = make_customer(_rng, company=True)  # has no specimens yet, so that enrolling can be tried
+
+
+@cache
+def declaration(customer: SampleCustomer, signatory: int = 0) -> SamplePage:
+    rng = np.random.default_rng([int(customer.account), signatory])
+    return make_declaration(customer, rng, signatory=signatory)
+
+
+def _add(desk: Desk, customer: SampleCustomer) -> str:
+    needed = len(customer.signatories)
+    return desk.customers.add(
+        customer.name, customer.account, other_accounts=[customer.iban], signatures_needed=needed
+    ).id
+
+
+def enrol_cast(desk: Desk) -> None:
+    for customer in (*SOLE, JOINT):
+        customer_id = _add(desk, customer)
+        for signatory, name in enumerate(customer.signatories):
+            page = declaration(customer, signatory)
+            desk.specimens.enrol(
+                customer_id, name, desk.specimens.check([box.cut(page.image) for box in page.boxes])
+            )
+    _add(desk, NEWCOMER)
+
+
+def add_customers(desk: Desk, total: int) -> None:
+    """Customers without specimens, until the desk has `total`: for trying the search at size."""
+    while (count := desk.customers.count()) < total:
+        batch = make_customers(np.random.default_rng([1, count]), min(total - count, _CUSTOMERS_IN_A_COMMIT))
+        with desk.write(Permission.ENROL):
+            taken = desk.customers.by_accounts(customer.account for customer in batch)
+            for customer in batch:
+                if customer.account not in taken:
+                    _add(desk, customer)

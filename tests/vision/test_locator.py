@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from sigdesk.evaluation.locating import evaluate_locator
+from sigdesk.samples.layouts import LAYOUTS
+from sigdesk.samples.pages import make_declaration, make_order
+from sigdesk.samples.people import make_customer, make_payment
+from sigdesk.vision.box import Box
+from sigdesk.vision.image import resize
+
+
+def order(seed, **options):
+    rng = np.random.default_rng(seed)
+    return make_order(make_payment(rng, make_customer(rng)), rng, **options)
+
+
+@pytest.mark.parametrize("channel", ["colour", "grey", "fax"])
+def test_the_first_box_is_the_signature_under_a_stamp(verifier, channel):
+    for seed, layout in enumerate(LAYOUTS):
+        page = order(seed, layout=layout, channel=channel, stamped=True)
+        assert verifier.locate(page.image)[0].overlap(page.boxes[0]) > 0.5
+
+
+def test_a_stamp_alone_is_no_signature(verifier):
+    for seed, layout in enumerate(LAYOUTS):
+        assert verifier.locate(order(seed, layout=layout, signatures=[], stamped=True).image) == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_declaration_has_three_specimens(verifier, seed):
+    rng = np.random.default_rng(seed)
+    page = make_declaration(make_customer(rng), rng)
+    found = verifier.locate(page.image)
+    assert len(found) == 3
+    assert all(max(map(true.overlap, found)) > 0.7 for true in page.boxes)
+    assert [box.confidence for box in found] == sorted((box.confidence for box in found), reverse=True)
+
+
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_boxes_are_in_the_pixels_of_the_page(verifier, scale):
+    page = order(5, layout="form")
+    height, width = (int(side * scale) for side in page.image.shape[:2])
+    (true,) = page.boxes
+    scaled = Box(*(int(side * scale) for side in (true.x, true.y, true.width, true.height)))
+    assert verifier.locate(resize(page.image, width, height))[0].overlap(scaled) > 0.7
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_the_turn_makes_a_fax_upright(verifier, turns):
+    for layout in ("letter", "slip"):
+        turned = np.ascontiguousarray(np.rot90(order(6, layout=layout, channel="fax").image, turns))
+        assert verifier.survey(turned).turn == turns
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (0, 5), (3, 4000), (2200, 1700), (640, 690, 3), (1401, 1399)])
+@pytest.mark.parametrize("shade", [0, 128, 255])
+def test_an_empty_page_has_no_box_and_is_not_turned(verifier, shape, shade):
+    survey = verifier.survey(np.full(shape, shade, np.uint8))
+    assert (survey.boxes, survey.turn) == ([], 0)
+
+
+def test_it_finds_the_signatures_on_real_letters(verifier, public_data):
+    figures = evaluate_locator(verifier, public_data / "tobacco", "val")
+    assert figures.first_box_right >= 0.95 * figures.signed_pages
+    assert figures.unsigned_with_box <= 0.05 * figures.unsigned_pages
