@@ -1,4 +1,4 @@
-"""Reads a CSV or XLSX table as people really save one: any separator, a title above the header, empty rows."""
+"""Reads a CSV or XLSX table as people save one: any separator, a title above the header, empty rows."""
 
 import csv
 import io
@@ -21,8 +21,8 @@ MAX_BYTES = 100_000_000
 MAX_ROWS = 1_000_000
 _HEADER_WITHIN = 50  # rows
 _MAX_COLUMNS = 256
-# What Excel writes as "CSV UTF-8", as "Unicode Text" and as plain "CSV".
-_ENCODINGS = ["utf_8", "utf_16", locale.getencoding() if os.name == "nt" else "cp1252"]
+# What Excel writes as "CSV UTF-8" and as plain "CSV".
+_ENCODINGS = ["utf-8", locale.getencoding() if os.name == "nt" else "cp1252"]
 
 Columns = Mapping[str, Sequence[str]] | Sequence[str]
 _Line = tuple[int, list["Cell"]]
@@ -183,13 +183,11 @@ def _readings(path: Path) -> Iterator[Iterator[_Line]]:
         return
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TableError(f"{path.name} is an old .xls workbook or has a password: save it as a plain .xlsx")
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if text is None:
-        raise TableError(f"{path.name} is not a table: save it as CSV UTF-8 or as .xlsx")
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     for separator in ",;\t|":
-        yield _csv_lines(path, str(text), separator)
+        yield _csv_lines(path, text, separator)
 
 
 def _csv_lines(path: Path, text: str, separator: str) -> Iterator[_Line]:

@@ -2,8 +2,6 @@
 
 import email
 import email.policy
-import html
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.errors import CloseBoundaryNotFoundDefect
@@ -13,7 +11,7 @@ from email.utils import parsedate_to_datetime
 from sigdesk.documents.document import Mail
 from sigdesk.errors import DocumentError
 
-_MAX_BODY = 20_000
+_MAX_BODY, _MAX_HTML = 20_000, 200_000  # characters
 
 
 @dataclass(frozen=True)
@@ -78,6 +76,7 @@ def _text(message: EmailMessage) -> str:
     except LookupError:  # an unknown character set must not cost the attachments
         return ""
     if body.get_content_subtype() == "html":
-        text = re.sub(r"(?i)<(?:br|/p|/div|/tr|/li)\b[^<>]*>", "\n", text)
-        text = html.unescape(re.sub(r"<[^<>]*>", " ", text))
+        from bs4 import BeautifulSoup
+
+        text = BeautifulSoup(f"<body>{text[:_MAX_HTML]}", "html.parser").get_text("\n")
     return _printable(text[:_MAX_BODY])

@@ -96,10 +96,11 @@ def _tiff_frames(data: bytes) -> list[int]:
     while directory.next and directory.next not in places and len(pages) <= MAX_PAGES:
         places.add(directory.next)
         file.seek(directory.next)
+        directory.next = -1  # stays so if the directory is cut short
         directory.load(file)
         starts = directory.get(_TAG.StripOffsets) or directory.get(_TAG.TileOffsets) or (0,)
         lengths = directory.get(_TAG.StripByteCounts) or directory.get(_TAG.TileByteCounts) or (0,)
-        if directory.next is None or starts[-1] + lengths[-1] > len(data):
+        if directory.next == -1 or starts[-1] + lengths[-1] > len(data):
             raise struct.error("the file ends too soon")
         is_preview = directory.get(_TAG.NewSubfileType, 0) & 1
         if not is_preview:

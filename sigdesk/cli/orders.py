@@ -1,0 +1,273 @@
+"""`sigdesk orders`: the inbox, preparing ahead, and the queue."""
+
+import argparse
+import json
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sigdesk.errors import SigdeskError
+
+if TYPE_CHECKING:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.desk.orders import Order
+    from sigdesk.intake.inbox import Outcome
+
+_WAITING = ("open", "parked", "referred", "awaiting")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, run: object, summary: str) -> argparse.ArgumentParser:
+        one = commands.add_parser(name, help=summary, description=summary)
+        one.set_defaults(run=run)
+        return one
+
+    one = command("add", add, "queue order files, or the files in a folder")
+    one.add_argument("paths", metavar="PATH", nargs="+")
+    one.add_argument("--sidecar", type=Path, metavar="LIST", help="default: the lists beside the files")
+    one.add_argument("--password", help="for PDFs that need one")
+
+    one = command("watch", watch, "queue and prepare the files that appear in a folder, until stopped")
+    one.add_argument("folder", metavar="FOLDER")
+    one.add_argument("--quiet-for", type=float, metavar="SECONDS", help="how long a file must lie unchanged")
+    one.add_argument("--once", action="store_true", help="queue what is there, and stop")
+    one.add_argument("--no-prepare", action="store_true", help="leave preparing to other processes")
+
+    one = command("prepare", prepare, "box, identify and score the waiting orders")
+    one.add_argument("--forever", action="store_true", help="keep waiting for more, as a team's worker")
+    one.add_argument("--no-ocr", action="store_true", help="quicker, but a scan's payer is not read")
+
+    one = command("list", list_orders, "the queue: soonest due first, then oldest")
+    one.add_argument("--state", choices=_WAITING)
+    one.add_argument("--band", choices=("match", "unsure", "mismatch", "unscorable"))
+    one.add_argument("--channel", choices=("colour", "grey", "fax"))
+    one.add_argument("--customer", metavar="ACCOUNT")
+    one.add_argument("--limit", type=int, default=1000, metavar="N", help="default: %(default)s")
+    one.add_argument("--json", action="store_true")
+
+    command("show", show, "what preparing found on an order").add_argument("id", metavar="ORDER")
+    command("park", park, "set an order aside").add_argument("id", metavar="ORDER")
+    command("resume", resume, "put a parked order back in the queue").add_argument("id", metavar="ORDER")
+    command("failed", failed, "the files that could not be taken, and why")
+    one = command("retry", retry, "try failed files again")
+    one.add_argument("names", metavar="FILE", nargs="*", help="their names or ids (default: all)")
+    one.add_argument("--password", help="for PDFs that need one")
+    command("dismiss", dismiss, "take files off the failed list").add_argument(
+        "names", metavar="FILE", nargs="+"
+    )
+
+
+def add(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.documents.renderer import Renderer
+    from sigdesk.intake.inbox import Inbox, order_files
+    from sigdesk.intake.sidecars import Sidecars
+
+    files = order_files(arguments.paths)
+    if not files:
+        raise SigdeskError(f"there are no order files in {', '.join(arguments.paths)}")
+    sidecars = Sidecars([arguments.sidecar]) if arguments.sidecar else None
+    if sidecars and sidecars.problems:
+        raise SigdeskError(sidecars.problems[0])
+    with Desk(arguments.desk, create=True) as desk, Renderer() as renderer:
+        _print_outcomes(Inbox(desk, renderer).add_all(files, arguments.password, sidecars, _warn))
+
+
+def watch(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.documents.renderer import Renderer
+    from sigdesk.intake.background import BackgroundPreparer, keep_working
+    from sigdesk.intake.inbox import Inbox
+    from sigdesk.intake.watching import POLL_SECONDS, QUIET_SECONDS, FolderWatcher
+
+    if not Path(arguments.folder).is_dir():
+        raise SigdeskError(f"there is no folder {arguments.folder}")
+    with ExitStack() as stack:
+        desk = stack.enter_context(Desk(arguments.desk, create=True))
+        quiet = QUIET_SECONDS if arguments.quiet_for is None else arguments.quiet_for
+        watcher = FolderWatcher(Inbox(desk, stack.enter_context(Renderer())), arguments.folder, quiet)
+        preparer = BackgroundPreparer(desk.location)
+        if not (arguments.once or arguments.no_prepare):
+            stack.enter_context(preparer)
+        told: set[str] = set()
+
+        def poll() -> None:
+            for outcome in watcher.poll():
+                print(outcome, flush=True)
+            problems = {*watcher.problems, preparer.check()} - {""}
+            for problem in sorted(problems - told):
+                _warn(problem)
+            told.clear()
+            told.update(problems)
+
+        print(f"Watching {watcher.folder}: a file is taken after {quiet:g} quiet seconds.", flush=True)
+        if not arguments.once:
+            keep_working(poll, _warn, POLL_SECONDS)
+        poll()
+        while watcher.waiting:
+            time.sleep(POLL_SECONDS)
+            poll()
+
+
+def prepare(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.desk.roles import Permission
+    from sigdesk.documents.renderer import Renderer
+    from sigdesk.intake.background import IDLE_SECONDS, give_way, keep_working
+    from sigdesk.intake.preparing import Preparer
+
+    give_way()
+    with Desk(arguments.desk, threads=1) as desk, Renderer() as renderer:
+        desk.require(Permission.RECEIVE)
+        preparer = Preparer(desk, renderer, ocr=not arguments.no_ocr)
+        if arguments.forever:
+            keep_working(preparer.prepare_next, _warn, IDLE_SECONDS)
+        count = 0
+        for count, order in enumerate(iter(preparer.prepare_next, None), 1):
+            done = desk.orders.get(order.id)
+            found = (
+                f"{done.customer_name}, {done.band or 'unsigned'}" if done.customer_id else "no customer yet"
+            )
+            print(f"{count}. {done.file_name}: {found}", flush=True)
+        print(f"{count:,} prepared.")
+
+
+def list_orders(arguments: argparse.Namespace) -> None:
+    from tabulate import tabulate
+
+    from sigdesk.cli.customers import customer_of
+    from sigdesk.desk.desk import Desk
+    from sigdesk.desk.queue import QueueFilter
+
+    with Desk(arguments.desk) as desk:
+        customer = customer_of(desk, arguments.customer).id if arguments.customer else None
+        states = (arguments.state,) if arguments.state else _WAITING
+        wanted = QueueFilter(states, arguments.band, arguments.channel, customer)  # type: ignore[arg-type]
+        rows = [_described(order) for order in desk.queue.list(wanted, max(arguments.limit, 0))]
+        counts = desk.queue.counts()
+    if arguments.json:
+        print(json.dumps(rows))
+        return
+    columns = ("id", "file", "state", "due", "reference", "amount", "currency", "customer", "band", "channel")
+    print(tabulate([[row[name] for name in columns] for row in rows], columns, disable_numparse=True))
+    print(", ".join(f"{count:,} {name}" for name, count in vars(counts).items()))
+
+
+def show(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.desk.preparations import Preparation
+    from sigdesk.desk.signature import EXPLANATIONS
+    from sigdesk.intake.findings import Findings
+
+    with Desk(arguments.desk) as desk:
+        lines = [
+            f"{name}: {value}" for name, value in _described(desk.orders.get(arguments.id)).items() if value
+        ]
+        preparation = desk.preparations.get(arguments.id) or Preparation()
+        findings = Findings.from_json(preparation.findings)
+        lines += [findings.warning, findings.question]
+        for one in findings.suggestions:
+            lines.append(
+                f"{desk.customers.get(one.customer_id).name} ({one.role}, by {one.source}): {one.line}"
+            )
+        for found in preparation.signatures:
+            box, score = found.box, "" if found.score is None else f": {found.band}, score {found.score:.3f}"
+            lines.append(f"page {found.page + 1}, box {box.x},{box.y},{box.width},{box.height}{score}")
+            lines += [EXPLANATIONS[reason] for reason in found.reasons if found.customer_id]
+            lines += [f"The other order: {found.copy_of}"] if found.copy_of else []
+    print("\n".join(filter(None, lines)))
+
+
+def park(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+
+    with Desk(arguments.desk) as desk:
+        desk.queue.park(desk.orders.get(arguments.id).id)
+
+
+def resume(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+
+    with Desk(arguments.desk) as desk:
+        desk.queue.resume(desk.orders.get(arguments.id).id)
+
+
+def failed(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+
+    with Desk(arguments.desk) as desk:
+        for file in desk.files.in_state("failed"):
+            print(f"{file.id}  {file.path}: {file.reason}")
+        print(f"{desk.queue.counts().failed:,} failed")
+
+
+def retry(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+    from sigdesk.documents.renderer import Renderer
+    from sigdesk.intake.inbox import Inbox
+
+    with Desk(arguments.desk) as desk, Renderer() as renderer:
+        inbox = Inbox(desk, renderer)
+        _print_outcomes(inbox.retry(file, arguments.password) for file in _failed_ids(desk, arguments.names))
+
+
+def dismiss(arguments: argparse.Namespace) -> None:
+    from sigdesk.desk.desk import Desk
+
+    with Desk(arguments.desk) as desk:
+        for file in _failed_ids(desk, arguments.names):
+            desk.files.dismiss(file)
+
+
+def _failed_ids(desk: "Desk", names: list[str]) -> list[str]:
+    files = desk.files.in_state("failed")
+    chosen = [] if names else files
+    for name in names:
+        named = [
+            file for file in files if name in (file.id, file.name) or str(Path(name).resolve()) == file.path
+        ]
+        if not named:
+            raise SigdeskError(f"{name} is not on the failed list")
+        chosen += named
+    return list(dict.fromkeys(file.id for file in chosen))
+
+
+def _described(order: "Order") -> dict[str, object]:
+    details = order.details
+    return {
+        "id": order.id,
+        "file": order.file_name,
+        "pages": [page + 1 for page in order.pages],
+        "state": order.state,
+        "due": details.due and details.due.astimezone().isoformat(" ", "minutes"),
+        "reference": details.reference,
+        "amount": None if details.amount is None else f"{details.amount:f}",
+        "currency": details.currency,
+        "sender": details.sender,
+        "listed_account": details.account,
+        "customer": order.customer_name,
+        "customer_source": order.customer_source,
+        "band": order.band,
+        "channel": order.channel,
+        "prepared": order.prepared,
+    }
+
+
+def _print_outcomes(outcomes: Iterable["Outcome"]) -> None:
+    counts: Counter[str] = Counter()
+    for outcome in outcomes:
+        counts[outcome.result] += 1
+        print(outcome, file=sys.stderr if outcome.error else sys.stdout, flush=True)
+    print(", ".join(f"{count:,} {result}" for result, count in counts.items()) or "Nothing to do.")
+    if counts["failed"]:
+        raise SigdeskError("not every file was taken: see `sigdesk orders failed` and `sigdesk orders retry`")
+
+
+def _warn(problem: str) -> None:
+    print(f"sigdesk: {problem or 'working again'}", file=sys.stderr, flush=True)

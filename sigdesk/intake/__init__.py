@@ -1,0 +1,1 @@
+"""How orders and customers reach the desk: the inbox, the payer, preparing ahead and bulk enrolment."""

@@ -1,0 +1,122 @@
+"""Prepares orders ahead in a process of low priority, so that the window always comes first."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import NoReturn, Self
+
+import psutil
+
+from sigdesk.errors import SigdeskError
+
+IDLE_SECONDS = 0.3
+RETRY_SECONDS = 5.0
+
+
+class BackgroundPreparer:
+    """The handle on that process. It finds new orders by itself, and ends when its parent does."""
+
+    def __init__(self, location: str, ocr: bool = True) -> None:
+        self._arguments = (location, ocr)
+        self._worker: tuple[BaseProcess, Connection] | None = None
+        self._started = 0.0
+        self._problem = ""
+
+    def start(self) -> None:
+        if self._worker is None:
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            process = context.Process(target=_work, args=(theirs, *self._arguments), daemon=True)
+            process.start()
+            theirs.close()
+            self._worker, self._started = (process, ours), time.monotonic()  # type: ignore[assignment, unused-ignore]
+
+    def check(self) -> str:
+        """Why nothing is being prepared, or "". Call it now and then: it never waits, and restarts a crash."""
+        if self._worker is not None:
+            process, connection = self._worker
+            with suppress(EOFError, OSError):
+                while connection.poll():
+                    self._problem = connection.recv()
+            if not process.is_alive() and time.monotonic() - self._started > RETRY_SECONDS:
+                self.stop()
+                self.start()
+        return self._problem
+
+    def stop(self) -> None:
+        if self._worker is not None:
+            (process, connection), self._worker = self._worker, None
+            connection.close()
+            process.join(0.5)
+            process.kill()
+            process.join()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+
+def give_way() -> None:
+    """Lowers this process's priority, and that of the threads and processes that it starts from now on."""
+    process = psutil.Process()
+    process.nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else max(process.nice(), 15))
+    import cv2
+
+    cv2.setNumThreads(1)
+
+
+def keep_working(step: Callable[[], object], report: Callable[[str], None], pause: float) -> NoReturn:
+    """Repeats a step, with a pause whenever it had nothing to do, and outlasts a lost server or a full disk.
+
+    `report` gets each new problem once, and "" when it is over.
+    """
+    last = ""
+    while True:
+        try:
+            problem, seconds = "", 0.0 if step() else pause
+        except (SigdeskError, OSError) as error:
+            problem, seconds = str(error), RETRY_SECONDS
+        if problem != last:
+            report(last := problem)
+        time.sleep(seconds)
+
+
+def _work(parent: Connection, location: str, ocr: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    give_way()
+    from sigdesk.desk.desk import Desk
+    from sigdesk.documents.renderer import Renderer
+    from sigdesk.intake.preparing import Preparer
+
+    multiprocessing.current_process().daemon = False  # or it could not start its renderer
+    try:
+        preparer = Preparer(Desk(location, threads=1), Renderer(), ocr)
+    except (SigdeskError, OSError) as error:
+        with suppress(OSError):
+            parent.send(str(error))
+        return
+
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            parent.poll(None)
+        with suppress(SigdeskError):
+            preparer.release()
+        os._exit(0)
+
+    def report(problem: str) -> None:
+        with suppress(OSError):
+            parent.send(problem)
+
+    report("")
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    keep_working(preparer.prepare_next, report, IDLE_SECONDS)

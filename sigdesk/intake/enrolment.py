@@ -1,0 +1,254 @@
+"""Enrols customers in bulk from a CSV or XLSX list, with a report by row. Repeating it changes nothing."""
+
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal
+
+from sigdesk.desk.customers import Customer, account_key, checked_name, folded
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.errors import DeskError
+from sigdesk.desk.roles import Permission
+from sigdesk.desk.specimens import Checked
+from sigdesk.documents import SUFFIXES, open_document
+from sigdesk.errors import DocumentError
+from sigdesk.intake.signatures import declared_crops, specimen_crops
+from sigdesk.intake.values import parse_account, parse_due
+from sigdesk.store.values import sha256
+from sigdesk.tables import Row, TableError, read_table
+from sigdesk.vision.image import Image, encode_png
+
+_NAME = {"name": ("customer", "customer name", "account holder", "account name", "full name", "company")}
+_OTHERS = {
+    "account": ("account number", "account no", "account nr", "acct", "acct no", "customer account"),
+    "iban": (),
+    "signatory": ("signatory name", "signer", "authorised signatory", "authorized signatory"),
+    "specimen": ("specimens", "specimen file", "specimen files", "signature", "signatures", "file", "files"),
+    "declaration": ("declaration file", "signature declaration", "signature card"),
+    "signatures needed": ("signatures required",),
+    "expires": ("expiry", "expiry date", "valid until"),
+}
+_DECLARED = 3  # specimens on a declaration
+_BATCH_SECONDS, _BATCH_ROWS = 1.0, 200  # a commit for each row would take most of the time
+
+
+@dataclass(frozen=True)
+class RowReport:
+    """In a dry run, `result` is what would happen."""
+
+    row: int
+    account: str
+    name: str
+    result: Literal["added", "updated", "unchanged", "refused"]
+    specimens: int = 0  # new ones
+    note: str = ""  # why it was refused, or a warning
+
+    def __str__(self) -> str:
+        who = " ".join(filter(None, (self.account, self.name)))
+        specimens = f" with {self.specimens} specimen{'s' * (self.specimens > 1)}" if self.specimens else ""
+        return f"row {self.row}: {who}: {self.result}{specimens}{': ' if self.note else ''}{self.note}"
+
+
+@dataclass(frozen=True)
+class _Plan:
+    report: RowReport
+    accounts: Sequence[str] = ()
+    signatures_needed: int = 1
+    signatory: str = ""
+    specimens: Checked | None = None
+    expires: datetime | None = None
+
+
+def import_customers(
+    desk: Desk,
+    path: str | Path,
+    *,
+    dry_run: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Iterator[RowReport]:
+    """A report for each row, once it is saved. A bad row is refused whole, and the others go on."""
+    desk.require(Permission.ENROL)
+    table = read_table(path, _NAME, _OTHERS)
+    if not table.columns & {"account", "iban"}:
+        raise TableError(f'{table.path.name} has no column "account" or "iban"')
+    if not table.rows:
+        raise TableError(f"{table.path.name} has a header but no customers")
+    planner = _Planner(desk, table.rows)
+    batch: list[_Plan] = []
+    began = time.monotonic()
+    for done, row in enumerate(table, 1):
+        batch.append(planner.plan(row))
+        if done == len(table.rows) or len(batch) == _BATCH_ROWS or time.monotonic() - began > _BATCH_SECONDS:
+            yield from [plan.report for plan in batch] if dry_run else _save(desk, batch)
+            progress(done, len(table.rows))
+            batch, began = [], time.monotonic()
+
+
+def summary(reports: Sequence[RowReport], dry_run: bool) -> str:
+    counts = ", ".join(
+        f"{count:,} {result}" for result, count in Counter(one.result for one in reports).items()
+    )
+    return f"Dry run, nothing was saved: {counts}." if dry_run else f"{counts}."
+
+
+def declaration_crops(desk: Desk, path: str | Path) -> list[Image]:
+    """The specimens on a declaration, where there is no doubt which they are."""
+    with open_document(path) as document:
+        crops = declared_crops(desk.verifier, document)
+    if not 0 < len(crops) <= _DECLARED:
+        found = f"{len(crops)} signatures were" if crops else "no signature was"
+        raise DeskError(f"{found} found on {Path(path).name}: box its specimens in the window")
+    if desk.verifier.odd_specimens(desk.verifier.describe_many(crops)):
+        raise DeskError(
+            f"the signatures on {Path(path).name} disagree, so one may be a witness's: box them in the window"
+        )
+    return crops
+
+
+class _Planner:
+    """Works out each row without writing, and remembers the rows before it, so that a dry run is true."""
+
+    def __init__(self, desk: Desk, rows: Sequence[Row]) -> None:
+        self._desk = desk
+        self._holders: dict[str, Customer] = {}  # by account; one not yet saved has its main account as id
+        self._images: set[tuple[str, str, str]] = set()
+        self._padded_length = _padded_length(rows)
+
+    def plan(self, row: Row) -> _Plan:
+        account = name = ""
+        try:
+            account, name = row["account"] or row["iban"], " ".join(row["name"].split())
+            return self._plan(row, RowReport(row.number, account, name, "unchanged"))
+        except (TableError, DocumentError, DeskError) as error:
+            cause = str(error).removeprefix(str(row.error("")))
+            return _Plan(RowReport(row.number, account, name, "refused", note=cause))
+
+    def _plan(self, row: Row, report: RowReport) -> _Plan:
+        accounts = self._accounts(row)
+        name = checked_name(row.need("name"), "customer")
+        signatory = checked_name(row["signatory"] or name, "signatory")
+        needed = row["signatures needed"] or "1"
+        if needed not in ("1", "2"):
+            raise row.error(
+                f"signatures needed is {needed!r}: write 1 for any one signatory, or 2 for two jointly"
+            )
+        holder = self._holder(accounts, name)
+        if holder and row["signatures needed"] and int(needed) != holder.signatures_needed:
+            raise row.error(
+                f"{name} needs {holder.signatures_needed} signatures, not {needed}: change that apart"
+            )
+        customer = holder or Customer(account_key(accounts[0]), name, accounts[0], int(needed))
+        crops = self._crops(row)
+        specimens = self._new_specimens(customer, signatory, crops)
+        expires = row.parse("expires", parse_due)
+        if specimens and expires and expires <= datetime.now(UTC):
+            raise row.error("the specimens' expiry date has passed already")
+        self._holders |= dict.fromkeys(map(account_key, accounts), customer)
+        if specimens:
+            self._images |= {(customer.account, folded(signatory), image) for image in specimens.hashes}
+            odd = ", ".join(str(place + 1) for place in specimens.odd)
+            note = f"the specimens disagree with each other: check number {odd}" if odd else ""
+            report = replace(report, result="updated", specimens=len(specimens.images), note=note)
+        if holder is None:
+            report = replace(report, result="added", note=report.note if crops else "no specimens were given")
+        return _Plan(report, accounts, int(needed), signatory, specimens, expires)
+
+    def _accounts(self, row: Row) -> list[str]:
+        cell = row.cell("account")
+        accounts = [row.parse("account", parse_account), row.parse("iban", parse_account)]
+        if isinstance(cell.value, Decimal) and len(cell.text) < self._padded_length:
+            raise row.error(
+                f"the account {cell.text!r} is a number, and shorter than the others: a spreadsheet may have "
+                "dropped its leading zeros. Format the column as text and enter it again."
+            )
+        if not any(accounts):
+            raise row.error("the account is empty")
+        return [account for account in accounts if account]
+
+    def _holder(self, accounts: list[str], name: str) -> Customer | None:
+        saved = self._desk.customers.by_accounts(accounts)
+        holders = [saved.get(account) or self._holders.get(account_key(account)) for account in accounts]
+        for account, holder in zip(accounts, holders, strict=True):
+            if holder and folded(holder.name) != folded(name):
+                raise DeskError(f"the account {account} belongs to {holder.name}")
+        if len({holder and holder.account for holder in holders}) > 1:
+            raise DeskError(f"{name} is enrolled already, but not with both {' and '.join(accounts)}")
+        return holders[0]
+
+    def _crops(self, row: Row) -> list[Image]:
+        crops = [
+            crop for path in _files(row, "specimen") for crop in specimen_crops(self._desk.verifier, path)
+        ]
+        return crops + [
+            crop for path in _files(row, "declaration") for crop in declaration_crops(self._desk, path)
+        ]
+
+    def _new_specimens(self, customer: Customer, signatory: str, crops: list[Image]) -> Checked | None:
+        """Leaves out all that the signatory has ever had: a repeat must not bring a revoked specimen back."""
+        if not crops:
+            return None
+        known = self._desk.customers.find_signatory(customer.id, signatory)
+        had = {one.image for one in self._desk.specimens.of(customer.id)}
+        by_hash = {sha256(encode_png(crop)): crop for crop in crops}
+        new = [
+            crop
+            for image, crop in by_hash.items()
+            if image not in had and (customer.account, folded(signatory), image) not in self._images
+        ]
+        return self._desk.specimens.check(new, beside=known.id if known else None) if new else None
+
+
+def _padded_length(rows: Sequence[Row]) -> int:
+    """The length of the list's accounts that begin with a zero, or 0."""
+    lengths = []
+    for row in rows:
+        try:
+            lengths += [len(row["account"])] if re.fullmatch(r"0\d+", row["account"]) else []
+        except TableError:
+            continue  # reported with its row
+    return min(lengths, default=0)
+
+
+def _files(row: Row, column: str) -> Iterator[Path]:
+    """A cell names a file, several with ";" or "|" between them, or a folder of them."""
+    for cell in row.cells(column):
+        whole = row.beside(cell.text)
+        names = [cell.text] if os.path.exists(whole) else re.split(r"\s*[;|,\n]\s*", cell.text)  # noqa: PTH110
+        for path in (row.beside(name) for name in names if name):
+            if not os.path.isdir(path):  # noqa: PTH112  (pathlib raises over a name that is too long)
+                yield path
+            else:
+                yield from sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES)
+
+
+def _save(desk: Desk, batch: Sequence[_Plan]) -> list[RowReport]:
+    try:
+        with desk.write(Permission.ENROL):
+            return [_save_row(desk, plan) for plan in batch]
+    except DeskError as error:  # someone else got there first, or a limit is passed
+        if len(batch) == 1:
+            return [replace(batch[0].report, result="refused", specimens=0, note=str(error))]
+        return [report for plan in batch for report in _save(desk, [plan])]
+
+
+def _save_row(desk: Desk, plan: _Plan) -> RowReport:
+    report = plan.report
+    if report.result in ("refused", "unchanged"):
+        return report
+    account, *others = plan.accounts
+    customer = desk.customers.by_account(account) if report.result == "updated" else None
+    customer = customer or desk.customers.add(
+        report.name, account, other_accounts=others, signatures_needed=plan.signatures_needed
+    )
+    if (
+        plan.specimens
+        and desk.specimens.enrol(customer.id, plan.signatory, plan.specimens, expires=plan.expires).waiting
+    ):
+        return replace(report, note=f"they wait for a second person. {report.note}".strip())
+    return report

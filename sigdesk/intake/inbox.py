@@ -1,0 +1,181 @@
+"""Takes order files onto the desk. Each is one transaction, so a kill loses and doubles nothing."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.files import Arrival, File, Source
+from sigdesk.desk.roles import Permission
+from sigdesk.documents import Document, PasswordError, read_file
+from sigdesk.documents.renderer import Renderer
+from sigdesk.errors import DocumentError, SigdeskError
+from sigdesk.intake.sidecars import LIST_SUFFIXES, Sidecars, from_mail, lists_in, overlay
+from sigdesk.store.values import sha256
+from sigdesk.tables import TableError
+
+_UNFINISHED = (
+    ".tmp",
+    ".temp",
+    ".part",
+    ".partial",
+    ".filepart",
+    ".crdownload",
+    ".download",
+    ".lock",
+    ".lck",
+    "~",
+)
+_HOUSEKEEPING = (".db", ".db-wal", ".db-shm", ".sqlite", ".sqlite-wal", ".sqlite-shm", ".ini", ".log")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one file. `str()` says it in a line."""
+
+    path: Path
+    result: Literal["queued", "grew", "duplicate", "failed"]
+    order_ids: tuple[str, ...] = ()  # for a duplicate, the original's
+    original: File | None = None
+    error: SigdeskError | None = None
+
+    @property
+    def needs_password(self) -> bool:
+        return isinstance(self.error, PasswordError)
+
+    def __str__(self) -> str:
+        if self.error:
+            return f"{self.path.name}: failed: {_reason(self.error, self.path)}"
+        if self.original:
+            received = self.original.received_at[:16].replace("T", " ")
+            return f"{self.path.name}: a duplicate of {self.original.name} ({received} UTC), not queued again"
+        done = "it has grown, and its order has the new pages" if self.result == "grew" else "queued"
+        return f"{self.path.name}: {done}"
+
+
+def is_order_name(name: str) -> bool:
+    """False for lists, hidden files, and the names under which programs write before they rename."""
+    return name[0] not in ".~" and not name.lower().endswith(LIST_SUFFIXES + _UNFINISHED + _HOUSEKEEPING)
+
+
+def order_files(paths: Iterable[str | Path]) -> list[Path]:
+    """The paths, with each folder replaced by the order files in it, and without sidecar lists."""
+    files = []
+    for path in map(Path, paths):
+        if path.is_dir():
+            files += sorted(file for file in path.iterdir() if file.is_file() and is_order_name(file.name))
+        else:
+            files.append(path)
+    return [file for file in files if file.suffix.lower() not in LIST_SUFFIXES] or files
+
+
+class Inbox:
+    """Its calls read and parse files, so make them off the window's thread."""
+
+    def __init__(self, desk: Desk, renderer: Renderer) -> None:
+        desk.require(Permission.RECEIVE)
+        self.desk, self._renderer = desk, renderer
+
+    def add_all(
+        self,
+        files: Sequence[Path],
+        password: str | None = None,
+        sidecars: Sidecars | None = None,
+        warn: Callable[[str], None] = lambda problem: None,
+    ) -> Iterator[Outcome]:
+        """Yields as it goes. Without `sidecars`, the lists in each file's folder are used.
+
+        `warn` is told of each table there that could not be used as a list.
+        """
+        beside: dict[Path, Sidecars] = {}
+        for path in files:
+            if not sidecars and path.parent not in beside:
+                beside[path.parent] = Sidecars(lists_in(path.parent) if path.exists() else [])
+                for problem in beside[path.parent].problems:
+                    warn(f"not used as a sidecar list: {problem}")
+            yield self.add(path, password, sidecars or beside[path.parent])
+
+    def add(
+        self, path: Path, password: str | None, sidecars: Sidecars, former_paths: Sequence[Path] = ()
+    ) -> Outcome:
+        """A bad file goes on the failed list. `former_paths` are names under which it may have been taken."""
+        path = path.resolve()
+        # Taken before the bytes: if the file grows meanwhile, the watcher finds it changed and comes again.
+        source = source_of(path)
+        try:
+            arrival = self._receive(source, read_file(path), password, sidecars, [*former_paths, path])
+        except (DocumentError, TableError) as error:
+            reason = _reason(error, path)
+            known = (file for file in self.desk.files.from_path(source.path) if file.state == "failed")
+            if not any(is_same(file, source) and file.reason == reason for file in known):
+                self.desk.files.receive_failed(source, reason)
+            return Outcome(path, "failed", error=error)
+        result = "duplicate" if arrival.result == "seen" else arrival.result
+        return Outcome(path, result, arrival.order_ids, arrival.original)
+
+    def retry(self, file_id: str, password: str | None = None) -> Outcome:
+        """Tries a failed file again, as it is now."""
+        (outcome,) = self.add_all([Path(self.desk.files.get(file_id).path)], password)
+        return outcome
+
+    def update_details(self, path: Path, sidecars: Sidecars) -> None:
+        """Gives a waiting order what a list that came after it says."""
+        source = source_of(path)
+        files = (file for file in self.desk.files.from_path(source.path) if is_same(file, source))
+        for orders in (self.desk.orders.of_file(file.id) for file in files):
+            # What a list says of a whole file does not hold for each part of it.
+            if (
+                len(orders) == 1
+                and orders[0].last_decision_id is None
+                and (listed := sidecars.details(path.name))
+            ):
+                self.desk.orders.set_details(orders[0].id, overlay(listed, orders[0].details))
+
+    def _receive(
+        self, source: Source, data: bytes, password: str | None, sidecars: Sidecars, paths: list[Path]
+    ) -> Arrival:
+        name = paths[-1].name
+        earlier = [
+            file for path in paths for file in self.desk.files.from_path(str(path)) if file.state == "queued"
+        ]
+        with self._renderer.open(data, password, name=name) as document:
+            details = overlay(sidecars.details(name), from_mail(document.mail))
+            grown = next(
+                (file.id for file in earlier[::-1][:5] if self._continues(file, data, document)), None
+            )
+            return self.desk.files.receive(
+                source, data, len(document), details, password=password, grown_from=grown
+            )
+
+    def _continues(self, earlier: File, data: bytes, document: Document) -> bool:
+        """Whether this is the earlier file with more in it. A scanner also gives one name to different orders."""
+        if earlier.digest == sha256(data) or len(document) < (earlier.page_count or 0):
+            return False
+        content = self.desk.files.content(earlier.id)
+        if data.startswith(content.data):
+            return True
+        with suppress(DocumentError), self._renderer.open(content.data, content.password) as before:
+            return all(
+                np.array_equal(before.page(index), document.page(index)) for index in range(len(before))
+            )
+        return False
+
+
+def source_of(path: Path) -> Source:
+    try:
+        status = path.stat()
+    except OSError:
+        return Source(str(path))
+    return Source(str(path), status.st_size, status.st_mtime_ns)
+
+
+def is_same(file: File, source: Source) -> bool:
+    return (file.size, file.modified_ns) == (source.size, source.modified_ns)
+
+
+def _reason(error: SigdeskError, path: Path) -> str:
+    return str(error).removeprefix(f"{path}: ").removeprefix(f"{path.name}: ")

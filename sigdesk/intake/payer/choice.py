@@ -1,0 +1,157 @@
+"""Weighs every sighting of an account, and names a customer only if all of them agree on the payer."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Literal, Protocol
+
+from sigdesk.intake.payer import wording
+from sigdesk.intake.payer.numbers import Number, find_numbers
+from sigdesk.intake.payer.roles import Layout, Line
+from sigdesk.intake.payer.wording import Role
+
+Source = Literal["sidecar", "text", "ocr", "name"]
+_BY_TRUST: tuple[Source, ...] = ("sidecar", "text", "name", "ocr")
+_MOST_NUMBERS = 60  # on one page; more make it a statement, not an order
+_SHORTEST_ENDING = 7  # of an IBAN, that may stand for an account enrolled by its national number
+
+
+class Customer(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+
+
+Directory = Callable[[list[str]], Mapping[str, Customer]]  # the customers who hold these accounts
+
+
+@dataclass(frozen=True)
+class Sighting:
+    account: str
+    customer: Customer | None
+    role: Role
+    source: Source
+    line: str  # the words that it came from, for the operator
+    page: int | None = None
+
+
+@dataclass(frozen=True)
+class Payer:
+    customer: Customer | None  # None: ask the operator
+    source: Source | None
+    question: str  # why the operator is asked
+    suggestions: tuple[Sighting, ...]  # one for each customer, the likeliest payer first
+
+
+def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
+    if account:
+        numbers = find_numbers(account.upper())
+        number = numbers[0] if numbers and numbers[0].iban else Number(account, 0, len(account))
+        customer, sure = _holder(number, directory)
+        role: Role = "payer" if sure or not customer else "unknown"
+        yield Sighting(number.text, customer, role, "sidecar", f"Payer's account in the list: {account}")
+
+
+def in_file_name(name: str, directory: Directory) -> Iterator[Sighting]:
+    """A bare number in a name could be anyone's: only a word such as "payer" or "from" gives it a role."""
+    stem = PurePath(name).stem.upper()
+    spaced = stem.replace("_", " ")
+    numbers = find_numbers(re.sub("[ -]", "#", spaced)) + find_numbers(stem.replace("_", "#"))
+    for number in numbers:
+        customer, sure = _holder(number, directory)
+        words = re.findall(r"[^\W_]+", stem[: number.start])
+        roles = (wording.label_role(" ".join(words[-count:])) for count in (1, 2, 3))
+        role = next(filter(None, roles), "unknown") if sure else "unknown"
+        if customer:
+            yield Sighting(number.text, customer, role, "name", name)
+
+
+def on_page(
+    lines: Sequence[Line], searched: Iterable[Line], source: Source, page: int, directory: Directory
+) -> list[Sighting]:
+    """The accounts in the `searched` lines, with the roles that the other lines give them."""
+    layout = Layout(lines)
+    found = [(line, number) for line in searched for number in layout.numbers(line)]
+    found = sorted(found, key=lambda pair: not pair[1].long)[:_MOST_NUMBERS]
+    holders = [_holder(number, directory) for _, number in found]
+    sightings = []
+    for (line, number), (customer, sure) in zip(found, holders, strict=True):
+        if not (customer or number.long):
+            continue
+        evidence = layout.role(line, number)
+        role = evidence.role
+        if customer and role == "payer":
+            if source == "ocr" and not number.iban:
+                sure = not _has_neighbour(number.text, customer, directory)
+            if evidence.holder:
+                sure = wording.shows_name(" ".join(evidence.holder), customer.name)
+            elif not sure:
+                sure = any(wording.shows_name(other.text, customer.name) for other in layout.lines[:12])
+            role = "payer" if sure else "unknown"
+        shown = f"{evidence.label.rstrip(': ')}: {line.text}" if evidence.label else line.text
+        sightings.append(Sighting(number.text, customer, role, source, shown, page))
+    return sightings
+
+
+def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
+    """`doubt` is a reason to ask the operator whatever the sightings say."""
+    ranked = sorted(
+        sightings,
+        key=lambda seen: (("payer", "unknown", "payee").index(seen.role), _BY_TRUST.index(seen.source)),
+    )
+    known = [(seen.customer.id, seen) for seen in ranked if seen.customer]
+    first_of = dict(reversed(known))
+    suggestions = tuple(seen for customer, seen in known if first_of[customer] is seen)
+    question = doubt or _question(ranked, suggestions)
+    if question:
+        return Payer(None, None, question, suggestions)
+    return Payer(suggestions[0].customer, suggestions[0].source, "", suggestions)
+
+
+def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) -> str:
+    payers = [seen for seen in sightings if seen.role == "payer"]
+    if not suggestions or suggestions[0].role != "payer":
+        if payers:
+            return f"The payer's account {payers[0].account} is no customer's."
+        return "No account is shown to be the payer's." if suggestions else "No customer's account was found."
+    best = suggestions[0]
+    for seen in sightings:
+        if seen.customer and best.customer and seen.customer.id == best.customer.id:
+            if seen.role == "payee" and seen.account == best.account:
+                return "The same account is given as the payer's and as the payee's."
+        elif seen.role == "payer" and (seen.customer or not _same_account(seen.account, best.account)):
+            return "More than one account is given as the payer's."
+        elif seen.source in ("name", "sidecar") and seen.role == "unknown":
+            return "The file's name or list gives another customer than the order."
+        elif seen.role == "payee" and _same_account(seen.account, best.account):
+            return "The same account is given as the payer's and as the payee's."
+    return ""
+
+
+def _same_account(one: str, other: str) -> bool:
+    return one in other or other in one
+
+
+def _holder(number: Number, directory: Directory) -> tuple[Customer | None, bool]:
+    """The customer, and whether by the whole number: another bank's IBAN may end as our account does."""
+    if number.broken:
+        return None, False
+    endings = [number.text[-size:] for size in range(len(number.text) - 4, _SHORTEST_ENDING - 1, -1)]
+    accounts = [number.text, *endings] if number.iban else [number.text]
+    found = directory(accounts)
+    return next(
+        ((found[account], account == number.text) for account in accounts if account in found), (None, False)
+    )
+
+
+def _has_neighbour(account: str, customer: Customer, directory: Directory) -> bool:
+    """Whether one digit misread, lost or doubled would turn another customer's number into this one."""
+    near = {
+        account[:place] + digit + account[place + replaced :]
+        for place in range(len(account) + 1)
+        for digit in ("", *"0123456789")
+        for replaced in (0, 1)
+    }
+    return any(other.id != customer.id for other in directory(sorted(near)).values())

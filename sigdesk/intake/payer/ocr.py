@@ -1,0 +1,123 @@
+"""Reads as little of a page as it can: reading every line of a letter would take five seconds."""
+
+from collections.abc import Callable
+from functools import cached_property
+from importlib.resources import files
+from typing import Any
+
+import cv2
+import numpy as np
+
+import sigdesk.vision.runtime  # noqa: F401  (turns ONNX Runtime's telemetry off before rapidocr loads it)
+from sigdesk.errors import ModelError
+from sigdesk.vision.image import Image, resize, to_grey, to_rgb
+
+_FINDING_PIXELS = 480_000  # the page's size when lines are looked for
+_LINE_HEIGHT = 48
+_SQUEEZE = 0.8  # reading takes time by the width, and stays as exact down to this
+_SEARCH_WIDTH = 110  # line heights of text that are searched for numbers on one page
+_SHORTEST_NUMBER = 3.0  # in heights of its digits
+_LEAST_CONFIDENCE = 0.8
+
+
+class ScannedLine:
+    """A `Phrase` that is read only when its text is asked for. Its place is given without the page's skew."""
+
+    def __init__(self, image: Image, middle: np.ndarray, read: Callable[[Image], str]) -> None:
+        self.image, self._read = image, read
+        height, width = image.shape
+        # The detector's box has a margin.
+        self.left, self.right = middle[0] - (width - height / 3) / 2, middle[0] + (width - height / 3) / 2
+        self.top, self.bottom = middle[1] - 0.4 * height, middle[1] + 0.4 * height
+
+    @cached_property
+    def text(self) -> str:
+        return self._read(self.image)
+
+
+class Ocr:
+    """One thread's reader. It uses the models in rapidocr's own folder, so it never goes online."""
+
+    @cached_property
+    def _engine(self) -> Any:
+        from rapidocr import RapidOCR
+
+        settings: dict[str, object] = {
+            "Global.log_level": "critical",
+            "Global.use_cls": False,
+            "Global.use_preprocess_img": False,
+            "Global.use_vertical_padding": False,
+            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+            "Det.limit_type": "max",
+            "Det.limit_side_len": 4000,
+            "Det.box_thresh": 0.4,
+            "Det.use_dilation": False,
+            "Rec.rec_img_shape": [3, _LINE_HEIGHT, _LINE_HEIGHT],
+        }
+        for task in ("Det", "Rec"):
+            folder = files("rapidocr") / "models"
+            found = sorted(str(file) for file in folder.iterdir() if f"_{task.lower()}_" in file.name)
+            if not found:
+                raise ModelError("the OCR models are missing: install rapidocr 3.10 or later again")
+            settings[f"{task}.model_path"] = found[-1]
+        return RapidOCR(params=settings)
+
+    def lines(self, page: Image) -> tuple[list[ScannedLine], list[ScannedLine]]:
+        """All lines of an upright page, and those of them that look as if they hold a long number."""
+        grey = to_grey(page)
+        scale = min(1.0, (_FINDING_PIXELS / grey.size) ** 0.5)
+        height, width = (max(32, round(side * scale / 32) * 32) for side in grey.shape)
+        found = self._engine(to_rgb(resize(grey, width, height)), use_det=True, use_rec=False).boxes
+        if found is None:
+            return [], []
+        corners = np.asarray(found, np.float32) * (grey.shape[1] / width, grey.shape[0] / height)
+        level = _unskewing(corners)
+        lines = [ScannedLine(_cut(grey, box), level @ box.mean(axis=0), self._read) for box in corners]
+        lines = [line for line in lines if line.image.shape[1] > line.image.shape[0]]
+        return lines, _promising(lines)
+
+    def _read(self, line: Image) -> str:
+        width = min(round(_SQUEEZE * _LINE_HEIGHT * line.shape[1] / line.shape[0]), 3000)
+        answer = self._engine(to_rgb(resize(line, max(width, 8), _LINE_HEIGHT)), use_det=False, use_rec=True)
+        return answer.txts[0] if answer.txts and answer.scores[0] >= _LEAST_CONFIDENCE else ""
+
+
+def _unskewing(corners: np.ndarray) -> np.ndarray:
+    along = corners[:, 1] - corners[:, 0]
+    longest = along[np.argsort(-along[:, 0])[:9]]
+    angle = np.median(np.arctan2(longest[:, 1], longest[:, 0]))
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+def _cut(page: Image, box: np.ndarray) -> Image:
+    width, height = (max(round(float(np.linalg.norm(box[end] - box[0]))), 1) for end in (1, 3))
+    to_page = np.column_stack([(box[1] - box[0]) / width, (box[3] - box[0]) / height, box[0]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(page, to_page, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _promising(lines: list[ScannedLine]) -> list[ScannedLine]:
+    runs = [(_tall_run(line.image), line) for line in lines]
+    chosen, left = [], float(_SEARCH_WIDTH)
+    for run, line in sorted(runs, key=lambda pair: -pair[0]):
+        width = line.image.shape[1] / line.image.shape[0]
+        if run >= _SHORTEST_NUMBER and width <= left:
+            chosen.append(line)
+            left -= width
+    return chosen
+
+
+def _tall_run(line: Image) -> float:
+    """The longest stretch of characters as tall as capitals, in their heights. Lower case has none."""
+    ink = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    if ink.mean() > 0.55:  # light on dark
+        ink = 1 - ink
+    ink[ink.mean(axis=1) > 0.85] = 0  # a ruled line
+    ink = ink[:, ink.any(axis=0)]
+    if not ink.size:
+        return 0.0
+    ink = cv2.dilate(ink, np.ones((1, max(len(ink) // 4, 2)), np.uint8))
+    heights = len(ink) - ink[::-1].argmax(axis=0) - ink.argmax(axis=0)
+    capital = float(np.percentile(heights, 80))
+    breaks = np.flatnonzero(np.r_[True, heights < 0.8 * capital, True])
+    return float(np.diff(breaks).max()) / capital

@@ -1,0 +1,147 @@
+"""What the bank knows of an order besides its pages: from a list beside the file, or from its e-mail."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePath, PureWindowsPath
+from typing import TypeVar
+
+from sigdesk.desk.orders import Details
+from sigdesk.documents import Mail
+from sigdesk.intake.values import day_comes_first, parse_account, parse_amount, parse_due
+from sigdesk.tables import Cell, Row, TableError, read_table
+
+LIST_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_FILE = {"file": ("file name", "document", "order file", "scan", "path")}
+_DETAILS = {
+    "account": (
+        *("account number", "account no", "customer account", "payer account", "payer account number"),
+        *("payers account", "debit account", "from account", "ordering account"),
+    ),
+    "iban": ("payer iban", "payers iban", "debit iban", "customer iban"),
+    "reference": ("ref", "bank reference", "order reference", "reference number", "order number"),
+    "amount": ("sum", "value"),
+    "currency": ("ccy",),
+    "sender": ("from", "sent by"),
+    "due": ("due time", "due date", "due at", "due by", "deadline", "cut off"),
+}
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _Entry:
+    row: Row
+    day_first: bool | None
+
+    def details(self) -> Details:
+        row = self.row
+        amount, currency = row.parse("amount", parse_amount) or (None, None)
+        if currency and row["currency"] and currency != row["currency"].upper():
+            raise row.error(f"the amount is in {currency}, but the currency is {row['currency']}")
+        return Details(
+            reference=row["reference"],
+            amount=amount,
+            currency=currency or row["currency"].upper(),
+            sender=row["sender"],
+            due=row.parse("due", partial(parse_due, day_first=self.day_first)),
+            account=row.parse("account", parse_account) or row.parse("iban", parse_account) or "",
+        )
+
+
+class Sidecars:
+    """The rows of some lists, by the file that each is about.
+
+    A list has a column "file"; or it has one row, and is named after its order, as "a.csv" for "a.pdf".
+    """
+
+    def __init__(self, lists: Iterable[Path]) -> None:
+        self.problems: list[str] = []  # tables that could not be used, and why
+        self._entries: dict[str, list[_Entry]] = defaultdict(list)
+        for path in lists:
+            try:
+                self._read(path)
+            except TableError as error:
+                self.problems.append(str(error))
+
+    def details(self, name: str) -> Details | None:
+        """Raises TableError for a row that cannot be read, or for two rows that differ."""
+        entries = self._entries.get(_key(name)) or self._entries.get(_key(PurePath(name).stem), [])
+        found = {entry.details(): entry.row for entry in entries}
+        if len(found) > 1:
+            first, *_, last = found.values()
+            raise last.error(f"it differs from {first.path.name}, row {first.number}, about {name}")
+        return next(iter(found), None)
+
+    def _read(self, path: Path) -> None:
+        try:
+            rows = read_table(path, _FILE, _DETAILS).rows
+            names = [_file_of(row, self.problems) for row in rows]
+        except TableError as error:
+            rows, names = [], [path.stem]
+            with suppress(TableError):
+                rows = read_table(path, (), _DETAILS).rows
+            if len(rows) != 1:
+                raise error
+        day_first = day_comes_first(_dues(rows))
+        for name, row in zip(names, rows, strict=True):
+            self._entries[_key(name)].append(_Entry(row, day_first))
+
+
+def lists_in(folder: Path) -> list[Path]:
+    """Without the lock files that Excel and LibreOffice keep beside an open list."""
+    names = (entry.name for entry in os.scandir(folder))
+    return sorted(
+        folder / name for name in names if name.lower().endswith(LIST_SUFFIXES) and name[0] not in "~."
+    )
+
+
+def _file_of(row: Row, problems: list[str]) -> str:
+    try:
+        return PureWindowsPath(row["file"]).name  # takes either kind of slash
+    except TableError as error:
+        problems.append(str(error))
+        return ""
+
+
+def _dues(rows: list[Row]) -> Iterator[str]:
+    for row in rows:
+        with suppress(TableError):  # raised again when the row's order comes
+            yield row["due"]
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def overlay(listed: Details | None, otherwise: Details) -> Details:
+    """What the bank's list says, and where it is silent, what was known otherwise."""
+    given = {name: value for name, value in vars(listed or Details()).items() if value not in (None, "")}
+    if listed and listed.amount is not None:
+        given["currency"] = listed.currency
+    return replace(otherwise, **given)
+
+
+def from_mail(mail: Mail | None) -> Details:
+    """The sender's own words: what is unclear in them is left out, and an account in them proves nothing."""
+    if mail is None:
+        return Details()
+    text = f"{mail.subject}\n{mail.body}"
+    reference = re.search(
+        r"(?i)\b(?:ref(?:erence)?|order)\b\W{1,3}(?:no\b\W{1,3})?((?=[\w/-]*\d)\w[\w/-]{2,39})", text
+    )
+    amount, currency = _field(text, "amount", parse_amount) or (None, None)
+    due = mail.due or _field(text, "due(?: date| time| by)?|deadline", parse_due)
+    return Details(reference[1] if reference else "", amount, currency or "", mail.sender, due)
+
+
+def _field(text: str, label: str, parser: Callable[[Cell], T]) -> T | None:
+    values = set(re.findall(rf"(?im)^[ \t]*(?:{label}) ?:\s*(\S.{{0,60}}?)\.?[ \t\r]*$", text))
+    try:
+        return parser(Cell(values.pop())) if len(values) == 1 else None
+    except ValueError:
+        return None

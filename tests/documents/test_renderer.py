@@ -1,0 +1,51 @@
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import psutil
+import pytest
+
+from sigdesk import DocumentError
+from sigdesk.documents import open_document
+from sigdesk.documents.renderer import Renderer
+
+
+@pytest.fixture
+def started():
+    """A renderer and its worker process."""
+    before = set(multiprocessing.active_children())
+    with Renderer(patience=3) as renderer:
+        renderer.start()
+        (worker,) = set(multiprocessing.active_children()) - before
+        yield renderer, worker
+    assert set(multiprocessing.active_children()) <= before
+
+
+def test_threads_get_the_pages_of_their_own_documents(started, make):
+    files = [make.save(make.picture(shade=200 + number), "PNG") for number in range(8)] + [make.pdf(2)]
+    documents = [started[0].open(data) for data in files]
+    with ThreadPoolExecutor(4) as threads:
+        pages = list(threads.map(lambda document: document.page(0), documents * 2))
+    assert all(
+        np.array_equal(page, open_document(data).page(0)) for page, data in zip(pages, files * 2, strict=True)
+    )
+    assert documents[-1].text(1)[0].text == "Page 2"
+    with pytest.raises(DocumentError, match=r"^empty\.pdf: the file is empty$"):
+        started[0].open(b"", name="empty.pdf")
+
+
+def test_a_document_outlives_a_crash(started, make):
+    renderer, worker = started
+    document = renderer.open(make.pdf())
+    worker.kill()
+    worker.join()
+    assert document.page(0).shape == (600, 400)
+
+
+def test_a_hang_ends_in_an_error_and_a_new_worker(started, make):
+    renderer, worker = started
+    document = renderer.open(make.pdf())
+    psutil.Process(worker.pid).suspend()
+    with pytest.raises(DocumentError, match="more than 3 seconds"):
+        document.page(0)
+    assert document.page(0).shape == (600, 400)
