@@ -55,11 +55,11 @@ def build_parser(loaded: Sequence[str]) -> argparse.ArgumentParser:
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     desk_option = CommandParser(prog="sigdesk", add_help=False, allow_abbrev=False)
-    rest = desk_option.parse_known_args(words)[1]
+    given, rest = desk_option.parse_known_args(words, argparse.Namespace(desk=None))
     first = rest[0] if rest else ""
     if first not in (*COMMANDS, "-h", "--help", "--version"):
         first, words = "window", ["window", *words]
-    defaults = argparse.Namespace(desk=os.environ.get("SIGDESK_DESK") or None)
+    defaults = argparse.Namespace(desk=os.environ.get("SIGDESK_DESK") or None, named_desk=given.desk)
     return build_parser([first]).parse_args(words, defaults)
 
 

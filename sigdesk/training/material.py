@@ -90,12 +90,21 @@ def _generate(fonts: Sequence[Path], seed: tuple[int, int]) -> tuple[Writer, np.
     return Writer("generated", genuine, forged), as_bytes(make_stamp(rng, fonts=fonts)), as_bytes(text)
 
 
-def load_material(data: Path, split: str, generated: int, without: Collection[str] = ()) -> Material:
-    """One split of a folder laid out as the model card describes, leaving out the sets named in `without`."""
+def load_material(
+    data: Path, split: str, generated: int, without: Collection[str] = (), each: int | None = None
+) -> Material:
+    """One split of a folder laid out as the model card describes, leaving out the sets in `without`.
+
+    `each` limits a writer's signatures of each kind.
+    """
     fonts = [*FONT_FILES, *sorted(data.glob("fonts/*.[ot]tf"))]
     material = generated_material(generated, seed=sum(split.encode()), fonts=fonts)
     rows = _rows(data / "signatures" / "index.csv", split, "set", "writer", "kind")
-    rows = [row for row in rows if row["set"] not in without]
+    alike = defaultdict(list)
+    for row in rows:
+        if row["set"] not in without:
+            alike[row["set"], row["writer"], row["kind"]].append(row)
+    rows = [row for group in alike.values() for row in group[:each]]
     if not rows:
         raise SigdeskError(f"{data / 'signatures' / 'index.csv'} lists no {split} signatures")
     writers: dict[tuple[str, str], Writer] = {}

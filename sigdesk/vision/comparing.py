@@ -9,7 +9,8 @@ import numpy as np
 
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image, resize, to_rgb
-from sigdesk.vision.ink import darkness_of, even_ink, inked_area, strongest
+from sigdesk.vision.ink import ink_of, inked_area
+from sigdesk.vision.manifest import Preprocessing
 from sigdesk.vision.runtime import Model
 
 
@@ -37,8 +38,10 @@ def compare_vectors(questioned: Features, specimens: Sequence[Features]) -> Scor
     return Scores(float(np.mean(each)), each, [1.0] * len(each))
 
 
-def vector_input(crop: Image, height: int, width: int, tight: bool) -> Image:
-    """What a vector model takes, in training too: the crop, or only its inked part, as RGB of a fixed size."""
-    if tight:
-        crop = crop[inked_area(cv2.blur(even_ink(strongest(darkness_of(crop))), (3, 3)) > 60, crop.shape)]
+def vector_input(crop: Image, height: int, width: int, preprocessing: Preprocessing) -> Image:
+    """What a vector model takes, in training too: RGB of a fixed size."""
+    if preprocessing != "crop":
+        ink = ink_of(crop)
+        area = inked_area(cv2.blur(ink, (3, 3)) > 60, crop.shape)
+        crop = (255 - ink if preprocessing == "ink" else crop)[area]
     return to_rgb(resize(crop, width, height))

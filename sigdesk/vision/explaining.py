@@ -8,7 +8,7 @@ import numpy as np
 from sigdesk.vision.copies import align
 from sigdesk.vision.frame import Frame
 from sigdesk.vision.image import Image, to_grey
-from sigdesk.vision.ink import darkness_of, even_ink, strongest
+from sigdesk.vision.ink import ink_of
 
 # Blue against orange stays apart for the colour-blind.
 _SIGNATURE, _SPECIMEN, _REMOVED, _KEPT = (25, 95, 215), (240, 130, 20), (225, 55, 75), (90, 95, 105)
@@ -25,7 +25,7 @@ class Explanation:
 
 def explain(crop: Image, cleaned: Image, frame: Frame, specimen: Image, specimen_frame: Frame) -> Explanation:
     """`specimen` is cleaned too."""
-    ink, specimen_ink = (even_ink(strongest(darkness_of(image))) for image in (cleaned, specimen))
+    ink, specimen_ink = (ink_of(cleaned), ink_of(specimen))
     between_frames = align(specimen_frame.layers[0], frame.layers[0])
     to_specimen = (
         _square(specimen_frame.to_crop) @ _square(between_frames) @ np.linalg.inv(_square(frame.to_crop))

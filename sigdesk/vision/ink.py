@@ -57,9 +57,13 @@ def even_ink(strength: np.ndarray) -> np.ndarray:
     return cv2.LUT(strength, np.clip((_LEVELS / level - 0.14) / 0.86 * 255, 0, 255).astype(np.uint8))
 
 
+def ink_of(image: Image) -> np.ndarray:
+    return even_ink(strongest(darkness_of(image)))
+
+
 def extract_ink(image: Image, width: int = 440) -> np.ndarray:
     """The ink (uint8) of a signature alone on paper, cut to its strokes and at most `width` wide."""
-    ink = even_ink(strongest(darkness_of(image)))
+    ink = ink_of(image)
     x, y, across, down = cv2.boundingRect((cv2.blur(ink, (5, 5)) > 40).astype(np.uint8))
     if not across:
         return ink

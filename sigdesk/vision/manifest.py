@@ -13,8 +13,8 @@ FILE = "manifest.json"
 FORMAT = 1
 ROLES = ("locator", "cleaner", "verifier", "comparer")
 
-# What the verifier takes: the frame, the cleaned crop, or the cleaned crop cut to its ink.
-Preprocessing = Literal["frame", "crop", "tight"]
+# What the verifier takes: the frame, the cleaned crop, that cut to its ink, or that with its shades out.
+Preprocessing = Literal["frame", "crop", "tight", "ink"]
 # A grid of cells goes through comparer.onnx; a vector is compared by its cosine.
 Comparer = Literal["grid", "vector"]
 

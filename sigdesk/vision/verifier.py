@@ -197,7 +197,7 @@ class Verifier:
         if self.manifest.preprocessing == "frame":
             return reading.frame.layers
         height, width = map(int, self._models["verifier"].input_shape[1:3])
-        return vector_input(reading.cleaned, height, width, tight=self.manifest.preprocessing == "tight")
+        return vector_input(reading.cleaned, height, width, self.manifest.preprocessing)
 
     def _features(self, item: Image | Features) -> Features:
         if not isinstance(item, Features):
