@@ -40,7 +40,7 @@ def account_key(account: str) -> str:
 
 def folded(text: str) -> str:
     """Text as it is searched: without case or accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN)
+    letters = unicodedata.normalize("NFKD", " ".join(text.split())).casefold().translate(_PLAIN)
     return " ".join(
         "".join(one for one in letters if one.isprintable() and not unicodedata.combining(one)).split()
     )

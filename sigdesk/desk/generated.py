@@ -41,11 +41,14 @@ class PastOrder:
 
 
 def begin_demo(desk: Desk) -> None:
-    """Marks a desk as a demo, which one that holds real orders cannot become."""
+    """Marks a desk as a demo, which one that holds real data cannot become."""
     with desk.write(Permission.ADMINISTER) as tx:
         if not desk.settings.get("demo"):
-            if desk.store.value("SELECT 1 FROM files LIMIT 1"):
-                raise DeskError(f"{desk.name} holds real orders, so nothing generated is added to it")
+            if any(
+                desk.store.value(f"SELECT 1 FROM {table} LIMIT 1")
+                for table in ("files", "customers", "studies")
+            ):
+                raise DeskError(f"{desk.name} holds real data, so nothing generated is added to it")
             desk.settings.put(tx, "demo", True)
             tx.log("demo.begin")
 

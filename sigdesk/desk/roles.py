@@ -68,9 +68,19 @@ class Roles(Part):
             tx.erase("roles", row_id)
             tx.log("role.revoke", row_id, login=login, role=role)
 
-    def _find(self, login: str, role: str) -> str | None:
+    def allow(self, group: str) -> None:
+        """Gives a role of the database server the grants that its members need to use the desk."""
+        self._need_server()
+        with self.desk.write(Permission.ADMINISTER) as tx:
+            self.store.call(self.store.engine.grant, group)  # type: ignore[attr-defined]
+            tx.log("role.allow", group=group)
+
+    def _need_server(self) -> None:
         if not self.store.shared:
             raise DeskError("a local desk has one user, with every role; roles are for a desk on a server")
+
+    def _find(self, login: str, role: str) -> str | None:
+        self._need_server()
         if role not in ROLES:
             raise DeskError(f"there is no role {role!r}: choose from {', '.join(ROLES)}")
         if not login.strip():

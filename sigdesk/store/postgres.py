@@ -52,6 +52,13 @@ def _guards(table: Table) -> dict[str, str]:
     return {"erase": "DELETE"} | ({} if table.kind is Kind.RECORD else {"fixed": "UPDATE"})
 
 
+def _need_owner(connection: Connection) -> None:
+    """For anyone else, GRANT and VACUUM only warn and do nothing."""
+    owner = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'log'::regclass"
+    if not connection.execute(owner).fetchone()[0]:
+        raise StoreError("only the login that owns the desk's tables can do this")
+
+
 @lru_cache(maxsize=512)
 def _in_psycopg_style(sql: str) -> str:
     return sql.replace("%", "%%").replace("?", "%s")
@@ -149,6 +156,7 @@ class Postgres(Engine):
 
     def grant(self, connection: Connection, group: str) -> None:
         """Gives a database role what sigdesk needs, and no more."""
+        _need_owner(connection)
         grantee = Identifier(group).as_string(connection)
         connection.execute(f"GRANT SELECT ON desk_format TO {grantee}")
         for table in TABLES.values():
@@ -160,10 +168,7 @@ class Postgres(Engine):
         pass
 
     def scrub(self, connection: Connection) -> None:
-        # For anyone else, VACUUM only warns and does nothing.
-        owner = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'log'::regclass"
-        if not connection.execute(owner).fetchone()[0]:
-            raise StoreError("only the login that owns the desk's tables can rewrite them")
+        _need_owner(connection)
         erasable = (
             name for name, table in TABLES.items() if table.kind is not Kind.HISTORY and name != "log"
         )

@@ -6,9 +6,14 @@ import time
 from datetime import UTC, datetime
 
 
+_last_tick = 0
+
+
 def new_id() -> str:
-    """Unique without asking the database. It starts with the time, which keeps indexes compact."""
-    return f"{time.time_ns() // 1000:014x}{secrets.token_hex(7)}"
+    """Unique without asking the database, and in the order of making, which keeps indexes compact."""
+    global _last_tick
+    _last_tick = tick = max(time.time_ns() // 1000, _last_tick + 1)  # Windows' clock is coarse
+    return f"{tick:014x}{secrets.token_hex(7)}"
 
 
 def timestamp(moment: datetime) -> str:
