@@ -6,7 +6,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-import pymupdf
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.history import Decision, HistoryFilter
@@ -20,8 +19,7 @@ from sigdesk.reports.writers import replacing
 from sigdesk.store.values import sha256
 from sigdesk.vision.image import Image, resize, to_rgb
 
-_PAGE = pymupdf.paper_rect("a4")
-_TEXT_AREA = _PAGE + (36, 30, -36, -30)  # noqa: RUF005  (a rectangle, not a tuple)
+_PAPER, _TEXT_AREA = (0, 0, 595, 842), (36, 30, 559, 812)  # A4, in points
 _LONGEST_PAGE_SIDE = 1700
 _BOX_COLOUR = (47, 95, 208)
 
@@ -36,6 +34,12 @@ def export_evidence(desk: Desk, decision_id: str, path: Path) -> None:
         sheet = _lay_out(render_page("evidence.html", **facts))
         draft.write_bytes(sheet)
         desk.log_export("evidence", decision=decision_id, sha256=sha256(sheet))
+
+
+def export_evidence_from(location: str, decision_id: str, path: Path) -> None:
+    """For a worker process, which opens the desk itself."""
+    with Desk(location) as desk:
+        export_evidence(desk, decision_id, path)
 
 
 def _facts(desk: Desk, decision: Decision) -> dict[str, Any]:
@@ -76,9 +80,11 @@ def _pages(desk: Desk, decision: Decision, signatures: tuple[Signature, ...]) ->
 
 
 def _lay_out(html: str) -> bytes:
+    import pymupdf  # slow to load, and the window's own process never needs it
+
     pdf = io.BytesIO()
     writer = pymupdf.DocumentWriter(pdf)
-    pymupdf.Story(html).write(writer, lambda *_: (_PAGE, _TEXT_AREA, None))
+    pymupdf.Story(html).write(writer, lambda *_: (pymupdf.Rect(_PAPER), _TEXT_AREA, None))
     writer.close()
     with pymupdf.open(stream=pdf) as document:
         document.subset_fonts()

@@ -1,0 +1,93 @@
+"""Changes that wait for a second person, with the specimens that they would add or revoke."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QScrollArea
+
+from sigdesk.desk.approvals import Approval
+from sigdesk.desk.desk import Desk
+from sigdesk.ui.qa.parts import Tab, section
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, button, clear, column, holder, row, set_tone
+from sigdesk.ui.widgets.comparison import Tile
+from sigdesk.ui.widgets.dialogs import confirm
+from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.words import time_text
+from sigdesk.vision.image import Image
+
+_TILES_A_ROW = 3
+_TILE_HEIGHT = 140
+
+
+class ApprovalsTab(Tab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        columns = [
+            Column(self.tr("Request"), lambda one: one.summary),
+            Column(self.tr("From"), lambda one: one.requested_by, 130),
+            Column(self.tr("When"), lambda one: time_text(one.requested_at), 138, lambda _: "muted"),
+        ]
+        self.table = Table(self.tr("Requests"), columns, self.tr("Nothing waits for a second person."))
+        self.table.moved.connect(lambda approval: self.tasks.start(self._show(approval), "show"))
+        self.summary = Label(wrap=True)
+        self.tiles = QGridLayout()
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setAccessibleName(self.tr("Specimens"))
+        scroll.setWidget(specimens := holder(column(self.tiles, STRETCH)))
+        for clear_part in specimens, scroll.viewport():
+            clear_part.setAutoFillBackground(False)
+        self.approve = button(self.tr("&Approve"), lambda: self.tasks.start(self._approve()), "good", "check")
+        self.decline = button(self.tr("&Decline"), lambda: self.tasks.start(self._decline()), "bad", "x")
+        text = self.tr(
+            "No one approves their own request. Orders that need a second person are in the queue."
+        )
+        answers = row(STRETCH, self.decline, self.approve)
+        request = section(self.tr("The second person"), text, self.summary, scroll, answers, grow=scroll)
+        sides = row(self.table, request, spacing=10)
+        sides.setStretch(0, 1)
+        sides.setStretch(1, 1)
+        self.set_body(sides, grow=sides)
+        self.setFocusProxy(self.table)
+
+    async def load(self) -> None:
+        self.table.set_rows(
+            await self.session.desk(lambda desk: desk.approvals.waiting()), lambda one: one.id
+        )
+
+    async def _show(self, approval: Approval | None) -> None:
+        clear(self.tiles)
+        self.summary.setText(approval.summary if approval else "")
+        self.approve.setEnabled(False)
+        self.decline.setEnabled(approval is not None)
+        if approval is None:
+            return
+        captions = {"activate": self.tr("New"), "revoke": self.tr("To be revoked"), "keep": self.tr("In use")}
+        for place, (fate, image) in enumerate(await self.session.desk(partial(_specimens, approval))):
+            tile = Tile(captions[fate])
+            tile.setFixedHeight(_TILE_HEIGHT)
+            tile.view.set_image(image)
+            set_tone(tile.caption, {"activate": "accent", "revoke": "bad"}.get(fate, ""))
+            self.tiles.addWidget(tile, *divmod(place, _TILES_A_ROW))
+        self.approve.setEnabled(approval.requested_by != self.session.login)
+
+    async def _approve(self) -> None:
+        approval = self.table.current()
+        tone = "bad" if approval.kind in ("erasure", "retention") else "accent"
+        if await confirm(self, self.tr("Approve this?"), approval.summary, self.tr("Approve"), tone):
+            await self.change(lambda desk: desk.approvals.approve(approval.id), self.tr("Approved."))
+
+    async def _decline(self) -> None:
+        approval = self.table.current()
+        if await confirm(self, self.tr("Decline this?"), approval.summary, self.tr("Decline")):
+            await self.change(lambda desk: desk.approvals.decline(approval.id), self.tr("Declined."))
+
+
+def _specimens(approval: Approval, desk: Desk) -> list[tuple[str, Image]]:
+    """What would become of each: "activate", "revoke" or "keep"."""
+    if approval.kind != "specimens" or not approval.customer_id:
+        return []
+    change = desk.approvals.change(approval.id)
+    fates = {one: fate for fate in ("activate", "revoke") for one in change.get(fate, ())}
+    for specimen in desk.specimens.in_use(approval.customer_id):
+        fates.setdefault(specimen.id, "keep")
+    return list(zip(fates.values(), desk.specimens.images(list(fates)), strict=True))

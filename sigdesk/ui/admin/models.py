@@ -1,0 +1,87 @@
+"""The models in use, and those installed before: installing a bank's own, and rolling back."""
+
+from sigdesk.desk.models import Installation, NeedsOverride
+from sigdesk.ui.qa.parts import Tab, section
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, Line, button, form, row
+from sigdesk.ui.widgets.dialogs import ask_text, choose_folder, confirm, sentence
+from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.words import joined, time_text
+
+
+class ModelsTab(Tab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.name, self.versions, self.bands = Line(), Line(), Label(wrap=True)
+        self.install = button(
+            self.tr("&Install a model folder…"), lambda: self.tasks.start(self._install()), "accent", "upload"
+        )
+        self.roll_back = button(
+            self.tr("&Roll back…"), lambda: self.tasks.start(self._roll_back()), icon="undo-2"
+        )
+        self.roll_back.setEnabled(False)
+        text = self.tr(
+            "Every workstation follows the desk. After a change, waiting orders are scored again, and past "
+            "decisions keep the scores that they were made with. “sigdesk train adapt” makes a model folder."
+        )
+        facts = form(
+            {
+                self.tr("Models"): self.name,
+                self.tr("Versions"): self.versions,
+                self.tr("Bands from"): self.bands,
+            }
+        )
+        in_use = section(self.tr("In use"), text, facts, row(self.install, self.roll_back, STRETCH))
+        columns = [
+            Column(self.tr("Installed"), lambda one: time_text(one.installed_at), 138, lambda _: "muted"),
+            Column(self.tr("Name"), lambda one: one.name),
+            Column(self.tr("By"), lambda one: one.installed_by, 130),
+            Column(self.tr("EER, before and after"), _errors, 170),
+            Column(self.tr("Override"), lambda one: one.override, tone=lambda _: "warn"),
+            Column("", lambda one: self.tr("In use") if one.in_use else "", 80, lambda _: "good"),
+        ]
+        self.table = Table(
+            self.tr("Installations"), columns, self.tr("Nothing has been installed on this desk.")
+        )
+        self.set_body(in_use, self.table, grow=self.table)
+        self.setFocusProxy(self.table)
+
+    async def load(self) -> None:
+        installations = await self.session.desk(lambda desk: desk.models.installations())
+        self.table.set_rows(installations)
+        current = next((one for one in installations if one.in_use), None)
+        self.name.setText(current.name if current else self.tr("Those shipped with sigdesk"))
+        self.roll_back.setEnabled(current is not None)
+        verifier = await self.session.background(lambda desk: desk.verifier)
+        self.versions.setText(joined(*(f"{name} {version}" for name, version in verifier.versions.items())))
+        self.bands.setText(verifier.calibration.source)
+
+    async def _install(self) -> None:
+        if not (
+            folder := await choose_folder(self, self.tr("The folder with the models and their manifest"))
+        ):
+            return
+        done = self.tr("The models are installed.")
+        try:
+            await self.change(lambda desk: desk.models.install(folder), done)
+        except NeedsOverride as objection:
+            reason = await ask_text(
+                self, self.tr("Install all the same?"), sentence(objection), self.tr("Install")
+            )
+            if reason is not None:
+                await self.change(lambda desk: desk.models.install(folder, reason), done)
+
+    async def _roll_back(self) -> None:
+        text = self.tr("The desk goes back to the models and bands that it had before “{}”.").format(
+            self.name.text()
+        )
+        if await confirm(self, self.tr("Roll back?"), text, self.tr("Roll back")):
+            await self.change(lambda desk: desk.models.roll_back(), self.tr("Rolled back."))
+
+
+def _errors(installation: Installation) -> str:
+    return (
+        "{current_eer:.2%} → {new_eer:.2%}".format(**installation.comparison)
+        if installation.comparison
+        else ""
+    )

@@ -1,0 +1,81 @@
+"""The desk's settings, and its backup."""
+
+from datetime import datetime
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.roles import Permission
+from sigdesk.desk.settings import SETTINGS, Setting
+from sigdesk.ui.qa.parts import Progress, Tab, number_field, section
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Notice, button, field, form, row
+from sigdesk.ui.widgets.dialogs import choose_target
+
+
+def _editor(setting: Setting) -> QCheckBox | QSpinBox | QLineEdit:
+    if isinstance(setting.default, bool):
+        return QCheckBox()
+    made: QSpinBox | QLineEdit
+    if isinstance(setting.default, int):
+        made = number_field("", setting.least, setting.most, setting.default)
+    else:
+        made = field("")
+    made.setMaximumWidth(280)
+    return made
+
+
+def _value_property(editor: QWidget) -> str:
+    """Qt's name for what an editor edits: its text, value or tick."""
+    return str(editor.metaObject().userProperty().name())
+
+
+class SettingsTab(Tab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._loaded: dict[str, object] = {}
+        self.editors = {key: _editor(setting) for key, setting in SETTINGS.items()}
+        captioned = {
+            QCoreApplication.translate("settings", SETTINGS[key].label): one
+            for key, one in self.editors.items()
+        }
+        self.save = button(self.tr("&Save the settings"), lambda: self.tasks.start(self._save()), "accent")
+        text = self.tr("They hold for everyone on this desk, and each change goes on the log.")
+        settings = section(self.tr("Settings"), text, form(captioned), row(self.save, STRETCH))
+        self.back_up = button(
+            self.tr("&Back up…"), lambda: self.tasks.start(self._back_up()), icon="download"
+        )
+        self.progress, self.outcome = Progress(self.tr("Progress of the backup"), self.tasks), Notice()
+        text = self.tr(
+            "One file with the whole desk, taken while others work and checked before it is kept. It holds "
+            "customers' signatures, so guard it well. “sigdesk admin restore” makes a desk of it."
+        )
+        backup = section(self.tr("Backup"), text, row(self.back_up, STRETCH), self.progress, self.outcome)
+        self.set_body(settings, backup, STRETCH)
+        self.setFocusProxy(self.editors["name"])
+
+    async def load(self) -> None:
+        self._loaded = await self.session.desk(lambda desk: {key: desk.settings.get(key) for key in SETTINGS})
+        for key, editor in self.editors.items():
+            editor.setProperty(_value_property(editor), self._loaded[key])
+
+    async def _save(self) -> None:
+        values = {key: editor.property(_value_property(editor)) for key, editor in self.editors.items()}
+        edited = {key: values[key] for key, before in self._loaded.items() if values[key] != before}
+
+        def save(desk: Desk) -> None:
+            with desk.write(Permission.ADMINISTER):
+                for key, value in edited.items():
+                    desk.settings.change(key, value)
+
+        await self.change(save, self.tr("The settings are saved."))
+
+    async def _back_up(self) -> None:
+        name = f"sigdesk-{datetime.now():%Y-%m-%d-%H%M%S}.sqlite"
+        if path := await choose_target(self, self.tr("Back up the desk"), name, self.tr("Desk (*.sqlite)")):
+            self.outcome.show_text("")
+            with self.progress.running():
+                head = await self.change(lambda desk: desk.backups.back_up(path))
+            words = self.tr("Backed up to {}. Its log verifies, up to entry {:,}.").format(path, head.seq)
+            self.outcome.show_text(words, "good")

@@ -1,0 +1,99 @@
+"""Straight-through acceptance: it can be switched on only with a policy whose preview is on the screen."""
+
+from decimal import Decimal
+
+from sigdesk.desk.roles import Permission
+from sigdesk.desk.straight_through import Policy, Preview
+from sigdesk.ui.qa.parts import Stat, Tab, number_field, section
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, button, field, form, row
+from sigdesk.ui.widgets.dialogs import confirm
+from sigdesk.ui.words import amount_text
+
+
+class StraightThroughTab(Tab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._preview: Preview | None = None
+        self.state, self.policy = Label("", "badge"), Label()
+        self.off = button(self.tr("Switch o&ff"), lambda: self.tasks.start(self._switch_off()), "bad")
+        text = self.tr(
+            "The model alone accepts clear matches, and the log names it as the one who decided. It never "
+            "takes an order with a flag, several signatures, newly changed specimens, a customer read only "
+            "by OCR, or an amount that is unknown or over the limit. New models or bands switch it off."
+        )
+        now = section(
+            self.tr("Straight-through acceptance"), text, row(self.state, self.policy, STRETCH, self.off)
+        )
+
+        self.limit = number_field(self.tr("Amount limit"), 1, 2_000_000_000, 1000)
+        self.limit.setGroupSeparatorShown(True)
+        self.currency = field(self.tr("Currency"), self.tr("Currency"))
+        self.currency.setMaximumWidth(90)
+        self.share = number_field(self.tr("Share sampled to QA"), 1, 100, 10, " %")
+        for edited in self.limit.textChanged, self.currency.textChanged, self.share.textChanged:
+            edited.connect(self._forget_preview)
+        self.try_it = button(
+            self.tr("&Preview"), lambda: self.tasks.start(self._try(), "preview"), icon="play"
+        )
+        self.on = button(self.tr("Switch &on…"), lambda: self.tasks.start(self._switch_on()), "accent")
+        self.stats = {
+            "orders": Stat(self.tr("Orders decided so far")),
+            "taken": Stat(self.tr("It would have accepted")),
+            "rejected": Stat(self.tr("Of those, people rejected")),
+            "referred": Stat(self.tr("Are still referred")),
+            "not_genuine": Stat(self.tr("Are known not to be genuine")),
+        }
+        self.remark = Notice()
+        fields = {
+            self.tr("Amount limit"): row(self.limit, self.currency, STRETCH),
+            self.tr("Share sampled to QA"): row(self.share, STRETCH),
+        }
+        text = self.tr("See what a limit would have done on this desk's history, before you switch it on.")
+        parts = form(fields), row(*self.stats.values()), self.remark, row(self.try_it, self.on, STRETCH)
+        trial = section(self.tr("Preview"), text, *parts)
+        self.set_body(now, trial, STRETCH)
+        trial.setVisible(session.may(Permission.SUPERVISE))
+        self.setFocusProxy(self.limit if session.may(Permission.SUPERVISE) else self.off)
+        self._forget_preview()
+
+    async def load(self) -> None:
+        policy = await self.session.desk(lambda desk: desk.straight_through.policy())
+        self.state.show_text(self.tr("On") if policy else self.tr("Off"), "good" if policy else "")
+        self.policy.setText(self._in_words(policy) if policy else self.tr("People decide every order."))
+        self.off.setVisible(policy is not None)
+
+    def _in_words(self, policy: Policy) -> str:
+        words = self.tr("Clear matches of up to {} are accepted unseen, and {:.0%} of them go to QA.")
+        return words.format(amount_text(policy.limit, policy.currency), policy.sample_share)
+
+    def _forget_preview(self) -> None:
+        self.tasks.cancel("preview")
+        self._show_preview(None)
+
+    def _show_preview(self, preview: Preview | None) -> None:
+        self._preview = preview
+        self.on.setEnabled(preview is not None)
+        for name, stat in self.stats.items():
+            tone = {"orders": "", "taken": "accent", "referred": "warn"}.get(name, "bad")
+            stat.show_count(getattr(preview, name, None), tone)
+        untried = self.tr("It would have taken no order, so this history shows nothing about its safety.")
+        self.remark.show_text(untried if preview and not preview.taken else "")
+
+    async def _try(self) -> None:
+        if not (currency := self.currency.text().strip().upper()):
+            self.remark.show_text(
+                self.tr("Give the limit's currency, such as EUR. Others are left to people.")
+            )
+            self.currency.setFocus()
+            return
+        policy = Policy(Decimal(self.limit.value()), currency, self.share.value() / 100)
+        self._show_preview(await self.session.background(lambda desk: desk.straight_through.preview(policy)))
+
+    async def _switch_on(self) -> None:
+        title, verb = self.tr("Let the model accept orders?"), self.tr("Switch on")
+        if (seen := self._preview) and await confirm(self, title, self._in_words(seen.policy), verb):
+            await self.change(lambda desk: desk.straight_through.switch_on(seen), self.tr("Switched on."))
+
+    async def _switch_off(self) -> None:
+        await self.change(lambda desk: desk.straight_through.switch_off(), self.tr("Switched off."))

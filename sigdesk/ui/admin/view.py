@@ -1,0 +1,27 @@
+"""The admin screen. Each tab shows only to those who can use it."""
+
+from sigdesk.desk.roles import Permission
+from sigdesk.ui.admin.approvals import ApprovalsTab
+from sigdesk.ui.admin.erasure import ErasureTab
+from sigdesk.ui.admin.models import ModelsTab
+from sigdesk.ui.admin.roles import RolesTab
+from sigdesk.ui.admin.settings import SettingsTab
+from sigdesk.ui.admin.straight_through import StraightThroughTab
+from sigdesk.ui.qa.parts import TabbedScreen
+from sigdesk.ui.session import Session
+
+
+class AdminView(TabbedScreen):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        administers = session.may(Permission.ADMINISTER)
+        tabs = (
+            (self.tr("Approvals"), ApprovalsTab, session.shared),
+            (self.tr("Roles"), RolesTab, session.shared and administers),
+            (self.tr("Settings and backup"), SettingsTab, administers),
+            (self.tr("Straight-through"), StraightThroughTab, True),
+            (self.tr("Holds and erasure"), ErasureTab, administers),
+            (self.tr("Models"), ModelsTab, administers),
+        )
+        self.set_tabs({title: tab(session) for title, tab, shown in tabs if shown})
+        self.set_body(self.tr("Admin"), [self.commands.tool("refresh")], self.tabs, grow=self.tabs)

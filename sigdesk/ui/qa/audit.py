@@ -1,0 +1,85 @@
+"""The check of the log's hash chain, and a day's close."""
+
+import re
+from datetime import date
+from typing import cast
+
+from sigdesk.reports.days import close_day
+from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.qa.parts import Progress, Stat, Tab, day_field, section
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, field, form, row
+from sigdesk.ui.widgets.dialogs import sentence
+
+
+class AuditTab(Tab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.commands = Actions(self)
+        self.commands.add([Action("check", self.tr("Check the log"), "Ctrl+L", self._start, "shield-check")])
+        self.head = field(self.tr("Head hash now"))
+        self.head.setReadOnly(True)
+        self.earlier = field("", self.tr("From a manifest or an evidence sheet; optional"))
+        self.earlier.returnPressed.connect(self._start)
+        self.verdict, self.progress = Notice(), Progress(self.tr("Progress of the check"), self.tasks)
+        text = self.tr(
+            "The check finds any record or image that was edited, removed or reordered. Someone who can "
+            "write to the database could rebuild the whole chain: only a head hash kept elsewhere shows that."
+        )
+        hashes = form({self.tr("Head hash now"): self.head, self.tr("An earlier head hash"): self.earlier})
+        check = self.commands.button("check", "accent")
+        log = section(self.tr("The log"), text, hashes, row(check, STRETCH), self.progress, self.verdict)
+
+        self.day = day_field(self.tr("Day"))
+        self.day.dateChanged.connect(self.refresh)
+        self.balance = Notice()
+        self.stats = {
+            "received": Stat(self.tr("Received")),
+            "decided": Stat(self.tr("Decided")),
+            "open": Stat(self.tr("Open")),
+            "referred": Stat(self.tr("Referred")),
+            "duplicate": Stat(self.tr("Duplicate")),
+            "failed": Stat(self.tr("Failed")),
+        }
+        equation = row()
+        for stat, sign in zip(self.stats.values(), ("=", *"++++", ""), strict=True):
+            equation.addWidget(stat, 1)
+            if sign:
+                equation.addWidget(Label(sign, "title", tone="faint"))
+        text = self.tr("All that arrived on a day, and where it stands now.")
+        close = section(self.tr("The day's close"), text, row(self.day, STRETCH), equation, self.balance)
+        self.set_body(log, close, STRETCH)
+        self.setFocusProxy(check)
+
+    async def load(self) -> None:
+        self.head.setText((await self.session.desk(lambda desk: desk.store.head())).hash)
+        day = cast(date, self.day.date().toPython())
+        close = await self.session.background(lambda desk: close_day(desk, day))
+        for name, stat in self.stats.items():
+            stat.show_count(getattr(close, name), "bad" if name == "failed" else "")
+        if close.unaccounted:
+            words = self.tr("The day does not add up, by {}. Check the log.").format(close.unaccounted)
+            self.balance.show_text(words, "bad")
+        else:
+            words = self.tr("Not counted: {} files that have since been erased.").format(close.erased)
+            self.balance.show_text(words if close.erased else "", "muted")
+
+    def _start(self) -> None:
+        if not self.tasks.is_running("check"):
+            self.tasks.start(self._check(), "check")
+
+    async def _check(self) -> None:
+        earlier = self.earlier.text().strip().lower() or None
+        if earlier and not re.fullmatch("[0-9a-f]{64}", earlier):
+            self.verdict.show_text(self.tr("A head hash has 64 characters, from 0 to 9 and a to f."))
+            return
+        self.verdict.show_text("")
+        with self.progress.running() as report:
+            verdict = await self.session.background(lambda desk: desk.verify(earlier, report))
+        self.head.setText(verdict.head.hash)
+        if verdict.problem:
+            self.verdict.show_text(sentence(verdict.problem), "bad")
+        else:
+            sound = self.tr("All {:,} entries hold, with their records and images.").format(verdict.head.seq)
+            found = self.tr("The earlier head is among them.") if earlier else ""
+            self.verdict.show_text(f"{sound} {found}", "good")

@@ -1,0 +1,97 @@
+"""One decision as its operator saw it, with what QA has learnt since; and recording the truth."""
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QWidget
+
+from sigdesk.desk.history import Decision
+from sigdesk.ui.actions import Action
+from sigdesk.ui.evidence import EvidenceDialog
+from sigdesk.ui.qa.exporting import save_evidence_sheet
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import Label, Line, choice, field, form
+from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.words import decision_name, joined, time_text
+
+translate = QCoreApplication.translate
+
+
+def truth_names() -> dict[str | None, str]:
+    return {
+        "genuine": translate("truth", "Genuine"),
+        "forged": translate("truth", "Forged"),
+        "other": translate("truth", "Another person's"),
+    }
+
+
+def source_names() -> dict[str | None, str]:
+    return {
+        "call-back": translate("truth", "A call-back"),
+        "fraud-case": translate("truth", "A fraud case"),
+        "customer-complaint": translate("truth", "A customer's complaint"),
+        "document-examiner": translate("truth", "A document examiner"),
+        "other": translate("truth", "Another source"),
+    }
+
+
+class TruthDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, decision: Decision) -> None:
+        super().__init__(parent, self.tr("Record the truth"), self.tr("Record"))
+        self._session, self._order_id = session, decision.order_id
+        unchosen = {None: self.tr("Choose…")}
+        self.truth = choice("", unchosen | truth_names())
+        self.source = choice("", unchosen | source_names())
+        self.note = field("", self.tr("Such as the case number"))
+        text = self.tr("Record only what is known from outside the desk. A second opinion is not the truth.")
+        fields = {self.tr("The signature is"): self.truth, self.tr("Known from"): self.source}
+        self.set_body(
+            Line(joined(decision.customer_name, decision.reference, time_text(decision.at))),
+            Label(text, "muted", wrap=True),
+            form({**fields, self.tr("Note"): self.note}),
+        )
+
+    def submit(self) -> None:
+        if not (self.truth.currentData() and self.source.currentData()):
+            self.notice.show_text(self.tr("Choose what the signature is, and how that is known."))
+        elif not self.tasks.is_running("save"):
+            self.tasks.start(self._save(), "save")
+
+    async def _save(self) -> None:
+        known = self._order_id, self.truth.currentData(), self.source.currentData(), self.note.text()
+        await self._session.desk(lambda desk: desk.review.record_truth(*known))
+        self._session.say(self.tr("The truth is recorded."))
+        self.accept()
+
+
+class DecisionDialog(EvidenceDialog):
+    def __init__(self, parent: QWidget, session: Session, decision: Decision) -> None:
+        super().__init__(parent, session, decision)
+        self._session, self._decision = session, decision
+        self.commands.add(
+            [
+                Action("truth", self.tr("Record the truth…"), "T", lambda: self.tasks.start(self._record())),
+                Action("sheet", self.tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
+            ]
+        )
+        self.since = Line("", "muted")
+        for place, part in enumerate(
+            (self.commands.button("truth"), self.commands.button("sheet"), self.since)
+        ):
+            self.buttons.insertWidget(place, part)
+        self.tasks.start(self._load())
+
+    def _save_sheet(self) -> None:
+        self.tasks.start(save_evidence_sheet(self, self._session, self._decision))
+
+    async def _record(self) -> None:
+        if await TruthDialog(self, self._session, self._decision).ask():
+            await self._load()
+
+    async def _load(self) -> None:
+        decision, learnt = self._decision, []
+        for truth in (await self._session.desk(lambda desk: desk.review.truths(decision.order_id)))[-1:]:
+            facts = truth_names()[truth.truth], source_names()[truth.source], truth.recorded_by, truth.note
+            learnt.append(self.tr("Truth: {}").format(joined(*facts)))
+        if look := await self._session.desk(lambda desk: desk.review.second_look(decision.id)):
+            verdict = decision_name(look.decision)
+            learnt.append(self.tr("Second look: {}").format(joined(verdict, look.reviewer, look.note)))
+        self.since.setText("      ".join(learnt))

@@ -1,0 +1,70 @@
+"""Exports from the window: the filtered decisions, and one decision's evidence sheet."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.history import Decision, HistoryFilter
+from sigdesk.reports.decisions import export_decisions
+from sigdesk.reports.evidence import export_evidence_from
+from sigdesk.ui.qa.parts import Progress
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import Label, choice, form
+from sigdesk.ui.widgets.dialogs import Dialog, choose_target
+
+
+class ExportDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, wanted: HistoryFilter) -> None:
+        super().__init__(parent, self.tr("Export decisions"), self.tr("Export…"))
+        self._session, self._wanted = session, wanted
+        kinds = {".xlsx": self.tr("Excel workbook"), ".csv": "CSV", ".jsonl": "JSON Lines"}
+        self.kind = choice(self.tr("Format"), kinds)
+        self.pseudonymised = QCheckBox(self.tr("Pseudonymised: no names, accounts, amounts or free text"))
+        self.progress = Progress(self.tr("Progress of the export"), self.tasks)
+        self.finished.connect(self.progress.stop)
+        text = self.tr(
+            "All decisions that pass the filters, oldest first. A manifest beside the file gives their "
+            "count, the filters and the log's head hash. The export itself goes on the log."
+        )
+        fields = form({self.tr("Format"): self.kind})
+        self.set_body(Label(text, "muted", wrap=True), fields, self.pseudonymised, self.progress)
+
+    def submit(self) -> None:
+        if not self.tasks.is_running("export"):
+            self.tasks.start(self._export(), "export")
+
+    async def _export(self) -> None:
+        ending, pseudonymised, wanted = self.kind.currentData(), self.pseudonymised.isChecked(), self._wanted
+        name, kinds = f"decisions-{date.today()}{ending}", f"{self.kind.currentText()} (*{ending})"
+        if not (path := await choose_target(self, self.windowTitle(), name, kinds)):
+            return
+
+        def write(desk: Desk) -> dict[str, Any]:
+            total = desk.history.count(wanted)
+            return export_decisions(
+                desk, path, wanted, pseudonymised=pseudonymised, progress=lambda done: report(done, total)
+            )
+
+        with self.progress.running() as report:
+            manifest = await self._session.background(write)
+        self._session.say(self.tr("Exported {:,} decisions to {}").format(manifest["count"], path))
+        self.accept()
+
+
+async def save_evidence_sheet(parent: QWidget, session: Session, decision: Decision) -> None:
+    title = QCoreApplication.translate("exporting", "Save the evidence sheet")
+    if path := await choose_target(parent, title, f"evidence-{decision.id}.pdf", "PDF (*.pdf)"):
+        await session.background(lambda desk: _in_own_process(desk.location, decision.id, path))
+        session.say(QCoreApplication.translate("exporting", "Saved {}").format(path))
+
+
+def _in_own_process(location: str, decision_id: str, path: Path) -> None:
+    """PyMuPDF holds the interpreter's lock, which would freeze the window."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        process.submit(export_evidence_from, location, decision_id, path).result()

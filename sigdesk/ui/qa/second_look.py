@@ -1,0 +1,151 @@
+"""A random sample of decisions, judged again without sight of the first decision, its maker or the score."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from sigdesk.desk.history import HistoryFilter
+from sigdesk.desk.roles import Permission
+from sigdesk.reports.agreement import agreement
+from sigdesk.ui import theme
+from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.evidence import Evidence
+from sigdesk.ui.qa.decision import DecisionDialog
+from sigdesk.ui.qa.parts import Stat, Tab, number_field, section
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, field, row
+from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.words import decision_name, time_text
+
+LEAST_LOOK = 0.3  # seconds; a key that comes sooner is a bounce of the last answer
+
+
+class LookDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, waiting: list[str]) -> None:
+        super().__init__(parent, self.tr("Is this the customer's signature?"))
+        self._session, self._waiting, self._place = session, waiting, 0
+        self.shown_at: float | None = None
+        self.commands = Actions(self)
+        self.commands.add(
+            [
+                Action("accept", self.tr("Accept"), "A", lambda: self._answer("accept"), "check"),
+                Action("reject", self.tr("Reject"), "R", lambda: self._answer("reject"), "x"),
+                Action("skip", self.tr("Skip"), "K", lambda: self._answer(None)),
+            ]
+        )
+        self.evidence = Evidence(session, self.commands, blind=True)
+        self.evidence.comparison.viewpoint.changed.connect(self._start_clock)
+        self.counter, self.note = Label("", "muted"), field(self.tr("Note"), self.tr("Note, if you wish"))
+        self.note.setMinimumWidth(320)
+        answers = [self.commands.button(id, theme.TONES.get(id, "")) for id in ("accept", "reject", "skip")]
+        for place, part in enumerate((*answers, self.note, self.counter)):
+            self.buttons.insertWidget(place, part)
+        self.set_body(self.evidence, grow=self.evidence)
+        self.cancel_button.setDefault(False)
+        self.note.returnPressed.connect(self.evidence.pane.view.setFocus)
+        self.resize(parent.window().size() * 0.94)
+        self._due = False
+        self.tasks.start(self._show(), "step")
+
+    def _start_clock(self) -> None:
+        if self._due and self.evidence.comparison.raw.view.image is not None:
+            self._due, self.shown_at = False, time.monotonic()
+
+    def _answer(self, decision: str | None) -> None:
+        seconds = 0 if self.shown_at is None else time.monotonic() - self.shown_at
+        if not self.tasks.is_running("step") and (decision is None or seconds >= LEAST_LOOK):
+            self.tasks.start(self._save(decision, seconds), "step")
+
+    async def _save(self, decision: str | None, seconds: float) -> None:
+        if decision:
+            look = self._waiting[self._place], decision, seconds, self.note.text()
+            await self._session.desk(lambda desk: desk.review.record_second_look(*look))
+        if self._place + 1 == len(self._waiting):
+            self.accept()
+        else:
+            self._place += 1
+            await self._show()
+
+    async def _show(self) -> None:
+        self._due, self.shown_at, decision_id = False, None, self._waiting[self._place]
+        self.evidence.show_decision(await self._session.desk(lambda desk: desk.history.get(decision_id)))
+        self._due = True
+        self.counter.setText(self.tr("{} of {}").format(self._place + 1, len(self._waiting)))
+        self.note.clear()
+        self.notice.show_text("")
+        self.evidence.pane.view.setFocus()
+
+
+class SecondLookTab(Tab):
+    def __init__(self, session: Session, wanted: Callable[[], HistoryFilter]) -> None:
+        super().__init__(session)
+        self._wanted = wanted
+        self._waiting: list[str] = []
+        self.commands = Actions(self)
+        self.commands.add(
+            [
+                Action("draw", self.tr("Draw a sample"), "D", lambda: self.tasks.start(self._draw()), "plus"),
+                Action("look", self.tr("Start looking"), "L", lambda: self.tasks.start(self._look()), "play"),
+            ]
+        )
+        self.commands.enable(session.may(Permission.REVIEW), "draw")
+        self.commands.enable(False, "look")
+        self.sample_size = number_field(self.tr("Size of the sample"), 1, 1000, 20)
+        self.waiting, self.looks = Stat(self.tr("Waiting for you")), Stat(self.tr("Looked at"))
+        self.agreed, self.disagreed = Stat(self.tr("Agreed")), Stat(self.tr("Disagreed"))
+        self.table = Table(self.tr("Second looks"), self._columns(), self.tr("No second looks yet."))
+        self.table.chosen.connect(lambda pair: DecisionDialog(self, session, pair[0]).ask())
+        text = self.tr(
+            "Draw at random from the decisions that pass the filters. You then see each signature, but not "
+            "its score, the first decision or who made it. Straight-through acceptances are sampled for you."
+        )
+        stats = row(self.waiting, self.looks, self.agreed, self.disagreed)
+        tools = row(
+            self.sample_size, self.commands.button("draw"), STRETCH, self.commands.button("look", "accent")
+        )
+        self.set_body(
+            section(self.tr("A second, blind look"), text, stats, tools), self.table, grow=self.table
+        )
+        self.setFocusProxy(self.table)
+
+    def _columns(self) -> list[Column]:
+        def verdict(title: str, side: int) -> Column:
+            return Column(
+                title,
+                lambda pair: decision_name(pair[side].decision),
+                110,
+                lambda pair: theme.TONES[pair[side].decision],
+            )
+
+        return [
+            Column(self.tr("Decided"), lambda pair: time_text(pair[0].at), 138, lambda _: "muted"),
+            Column(self.tr("Customer"), lambda pair: pair[0].customer_name),
+            Column(self.tr("Operator"), lambda pair: pair[0].operator, 140),
+            verdict(self.tr("Decision"), 0),
+            verdict(self.tr("Second look"), 1),
+            Column(self.tr("By"), lambda pair: pair[1].reviewer, 140),
+            Column(self.tr("Note"), lambda pair: pair[1].note, tone=lambda _: "muted"),
+        ]
+
+    async def load(self) -> None:
+        wanted = self._wanted()
+        if self.session.may(Permission.REVIEW):
+            self._waiting = await self.session.background(lambda desk: desk.review.waiting())
+            self.waiting.show_count(len(self._waiting), "accent")
+            self.commands.enable(bool(self._waiting), "look")
+        found = await self.session.background(lambda desk: agreement(desk, wanted))
+        self.looks.show_count(found.looks)
+        self.agreed.show_count(found.agreed)
+        self.disagreed.show_count(found.looks - found.agreed, "bad")
+        self.table.set_rows(found.listed)
+
+    async def _draw(self) -> None:
+        count, wanted = self.sample_size.value(), self._wanted()
+        drawn = await self.change(lambda desk: desk.review.draw_sample(count, wanted))
+        self.session.say(self.tr("Drew {} of the {} asked for.").format(len(drawn), count))
+
+    async def _look(self) -> None:
+        await LookDialog(self, self.session, self._waiting).ask()
+        self.refresh()

@@ -1,0 +1,54 @@
+"""The QA screen: one row of filters over the decisions, their charts, second looks and the audit."""
+
+from sigdesk.ui.actions import Action, key_text
+from sigdesk.ui.qa.audit import AuditTab
+from sigdesk.ui.qa.charts import ChartsTab
+from sigdesk.ui.qa.decisions import DecisionsTab
+from sigdesk.ui.qa.exporting import ExportDialog
+from sigdesk.ui.qa.filters import Filters
+from sigdesk.ui.qa.parts import TabbedScreen
+from sigdesk.ui.qa.second_look import SecondLookTab
+from sigdesk.ui.session import Session
+
+
+class QaView(TabbedScreen):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.filters = filters = Filters(session)
+        self.decisions = DecisionsTab(session, filters.wanted)
+        self.charts = ChartsTab(session, filters.wanted)
+        self.second_look = SecondLookTab(session, filters.wanted)
+        self.audit = AuditTab(session)
+        self.set_tabs(
+            {
+                self.tr("Decisions"): self.decisions,
+                self.tr("Charts"): self.charts,
+                self.tr("Second look"): self.second_look,
+                self.tr("Audit"): self.audit,
+            }
+        )
+        self.commands.add(
+            [
+                Action(
+                    "filter", self.tr("Go to the filters"), "F", filters.period.setFocus, starts_group=True
+                ),
+                Action("search", self.tr("Search"), "Ctrl+F /", filters.text.setFocus),
+                Action("export", self.tr("Export…"), "Ctrl+E", self._export, "download"),
+            ]
+        )
+        for tab in self.decisions, self.second_look, self.audit:
+            self.commands.hints += [(action.text(), [key_text(action)]) for action in tab.commands.values()]
+        filters.changed.connect(lambda: self.tab.refresh())
+        tools = [self.commands.tool("refresh"), self.commands.button("export", "accent")]
+        self.set_body(self.tr("QA"), [*tools], filters, self.tabs, grow=self.tabs)
+
+    def refresh(self) -> None:
+        self.filters.setEnabled(self.tab is not self.audit)
+        self.filters.refresh()
+        super().refresh()
+
+    def close_down(self) -> None:
+        self.audit.progress.stop()
+
+    def _export(self) -> None:
+        ExportDialog(self, self.session, self.filters.wanted()).ask()
