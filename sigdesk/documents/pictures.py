@@ -111,8 +111,7 @@ def _tiff_frames(data: bytes) -> list[int]:
 def _as_seen(picture: Image.Image, longest: int | None) -> Image.Image:
     # The file gives its resolutions before any turn, and Pillow gives a TIFF's size after it.
     tall = _pixel_height(picture)
-    turned = picture.getexif().get(_TAG.Orientation) in (5, 6, 7, 8)
-    width, height = picture.size[::-1] if turned and picture.format == "TIFF" else picture.size
+    width, height = picture.size[::-1] if picture.format == "TIFF" and _is_sideways(picture) else picture.size
     # Whole factors, because JPEG unpacks straight to them and they keep thin strokes even.
     seen = (width * max(1 / tall, 1), height * max(tall, 1))
     shrink = excess(*seen, longest) if longest else math.ceil(excess(*seen, None))
@@ -123,13 +122,18 @@ def _as_seen(picture: Image.Image, longest: int | None) -> Image.Image:
             f"the picture of {width} x {height} pixels is too large: unpacked, it is past the limit of "
             f"{MAX_UNPACKED_BYTES // 10**6} MB. Scan it at 300 dpi."
         )
+    size = size[::-1] if _is_sideways(picture) else size
     picture.load()
     ImageOps.exif_transpose(picture, in_place=True)
     # Repeating lines keeps a fax black and white, as the models know it.
     method = Image.Resampling.NEAREST if shrink == 1 and picture.mode == "1" else Image.Resampling.BOX
     flat = _on_white(picture)
-    size = size[::-1] if turned else size
     return flat if flat.size == size else flat.resize(size, method)
+
+
+def _is_sideways(picture: Image.Image) -> bool:
+    """Asking a PNG unpacks it."""
+    return picture.getexif().get(_TAG.Orientation) in (5, 6, 7, 8)
 
 
 def _pixel_height(picture: Image.Image) -> float:

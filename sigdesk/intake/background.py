@@ -39,7 +39,7 @@ class BackgroundPreparer:
             self._worker, self._started = (process, ours), time.monotonic()  # type: ignore[assignment, unused-ignore]
 
     def check(self) -> str:
-        """Why nothing is being prepared, or "". Call it now and then: it never waits, and restarts a crash."""
+        """Why nothing is being prepared, or "". Call it often: it never waits, and restarts a crash."""
         if self._worker is not None:
             process, connection = self._worker
             with suppress(EOFError, OSError):

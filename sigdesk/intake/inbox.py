@@ -152,7 +152,7 @@ class Inbox:
             )
 
     def _continues(self, earlier: File, data: bytes, document: Document) -> bool:
-        """Whether this is the earlier file with more in it. A scanner also gives one name to different orders."""
+        """Whether this is the earlier file, grown. Some scanners give one name to different orders."""
         if earlier.digest == sha256(data) or len(document) < (earlier.page_count or 0):
             return False
         content = self.desk.files.content(earlier.id)

@@ -167,7 +167,7 @@ class Preparer:
             with self._renderer.open(content.data, content.password, name=content.name) as document:
                 return prepare(self._desk, order, document, self._ocr)
         except Exception as error:
-            # One strange order goes to the operator as it is; trouble with the desk or the models stops the work.
+            # A strange order goes to the operator as it is; trouble with the desk or models stops the work.
             if isinstance(error, SigdeskError) and not isinstance(error, DocumentError):
                 raise
             warning = f"This order could not be prepared: {error}"

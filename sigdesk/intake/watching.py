@@ -17,7 +17,7 @@ POLL_SECONDS = 1.0
 
 
 class FolderWatcher:
-    """Call `poll` every POLL_SECONDS, off the window's thread. All that matters is on the desk, not in here."""
+    """Call `poll` every POLL_SECONDS, off the window's thread. A restart loses nothing."""
 
     def __init__(
         self,

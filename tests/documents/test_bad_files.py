@@ -12,6 +12,8 @@ from sigdesk import DocumentError
 from sigdesk.documents import open_document
 from sigdesk.documents.limits import MAX_FILE_BYTES, MAX_PAGES
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")
+
 
 def mail_with(data=None, name="order.pdf"):
     message = EmailMessage()
@@ -60,7 +62,6 @@ def test_a_path_that_is_no_file(tmp_path):
         open_document(tmp_path)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("share", [0.02, 0.2, 0.34, 0.5, 0.67, 0.8, 0.98])
 def test_a_file_cut_short_never_opens_with_pages_missing_or_blank(whole_files, share):
     for data in whole_files:
@@ -91,7 +92,7 @@ def test_limits(make, tmp_path):
         open_document(tmp_path / "huge.pdf")
     with pymupdf.open(stream=make.pdf()) as pdf, pytest.raises(DocumentError, match="too many pages"):
         for _ in range(MAX_PAGES):
-            pdf.copy_page(0)
+            pdf.fullcopy_page(0)
         open_document(pdf.tobytes())
     small = make.noise("PNG")
     header = b"IHDR" + struct.pack(">II", 90_000, 90_000) + small[24:29]

@@ -12,22 +12,26 @@ CLEAR = {
     "payee first": "Beneficiary: {b}\nBeneficiary IBAN: {B}\nPayer: {a}\nPayer's IBAN: {A}",
     "debit and credit": "Account to be credited|{B}\nAccount to be debited|{A}",
     "from and to": "From account: {A}\nTo account: {B}\nAmount: 1,250.00 EUR",
-    "capitals": "PAYMENT ORDER\n\nORDERING CUSTOMER\nNAME: {a}\nACCOUNT NO. {A}\n\nBENEFICIARY\nNAME: {b}\nA/C NO. {B}",
-    "numbered sections": "1. Applicant details\nName|{a}\nAccount number|{A}\n\n2. Beneficiary details\nName|{b}\n"
-    "Account number|{B}",
+    "capitals": "PAYMENT ORDER\n\nORDERING CUSTOMER\nNAME: {a}\nACCOUNT NO. {A}\n\n"
+    "BENEFICIARY\nNAME: {b}\nA/C NO. {B}",
+    "numbered sections": "1. Applicant details\nName|{a}\nAccount number|{A}\n\n"
+    "2. Beneficiary details\nName|{b}\nAccount number|{B}",
     "matrix": "|Payee|Payer\nName|{b}|{a}\nAccount|{B}|{A}",
     "two columns": "Creditor||Debtor\n{b}||{a}\nAccount: {B}||Account: {A}",
     "one row each": "Payer: {a}, account {A}\nPayee: {b}, account {B}",
     "table rows": "Payer|{a}|Account {A}\nPayee|{b}|Account {B}",
     "margin headings": "Remitter|Name: {a}\n|Account: {A}\n\nRecipient|Name: {b}\n|Account: {B}",
-    "with an address": "Sender\n{a}\n12 Mill Road\n40213 Norton\nAccount no.: {A}\n\nReceiver\n{b}\nAccount no.: {B}",
+    "with an address": "Sender\n{a}\n12 Mill Road\n40213 Norton\nAccount no.: {A}\n\n"
+    "Receiver\n{b}\nAccount no.: {B}",
     "role in brackets": "{B} (beneficiary)\n{A} (payer)",
     "swift fields": "50K: Ordering Customer\nAccount {A}\n{a}\n59: Beneficiary Customer\nAccount {B}\n{b}",
     "german": "Zahlungsempfänger: {b}\nKonto-Nr.: {B}\n\nAuftraggeber: {a}\nKonto-Nr.: {A}",
     "french": "Compte à créditer : {B}\nCompte à débiter : {A}",
     "spanish": "Ordenante\n{a}\nCuenta: {A}\n\nBeneficiario\n{b}\nCuenta: {B}",
-    "sentence": "Dear Sirs,\n\nPlease transfer EUR 900 from my current account no. {A}\nto the account {B} of {b}.",
-    "sentence over two lines": "Kindly pay 900 euros into account {B} and debit our\naccount number {A} accordingly.",
+    "sentence": "Dear Sirs,\n\nPlease transfer EUR 900 from my current account no. {A}\n"
+    "to the account {B} of {b}.",
+    "sentence over two lines": "Kindly pay 900 euros into account {B} and debit our\n"
+    "account number {A} accordingly.",
     "debit to": "Please credit account {B} with 900 euros\nand charge the amount to our account {A}.",
     "fax heading": "To: Sample Bank\nFrom: {a}\n\nDebit account: {A}\nCredit account: {B}",
     "letterhead account": "{b}, account {B}\n\nPlease pay the above and debit my account {A}.",

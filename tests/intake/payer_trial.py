@@ -1,6 +1,6 @@
 """Counts right, asked and wrong payers on generated orders: `python -m tests.intake.payer_trial [ORDERS]`.
 
-Both parties are customers, as when the payee is the fraudster, and every customer's number is next to another's.
+Both parties are customers, as when the payee is the fraudster, and account numbers are consecutive.
 """
 
 import sys

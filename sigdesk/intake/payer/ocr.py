@@ -1,5 +1,6 @@
 """Reads as little of a page as it can: reading every line of a letter would take five seconds."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 from importlib.resources import files
@@ -15,6 +16,7 @@ from sigdesk.vision.image import Image, resize, to_grey, to_rgb
 _FINDING_PIXELS = 480_000  # the page's size when lines are looked for
 _LINE_HEIGHT = 48
 _SQUEEZE = 0.8  # reading takes time by the width, and stays as exact down to this
+_STRETCH = 1.25
 _SEARCH_WIDTH = 110  # line heights of text that are searched for numbers on one page
 _SHORTEST_NUMBER = 3.0  # in heights of its digits
 _LEAST_CONFIDENCE = 0.8
@@ -77,7 +79,12 @@ class Ocr:
         return lines, _promising(lines)
 
     def _read(self, line: Image) -> str:
-        width = min(round(_SQUEEZE * _LINE_HEIGHT * line.shape[1] / line.shape[0]), 3000)
+        text = self._read_at(line, _SQUEEZE)
+        # In a narrow line, a row of equal digits tends to lose one.
+        return self._read_at(line, _STRETCH) if re.search(r"(\d) ?\1 ?\1 ?\1", text) else text
+
+    def _read_at(self, line: Image, stretch: float) -> str:
+        width = min(round(stretch * _LINE_HEIGHT * line.shape[1] / line.shape[0]), 3000)
         answer = self._engine(to_rgb(resize(line, max(width, 8), _LINE_HEIGHT)), use_det=False, use_rec=True)
         return answer.txts[0] if answer.txts and answer.scores[0] >= _LEAST_CONFIDENCE else ""
 

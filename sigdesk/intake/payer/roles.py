@@ -121,7 +121,7 @@ class Layout:
         return Evidence(role, shown, holder) if above.role in (role, "unknown") else _UNKNOWN
 
     def _from_above(self, line: Line, number: Number, start: Line, named: bool) -> Evidence:
-        """Climbs the column from `start` to the end of `line`, and gives up where another party's fields begin.
+        """Climbs the column over `start` and `line`, and gives up where another party's fields begin.
 
         `named` says that the number is already known to be an account's.
         """

@@ -19,15 +19,17 @@ def _any_of(choices: str) -> str:
 
 # English, German, French, Spanish, Italian, Dutch and Turkish, without accents.
 _PAYER = _any_of(
-    """payer, payor, remitter, remitting, ordering, originator, originating, applicant, debtor, debited, debit,
-    drawer, sender, sending, pay from, paying, transfer from, from, source, funding, by order of, transferor,
-    auftraggebers?, zahlers?, zahlungspflichtige[rn], belastungs, zu lasten, donneur d ordre, a debiter,
-    debiteur, emetteur, ordenante, de cargo, ordinante, di addebito, opdrachtgever, van, gonderen, borclu"""
+    """payer, payor, remitter, remitting, ordering, originator, originating, applicant, debtor, debited,
+    debit, drawer, sender, sending, pay from, paying, transfer from, from, source, funding, by order of,
+    transferor, auftraggebers?, zahlers?, zahlungspflichtige[rn], belastungs, zu lasten, donneur d ordre,
+    a debiter, debiteur, emetteur, ordenante, de cargo, ordinante, di addebito, opdrachtgever, van, gonderen,
+    borclu"""
 )
 _PAYEE = _any_of(
-    """payee, beneficiary, beneficiaries, recipient, receiver, receiving, creditor, credited, credit, pay to,
-    transfer to, in favou?r of, destination, transferee, to, (?:zahlungs)?empfangers?, begunstigte[rn]?,
-    zu gunsten, beneficiaire, a crediter, beneficiario, de abono, begunstigde, naar, alici, lehtar, alacakli"""
+    """payee, beneficiary, beneficiaries, recipient, receiver, receiving, creditor, credited, credit,
+    pay to, transfer to, in favou?r of, destination, transferee, to, (?:zahlungs)?empfangers?,
+    begunstigte[rn]?, zu gunsten, beneficiaire, a crediter, beneficiario, de abono, begunstigde, naar,
+    alici, lehtar, alacakli"""
 )
 _ACCOUNT = _any_of(
     "account, acct, acc, a c, [il1]ban, konto, kto, compte, cuenta, conto, rekening, hesabi, hesap"
@@ -39,7 +41,7 @@ _FILLER = _any_of(
     de, del, la, angaben, zum, inhaber, nom, titulaire, naam, nombre, nome, adi"""
 )
 # Long words in which one misread letter is forgiven. "Payer" and "payee" are not among them.
-_MENDED = ("account", "number", "customer", "ordering", "beneficiary", "recipient")
+_MENDED = ("account", "number", "customer", "ordering", "beneficiary", "recipient", "debit", "credit")
 _PLAIN = f"(?:{_ACCOUNT}|{_NUMBER}|{_FILLER})"
 _CURRENT = r"(?:(?:current|savings|business|company|checking|euro?|usd|gbp|bank|main|personal|following) )*"
 _NAMED = rf"{_CURRENT}(?:a c|{_ACCOUNT})(?: ?(?:with|the|held|you|{_ACCOUNT}|{_NUMBER}))* ?$"
@@ -72,7 +74,7 @@ def _squeezed(label: str) -> str:
     # A section's number or letter, and the field number of a SWIFT form, say nothing.
     label = re.sub(r"^\W*(?:[A-H]|[IVX]+)[.)]\s|\b\d{1,2}[A-K]?\b", " ", label)
     words = fold(label[:80]).split()
-    return "".join((get_close_matches(word, _MENDED, 1, 0.82) or [word])[0] for word in words)
+    return "".join((get_close_matches(word, _MENDED, 1, 0.8) or [word])[0] for word in words)
 
 
 def label_role(text: str) -> Role | None:

@@ -1,0 +1,86 @@
+import numpy as np
+import openpyxl
+
+from sigdesk.intake.enrolment import import_customers
+from sigdesk.samples import files, pages
+
+LIST = """Account number;Customer name;Signatory;Specimen 1;Specimen 2;Signatures needed
+0012345678;Müller & Söhne;Zoë Müller;a1.png;a2.png|a3.png;2
+0012345678;Müller & Söhne;Bo Müller;b1.png;b2.png;
+0034;Ada Ashford;;;;
+"""
+
+
+def results(desk, path, **options):
+    return [(one.result, one.specimens) for one in import_customers(desk, path, **options)]
+
+
+def test_a_dry_run_tells_what_the_import_then_does_and_a_repeat_does_nothing(desk, put, specimen_files):
+    path, start = put("customers.csv", LIST), desk.store.head()
+    expected = [("added", 3), ("updated", 2), ("added", 0)]
+    assert results(desk, path, dry_run=True) == expected and desk.store.head() == start
+    assert results(desk, path) == expected
+    firm = desk.customers.by_account("0012345678")
+    assert (firm.name, firm.account, firm.signatures_needed) == ("Müller & Söhne", "0012345678", 2)
+    assert [one.name for one in desk.customers.signatories(firm.id)] == ["Zoë Müller", "Bo Müller"]
+    desk.specimens.revoke(firm.id, [desk.specimens.in_use(firm.id)[0].id])
+    revoked = desk.store.head()
+    assert results(desk, path) == [("unchanged", 0)] * 3 and desk.store.head() == revoked
+
+
+def test_each_bad_row_is_refused_whole_with_its_cause(desk, put, specimen_files):
+    put("blank.jpg", files.jpeg(np.full((150, 400, 3), 255, np.uint8)))
+    causes = {
+        "8.6E+14,Ada,a1.png": "'8.6E+14' was turned into a rounded number",
+        "0001,Ben,missing.png": "missing.png: the file does not exist",
+        "0002,Cy,a1.png;blank.jpg": "specimen 2 is unscorable",
+        "0003,,a1.png": "the name is empty",
+        "0004,Dee,a1.png": "",
+        "00-04,Eve,b1.png": "belongs to Dee",
+        "0005,Fay, Ltd,a1.png": "more cells than the header",
+    }
+    reports = list(import_customers(desk, put("list.csv", "\n".join(["account,name,specimens", *causes]))))
+    assert [one.row for one in reports] == list(range(2, 9))
+    assert all(cause in one.note for cause, one in zip(causes.values(), reports, strict=True))
+    assert [one.name for one in desk.customers.search("")] == ["Dee"]
+
+
+def test_a_workbook_keeps_zeros_and_names_the_numbers_that_it_spoilt(desk, folder):
+    workbook = openpyxl.Workbook()
+    for row in (["name", "account"], ["Ada", "00123456"], ["Ben", 123457], ["Cy", 860012345678901234]):
+        workbook.active.append(row)
+    workbook.save(folder / "list.xlsx")
+    ada, ben, cy = import_customers(desk, folder / "list.xlsx")
+    assert (ada.account, ada.result) == ("00123456", "added")
+    assert "leading zeros" in ben.note and "rounded number" in cy.note
+
+
+def test_a_declaration_gives_its_three_specimens(desk, put, customers):
+    page = pages.make_declaration(customers[0], np.random.default_rng(1))
+    put("card.pdf", files.scanned_pdf([page.image]))
+    assert results(desk, put("list.csv", "account,name,declaration\n0012,Ada,card.pdf")) == [("added", 3)]
+
+
+def test_specimens_that_disagree_are_warned_of(desk, put, specimen_files):
+    (report,) = import_customers(
+        desk, put("list.csv", "account,name,specimens\n0012,Ada,a1.png;b1.png;a2.png")
+    )
+    assert report.result == "added" and "check number 2" in report.note
+
+
+def test_the_import_command_reports_by_row_and_fails_if_one_is_refused(command, put, folder):
+    path = put("list.csv", "account,name\n0012,Ada\n8.6E+14,Ben\n")
+    status, said = command("customers", "import", path, "--report", folder / "report.csv")
+    assert status == 1 and "row 2: 0012 Ada: added" in said and "row 3: 8.6E+14 Ben: refused" in said
+    assert "refused" in (folder / "report.csv").read_text(encoding="utf-8")
+
+
+def test_the_commands_add_find_show_and_revoke(command, specimen_files):
+    assert (
+        "New specimens: 3"
+        in command("customers", "add", "0012345", "Ada Ashford", "--specimen", *specimen_files[0])[1]
+    )
+    assert command("customers", "add", "0012345", "Ben Berg")[0] == 1
+    assert "0012345    Ada Ashford  3" in command("customers", "find", "ashf")[1]
+    command("customers", "revoke", "0012345", "--signatory", "ada ashford")
+    assert command("customers", "show", "0012345")[1].count("revoked") == 3

@@ -1,0 +1,110 @@
+import multiprocessing
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from sigdesk.desk.files import Source
+from sigdesk.intake.background import BackgroundPreparer
+from sigdesk.intake.findings import Findings
+from sigdesk.intake.preparing import Preparer
+from sigdesk.samples import files, pages, people
+
+
+@pytest.fixture
+def payer(desk, customers, specimens):
+    """The first customer on the desk. The payee, the second, is enrolled too."""
+    enrolled = [desk.customers.add(one.name, one.account, other_accounts=[one.iban]) for one in customers]
+    for customer, crops in zip(enrolled, specimens, strict=True):
+        desk.specimens.enrol(customer.id, customer.name, desk.specimens.check(crops))
+    return enrolled[0]
+
+
+@pytest.fixture
+def order_page(customers):
+    def order_page(seed, channel="digital", **options):
+        rng = np.random.default_rng(seed)
+        return pages.make_order(
+            people.make_payment(rng, *customers), rng, channel=channel, layout="form", **options
+        )
+
+    return order_page
+
+
+@pytest.fixture
+def prepared(desk, inbox, renderer, put):
+    def prepared(name, data, ocr=False):
+        list(inbox.add_all([put(name, data)]))
+        order = desk.orders.get(Preparer(desk, renderer, ocr).prepare_next().id)
+        preparation = desk.preparations.get(order.id)
+        return order, preparation, Findings.from_json(preparation.findings)
+
+    return prepared
+
+
+def test_a_digital_order_comes_up_boxed_identified_and_scored(prepared, payer, order_page):
+    page = order_page(1)
+    order, preparation, findings = prepared("order.pdf", files.digital_pdf([page]))
+    assert (order.customer_id, order.customer_source, order.channel) == (payer.id, "text", "colour")
+    assert preparation.signatures[0].box.overlap(page.boxes[0]) > 0.5
+    assert order.band in ("match", "unsure") and preparation.signed_pages == (0,)
+    assert [one.role for one in findings.suggestions] == ["payer", "payee"]
+
+
+def test_a_payee_who_signs_his_own_name_is_scored_against_the_payer(prepared, payer, order_page, customers):
+    page = order_page(2, signatures=[customers[1].hand().sign(np.random.default_rng(0))])
+    order, _, _ = prepared("order.pdf", files.digital_pdf([page]))
+    assert order.customer_id == payer.id and order.band != "match"
+
+
+@pytest.mark.parametrize("turn", [1, 2])
+def test_a_turned_fax_comes_up_upright_and_is_read(prepared, payer, order_page, turn):
+    page = order_page(3, "fax")
+    fax = files.fax_tiff([np.ascontiguousarray(np.rot90(page.image, turn))])
+    order, preparation, findings = prepared("fax.tif", fax, ocr=True)
+    assert findings.turns == {0: turn} and preparation.signatures[0].box.overlap(page.boxes[0]) > 0.5
+    assert (order.customer_id, order.customer_source, order.channel) == (payer.id, "ocr", "fax")
+
+
+def test_without_a_source_the_customer_is_never_chosen_by_likeness(prepared, payer, order_page):
+    order, preparation, findings = prepared("scan.jpg", files.jpeg(order_page(4, "grey").image))
+    assert order.customer_id is None and order.channel == "grey"
+    assert findings.question and preparation.signatures[0].score is None
+
+
+def test_a_batch_of_two_payers_orders_lists_its_signed_pages_and_asks(prepared, payer, order_page, customers):
+    rng = np.random.default_rng(5)
+    other = pages.make_order(people.make_payment(rng, *customers[::-1]), rng, channel="digital")
+    batch = files.digital_pdf([order_page(5), order_page(6, signatures=[]), other])
+    order, preparation, findings = prepared("batch.pdf", batch)
+    assert preparation.signed_pages == (0, 2)
+    assert order.customer_id is None and "More than one" in findings.question
+
+
+def test_a_signature_cut_from_an_earlier_order_is_flagged(prepared, payer, order_page, customers):
+    ink = customers[0].hand().sign(np.random.default_rng(7))
+    first, honest, _ = prepared("first.pdf", files.digital_pdf([order_page(7, signatures=[ink])]))
+    second, reused, _ = prepared("second.pdf", files.digital_pdf([order_page(8, signatures=[ink])]))
+    assert honest.signatures[0].copy_of is None
+    assert reused.signatures[0].copy_of == first.id and second.band != "match"
+
+
+def test_an_order_that_cannot_be_drawn_does_not_hold_up_the_rest(desk, renderer):
+    (order_id,) = desk.files.receive(Source("odd.pdf"), b"%PDF-1.7 and nothing else", 1).order_ids
+    preparer = Preparer(desk, renderer)
+    assert preparer.prepare_next().id == order_id and preparer.prepare_next() is None
+    assert "damaged" in Findings.from_json(desk.preparations.get(order_id).findings).warning
+
+
+def test_the_background_process_prepares_at_low_priority_and_ends(desk, inbox, payer, order_page, put):
+    before = set(multiprocessing.active_children())
+    with BackgroundPreparer(desk.location, ocr=False) as background:
+        (worker,) = set(multiprocessing.active_children()) - before
+        list(inbox.add_all([put("order.pdf", files.digital_pdf([order_page(9)]))]))
+        deadline = time.monotonic() + 120
+        while desk.queue.counts().unprepared and not background.check() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert background.check() == "" and desk.queue.list()[0].customer_id == payer.id
+        assert psutil.WINDOWS or psutil.Process(worker.pid).nice() >= 15
+    assert not worker.is_alive()
