@@ -3,8 +3,8 @@
 import argparse
 import json
 import sys
-from contextlib import ExitStack
-from dataclasses import replace
+from contextlib import nullcontext
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from sigdesk.errors import SigdeskError
 from sigdesk.evaluation.parts import PARTS
 
 if TYPE_CHECKING:
+    from sigdesk.desk.desk import Desk
     from sigdesk.evaluation.labels import Labels
     from sigdesk.evaluation.trials import Scorer, Trials
 
@@ -42,6 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     one("--record", action="store_true", help="also save in the --models folder what each band meant here")
     one("--compose", type=Path, metavar="FOLDER", help="turn plain signatures into stamped and faxed orders")
+    one(
+        "--locator", action="store_true", help="measure the locator: LABELS is a pages.csv beside a boxes.csv"
+    )
     add = instead.add_argument
     add("--source", help="with --calibrate: what the window says the bands were calibrated on")
     add("--stamps", type=Path, metavar="INDEX", help="with --compose: real imprints (file, design, dpi)")
@@ -55,8 +59,8 @@ def positive(text: str) -> int:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from sigdesk.evaluation.labels import read_labels
-    from sigdesk.evaluation.trials import Scorer, Trials, thinned
+    from sigdesk.desk.desk import Desk
+    from sigdesk.evaluation.trials import Scorer, Trials
     from sigdesk.vision.verifier import Verifier
 
     if (arguments.record or arguments.calibrate == "models") and not arguments.models:
@@ -66,31 +70,44 @@ def run(arguments: argparse.Namespace) -> None:
     for path in (arguments.html, arguments.json):
         if path and not Path(path).parent.is_dir():
             raise SigdeskError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
-    labels = read_labels(arguments.labels, arguments.split, arguments.set)
-    if arguments.each and not labels.pairs:
-        labels = replace(labels, signatures=thinned(labels.signatures, arguments.each))
     if arguments.compose:
-        _compose(labels, arguments)
+        _compose(arguments)
         return
-    with ExitStack() as stack:
-        desk = None
-        if arguments.calibrate == "desk" or (arguments.desk and not arguments.models):
-            from sigdesk.desk import open_desk
-
-            desk = stack.enter_context(open_desk(arguments.desk))
-        scorer = Scorer(desk.verifier() if desk else Verifier(arguments.models))
-        trials = Trials(labels, arguments.others)
-        if arguments.calibrate:
-            _calibrate(trials, scorer, desk, arguments)
+    on_desk = arguments.calibrate == "desk" or (arguments.desk and not arguments.models)
+    with Desk(arguments.desk) if on_desk else nullcontext() as desk:
+        scorer = Scorer(desk.verifier if desk else Verifier(arguments.models))
+        if arguments.locator:
+            _locate(scorer, arguments)
+        elif arguments.calibrate:
+            _calibrate(Trials(_labels(arguments), arguments.others), scorer, desk, arguments)
         else:
-            _measure(trials, scorer, arguments)
+            _measure(Trials(_labels(arguments), arguments.others), scorer, arguments)
 
 
-def _compose(labels: "Labels", arguments: argparse.Namespace) -> None:
+def _labels(arguments: argparse.Namespace) -> "Labels":
+    from sigdesk.evaluation.labels import read_labels
+    from sigdesk.evaluation.trials import thinned
+
+    labels = read_labels(arguments.labels, arguments.split, arguments.set)
+    if labels.pairs and (arguments.each or arguments.compose):
+        raise SigdeskError(f"--each and --compose need an index, and {labels.path.name} is a pair list")
+    return (
+        replace(labels, signatures=thinned(labels.signatures, arguments.each)) if arguments.each else labels
+    )
+
+
+def _compose(arguments: argparse.Namespace) -> None:
     from sigdesk.evaluation.composing import compose_orders, read_stamps
 
     stamps = read_stamps(arguments.stamps, arguments.split) if arguments.stamps else {}
-    print(compose_orders(labels.signatures, stamps, arguments.compose))
+    print(compose_orders(_labels(arguments).signatures, stamps, arguments.compose))
+
+
+def _locate(scorer: "Scorer", arguments: argparse.Namespace) -> None:
+    from sigdesk.evaluation.locating import evaluate_locator
+
+    figures = evaluate_locator(scorer.verifier, arguments.labels.parent, arguments.split or "test")
+    _output(asdict(figures), str(figures), arguments)
 
 
 def _measure(trials: "Trials", scorer: "Scorer", arguments: argparse.Namespace) -> None:
@@ -116,14 +133,16 @@ def _measure(trials: "Trials", scorer: "Scorer", arguments: argparse.Namespace) 
         save_calibration(scorer.verifier, replace(scorer.verifier.calibration, tested=tested))
 
 
-def _calibrate(trials: "Trials", scorer: "Scorer", desk, arguments: argparse.Namespace) -> None:
+def _calibrate(
+    trials: "Trials", scorer: "Scorer", desk: "Desk | None", arguments: argparse.Namespace
+) -> None:
     from sigdesk.evaluation.calibration import calibrate, save_calibration
     from sigdesk.reports.evaluation_tables import as_text, calibration_tables
 
     source = arguments.source or f"{len(trials.specimens)} writers in {trials.labels.path.name}"
     calibration = calibrate(trials, scorer, source, own_data=desk is not None)
     if desk:
-        desk.calibrate(calibration)
+        desk.models.calibrate(calibration)
     else:
         save_calibration(scorer.verifier, calibration)
     figures = calibration.to_json()

@@ -16,7 +16,7 @@ from sigdesk.vision.verifier import Verifier
 
 # The most that may be a "match" of forgeries and of other people, and a "mismatch" of genuine signatures.
 LIMITS = {"forged": 0.02, "other": 0.001, "genuine": 0.02}
-CONFIDENCE = 0.9  # that a limit holds for writers at large, not only for these
+MARGIN = 2  # standard errors, so that a limit holds for writers at large and not only for these
 FEWEST_WRITERS, FEWEST_COMPARISONS = 5, 30  # of one truth, to move a condition's threshold
 _FOLDS = 4
 _RESAMPLES = 200
@@ -96,7 +96,7 @@ def _bound(scored: Sequence[Scored], limit: float, side: int) -> float:
     """The score that at most `limit` of such comparisons pass, upwards (`side` 1) or downwards (-1).
 
     So rare a share rests on a handful of scores, or lies beyond them all. It is read from an exponential
-    fitted to the tail, for each resampling of the writers, and a cautious one of those readings is taken.
+    fitted to the tail, for each resampling of the writers; those readings' spread gives the margin.
     """
     values = side * logit(np.clip(np.array([one.result.score for one in scored], float), 1e-6, 1 - 1e-6))
     order = np.argsort(-values)
@@ -108,7 +108,7 @@ def _bound(scored: Sequence[Scored], limit: float, side: int) -> float:
             start = values[np.searchsorted(shares.cumsum(), tail)]
             excess = shares @ np.maximum(values - start, 0) / tail
             readings.append(start + excess * np.log(tail / limit))
-    return float(expit(side * (np.quantile(readings, CONFIDENCE) + 1e-6)))
+    return float(expit(side * (np.mean(readings) + MARGIN * np.std(readings) + 1e-6)))
 
 
 def _banded(one: Scored, thresholds: dict[str, Thresholds]) -> Scored:

@@ -36,7 +36,7 @@ def read_stamps(index: Path, split: str | None) -> Stamps:
 
 
 def compose_orders(signatures: Sequence[Signature], stamps: Stamps, folder: Path, seed: int = 0) -> Path:
-    """Writes each writer's specimens, and the other signatures with a stamp and without. Returns the index."""
+    """Writes the specimens, and every other signature with a stamp and without. Returns the index."""
     if folder.exists() and any(folder.iterdir()):
         raise EvaluationError(f"{folder} is not empty: name a new folder for the orders")
     rng = np.random.default_rng(seed)

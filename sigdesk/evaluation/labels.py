@@ -10,7 +10,7 @@ from typing import Literal
 
 from sigdesk.documents import read_image
 from sigdesk.evaluation.rates import EvaluationError
-from sigdesk.tables import Row, Table, TableError, read_table
+from sigdesk.tables import Row, TableError, read_table
 from sigdesk.vision.image import Image
 
 Truth = Literal["genuine", "forged", "other"]
@@ -67,16 +67,16 @@ class Labels:
 
 def read_labels(path: Path, split: str | None = None, dataset: str | None = None) -> Labels:
     """An index (file, writer) or a pair list (a, b, same); docs/evaluation.md has the optional columns."""
-    table = read_table(path, (), {**_INDEX, **_PAIRS, **_DETAILS})
-    if not (table.columns >= _INDEX.keys() or table.columns >= _PAIRS.keys()):
-        table = _below_a_title(path)
+    known = _INDEX | _PAIRS | _DETAILS
+    paired = len(read_table(path, (), known).columns & _PAIRS.keys()) > 1
+    table = read_table(path, _PAIRS if paired else _INDEX, known)
     rows = table.rows
     if not rows:
         raise TableError(f"{path.name} has no rows")
     for name, wanted, of_row in ("split", split, _split), ("data set", dataset, _dataset):
         if wanted and not (rows := [row for row in rows if of_row(row) == wanted.casefold()]):
             raise TableError(f"{path.name} has no rows in the {name} {wanted!r}")
-    if table.columns >= _PAIRS.keys():
+    if paired:
         pairs = _pairs(rows)
         return Labels(
             path, list(dict.fromkeys(s for p in pairs for s in (*p.specimens, p.questioned))), pairs
@@ -96,13 +96,6 @@ def by_writer(signatures: Iterable[Signature]) -> dict[str, list[Signature]]:
     for signature in signatures:
         writers[signature.writer].append(signature)
     return dict(writers)
-
-
-def _below_a_title(path: Path) -> Table:
-    try:
-        return read_table(path, _PAIRS, {**_INDEX, **_DETAILS})
-    except TableError:
-        return read_table(path, _INDEX, _DETAILS)
 
 
 def _index(rows: list[Row], has_kinds: bool) -> list[Signature]:

@@ -107,6 +107,41 @@ def calibration_tables(calibration: Figures) -> list[FigureTable]:
     return [table for table in tables if table.rows]
 
 
+def training_tables(results: Figures) -> Iterator[FigureTable]:
+    """What a recipe measured on writers that it did not train on."""
+    if comparison := results.get("comparison"):
+        verdict = "worse than" if comparison["worse"] else "no worse than"
+        untested = "" if "forged" in comparison["against"] else ", but no known forgery was there to try"
+        yield FigureTable(
+            f"On {comparison['signatories']} signatories kept out, the new models are {verdict} "
+            f"the current ones{untested}",
+            ("Against", "Comparisons", "Current EER", "New EER", "Gain"),
+            [
+                (
+                    TRUTH_WORDS[truth],
+                    number(one["count"]),
+                    *(percent(one[key], 2) for key in ("current_eer", "new_eer")),
+                    with_interval(one["current_eer"] - one["new_eer"], one["gain_interval"], 2),
+                )
+                for truth, one in comparison["against"].items()
+            ],
+        )
+    if "accuracy" in results:
+        chosen = ", ".join(f"{name} {value:g}" for name, value in results.get("chosen", {}).items())
+        row = with_interval(results["accuracy"], results["interval"]), number(results["f1"], 3)
+        yield FigureTable(
+            f"On {results['pairs']:,} pairs of the test writers",
+            ("Accuracy", "F1", "EER", "Chosen on the val writers"),
+            [(*row, percent(results["eer"]), chosen or "–")],
+        )
+        matrices = {"all": results["confusion"], **results["by_writer"]}
+        yield FigureTable(
+            "Confusion matrix, in all and by writer",
+            ("Writer", *(name.replace("_", " ") for name in results["confusion"])),
+            [(writer, *map(number, counts.values())) for writer, counts in matrices.items()],
+        )
+
+
 def as_text(table: FigureTable) -> str:
     from tabulate import tabulate
 
