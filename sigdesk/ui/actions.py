@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QPushButton, QToolButton, QWidget
 
 from sigdesk.ui import theme
+from sigdesk.ui.widgets.basic import STRETCH, Label, row
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,14 @@ class Actions(dict[str, QAction]):
         self.hints: list[tuple[str, list[str]]] = []  # keys that a widget handles itself, for the sheet
 
     def add(self, rows: Iterable[Action]) -> None:
-        for row in rows:
-            action = QAction(row.title, self._owner)
-            action.setShortcuts([QKeySequence(key) for key in row.keys.split()])
-            action.setAutoRepeat(row.repeats)
-            action.triggered.connect(lambda _checked=False, row=row: row.handler())
+        for entry in rows:
+            action = QAction(entry.title, self._owner)
+            action.setShortcuts([QKeySequence(key) for key in entry.keys.split()])
+            action.setAutoRepeat(entry.repeats)
+            action.triggered.connect(lambda _checked=False, entry=entry: entry.handler())
             self._owner.addAction(action)
-            self[row.id] = action
-            self.rows.append(row)
+            self[entry.id] = action
+            self.rows.append(entry)
 
     def enable(self, enabled: bool, *ids: str) -> None:
         for id in ids:
@@ -53,6 +54,17 @@ class Actions(dict[str, QAction]):
         self._bind(button, id, "on_tone" if tone == "accent" else tone or "muted")
         return button
 
+    def keyed(self, id: str, tone: str = "", text: str = "") -> QPushButton:
+        """A button that shows its key. It takes no focus, so that no other key can press it."""
+        button = self.button(id, tone, text or self[id].text().rstrip("…"))
+        button.setProperty("role", "keyed")
+        key = Label(key_text(self[id]), "key", tone="on_tone" if tone == "accent" else "")
+        key.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        key.setFixedWidth(20)
+        button.setLayout(row(STRETCH, key, margin=7))
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return button
+
     def tool(self, id: str) -> QToolButton:
         """The same, as a bare icon that leaves the keyboard's focus where it is."""
         button = QToolButton()
@@ -62,7 +74,7 @@ class Actions(dict[str, QAction]):
 
     def _bind(self, button: QAbstractButton, id: str, tone: str) -> None:
         action = self[id]
-        if icon := next(row.icon for row in self.rows if row.id == id):
+        if icon := next(entry.icon for entry in self.rows if entry.id == id):
             theme.set_icon(button, icon, tone)
         key = key_text(action)
         button.setToolTip(f"{action.text()}  ({key})" if key else action.text())

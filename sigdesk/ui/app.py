@@ -44,9 +44,7 @@ def open_window(desk: Desk, files: Sequence[Path] = ()) -> Iterator[MainWindow]:
     window = MainWindow(session)
     try:
         session.pages(lambda renderer: renderer.start())
-        window.show_screen(next(iter(window.entries)))
-        window.show()
-        window.status.show_device()
+        window.start(files)
         yield window
     finally:
         window.close()

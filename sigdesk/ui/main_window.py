@@ -1,14 +1,19 @@
 """The frame around the screens: navigation, menus, the banner for errors, and dropped files."""
 
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QMenu, QStackedWidget, QToolButton
 
 from sigdesk import __version__
+from sigdesk.desk.errors import NotAllowed
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.files import dropped_files, watched_folder
 from sigdesk.ui.screen import Screen, screens_for
 from sigdesk.ui.session import Session
 from sigdesk.ui.shortcut_sheet import ShortcutSheet
@@ -17,6 +22,9 @@ from sigdesk.ui.widgets.basic import STRETCH, Notice, column, holder, row
 from sigdesk.ui.widgets.dialogs import sentence, tell
 from sigdesk.ui.words import role_name
 from sigdesk.ui.work import Tasks
+
+if TYPE_CHECKING:
+    from sigdesk.ui.inbox import InboxView
 
 
 class MainWindow(QMainWindow):
@@ -38,17 +46,18 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         roles = ", ".join(map(role_name, session.roles)) if session.shared else self.tr("all roles")
         self.setWindowTitle(f"{session.name} — {session.login} ({roles}) — sigdesk")
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
-        if geometry := QSettings().value("geometry"):
-            self.restoreGeometry(geometry)
+        if not self.restoreGeometry(QSettings().value("geometry", QByteArray())):
+            self.resize(1280, 680)
+            self.setWindowState(Qt.WindowState.WindowMaximized)
         session.failed.connect(lambda error: self.banner.show_text(sentence(error), "bad"))
+        self.setAcceptDrops(True)
+        session.recovered.connect(lambda: self.banner.show_text(""))
         session.connection_changed.connect(self._show_connection)
 
     def show_screen(self, id: str, subject: object = None) -> None:
-        if id not in self.screens:
-            self.screens[id] = screen = self.entries[id].build(self.session)
-            screen.wants_screen.connect(self.show_screen)
-            self._stack.addWidget(screen)
+        if id not in self.entries:
+            return
+        self._built(id)
         if id != self.current:
             self.current = id
             self.banner.show_text("")
@@ -59,13 +68,49 @@ class MainWindow(QMainWindow):
             _fill(self._screen_menu, self.screens[id].commands)
         self.screens[id].activate(subject)
 
+    def start(self, files: Sequence[Path]) -> None:
+        self.show_screen(next(iter(self.entries)))
+        self.show()
+        self.status.show_device()
+        if files:
+            self.open_files(files)
+        elif "inbox" in self.entries and watched_folder(self.session):
+            self._built("inbox")
+
+    def open_files(self, paths: Sequence[Path] | None = None) -> None:
+        """Adds orders, asking which if none are given, and brings the first up."""
+        if "inbox" not in self.entries:
+            self.session.report(
+                NotAllowed(self.tr("Adding orders takes the role of operator or supervisor."))
+            )
+            return
+        inbox, review = cast("InboxView", self._built("inbox")), self.current != "inbox"
+        self.banner.show_text("")
+        self.tasks.start(inbox.choose_and_add(review) if paths is None else inbox.add(paths, review))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_files(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_files(dropped_files(event))
+
+    def _built(self, id: str) -> Screen:
+        if id not in self.screens:
+            self.screens[id] = screen = self.entries[id].build(self.session)
+            screen.wants_screen.connect(self.show_screen)
+            self._stack.addWidget(screen)
+        return self.screens[id]
+
     def closeEvent(self, event: QCloseEvent) -> None:
         QSettings().setValue("geometry", self.saveGeometry())
         for screen in self.screens.values():
             screen.close_down()
 
     def _build_menus(self) -> None:
-        desk = [Action("quit", self.tr("Quit"), "Ctrl+Q", self.close)]
+        desk = [
+            Action("open", self.tr("Open orders…"), "Ctrl+O", self.open_files),
+            Action("quit", self.tr("Quit"), "Ctrl+Q", self.close, starts_group=True),
+        ]
         view = [
             Action(entry.id, entry.title, f"Ctrl+{number}", partial(self.show_screen, entry.id))
             for number, entry in enumerate(self.entries.values(), 1)

@@ -1,15 +1,16 @@
 """The open desk, and the threads that work on it so that the window's own never waits."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.queue import Counts
 from sigdesk.desk.roles import Permission
 from sigdesk.documents.renderer import Renderer
+from sigdesk.intake.background import BackgroundPreparer
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.work import Pending, Tasks
 
@@ -18,11 +19,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 PULSE_MS = 1500
-THREADS = {"desk": 1, "models": 1, "pages": 1, "ahead": 1, "background": 4}
+THREADS = {"desk": 1, "models": 1, "pages": 1, "ahead": 1, "search": 1, "background": 4}
 
 
 class Session(QObject):
     failed = Signal(object)  # an error for the user
+    recovered = Signal()  # the last error no longer holds
     said = Signal(str)
     connection_changed = Signal(bool)
     counts_changed = Signal()
@@ -31,7 +33,9 @@ class Session(QObject):
         super().__init__()
         self._desk = desk
         self.name, self.login, self.roles = desk.name, desk.login, desk.roles.mine()
-        self.location, self.shared = desk.location, desk.store.shared
+        self.address, self.shared = desk.store.name, desk.store.shared
+        self._preparer = BackgroundPreparer(desk.location)
+        self._preparer_problem = ""
         self.renderer = Renderer()
         self.connected = True
         self.counts = Counts()
@@ -47,6 +51,10 @@ class Session(QObject):
         """Short reads and writes, done in the order in which they were asked for."""
         return self._submit("desk", lambda: job(self._desk))
 
+    def search(self, job: Callable[[Desk], T]) -> Pending[T]:
+        """Queries that follow the typing, and that must not hold up a decision."""
+        return self._submit("search", lambda: job(self._desk))
+
     def scoring(self, job: Callable[[Desk], T]) -> Pending[T]:
         """Calls on the desk that run the models while the operator waits."""
         return self._submit("models", lambda: job(self._desk))
@@ -57,6 +65,10 @@ class Session(QObject):
     def pages(self, job: Callable[[Renderer], T]) -> Pending[T]:
         """Opening and drawing files while the operator waits."""
         return self._submit("pages", lambda: job(self.renderer))
+
+    def opening(self, job: Callable[[Desk, Renderer], T]) -> Pending[T]:
+        """The same, for a file that is on the desk."""
+        return self.pages(lambda renderer: job(self._desk, renderer))
 
     def ahead(self, job: Callable[[Desk], T]) -> Pending[T]:
         """What the operator will want soon: the next order, thumbnails."""
@@ -79,6 +91,15 @@ class Session(QObject):
         elif not self._closed:
             self.failed.emit(error)
 
+    def clear_report(self) -> None:
+        self.recovered.emit()
+
+    def reconnection(self) -> Pending[None]:
+        """Done once a lost desk can be reached again."""
+        back: Future[None] = Future()
+        self.connection_changed.connect(lambda: back.set_result(None), Qt.ConnectionType.SingleShotConnection)
+        return Pending(back)
+
     def recount(self) -> None:
         """Counts the queue, which also finds out whether the desk can be reached."""
         if not self._tasks.is_running("count"):
@@ -88,7 +109,8 @@ class Session(QObject):
         """Lets the writes that were asked for finish, and drops the rest."""
         self._closed = True
         self._pulse.stop()
-        for lane in ("pages", "ahead", "models"):
+        self._preparer.stop()
+        for lane in ("pages", "ahead", "models", "search"):
             self._lanes[lane].shutdown(wait=False, cancel_futures=True)
         self.renderer.close()
         for threads in self._lanes.values():
@@ -98,9 +120,18 @@ class Session(QObject):
     async def _count(self) -> None:
         counts = await self.desk(lambda desk: desk.queue.counts())
         self._set_connected(True)
+        self._keep_preparing(counts)
         if counts != self.counts:
             self.counts = counts
             self.counts_changed.emit()
+
+    def _keep_preparing(self, counts: Counts) -> None:
+        if counts.unprepared and self.may(Permission.RECEIVE) and not self._closed:
+            self._preparer.start()
+        problem, before = self._preparer.check(), self._preparer_problem
+        self._preparer_problem = problem
+        if problem and problem != before:
+            self.say(self.tr("Orders are not being prepared: {}").format(problem))
 
     def _set_connected(self, connected: bool) -> None:
         if connected != self.connected:

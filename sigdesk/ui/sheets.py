@@ -16,7 +16,7 @@ _ROTATIONS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CO
 
 
 class Sheets:
-    """Pages count from 0, of the file. Opening, `page` and `thumbnail` block: call them off the window's thread."""
+    """Pages count from 0, of the file. Drawing blocks, so it is done off the window's thread."""
 
     def __init__(self, document: Document, pages: range | None = None) -> None:
         self.document = document
@@ -36,8 +36,8 @@ class Sheets:
         """The page, if it has been drawn as it is turned now."""
         return self._drawn.get((page, self.turn(page)))
 
-    def page(self, page: int) -> Image:
-        turn = self.turn(page)
+    def page(self, page: int, turn: int | None = None) -> Image:
+        turn = self.turn(page) if turn is None else turn
         image = self._drawn.get((page, turn))
         if image is None:
             self._drawn[page, turn] = image = turned(self.document.page(page), turn)

@@ -90,7 +90,7 @@ def toggle() -> None:
 
 
 def apply(choice: str | None = None) -> None:
-    """Dresses the application as "light" or "dark": by default as the user last chose, or as the system is."""
+    """Dresses the application as "light" or "dark": by default as last chosen, or as the system is."""
     global _dark
     application = cast(QApplication, QApplication.instance())
     choice = choice or str(QSettings().value("theme", "system"))

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from PySide6.QtCore import QCoreApplication
 
+from sigdesk.desk.queue import QueueFilter
 from sigdesk.desk.reasons import REASON_CODES
 from sigdesk.desk.signature import EXPLANATIONS
 
@@ -53,6 +54,18 @@ def state_name(state: str) -> str:
         "awaiting": translate("words", "Awaiting a second person"),
         "decided": translate("words", "Decided"),
     }[state]
+
+
+def filter_text(wanted: QueueFilter) -> str:
+    one_customer = translate("words", "One customer") if wanted.customer_id else ""
+    return joined(
+        *map(state_name, wanted.states), band_name(wanted.band), channel_name(wanted.channel), one_customer
+    )
+
+
+def signing_rules() -> dict[int, str]:
+    """By the number of signatures needed."""
+    return {1: translate("words", "Any one signatory"), 2: translate("words", "Two signatories jointly")}
 
 
 def role_name(role: str) -> str:

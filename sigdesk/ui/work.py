@@ -31,6 +31,12 @@ class Pending(Generic[T]):
         self.future = future
 
     @classmethod
+    def done(cls, result: T) -> "Pending[T]":
+        future: Future[T] = Future()
+        future.set_result(result)
+        return cls(future)
+
+    @classmethod
     def never(cls) -> "Pending[T]":
         """Ends the task that awaits it."""
         future: Future[T] = Future()

@@ -84,6 +84,14 @@ class Notice(QFrame):
         return self.label.text()
 
 
+def paint_placeholder(widget: QWidget, text: str) -> None:
+    """For a paintEvent with nothing else to paint."""
+    with QPainter(widget) as painter:
+        painter.setPen(theme.colour("muted"))
+        area = widget.rect().adjusted(16, 0, -16, 0)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+
+
 def plain_tip(text: str) -> str:
     """A tooltip that shows users' text as it is."""
     return f"<p style='white-space:pre-wrap'>{escape(text)}</p>" if text else ""

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from sigdesk.ui.widgets.basic import STRETCH, Label, Line, column, row
+from sigdesk.ui.widgets.basic import STRETCH, Line, column, row
 from sigdesk.ui.widgets.image_view import ImageView, Viewpoint
-from sigdesk.ui.words import score_text
+from sigdesk.ui.words import joined, score_text
 from sigdesk.vision.image import Image
 
 SHOWN_SPECIMENS = 3
 SAME_RESOLUTION = 1.8  # widths further apart than this ratio come from scans of different resolutions
+
+
+def likeliest(scores: Sequence[float | None]) -> int:
+    return max(range(len(scores)), key=lambda place: scores[place] or 0, default=0)
 
 
 class Tile(QFrame):
@@ -21,7 +25,7 @@ class Tile(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.caption = Line(caption, "caption")
-        self.figure = Label("", "caption")
+        self.figure = Line("", "caption")
         self.figure.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.view = ImageView(caption, viewpoint)
         self.header = row(self.caption, STRETCH, self.figure, spacing=2)
@@ -40,6 +44,7 @@ class Comparison(QWidget):
         self.cleaned = Tile(self.tr("Cleaned"), self.viewpoint)
         self.specimens = [Tile(self.tr("Specimen"), self.viewpoint) for _ in range(SHOWN_SPECIMENS)]
         self.left = column(self.raw, self.cleaned, spacing=6)
+        self.signatory = ""  # whose specimens they are
         self.chosen = 0  # the specimen that an explanation is drawn on
         self._specimens: Sequence[Image] = ()
         self._scores: Sequence[float | None] = ()
@@ -59,7 +64,7 @@ class Comparison(QWidget):
         self, images: Sequence[Image], scores: Sequence[float | None] = (), placeholder: str = ""
     ) -> None:
         self._specimens, self._scores, self._no_specimens = images, scores, placeholder
-        self.chosen = max(range(len(scores)), key=lambda place: scores[place] or 0, default=0)
+        self.chosen = likeliest(scores)
         self._show_specimens()
 
     def next_specimen(self) -> None:
@@ -74,7 +79,9 @@ class Comparison(QWidget):
         for place, tile in enumerate(self.specimens, first):
             tile.figure.setText(score_text(self._scores[place]) if place < len(self._scores) else "")
             if place < count:
-                tile.caption.setText(self.tr("Specimen {} of {}").format(place + 1, count))
+                tile.caption.setText(
+                    joined(self.tr("Specimen {} of {}").format(place + 1, count), self.signatory)
+                )
                 tile.view.set_image(self._specimens[place], unit=self._unit(self._specimens[place]))
             else:
                 tile.caption.setText(self.tr("Specimens") if place == 0 else "")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from sigdesk.desk.customers import Customer
 from sigdesk.ui.session import Session
@@ -12,8 +12,6 @@ from sigdesk.ui.widgets.basic import Part, column, search_field
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.work import Tasks
-
-STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.Key_PageDown: 10}
 
 
 class CustomerSearch(QWidget):
@@ -36,7 +34,7 @@ class CustomerSearch(QWidget):
         self.table.setFocusProxy(self.field)
         self.setFocusProxy(self.field)
         self.setLayout(column(self.field, self.table))
-        self.field.installEventFilter(self)
+        self.table.steer_from(self.field)
         self.field.textChanged.connect(lambda: self.refresh(keep=False))
         self.table.chosen.connect(self.chosen)
 
@@ -53,7 +51,7 @@ class CustomerSearch(QWidget):
     async def _search(self, text: str, keep: bool) -> None:
         found = self._first
         if text or not found:
-            found = await self._session.desk(lambda desk: desk.customers.search(text))
+            found = await self._session.search(lambda desk: desk.customers.search(text))
         self.table.empty = (
             self.tr("No customer has that name or account.") if text else self.tr("No customers yet.")
         )
@@ -61,16 +59,11 @@ class CustomerSearch(QWidget):
         if self._choose_when_found:
             self.choose()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
-            return False
-        if event.key() in STEPS:
-            self.table.step(STEPS[Qt.Key(event.key())])
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.choose()
         else:
-            return False
-        return True
+            super().keyPressEvent(event)
 
 
 class CustomerPicker(Dialog):
@@ -94,3 +87,26 @@ class CustomerPicker(Dialog):
     def _take(self, customer: Customer) -> None:
         self.customer = customer
         self.accept()
+
+
+class CustomerFilter(QPushButton):
+    """A filter that is any customer or one: pressing it chooses one, and pressing it again clears it."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(self.tr("Any customer"))
+        self.id: str | None = None
+        self._session = session
+        self._tasks = Tasks(self, session.report)
+        self.clicked.connect(lambda: self._tasks.start(self._choose()))
+
+    async def _choose(self) -> None:
+        customer = None
+        if self.id is None:
+            picker = CustomerPicker(self, self._session)
+            await picker.ask()
+            customer = picker.customer
+        self.id = customer.id if customer else None
+        self.setText(f"{customer.name[:30].replace('&', '&&')}  ×" if customer else self.tr("Any customer"))
+        self.changed.emit()

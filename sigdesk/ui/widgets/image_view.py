@@ -4,11 +4,12 @@ import math
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, QSizeF, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigdesk.ui import theme
+from sigdesk.ui.widgets.basic import paint_placeholder
 from sigdesk.vision.image import Image
 
 MAX_ZOOM = 24.0
@@ -106,24 +107,21 @@ class ImageView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if self.image is None:
-                if self.backdrop != "paper":
-                    painter.fillRect(self.rect(), theme.colour(self.backdrop))
-                painter.setPen(theme.colour("muted"))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(12, 0, -12, 0), flags, self.placeholder)
-                return
-            area = self.image_rect()
-            painter.fillRect(self.rect(), theme.colour(self.backdrop))
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, self._halved(self.image, area.width() * self.devicePixelRatioF()))
-            self.paint_over(painter)
+            if self.image is not None or self.backdrop != "paper":
+                painter.fillRect(self.rect(), theme.colour(self.backdrop))
+            if self.image is not None:
+                area = self.image_rect()
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(area, self._halved(self.image, area.width() * self.devicePixelRatioF()))
+                self.paint_over(painter)
+        if self.image is None:
+            paint_placeholder(self, self.placeholder)
 
     def paint_over(self, painter: QPainter) -> None:
         """For subclasses that draw on top of the image."""
 
     def _halved(self, image: Image, shown_width: float) -> QImage:
-        """Qt's smoothing drops thin strokes below half size, so it gets an image halved until near the size."""
+        """Qt's smoothing drops thin strokes below half size, so it gets an image halved in advance."""
         times = int(math.log2(max(image.shape[1] / max(shown_width, 1), 1)))
         if times not in self._halvings:
             for _ in range(times):

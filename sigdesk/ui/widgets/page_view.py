@@ -49,6 +49,7 @@ class PageView(ImageView):
         super().__init__(name)
         self.editable = editable
         self.box: Box | None = None
+        self.is_new_box = False  # it was drawn afresh, not made from the one before
         self._candidates: Sequence[Box] = ()
         self._kept: Sequence[tuple[Box, str]] = ()
         self._drag: tuple[QPointF, QRectF, Edges] | None = None
@@ -62,11 +63,8 @@ class PageView(ImageView):
         self, box: Box | None, candidates: Sequence[Box] = (), kept: Sequence[tuple[Box, str]] = ()
     ) -> None:
         """The box in hand, others that a click would choose, and finished ones with their captions."""
-        self.box, self._drag = box, None
+        self.box, self._drag, self.is_new_box = box, None, False
         self._key_pause.stop()
-        self.set_marks(candidates, kept)
-
-    def set_marks(self, candidates: Sequence[Box], kept: Sequence[tuple[Box, str]]) -> None:
         self._candidates, self._kept = candidates, kept
         self.update()
 
@@ -78,6 +76,7 @@ class PageView(ImageView):
     def start_box(self) -> None:
         """Puts a box in the middle of the view, for the arrow keys to place."""
         if self.image is not None:
+            self.is_new_box = True
             area = QRectF(QPointF(), self.extent() / 4)
             area.setHeight(area.width() / 2.5)
             area.moveCenter(self._on_page(QRectF(self.rect()).center()))
@@ -124,6 +123,7 @@ class PageView(ImageView):
             shift = self._on_page(event.position()) - start
             self._dragged |= shift.manhattanLength() * self.viewpoint.scale() >= SLIP
             if self._dragged:
+                self.is_new_box = held.isNull()
                 self._reshape(held, edges, shift)
         elif self.editable and self.image is not None:
             edges_here = self._edges_at(event.position())

@@ -4,12 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import plain_tip
+from sigdesk.ui.widgets.basic import paint_placeholder, plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -20,6 +28,7 @@ DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND = (
 )
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.Key_PageDown: 10}
 
 
 @dataclass(frozen=True)
@@ -104,11 +113,14 @@ class Table(QTableView):
     def set_rows(self, rows: Sequence[Any], key: Callable[[Any], object] | None = None) -> None:
         """Selects the first row or, given a `key`, the one that was selected before."""
         kept = key(self.current()) if key and self.current() is not None else None
+        scrolled = self.verticalScrollBar().value() if key else 0
         self._model.beginResetModel()
         self._model.rows = list(rows)
         self._model.endResetModel()
         if rows:
             self.selectRow(next((place for place, row in enumerate(rows) if key and key(row) == kept), 0))
+            if scrolled:
+                self.verticalScrollBar().setValue(scrolled)
         else:
             self.moved.emit(None)
 
@@ -118,8 +130,31 @@ class Table(QTableView):
             self.rows.extend(rows)
             self._model.endInsertRows()
 
-    def step(self, rows: int) -> None:
-        self.selectRow(max(0, min(self.currentIndex().row() + rows, len(self.rows) - 1)))
+    def add_first(self, row: Any, most: int) -> None:
+        """Puts a row on top, and lets the last go once there are more than `most`."""
+        self._model.beginInsertRows(ROOT, 0, 0)
+        self.rows.insert(0, row)
+        self._model.endInsertRows()
+        if len(self.rows) > most:
+            self._model.beginRemoveRows(ROOT, most, most)
+            self.rows.pop()
+            self._model.endRemoveRows()
+
+    def steer_from(self, field: QLineEdit) -> None:
+        """Lets the arrow keys move through the rows from a search field."""
+        field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (
+            isinstance(watched, QLineEdit)
+            and isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+        ):
+            step = STEPS.get(Qt.Key(event.key()), 0)
+            if step:
+                self.selectRow(max(0, min(self.currentIndex().row() + step, len(self.rows) - 1)))
+            return bool(step)
+        return super().eventFilter(watched, event)
 
     def _scrolled(self, value: int) -> None:
         if value and value >= self.verticalScrollBar().maximum() - 10:
@@ -134,7 +169,4 @@ class Table(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not self.rows:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(theme.colour("muted"))
-                area = self.viewport().rect().adjusted(24, 0, -24, 0)
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty)
+            paint_placeholder(self.viewport(), self.empty)

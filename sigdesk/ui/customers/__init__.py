@@ -1,0 +1,1 @@
+"""Customers, their signatories and their specimens."""

@@ -1,0 +1,64 @@
+"""Captioned signatures in rows, which the keyboard can choose among."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
+
+from sigdesk.ui import theme
+from sigdesk.ui.widgets.basic import paint_placeholder
+from sigdesk.ui.widgets.image_view import to_qimage
+from sigdesk.vision.image import Image
+
+PICTURE = QSize(240, 96)
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image
+    caption: str
+    tone: str = "text"
+
+
+class Gallery(QListWidget):
+    def __init__(self, name: str, empty: str) -> None:
+        super().__init__()
+        self.empty = empty
+        self.setAccessibleName(name)
+        self.setObjectName("gallery")
+        self.setViewMode(QListView.ViewMode.IconMode)
+        self.setMovement(QListView.Movement.Static)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setIconSize(PICTURE)
+        self.setSpacing(4)
+
+    def show_pictures(self, pictures: Sequence[Picture], current: int = 0) -> None:
+        self.clear()
+        for picture in pictures:
+            icon = QIcon(drawn := self._on_paper(picture.image))
+            icon.addPixmap(drawn, QIcon.Mode.Selected)
+            item = QListWidgetItem(icon, picture.caption, self)
+            item.setForeground(theme.colour(picture.tone))
+            item.setSizeHint(
+                PICTURE + QSize(12, 14 + self.fontMetrics().height() * len(picture.caption.splitlines()))
+            )
+        self.setCurrentRow(current)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.count():
+            paint_placeholder(self.viewport(), self.empty)
+
+    def _on_paper(self, image: Image) -> QPixmap:
+        ratio = self.devicePixelRatioF()
+        paper = QPixmap(PICTURE * ratio)
+        paper.fill(theme.colour("paper"))
+        fitted = to_qimage(theme.dimmed(image)).scaled(
+            paper.size(), Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+        )
+        with QPainter(paper) as painter:
+            painter.drawImage(paper.rect().center() - fitted.rect().center(), fitted)
+        paper.setDevicePixelRatio(ratio)
+        return paper

@@ -1,0 +1,91 @@
+"""Enrols customers from a list: first a dry run with a report by row, then the real one."""
+
+from itertools import islice
+from pathlib import Path
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from sigdesk.intake.enrolment import import_customers, summary
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import Label, button
+from sigdesk.ui.widgets.dialogs import Dialog, sentence
+from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.work import USER_ERRORS
+
+STEP = 25  # rows between two looks at whether the dialog is still open
+
+
+class ImportDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, path: Path) -> None:
+        super().__init__(parent, self.tr("Import customers from {}").format(path.name), self.tr("Import"))
+        self._session, self._path = session, path
+        results = {
+            "added": (self.tr("New"), "good"),
+            "updated": (self.tr("Updated"), "accent"),
+            "unchanged": (self.tr("Unchanged"), "muted"),
+            "refused": (self.tr("Refused"), "bad"),
+        }
+        columns = [
+            Column(self.tr("Row"), lambda report: report.row, 60, lambda _: "muted", numeric=True),
+            Column(self.tr("Account"), lambda report: report.account, 150),
+            Column(self.tr("Customer"), lambda report: report.name, 200),
+            Column(
+                self.tr("Result"),
+                lambda report: results[report.result][0],
+                96,
+                lambda report: results[report.result][1],
+            ),
+            Column(self.tr("Specimens"), lambda report: report.specimens or None, 84, numeric=True),
+            Column(self.tr("Remark"), lambda report: report.note and sentence(report.note)),
+        ]
+        self.table = Table(self.tr("Report by row"), columns)
+        self.summary, self.remark = Label(wrap=True), Label("", "muted", wrap=True)
+        self.table.moved.connect(
+            lambda report: self.remark.show_text(sentence(report.note) if report and report.note else "")
+        )
+        self.progress = QProgressBar()
+        self.progress.setAccessibleName(self.tr("Rows read"))
+        self.buttons.insertWidget(
+            0, button(self.tr("Check the file again"), lambda: self._start(True), icon="refresh-cw")
+        )
+        self.set_body(self.summary, self.progress, self.table, self.remark, grow=self.table)
+        self.resize(parent.window().size() * 0.85)
+        self._start(dry_run=True)
+
+    def submit(self) -> None:
+        self._start(dry_run=False)
+
+    def _start(self, dry_run: bool) -> None:
+        if not self.tasks.is_running("import"):
+            self.tasks.start(self._import(dry_run), "import")
+
+    def _show_progress(self, done: int, total: int) -> None:
+        self.progress.setRange(0, total)
+        self.progress.setValue(done)
+
+    async def _import(self, dry_run: bool) -> None:
+        self.confirm_button.setEnabled(False)
+        self.notice.show_text("")
+        self.table.set_rows([])
+        self.summary.setText(
+            self.tr("Checking the list. Nothing is saved yet.") if dry_run else self.tr("Importing…")
+        )
+        progress = self.tasks.from_any_thread(self._show_progress)
+        reports = await self._session.desk(
+            lambda desk: import_customers(desk, self._path, dry_run=dry_run, progress=progress)
+        )
+        try:
+            while rows := await self._session.background(lambda _: list(islice(reports, STEP))):
+                self.table.add_rows(rows)
+        except USER_ERRORS:
+            self.summary.setText(self.tr("Stopped after {:,} rows.").format(len(self.table.rows)))
+            raise
+        self.table.set_rows(
+            sorted(self.table.rows, key=lambda report: (report.result != "refused", not report.note))
+        )
+        self.summary.setText(summary(self.table.rows, dry_run))
+        self.confirm_button.setEnabled(
+            dry_run and any(one.result in ("added", "updated") for one in self.table.rows)
+        )
+        if not dry_run:
+            self.cancel_button.setText(self.tr("Close"))

@@ -1,0 +1,148 @@
+"""Gathers the crops for an enrolment: boxed on a declaration, or read from image files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from sigdesk.documents import Document, PasswordError
+from sigdesk.intake.signatures import upright_page
+from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.customers.gallery import Gallery, Picture
+from sigdesk.ui.files import ask_password, choose_documents
+from sigdesk.ui.session import Session
+from sigdesk.ui.sheets import Sheets
+from sigdesk.ui.widgets.document_pane import DocumentPane
+from sigdesk.ui.work import Tasks
+from sigdesk.vision.box import Box
+from sigdesk.vision.image import Image
+from sigdesk.vision.locator import SIGNED
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    image: Image
+    sheet: tuple[Sheets, int, int] | None = None  # the declaration, page and turn that it was boxed on
+    box: Box | None = None
+
+
+class SpecimenPicker(QObject):
+    """Its `pane` and `gallery` are for the dialog to lay out."""
+
+    changed = Signal()
+
+    def __init__(self, dialog: QWidget, session: Session, commands: Actions, tasks: Tasks) -> None:
+        super().__init__(dialog)
+        self._dialog, self._session, self._tasks = dialog, session, tasks
+        self.crops: list[Crop] = []
+        self.pane = DocumentPane(session, commands)
+        self.pane.set_sheets(
+            None, placeholder=self.tr("Open the customer's signature declaration, or drop it here.")
+        )
+        self.gallery = Gallery(
+            self.tr("Specimens"), self.tr("Box three signatures on the declaration, or add image files.")
+        )
+        commands.add(
+            [
+                Action(
+                    "declaration",
+                    self.tr("Open a declaration…"),
+                    "Ctrl+O",
+                    lambda: tasks.start(self._choose(True)),
+                    "folder-open",
+                ),
+                Action(
+                    "images",
+                    self.tr("Add image files…"),
+                    "Ctrl+I",
+                    lambda: tasks.start(self._choose(False)),
+                    "file-plus",
+                ),
+                Action("box", self.tr("Place a box"), "B Ctrl+B", self.pane.view.start_box, "plus"),
+                Action("remove", self.tr("Remove the specimen"), "Del", self._remove, "trash-2"),
+            ]
+        )
+        self.pane.page_shown.connect(self._draw_boxes)
+        self.pane.view.box_set.connect(self._box_set)
+        self.gallery.currentRowChanged.connect(self._draw_boxes)
+
+    async def open_declaration(self, path: Path) -> None:
+        """Its signatures are boxed already, where the locator is sure of them."""
+        if (document := await self._open(path)) is None:
+            return
+        self.pane.set_sheets(sheets := Sheets(document))
+        self.pane.setFocus()
+        count = len(self.crops)
+        page = await self._session.models(lambda verifier: upright_page(verifier, document, 0))
+        if self.pane.sheets is sheets and len(self.crops) == count:
+            sheets.turns[0] = page.turn
+            boxes = sorted(
+                (box for box in page.boxes if box.confidence >= SIGNED), key=lambda box: box.x + 2 * box.y
+            )
+            self.crops += [Crop(box.cut(page.image), (sheets, 0, page.turn), box) for box in boxes]
+            self.pane.show_page(0)
+            self._show(count)
+
+    async def add_images(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            if document := await self._open(path):
+                self.crops.append(Crop(await self._session.pages(lambda _, opened=document: opened.page(0))))  # type: ignore[misc]
+                self._show(len(self.crops) - 1)
+
+    def mark_odd(self, places: Sequence[int]) -> None:
+        self._show(places[0], places)
+
+    async def _choose(self, declaration: bool) -> None:
+        title = self.tr("Open a declaration") if declaration else self.tr("Add specimens")
+        if paths := await choose_documents(self._dialog, title, several=not declaration):
+            await (self.open_declaration(paths[0]) if declaration else self.add_images(paths))
+
+    async def _open(self, path: Path, password: str | None = None) -> Document | None:
+        try:
+            return await self._session.pages(lambda renderer: renderer.open(path, password))
+        except PasswordError:
+            typed = await ask_password(self._dialog, path, again=password is not None)
+            return await self._open(path, typed) if typed else None
+
+    def _sheet(self) -> tuple[Sheets, int, int] | None:
+        sheets = self.pane.sheets
+        return (sheets, self.pane.page, sheets.turn(self.pane.page)) if sheets else None
+
+    def _box_set(self, box: Box) -> None:
+        view = self.pane.view
+        if view.image is None:
+            return
+        same = [
+            place for place, crop in enumerate(self.crops) if (crop.sheet, crop.box) == (self._sheet(), box)
+        ]
+        place = same[0] if same else len(self.crops) if view.is_new_box else self.gallery.currentRow()
+        self.crops[place : place + 1] = [Crop(box.cut(view.image), self._sheet(), box)]
+        self._show(place)
+
+    def _remove(self) -> None:
+        if self.crops:
+            del self.crops[self.gallery.currentRow()]
+            self._show(len(self.crops) - 1)
+
+    def _show(self, current: int, odd: Sequence[int] = ()) -> None:
+        words = {False: self.tr("Specimen {}"), True: self.tr("Specimen {} differs from the others")}
+        pictures = [
+            Picture(crop.image, words[place in odd].format(place + 1), "bad" if place in odd else "text")
+            for place, crop in enumerate(self.crops)
+        ]
+        self.gallery.show_pictures(pictures, current)
+        self._draw_boxes()
+        self.changed.emit()
+
+    def _draw_boxes(self) -> None:
+        here = {
+            place: crop.box
+            for place, crop in enumerate(self.crops)
+            if crop.box and crop.sheet == self._sheet()
+        }
+        in_hand = here.pop(self.gallery.currentRow(), None)
+        self.pane.view.set_boxes(
+            in_hand, list(here.values()), [(box, str(place + 1)) for place, box in here.items()]
+        )

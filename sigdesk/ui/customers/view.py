@@ -1,0 +1,171 @@
+"""The customers screen: a search, and the chosen customer's specimens."""
+
+from collections.abc import Callable
+
+from sigdesk.desk.customers import Customer
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.specimens import Specimen
+from sigdesk.ui.actions import Action
+from sigdesk.ui.customers.enrol_dialog import EnrolDialog
+from sigdesk.ui.customers.gallery import Gallery, Picture
+from sigdesk.ui.screen import Screen
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, Line, column, holder, row
+from sigdesk.ui.widgets.customer_picker import CustomerSearch
+from sigdesk.ui.widgets.dialogs import ask_text, choose_files, confirm
+from sigdesk.ui.words import joined, signing_rules, time_text
+from sigdesk.ui.work import Task
+from sigdesk.vision.image import Image
+
+STATES = ("active", "waiting", "expired", "revoked", "declined")  # in the order shown
+
+
+class CustomersView(Screen):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._specimens: list[Specimen] = []
+
+        def start(task: Callable[[], Task]) -> Callable[[], None]:
+            return lambda: self.tasks.start(task())
+
+        self.search = CustomerSearch(session)
+        self.commands.add(
+            [
+                Action("search", self.tr("Search"), "Ctrl+F", self.search.setFocus),
+                Action(
+                    "new", self.tr("New customer…"), "Ctrl+N", start(lambda: self._enrol(None)), "user-plus"
+                ),
+                Action("import", self.tr("Import a list…"), "Ctrl+I", start(self._import), "upload"),
+                Action(
+                    "enrol",
+                    self.tr("Add specimens…"),
+                    "Ctrl+E",
+                    start(lambda: self._enrol(self.customer)),
+                    "plus",
+                    starts_group=True,
+                ),
+                Action("revoke", self.tr("Revoke the specimen…"), "Del", start(self._revoke), "trash-2"),
+                Action("rule", self.tr("Change who must sign…"), "Ctrl+J", start(self._change_rule), "users"),
+                Action("rename", self.tr("Rename…"), "F2", start(self._rename)),
+            ]
+        )
+        self.name, self.accounts, self.rule = Line("", "title"), Line("", "muted"), Label("", "badge")
+        self.gallery = Gallery(self.tr("Specimens"), "")
+        button = self.commands.button
+        heading = column(row(self.name, self.rule, STRETCH), self.accounts, spacing=2)
+        actions = row(button("enrol"), button("revoke"), STRETCH, button("rule"), button("rename"))
+        detail = holder(column(heading, self.gallery, actions))
+        self.search.setFixedWidth(420)
+        body = row(self.search, detail, spacing=16)
+        self.set_body(self.tr("Customers"), [button("import"), button("new", "accent")], body, grow=body)
+        self.search.table.moved.connect(lambda customer: self.tasks.start(self._show(customer), "show"))
+        self.search.chosen.connect(lambda: self.gallery.setFocus())
+        self.gallery.currentRowChanged.connect(self._enable)
+
+    @property
+    def customer(self) -> Customer:
+        return self.search.table.current()
+
+    def activate(self, subject: object = None) -> None:
+        self.search.setFocus()
+        self.search.refresh()
+
+    async def _show(self, customer: Customer | None) -> None:
+        self._specimens = []
+        self.gallery.empty = ""
+        self.gallery.show_pictures([])
+        self._enable()
+        self.name.setText(customer.name if customer else "")
+        self.accounts.setText(customer.account if customer else "")
+        self.rule.show_text(signing_rules()[customer.signatures_needed] if customer else "")
+        if customer is None:
+            return
+
+        def load(desk: Desk) -> tuple[list[str], dict[str, str], list[Specimen], list[Image]]:
+            names = {one.id: one.name for one in desk.customers.signatories(customer.id)}
+            specimens = sorted(
+                desk.specimens.of(customer.id), key=lambda one: (STATES.index(one.state), one.signatory_id)
+            )
+            return (
+                desk.customers.accounts(customer.id),
+                names,
+                specimens,
+                [desk.image(one.image) for one in specimens],
+            )
+
+        accounts, names, self._specimens, images = await self.session.desk(load)
+        self.accounts.setText(joined(*accounts))
+        self.gallery.empty = self.tr("No specimens yet, so this customer's orders cannot be scored.")
+        self.gallery.show_pictures(
+            [
+                self._picture(one, names[one.signatory_id], image)
+                for one, image in zip(self._specimens, images, strict=True)
+            ]
+        )
+
+    def _picture(self, specimen: Specimen, signatory: str, image: Image) -> Picture:
+        until = specimen.expires_at and self.tr("until {}").format(time_text(specimen.expires_at)[:10])
+        state, tone = {
+            "active": (until or self.tr("since {}").format(time_text(specimen.enrolled_at)[:10]), "text"),
+            "waiting": (self.tr("awaits a second person"), "warn"),
+            "expired": (self.tr("expired"), "bad"),
+            "revoked": (self.tr("revoked"), "bad"),
+            "declined": (self.tr("declined"), "bad"),
+        }[specimen.state]
+        return Picture(
+            image, f"{signatory}\n{joined(self.tr('Version {}').format(specimen.version), state)}", tone
+        )
+
+    def _chosen_specimen(self) -> Specimen | None:
+        place = self.gallery.currentRow()
+        return self._specimens[place] if 0 <= place < len(self._specimens) else None
+
+    def _enable(self) -> None:
+        specimen = self._chosen_specimen()
+        self.commands.enable(self.customer is not None, "enrol", "rule", "rename")
+        self.commands.enable(specimen is not None and specimen.state == "active", "revoke")
+
+    async def _enrol(self, customer: Customer | None) -> None:
+        dialog = EnrolDialog(self, self.session, customer)
+        if await dialog.ask() and dialog.customer:
+            if customer is None:
+                self.search.field.setText(dialog.customer.account)
+            self.search.refresh()
+
+    async def _import(self) -> None:
+        from sigdesk.ui.customers.import_dialog import ImportDialog
+
+        kinds = self.tr("Lists of customers (*.csv *.xlsx *.tsv *.txt)")
+        for path in await choose_files(self, self.tr("Import a list of customers"), kinds, several=False):
+            await ImportDialog(self, self.session, path).ask()
+            self.search.refresh()
+
+    async def _revoke(self) -> None:
+        customer, specimen = self.customer, self._chosen_specimen()
+        text = self.tr("No order of {} will be compared with it again. Past decisions keep it.").format(
+            customer.name
+        )
+        if specimen and await confirm(self, self.tr("Revoke this specimen?"), text, self.tr("Revoke"), "bad"):
+            await self._change(lambda desk: desk.specimens.revoke(customer.id, [specimen.id]))
+
+    async def _change_rule(self) -> None:
+        customer = self.customer
+        needed = 1 if customer.signatures_needed > 1 else 2
+        text = self.tr("The orders of {} will then need: {}.").format(
+            customer.name, signing_rules()[needed].lower()
+        )
+        if await confirm(self, self.tr("Change who must sign?"), text, self.tr("Change")):
+            await self._change(lambda desk: desk.specimens.set_signatures_needed(customer.id, needed))
+
+    async def _rename(self) -> None:
+        customer = self.customer
+        if name := await ask_text(
+            self, self.tr("Rename"), self.tr("The new name of {}:").format(customer.name), self.tr("Rename")
+        ):
+            await self.session.desk(lambda desk: desk.customers.rename(customer.id, name))
+            self.search.refresh()
+
+    async def _change(self, change: Callable[[Desk], bool]) -> None:
+        done = await self.session.desk(change)
+        self.session.say(self.tr("Changed.") if done else self.tr("The change waits for a second person."))
+        self.search.refresh()

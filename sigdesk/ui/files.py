@@ -1,0 +1,45 @@
+"""How files reach the window: chosen, dropped or watched for, and with their passwords."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QWidget
+
+from sigdesk.documents import SUFFIXES
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.dialogs import ask_text, choose_files
+from sigdesk.ui.words import translate
+from sigdesk.ui.work import Pending
+
+
+def choose_documents(parent: QWidget, title: str, several: bool = True) -> Pending[list[Path]]:
+    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+    kinds = translate("files", "Documents and pictures ({});;All files (*)").format(patterns)
+    return choose_files(parent, title, kinds, several)
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+
+
+def ask_password(parent: QWidget, path: Path, again: bool) -> Pending[str | None]:
+    first = translate("files", "{} is protected. Enter its password.")
+    wrong = translate("files", "That is not the password of {}. Try again.")
+    text = (wrong if again else first).format(path.name)
+    return ask_text(parent, translate("files", "Password"), text, translate("files", "Open"), secret=True)
+
+
+def watched_folder(session: Session) -> Path | None:
+    """The folder that this user had watched for this desk when the window last closed."""
+    folder = QSettings().value(_watch_key(session))
+    return Path(folder) if folder else None
+
+
+def remember_watched(session: Session, folder: Path | None) -> None:
+    QSettings().setValue(_watch_key(session), str(folder or ""))
+
+
+def _watch_key(session: Session) -> str:
+    return f"watched/{sha256(session.address.encode(errors='replace')).hexdigest()[:16]}"

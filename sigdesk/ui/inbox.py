@@ -1,0 +1,249 @@
+"""The inbox: adding files, watching a folder, and the list of files that failed."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar
+
+from sigdesk.desk.desk import Desk
+from sigdesk.documents.renderer import Renderer
+from sigdesk.errors import SigdeskError
+from sigdesk.intake.inbox import Inbox, Outcome, order_files
+from sigdesk.intake.watching import POLL_SECONDS, FolderWatcher
+from sigdesk.ui.actions import Action
+from sigdesk.ui.files import ask_password, choose_documents, remember_watched, watched_folder
+from sigdesk.ui.screen import Screen
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, Line, Notice, card, row
+from sigdesk.ui.widgets.dialogs import choose_folder, sentence
+from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.words import time_text
+from sigdesk.ui.work import USER_ERRORS, Pending
+
+FEW = 5  # files that someone waits for: they may be asked about, and share the operator's renderer
+KEPT_ARRIVALS = 2000
+
+
+class InboxView(Screen):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._renderer = Renderer()  # so that no pile of files holds up the operator's pages
+        self._folder: Path | None = None
+        self._watcher: FolderWatcher | None = None
+        self._poller = QTimer(self, interval=int(POLL_SECONDS * 1000))
+        self._poller.timeout.connect(self._poll)
+        self.commands.add(
+            [
+                Action(
+                    "add",
+                    self.tr("Add files…"),
+                    "A",
+                    lambda: self.tasks.start(self.choose_and_add(False)),
+                    "file-plus",
+                ),
+                Action(
+                    "watch",
+                    self.tr("Watch a folder…"),
+                    "W",
+                    lambda: self.tasks.start(self._choose_folder()),
+                    "folder-sync",
+                ),
+                Action("unwatch", self.tr("Stop watching"), "Shift+W", partial(self.watch, None), "x"),
+                Action(
+                    "retry",
+                    self.tr("Try again"),
+                    "R",
+                    lambda: self.tasks.start(self._retry()),
+                    "refresh-cw",
+                    starts_group=True,
+                ),
+                Action(
+                    "dismiss",
+                    self.tr("Take off the list"),
+                    "Del",
+                    lambda: self.tasks.start(self._dismiss()),
+                    "trash-2",
+                ),
+            ]
+        )
+        self._lay_out()
+        self.arrivals.chosen.connect(lambda arrival: self._review(arrival[1]))
+        self.failed.chosen.connect(self.commands["retry"].trigger)
+        self.failed.moved.connect(lambda file: self.commands.enable(file is not None, "retry", "dismiss"))
+        session.counts_changed.connect(lambda: self.isVisible() and self._load_failed())
+        self.watch(watched_folder(session))
+
+    def _lay_out(self) -> None:
+        self.watching, self.problem = Line("", "muted"), Notice()
+        self.adding, self.progress = Label("", "muted"), QProgressBar()
+        self.progress.setAccessibleName(self.tr("Files added"))
+        self.progress.setFixedWidth(220)
+        self.progress.hide()
+        tones = {"queued": "good", "grew": "accent", "duplicate": "warn", "failed": "bad"}
+        columns = [
+            Column(self.tr("When"), lambda arrival: time_text(arrival[0]), 138, lambda _: "muted"),
+            Column(self.tr("File"), lambda arrival: arrival[1].path.name, 320),
+            Column(
+                self.tr("What became of it"),
+                lambda arrival: _result(arrival[1]),
+                0,
+                lambda arrival: tones[arrival[1].result],
+            ),
+        ]
+        nothing = self.tr("Files that this window adds are listed here. Drop some on it, or watch a folder.")
+        self.arrivals = Table(self.tr("Files added"), columns, nothing)
+        columns = [
+            Column(self.tr("When"), lambda file: time_text(file.received_at), 138, lambda _: "muted"),
+            Column(self.tr("File"), lambda file: file.name, 320),
+            Column(self.tr("Why it failed"), lambda file: sentence(file.reason), 0, lambda _: "bad"),
+        ]
+        self.failed = Table(self.tr("Files that failed"), columns, self.tr("No file has failed."))
+        button = self.commands.button
+        status = row(
+            self.watching, self.adding, self.progress, button("unwatch"), grow=self.watching, margin=8
+        )
+        status.setContentsMargins(12, 6, 6, 6)
+        failed = row(Label(self.tr("Failed"), "heading"), STRETCH, button("retry"), button("dismiss"))
+        tools = [button("watch"), button("add", "accent")]
+        self.set_body(
+            self.tr("Inbox"), [*tools], card(status), self.problem, self.arrivals, failed, self.failed
+        )
+
+    def activate(self, subject: object = None) -> None:
+        self.failed.setFocus()
+        self._load_failed()
+
+    def close_down(self) -> None:
+        self._poller.stop()
+        self._renderer.close()
+
+    async def choose_and_add(self, review: bool) -> None:
+        await self.add(await choose_documents(self.window(), self.tr("Open orders")), review)
+
+    async def add(self, paths: Sequence[Path], review: bool) -> None:
+        """With `review`, the first order among them comes up at once."""
+        files = await self.session.background(lambda _: order_files(paths))
+        few = len(files) <= FEW
+        inbox = await self.session.desk(
+            lambda desk: Inbox(desk, self.session.renderer if few else self._renderer)
+        )
+        warn = self.tasks.from_any_thread(self.problem.show_text)
+        outcomes, done = inbox.add_all(files, warn=warn), 0
+        try:
+            while outcome := await self._next(outcomes):
+                outcome = await self._unlock(inbox, outcome) if few else outcome
+                self._note(outcome, aloud=few)
+                done += 1
+                self._show_progress(done, len(files))
+                if review and outcome.order_ids:
+                    review = False
+                    self._review(outcome)
+        finally:
+            self._show_progress(0, 0)
+        if not few:
+            self.session.say(
+                self.tr("{:,} files were read. The inbox says what became of each.").format(done)
+            )
+
+    def watch(self, folder: Path | None) -> None:
+        self.tasks.cancel("poll")
+        self._folder, self._watcher = folder, None
+        remember_watched(self.session, folder)
+        self.commands.enable(folder is not None, "unwatch")
+        self.problem.show_text("")
+        self.watching.setText(
+            self.tr("Watching {}").format(folder) if folder else self.tr("No folder is being watched.")
+        )
+        self._poller.start() if folder else self._poller.stop()
+
+    async def _choose_folder(self) -> None:
+        if folder := await choose_folder(self, self.tr("Watch a folder for orders")):
+            self.watch(folder)
+
+    def _poll(self) -> None:
+        if self._folder and not self.tasks.is_running("poll"):
+            self.tasks.start(self._take_quiet_files(self._folder), "poll")
+
+    async def _take_quiet_files(self, folder: Path) -> None:
+        def begin(desk: Desk) -> FolderWatcher:
+            return FolderWatcher(Inbox(desk, self._renderer), folder)
+
+        try:
+            self._watcher = watcher = self._watcher or await self.session.background(begin)
+            outcomes = watcher.poll()
+            while outcome := await self._next(outcomes):
+                self._note(outcome, aloud=False)
+        except USER_ERRORS as error:
+            if self.problem.text() != sentence(error):
+                self.session.report(error)
+            self.problem.show_text(sentence(error), "bad")
+            return
+        self.problem.show_text(" ".join(map(sentence, watcher.problems)))
+        waiting = (
+            self.tr("; files still being written: {:,}").format(watcher.waiting) if watcher.waiting else ""
+        )
+        self.watching.setText(self.tr("Watching {}").format(folder) + waiting)
+
+    def _next(self, outcomes: Iterator[Outcome]) -> Pending[Outcome | None]:
+        """One file at a time, so that closing the window waits for one at most."""
+        return self.session.background(lambda _: next(outcomes, None))
+
+    async def _unlock(self, inbox: Inbox, outcome: Outcome) -> Outcome:
+        again = False
+        while outcome.needs_password and (password := await ask_password(self.window(), outcome.path, again)):
+            outcome = await self._next(inbox.add_all([outcome.path], password)) or outcome
+            again = True
+        return outcome
+
+    def _note(self, outcome: Outcome, aloud: bool) -> None:
+        self.arrivals.add_first((datetime.now(), outcome), KEPT_ARRIVALS)
+        self.session.recount()
+        if aloud and outcome.error:
+            self.session.report(outcome.error)
+        elif aloud:
+            self.session.say(sentence(outcome))
+
+    def _show_progress(self, done: int, total: int) -> None:
+        self.progress.setVisible(done < total)
+        self.progress.setRange(0, total)
+        self.progress.setValue(done)
+        self.adding.setText(self.tr("Adding files: {:,} of {:,}").format(done, total) if done < total else "")
+        if done < total:
+            self.session.say(self.adding.text())
+
+    def _review(self, outcome: Outcome) -> None:
+        if outcome.order_ids:
+            self.tasks.start(self._bring_up(outcome), "review")
+
+    async def _bring_up(self, outcome: Outcome) -> None:
+        orders = await self.session.desk(lambda desk: [desk.orders.get(id) for id in outcome.order_ids])
+        if waiting := [order for order in orders if order.state != "decided"]:
+            self.wants_screen.emit("review", waiting[0].id)
+        else:
+            self.session.report(
+                SigdeskError(self.tr("{}. That order has been decided: see the history.").format(outcome))
+            )
+
+    def _load_failed(self) -> None:
+        async def load() -> None:
+            files = await self.session.desk(lambda desk: desk.files.in_state("failed"))
+            self.failed.set_rows(files, lambda file: file.id)
+
+        self.tasks.start(load(), "failed")
+
+    async def _retry(self) -> None:
+        await self.add([Path(self.failed.current().path)], review=False)
+        self._load_failed()
+
+    async def _dismiss(self) -> None:
+        file = self.failed.current()
+        await self.session.desk(lambda desk: desk.files.dismiss(file.id))
+        self._load_failed()
+        self.session.recount()
+
+
+def _result(outcome: Outcome) -> str:
+    return sentence(str(outcome).removeprefix(f"{outcome.path.name}: "))

@@ -1,0 +1,168 @@
+"""The queue: every order that still needs someone, with filters and counts."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QTabBar
+
+from sigdesk.desk.orders import Order, State
+from sigdesk.desk.queue import FOR_SUPERVISORS, QueueFilter
+from sigdesk.desk.roles import Permission
+from sigdesk.ui import theme
+from sigdesk.ui.actions import Action
+from sigdesk.ui.screen import Screen
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, choice, row
+from sigdesk.ui.widgets.customer_picker import CustomerFilter
+from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.words import amount_text, band_name, channel_name, state_name, time_text
+from sigdesk.vision.bands import BANDS
+
+STATES: tuple[State, ...] = ("open", "parked", "referred", "awaiting")
+PAGE = 200
+REFRESH_MS = 3000
+
+
+class QueueView(Screen):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.states = QTabBar(drawBase=False, expanding=False)
+        self.states.setAccessibleName(self.tr("Which orders"))
+        for state in STATES:
+            self.states.addTab(state_name(state))
+        self.band = choice(
+            self.tr("Band"), {None: self.tr("Any band")} | {one: band_name(one) for one in BANDS}
+        )
+        channels = {one: channel_name(one) for one in ("colour", "grey", "fax")}
+        self.channel = choice(self.tr("Channel"), {None: self.tr("Any channel")} | channels)
+        self.customer = CustomerFilter(session)
+        self.total = Label("", "muted")
+        self.table = Table(self.tr("Orders"), self._columns(), self.tr("No orders here."))
+        self.commands.add(
+            [
+                Action("review", self.tr("Review"), "", self._review, "play"),
+                Action(
+                    "park", self.tr("Park"), "P", lambda: self.tasks.start(self._move(park=True)), "pause"
+                ),
+                Action(
+                    "resume",
+                    self.tr("Resume"),
+                    "U",
+                    lambda: self.tasks.start(self._move(park=False)),
+                    "undo-2",
+                ),
+                Action(
+                    "state", self.tr("Next kind of order"), "Ctrl+Tab", self._next_state, starts_group=True
+                ),
+                Action("customer", self.tr("Filter by customer…"), "C", self.customer.click),
+            ]
+        )
+        self.commands.hints.append((self.tr("Review the chosen order"), [self.tr("Enter")]))
+        tools = [
+            self.commands.keyed("park"),
+            self.commands.keyed("resume"),
+            self.commands.button("review", "accent"),
+        ]
+        filters = row(self.states, STRETCH, self.total, self.band, self.channel, self.customer)
+        self.set_body(self.tr("Queue"), [*tools], filters, self.table)
+        for changed in (
+            self.states.currentChanged,
+            self.band.currentIndexChanged,
+            self.channel.currentIndexChanged,
+        ):
+            changed.connect(lambda: self._load(PAGE))
+        self.customer.changed.connect(lambda: self._load(PAGE))
+        self.table.chosen.connect(self._review)
+        self.table.moved.connect(self._enable)
+        self.table.near_end.connect(lambda: self._load(len(self.table.rows) + PAGE))
+        self._timer = QTimer(self, interval=REFRESH_MS)
+        self._timer.timeout.connect(lambda: self.isVisible() and self._load())
+        self._timer.start()
+        session.counts_changed.connect(self._show_counts)
+
+    def _columns(self) -> list[Column]:
+        def due_tone(order: Order) -> str | None:
+            return "bad" if order.details.due and order.details.due < datetime.now(UTC) else None
+
+        def customer(order: Order) -> str:
+            return order.customer_name or (
+                self.tr("To be chosen") if order.prepared else self.tr("Being prepared…")
+            )
+
+        def muted(_: Order) -> str:
+            return "muted"
+
+        return [
+            Column(self.tr("Due"), lambda order: time_text(order.details.due), 138, due_tone),
+            Column(self.tr("Order"), lambda order: order.details.reference or order.file_name),
+            Column(self.tr("Customer"), customer, 0, lambda order: None if order.customer_id else "muted"),
+            Column(
+                self.tr("Amount"),
+                lambda o: amount_text(o.details.amount, o.details.currency),
+                140,
+                numeric=True,
+            ),
+            Column(
+                self.tr("Band"),
+                lambda order: band_name(order.band),
+                100,
+                lambda order: theme.TONES.get(order.band),
+            ),
+            Column(self.tr("Channel"), lambda order: channel_name(order.channel), 76, muted),
+            Column(self.tr("Pages"), lambda order: len(order.pages), 60, muted, numeric=True),
+            Column(self.tr("Sender"), lambda order: order.details.sender, 0, muted),
+            Column(self.tr("Received"), lambda order: time_text(order.received_at), 138, muted),
+            Column(self.tr("Held by"), lambda order: order.claimed_by, 90, muted),
+        ]
+
+    @property
+    def wanted(self) -> QueueFilter:
+        state = STATES[self.states.currentIndex()]
+        return QueueFilter((state,), self.band.currentData(), self.channel.currentData(), self.customer.id)
+
+    def activate(self, subject: object = None) -> None:
+        self.table.setFocus()
+        self._show_counts()
+        self._load()
+
+    def _load(self, count: int = 0) -> None:
+        async def load(wanted: QueueFilter, limit: int) -> None:
+            orders, total = await self.session.desk(
+                lambda desk: (desk.queue.list(wanted, limit), desk.queue.count(wanted))
+            )
+            self.total.setText(
+                self.tr("{:,} shown by these filters").format(total)
+                if wanted != QueueFilter(wanted.states)
+                else ""
+            )
+            if orders != self.table.rows or not orders:
+                self.table.set_rows(orders, lambda order: order.id)
+
+        self.tasks.start(load(self.wanted, count or max(len(self.table.rows), PAGE)), "load")
+        self.session.recount()
+
+    def _show_counts(self) -> None:
+        for place, state in enumerate(STATES):
+            self.states.setTabText(place, f"{state_name(state)}\u2002{getattr(self.session.counts, state):,}")
+
+    def _next_state(self) -> None:
+        self.states.setCurrentIndex((self.states.currentIndex() + 1) % len(STATES))
+
+    def _enable(self, order: Order | None) -> None:
+        state = order.state if order else None
+        mine = state not in FOR_SUPERVISORS or self.session.may(Permission.SUPERVISE)
+        self.commands.enable(order is not None and mine, "review")
+        self.commands.enable(state == "open", "park")
+        self.commands.enable(state == "parked", "resume")
+
+    def _review(self) -> None:
+        """The orders that follow it come from the same filters."""
+        if order := self.table.current():
+            wanted = replace(self.wanted, states=("open",)) if order.state == "parked" else self.wanted
+            self.wants_screen.emit("review", (wanted, order.id))
+
+    async def _move(self, park: bool) -> None:
+        if order := self.table.current():
+            await self.session.desk(lambda desk: (desk.queue.park if park else desk.queue.resume)(order.id))
+            self._load()

@@ -1,0 +1,60 @@
+"""What the screen tells the operator about a case, and the reason that it offers first."""
+
+from sigdesk.desk.reasons import Verdict
+from sigdesk.desk.signature import worst
+from sigdesk.ui.review.case import Case
+from sigdesk.ui.words import decision_name, flag_sentence, joined, reason_name, time_text, translate
+
+NOTE_SHOWN = 240  # characters
+
+
+def standing(case: Case) -> tuple[str, str]:
+    """What is special about this order, and a tone."""
+    parts = []
+    if earlier := case.earlier:
+        what = {
+            "awaiting": translate("advice", "You are the second person. {decision} by {operator}, {time}"),
+            "correcting": translate(
+                "advice", "Correcting (Esc leaves it as it is). {decision} by {operator}, {time}"
+            ),
+        }.get(
+            "correcting" if case.correcting else case.order.state,
+            translate("advice", "{decision} by {operator}, {time}"),
+        )
+        opening = what.format(
+            decision=decision_name(earlier.decision), operator=earlier.operator, time=time_text(earlier.at)
+        )
+        parts.append(f"{opening}: {joined(reason_name(earlier.reason), earlier.note[:NOTE_SHOWN])}.")
+    if "grew" in case.concerns:
+        parts.append(flag_sentence("grew"))
+    parts += filter(None, [case.findings.warning])
+    return " ".join(parts), "accent" if case.earlier else "warn"
+
+
+def objection(case: Case) -> str:
+    """Why an accept should not be a matter of one key, or ""."""
+    doubts = [flag_sentence(concern) for concern in sorted(case.concerns)]
+    if case.payer is None:
+        doubts.insert(0, translate("advice", "No customer is chosen, so nothing was compared."))
+    elif not case.signatures:
+        doubts.insert(0, translate("advice", "No signature was scored."))
+    is_second = case.earlier and not case.correcting
+    if doubts and case.second_person and not is_second:
+        doubts.append(translate("advice", "A second person must confirm the accept."))
+    return " ".join(doubts)
+
+
+def likely_reason(case: Case, decision: Verdict) -> str:
+    leading = worst(case.signatures)
+    flags = set(leading.reasons) if leading else set()
+    if case.problem:
+        return "unreadable"
+    if decision == "reject":
+        if leading is None or "no-signature" in flags:
+            return "unsigned"
+        if case.payer and len(case.marks) < case.payer.customer.signatures_needed:
+            return "signatory-missing"
+        return "signature-copied" if flags & {"copy", "reused"} else "signature-differs"
+    if case.payer is None:
+        return "customer-unknown"
+    return "no-specimens" if not case.payer.specimens else "signature-obscured" if "buried" in flags else ""

@@ -1,0 +1,83 @@
+"""What each band has meant in testing, in plain words."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from sigdesk.ui import theme
+from sigdesk.ui.widgets.basic import Label, card
+from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.words import band_name, translate
+from sigdesk.vision.bands import BANDS, Calibration
+
+
+def band_meaning(calibration: Calibration, band: str, specimens: int) -> str:
+    tested = calibration.tested.get("one" if specimens == 1 else "several", {})
+    kinds = {
+        "genuine": translate("bands", "{} of genuine signatures"),
+        "forged": translate("bands", "{} of skilled forgeries"),
+        "other": translate("bands", "{} of other people's"),
+    }
+    shares = [
+        words.format(_percent(tested[kind].get(band, 0))) for kind, words in kinds.items() if kind in tested
+    ]
+    if not shares:
+        return _whose_data(calibration)
+    fell_here = translate("bands", "In testing, this band took {}.").format(", ".join(shares))
+    return f"{fell_here} {_whose_data(calibration)}"
+
+
+def _whose_data(calibration: Calibration) -> str:
+    if calibration.own_data:
+        return translate("bands", "Calibrated on this bank's signatures.")
+    return translate("bands", "Not calibrated on this bank's signatures.")
+
+
+def _percent(share: float) -> str:
+    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+
+
+class BandsDialog(Dialog):
+    def __init__(self, parent: QWidget, calibration: Calibration) -> None:
+        super().__init__(parent, self.tr("What the bands have meant in testing"))
+        counts = {"several": self.tr("With several specimens"), "one": self.tr("With one specimen")}
+        kinds = {
+            "genuine": self.tr("Genuine signatures"),
+            "forged": self.tr("Skilled forgeries"),
+            "other": self.tr("Other people's signatures"),
+        }
+        tables = []
+        for count in filter(calibration.tested.get, counts):
+            rows = [
+                [
+                    Label(counts[count], "heading"),
+                    *(Label(band_name(band), tone=theme.TONES[band]) for band in BANDS),
+                ]
+            ]
+            rows += [
+                [Label(kinds[kind], "muted"), *(Label(_percent(shares.get(band, 0))) for band in BANDS)]
+                for kind, shares in calibration.tested[count].items()
+            ]
+            tables.append(card(_grid(rows)))
+        advice = self.tr(
+            "A score says how alike two signatures are. It is not the chance that an order is genuine."
+        )
+        source = self.tr("The bands were set on: {}.").format(calibration.source.rstrip("."))
+        self.set_body(
+            Label(advice, wrap=True),
+            *tables,
+            Label(f"{_whose_data(calibration)} {source}", "muted", wrap=True),
+        )
+        self.setMinimumWidth(620)
+
+
+def _grid(rows: list[list[Label]]) -> QGridLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(12, 10, 12, 10)
+    grid.setHorizontalSpacing(22)
+    grid.setColumnStretch(0, 1)
+    for down, labels in enumerate(rows):
+        for across, label in enumerate(labels):
+            grid.addWidget(
+                label, down, across, Qt.AlignmentFlag.AlignRight if across else Qt.AlignmentFlag.AlignLeft
+            )
+    return grid

@@ -1,0 +1,140 @@
+"""The order in hand, with all that the screen shows of it. Loading blocks; nothing here needs Qt."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sigdesk.desk.customers import Customer
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.history import Decision
+from sigdesk.desk.orders import Order
+from sigdesk.desk.preparations import Preparation
+from sigdesk.desk.signature import Signature
+from sigdesk.documents.renderer import Renderer
+from sigdesk.errors import DocumentError, ModelError
+from sigdesk.intake.findings import Candidate, Findings
+from sigdesk.ui.sheets import Sheets
+from sigdesk.vision.explaining import Explanation
+from sigdesk.vision.image import Image
+
+
+@dataclass(eq=False)
+class Mark:
+    """One boxed signature. A new box or customer makes a new Mark, so no score outlives what it was for."""
+
+    spot: Candidate
+    signature: Signature | None = None  # once it is scored
+    problem: str = ""  # why it could not be
+    seen: bool = False
+    explanations: dict[int, Explanation | None] = field(default_factory=dict)  # by specimen
+
+    @classmethod
+    def of(cls, signature: Signature) -> "Mark":
+        return cls(Candidate(signature.page, signature.turn, signature.box), signature)
+
+
+@dataclass(frozen=True)
+class Payer:
+    customer: Customer
+    signatories: dict[str, str]  # names by id
+    specimens: dict[str, Image]  # those in use, by id
+
+    @classmethod
+    def load(cls, desk: Desk, customer_id: str | None) -> "Payer | None":
+        if customer_id is None:
+            return None
+        return cls(
+            desk.customers.get(customer_id),
+            {one.id: one.name for one in desk.customers.signatories(customer_id)},
+            {one.id: desk.image(one.image) for one in desk.specimens.in_use(customer_id)},
+        )
+
+
+@dataclass(eq=False)
+class Case:
+    order: Order
+    payer: Payer | None
+    concerns: set[str]  # of every box ever tried on the order
+    second_person: bool  # the desk wants one to accept an order with concerns
+    earlier: Decision | None  # the order's last decision
+    correcting: bool = False
+    sheets: Sheets | None = None
+    problem: str = ""  # why the file cannot be shown
+    prepared: bool = False
+    findings: Findings = field(default_factory=Findings)
+    signed_pages: tuple[int, ...] = ()
+    marks: list[Mark] = field(default_factory=list)
+    shown_pages: set[int] = field(default_factory=set)
+    touched: bool = False  # the boxes are the operator's, and no preparation may replace them
+
+    @property
+    def customer_id(self) -> str | None:
+        return self.payer.customer.id if self.payer else None
+
+    @property
+    def signatures(self) -> tuple[Signature, ...]:
+        return tuple(mark.signature for mark in self.marks if mark.signature)
+
+    @property
+    def first_page(self) -> int:
+        return self.marks[0].spot.page if self.marks else self.order.pages.start
+
+    def unseen_page(self) -> int | None:
+        """A page that has to be shown before an accept. Until the order is prepared, any may be signed."""
+        pages = self.signed_pages if self.prepared else self.order.pages
+        return next((page for page in pages if page not in self.shown_pages), None)
+
+    def specimens_for(self, mark: Mark | None) -> list[Image]:
+        images = self.payer.specimens if self.payer else {}
+        if mark is None or mark.signature is None:
+            return list(images.values())
+        return [images[id] for id in mark.signature.specimen_ids if id in images]
+
+    def is_current(self, mark: Mark) -> bool:
+        """False if its specimens are not those at hand, as when they changed while it was being loaded."""
+        scored = mark.signature
+        return not scored or (
+            scored.customer_id == self.customer_id
+            and len(self.specimens_for(mark)) == len(scored.specimen_ids)
+        )
+
+    def take(self, preparation: Preparation) -> None:
+        self.prepared = True
+        self.findings = Findings.from_json(preparation.findings)
+        self.signed_pages = preparation.signed_pages
+        if self.sheets is not None and not self.touched:
+            self.sheets.turns = dict(self.findings.turns)
+            self.marks = [Mark.of(signature) for signature in preparation.signatures]
+            self.marks = self.marks or [Mark(spot) for spot in self.findings.candidates[:1]]
+
+
+def load_case(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = False) -> Case:
+    order = desk.orders.get(order_id)
+    case = Case(
+        order,
+        Payer.load(desk, order.customer_id),
+        desk.orders.concerns(order_id),
+        desk.settings.second_person,
+        desk.history.get(order.last_decision_id) if order.last_decision_id else None,
+        correcting,
+    )
+    try:
+        case.sheets = sheets = Sheets.of_file(desk, renderer, order.file_id, order.pages)
+        with suppress(ModelError):  # the status bar says so, and the order can still be judged by eye
+            if preparation := desk.preparations.get(order_id):
+                case.take(preparation)
+        if case.earlier and (signatures := desk.history.signatures(case.earlier.id)):
+            case.marks, case.touched = [Mark.of(signature) for signature in signatures], True
+            sheets.turns |= {signature.page: signature.turn for signature in signatures}
+        sheets.page(case.first_page)
+    except DocumentError as error:
+        case.problem = str(error)
+    return case
+
+
+def explain(desk: Desk, case: Case, mark: Mark, place: int) -> None:
+    """Draws the explanations of a scored mark on one of its specimens, and keeps them with it."""
+    specimens = case.specimens_for(mark)
+    drawn = None
+    if mark.signature and place < len(specimens):
+        drawn = desk.verifier.explain(mark.signature.raw, specimens[place])
+    mark.explanations[place] = drawn

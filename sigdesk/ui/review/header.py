@@ -1,0 +1,58 @@
+"""Whose order this is, how that is known, and what the bank says of it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from sigdesk.intake.findings import Suggestion
+from sigdesk.ui.actions import Actions
+from sigdesk.ui.review.case import Case
+from sigdesk.ui.widgets.basic import STRETCH, Label, Line, column, row, set_tone
+from sigdesk.ui.words import amount_text, joined, time_text, translate
+
+
+class Header(QWidget):
+    def __init__(self, commands: Actions) -> None:
+        super().__init__()
+        self.customer, self.account = Line("", "title"), Line("", "muted")
+        self.source, self.details = Line("", "caption"), Line("", "caption")
+        self.amount = Label("", "title")
+        self.rule = Label("", "badge")
+        self.details.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        top = row(self.customer, self.account, self.rule, commands.tool("customer"), STRETCH, self.amount)
+        self.setLayout(column(top, row(self.source, self.details, grow=self.source, spacing=16), spacing=1))
+        self.setContentsMargins(2, 0, 2, 0)
+
+    def show_case(self, case: Case) -> None:
+        details, customer = case.order.details, case.payer.customer if case.payer else None
+        self.customer.setText(customer.name if customer else self.tr("Who is the payer?"))
+        set_tone(self.customer, "" if customer else "warn")
+        self.account.setText(customer.account if customer else self.tr("Press C to choose"))
+        self.rule.show_text(
+            self.tr("Two sign jointly") if customer and customer.signatures_needed > 1 else ""
+        )
+        self.amount.setText(amount_text(details.amount, details.currency))
+        due = details.due and self.tr("due {}").format(time_text(details.due))
+        sender = details.sender if not customer or details.sender != customer.name else ""
+        self.details.setText(joined(details.reference, sender and self.tr("from {}").format(sender), due))
+        self.source.setText(self._source(case))
+
+    def _source(self, case: Case) -> str:
+        if case.payer is None:
+            return case.findings.question if case.prepared else self.tr("Reading the order for the payer…")
+        for suggestion in case.findings.suggestions:
+            if suggestion.customer_id == case.customer_id and case.order.customer_source != "operator":
+                return quoted(suggestion)
+            if suggestion.customer_id == case.customer_id and suggestion.role == "payee":
+                return self.tr("Chosen by hand, but the order names this account as the payee's")
+        return self.tr("Chosen by hand") if case.order.customer_source in ("operator", "") else ""
+
+
+def quoted(suggestion: Suggestion) -> str:
+    """The line that a suggestion came from, and where it stands."""
+    source = {
+        "sidecar": translate("Header", "From the bank's list: “{}”"),
+        "name": translate("Header", "From the file's name: “{}”"),
+        "text": translate("Header", "From the order's text: “{}”"),
+        "ocr": translate("Header", "Read from the scan: “{}”"),
+    }
+    return source[suggestion.source].format(suggestion.line)
