@@ -51,6 +51,10 @@ def latency(name: str, seconds: Sequence[float], target: float | None = None, pe
     return Figure(name, float(np.percentile(seconds, percentile)) * 1000, "ms", target, method)
 
 
+def rate(name: str, count: int, seconds: float, target: float | None = None) -> Figure:
+    return Figure(name, count / seconds, "a second", target, f"over {count:,}")
+
+
 def memory(process: psutil.Process | None = None) -> float:
     """Megabytes held by a process and all its children: PSS, or USS on systems that have no PSS."""
     process = process or psutil.Process()

@@ -15,8 +15,11 @@ from PIL import Image as Pillow
 from sigdesk.demo.cast import SOLE, declaration
 from sigdesk.demo.orders import Case, as_file, draw_order
 from sigdesk.reports.writers import replacing, write_table
+from sigdesk.samples.composite import signed_crop
 from sigdesk.samples.pages import Channel, SamplePage
+from sigdesk.samples.people import make_customers
 from sigdesk.samples.sheet import DPI
+from sigdesk.samples.stamps import make_stamp
 from sigdesk.vision.image import Image, encode_png, resize
 
 _CHANNELS: tuple[Channel, ...] = ("colour", "fax", "grey")
@@ -97,6 +100,12 @@ class Inputs:
         write_table(folder / "list.csv", ("file", "account", "reference", "amount", "currency"), rows)
         return [folder / row[0] for row in rows]
 
+    def signature_index(self, writers: int) -> Path:
+        """Labelled crops: each writer's specimens, and genuine and forged signatures, stamped and not."""
+        return (
+            self._kept(f"writers-{writers}", lambda folder: _write_signatures(folder, writers)) / "index.csv"
+        )
+
     def desk(self, large: bool) -> Path:
         """A copy, to change at will."""
         decisions = self.decisions if large else _SMALL_DESK
@@ -126,7 +135,7 @@ class Inputs:
 
 
 def _scan(dpi: int) -> bytes:
-    """A colour scan in a PDF, with a sensor's noise at that resolution, so that it is as large as a real one."""
+    """A colour scan in a PDF, with noise at that resolution, so that it is as large as a real one."""
     page = sample_order(0).image
     page = resize(page, page.shape[1] * dpi // DPI, page.shape[0] * dpi // DPI)
     noise = np.random.default_rng(dpi).integers(0, 9, page.shape, np.uint8)
@@ -134,6 +143,20 @@ def _scan(dpi: int) -> bytes:
         pdf := BytesIO(), "PDF", resolution=dpi, quality=85
     )
     return pdf.getvalue()
+
+
+def _write_signatures(folder: Path, writers: int) -> None:
+    folder.mkdir()
+    rng, rows = np.random.default_rng(10), []
+    for writer, customer in enumerate(make_customers(rng, writers)):
+        for number, kind in enumerate(["specimen"] * 3 + ["genuine"] * 12 + ["forged"] * 2):
+            ink = customer.hand().forge(rng) if kind == "forged" else customer.hand().sign(rng)
+            channel = "colour" if kind == "specimen" else _CHANNELS[number % len(_CHANNELS)]
+            stamp = make_stamp(rng) if kind != "specimen" and number % 2 else None
+            name = f"{writer}-{number}.png"
+            (folder / name).write_bytes(encode_png(signed_crop(ink, rng, channel, stamp)))
+            rows.append((name, f"writer-{writer}", kind, channel, "" if stamp is None else "generated"))
+    write_table(folder / "index.csv", ("file", "writer", "kind", "channel", "stamp"), rows)
 
 
 def _fill(path: Path, decisions: int) -> None:

@@ -1,0 +1,65 @@
+"""What an operator and QA ask of a desk, from Python, on a new one and on one with a long history."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+from functools import partial
+
+from sigdesk.bench.harness import Figure, latency, time_each, timed
+from sigdesk.bench.inputs import Inputs, sample_order
+from sigdesk.demo.cast import SOLE
+from sigdesk.desk.decisions import Draft
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.files import Source
+from sigdesk.desk.history import HistoryFilter
+from sigdesk.desk.straight_through import Policy
+from sigdesk.reports.days import close_day
+from sigdesk.reports.trends import days_of
+
+
+def measure(inputs: Inputs) -> Iterator[Figure]:
+    for large in False, True:
+        with Desk(inputs.desk(large)) as desk:
+            for figure in (*_deciding(desk, inputs.size(30, 2)), *_asking(desk, inputs.size(3, 1))):
+                yield replace(figure, name=f"{figure.name}, {inputs.desk_name(large)}")
+
+
+def _deciding(desk: Desk, count: int) -> Iterator[Figure]:
+    page, customer = sample_order(0), desk.customers.by_accounts([SOLE[0].account])[SOLE[0].account]
+    desk.verifier.warm_up()
+    scoring, saving = [], []
+    for number in range(count):
+        (order_id,) = desk.files.receive(Source(f"{number}.pdf"), b"%d" % number, 1).order_ids
+        box = replace(page.boxes[0], x=page.boxes[0].x - number)  # a crop that the desk has not stored yet
+        score = partial(desk.scoring.score, box.cut(page.image), customer.id, box=box, order_id=order_id)
+        scoring.append(timed(score))
+        desk.queue.claim(order_id)
+        draft = Draft(order_id, "accept", customer_id=customer.id, signatures=(score(),))
+        saving.append(timed(partial(desk.decisions.decide, draft)))
+    yield latency("Score a box, with the search for reuse", scoring)
+    yield latency("Save a decision", saving, percentile=95)
+    names = [one.name for one in SOLE]
+    typed = [
+        *(name[:3] for name in names),
+        *(name[2:7] for name in names),
+        *(one.account[4:] for one in SOLE),
+    ]
+    yield latency("Find a customer", time_each(desk.customers.search, typed), percentile=95)
+
+
+def _asking(desk: Desk, repeats: int) -> Iterator[Figure]:
+    newest = datetime.fromisoformat(desk.history.search(HistoryFilter(operator="demo-operator-1"))[0].at)
+    month = HistoryFilter(since=newest - timedelta(30))
+    questions: dict[str, Callable[[], object]] = {
+        "List the newest decisions": desk.history.search,
+        "List the overrides": lambda: desk.history.search(HistoryFilter(disagrees=True)),
+        "Search decisions for a name": lambda: desk.history.search(HistoryFilter(text=SOLE[0].name)),
+        "Chart a month": lambda: days_of(desk, month),
+        "Chart all time": lambda: days_of(desk),
+        "Draw a sample from a month": lambda: desk.review.draw_sample(20, month),
+        "Close a day": lambda: close_day(desk, newest.astimezone().date()),
+        "Preview straight-through": lambda: desk.straight_through.preview(Policy(Decimal(5000), "EUR")),
+    }
+    for name, ask in questions.items():
+        yield latency(name, [timed(ask) for _ in range(repeats)])
