@@ -12,6 +12,9 @@ from sigdesk.store.transaction import Transaction
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import encode_png
 
+_UNPREPARED = (
+    "SELECT id FROM queue WHERE prepared = 0 AND coalesce(preparing_until, '') <= ? {} ORDER BY place LIMIT 1"
+)
 _OUTDATE = "UPDATE queue SET prepared = 0, band = NULL, revision = revision + 1, preparing_until = NULL"
 
 
@@ -27,14 +30,16 @@ class Preparation:
 
 class Preparations(Part):
     def claim_next(self) -> Order | None:
-        """The first order in the queue that needs preparing and that no other worker has a lease on."""
-        sql = "SELECT id FROM queue WHERE prepared = 0 AND coalesce(preparing_until, '') <= ? ORDER BY place LIMIT 1"
-        if not self.store.value(sql, (self.store.now(),)):  # an idle worker takes no lock
+        """An order that needs preparing and that no other worker has: one that is open on a screen first."""
+        if not self.store.value(_UNPREPARED.format(""), (self.store.now(),)):  # an idle worker takes no lock
             return None
         with self.desk.write(Permission.RECEIVE) as tx:
-            if order_id := self.store.value(sql + self.store.skip_locked, (tx.now,)):
-                tx.update("queue", order_id, preparing_until=self.desk.queue.lease(tx))
-                return self.desk.orders.get(order_id)
+            for among in ("AND id IN (SELECT id FROM queue WHERE claim > '')", ""):
+                if order_id := self.store.value(
+                    _UNPREPARED.format(among) + self.store.skip_locked, (tx.now,)
+                ):
+                    tx.update("queue", order_id, preparing_until=self.desk.queue.lease(tx))
+                    return self.desk.orders.get(order_id)
         return None
 
     def release(self, order_id: str) -> None:

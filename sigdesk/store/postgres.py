@@ -52,6 +52,10 @@ def _guards(table: Table) -> dict[str, str]:
     return {"erase": "DELETE"} | ({} if table.kind is Kind.RECORD else {"fixed": "UPDATE"})
 
 
+def _schema(connection: Connection) -> str:
+    return connection.execute("SELECT quote_ident(current_schema())").fetchone()[0]
+
+
 def _need_owner(connection: Connection) -> None:
     """For anyone else, GRANT and VACUUM only warn and do nothing."""
     owner = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'log'::regclass"
@@ -139,7 +143,7 @@ class Postgres(Engine):
 
     def protect(self, connection: Connection) -> None:
         # Tables are named with their schema, and the path is fixed: a temporary table cannot stand in.
-        schema = connection.execute("SELECT quote_ident(current_schema())").fetchone()[0]
+        schema = _schema(connection)
         for name, (condition, message) in _GUARDS.items():
             connection.execute(
                 f"CREATE FUNCTION guard_{name}() RETURNS trigger LANGUAGE plpgsql "
@@ -158,6 +162,7 @@ class Postgres(Engine):
         """Gives a database role what sigdesk needs, and no more."""
         _need_owner(connection)
         grantee = Identifier(group).as_string(connection)
+        connection.execute(f"GRANT USAGE ON SCHEMA {_schema(connection)} TO {grantee}")
         connection.execute(f"GRANT SELECT ON desk_format TO {grantee}")
         for table in TABLES.values():
             refused = _guards(table).get("fixed", "")

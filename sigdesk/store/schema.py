@@ -72,7 +72,7 @@ _ORDERS = [
         "state": TEXT, "place": TEXT, "customer_id": CUSTOMER, "customer_source": TEXT, "band": KEY,
         "channel": KEY, "revision": INTEGER, "prepared": INTEGER, "claim": KEY, "claimed_by": KEY,
         "claimed_until": KEY, "preparing_until": KEY,
-    }, indexes=("state, place", "prepared, place", "customer_id")),
+    }, indexes=("state, place", "prepared, place", "customer_id", "claim")),
     Table("preparations", Kind.WORKING, {"order_id": ORDER, "signed_pages": JSON, "findings": JSON}),
     Table("prepared_signatures", Kind.WORKING, _SIGNATURE | {
         "raw": BYTES, "cleaned": BYTES, "features": BYTES, "features_model": KEY,

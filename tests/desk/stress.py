@@ -1,0 +1,111 @@
+"""Processes decide orders while they are killed at random, and the server too.
+
+At full size: `python -m tests.desk.stress postgresql` and `python -m tests.desk.stress sqlite`.
+"""
+
+import multiprocessing
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.errors import ClaimLost
+from sigdesk.desk.models import Models
+from sigdesk.store.errors import ConnectionLost
+from tests.desk.bank import ScriptedVerifier, draft, enrol, receive
+from tests.postgres import Server, find_programs
+
+CUSTOMERS = 200
+
+
+def patiently(call, *arguments):
+    while True:
+        with suppress(ConnectionLost):
+            return call(*arguments)
+        time.sleep(0.1)
+
+
+def work(location, confirmations):
+    """Writes down each decision's id once the desk has confirmed it."""
+    verifier = ScriptedVerifier()
+    Models.verifier = lambda _: verifier
+    desk = patiently(Desk, location)
+    with confirmations.open("ab", buffering=0) as confirmed:
+        while True:
+            order = patiently(desk.queue.claim_next)
+            if order is None:
+                time.sleep(0.1)
+                continue
+            customer = patiently(desk.customers.by_account, order.details.account)
+            decision = patiently(draft, desk, order, customer, random.choice(("accept", "reject")))
+            with suppress(ClaimLost):
+                confirmed.write(f"{patiently(desk.decisions.decide, decision).id}\n".encode())
+
+
+def run(location, folder, processes, orders, kills, server=None):
+    """Returns the figures, having checked that each order has exactly one decision."""
+    context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
+    context.set_forkserver_preload([__spec__.name])
+    chance, started = random.Random(1), time.monotonic()
+
+    def start(number):
+        worker = context.Process(target=work, args=(location, folder / f"confirmed-{number}"), daemon=True)
+        worker.start()
+        return worker
+
+    with Desk(location, create=True) as desk:
+        desk.settings.change("second_person", False)
+        desk.settings.change("lease_seconds", 1)
+        accounts = [
+            enrol(desk, account=str(number)).account for number in range(min(CUSTOMERS, orders // 20))
+        ]
+        with desk.store.transaction():
+            for _ in range(orders):
+                receive(desk, account=chance.choice(accounts))
+        # Kills are spread over the work, not over time, so that all of them fall while there is work.
+        events = [(chance.uniform(0, 0.8) * orders, "kill") for _ in range(kills)]
+        events = sorted(events + [(orders / 2, "restart")] * bool(server))
+        workers, happened = [start(number) for number in range(processes)], Counter()
+        try:
+            while left := patiently(desk.queue.count):
+                assert all(worker.is_alive() for worker in workers), "a worker failed by itself"
+                while events and events[0][0] <= orders - left:
+                    happened[event := events.pop(0)[1]] += 1
+                    if event == "restart":
+                        server.crash()
+                        server.start()
+                    else:
+                        workers[number := chance.randrange(processes)].kill()
+                        workers[number].join()
+                        workers[number] = start(number)
+                time.sleep(0.02 + orders / 200_000)
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.join()
+        confirmed = [line for path in folder.glob("confirmed-*") for line in path.read_text().split()]
+        decided = dict(desk.store.stream("SELECT id, order_id FROM decisions"))
+        assert len(set(confirmed)) == len(confirmed) and set(confirmed) <= decided.keys()
+        assert len(decided) == len(set(decided.values())) == len(list(desk.history.outcomes())) == orders
+        assert len(confirmed) >= orders - kills - processes
+        assert desk.verify().problem is None
+    return {
+        "decided": len(decided),
+        "confirmed": len(confirmed),
+        **happened,
+        "seconds": round(time.monotonic() - started),
+    }
+
+
+if __name__ == "__main__":
+    Models.verifier = lambda _, scripted=ScriptedVerifier(): scripted  # noqa: B008
+    with tempfile.TemporaryDirectory() as scratch:
+        if sys.argv[1:] == ["postgresql"]:
+            server = Server(find_programs(), durable=True)
+            print(run(server.url(server.new_database()), Path(scratch), 16, 20_000, 200, server))
+        else:
+            print(run(f"{scratch}/desk", Path(scratch), 4, 20_000, 200))

@@ -1,0 +1,108 @@
+from datetime import timedelta
+
+import numpy as np
+import pytest
+
+from sigdesk.desk.errors import DeskError
+from sigdesk.desk.files import Source
+from sigdesk.desk.roles import Permission
+from sigdesk.documents import open_document
+from sigdesk.samples.files import scanned_pdf
+from sigdesk.store.schema import TABLES
+from tests.desk.bank import decide, enrol, prepare, receive, signed_by
+
+SECRETS = (b"Harbour", b"harbour", b"0012345678", b"First signatory", b"private", b"PAY-77")
+
+
+def everything(desk):
+    """Every stored value; for a local desk, the very bytes of its files."""
+    if not desk.store.shared:
+        return b"".join(path.read_bytes() for path in desk.store.engine.path.parent.iterdir())
+    rows = (row for table in TABLES for row in desk.store.stream(f"SELECT * FROM {table}"))
+    return b"".join(
+        value if isinstance(value, bytes) else str(value).encode() for row in rows for value in row
+    )
+
+
+def test_erasure_leaves_nothing_of_the_customer_and_all_of_the_others(desk, customer):
+    order = receive(desk, path="/inbox/0012345678.pdf", data=b"private page", reference="PAY-77")
+    desk.files.receive(Source("/inbox/Harbour copy.pdf"), b"private page", 1)
+    decision = decide(desk, customer, order=order, note="A private note")
+    desk.review.record_truth(order.id, "genuine", "call-back", "A private call")
+    desk.files.receive(Source("/inbox/0012345678.pdf"), b"private page, grown", 2, grown_from=order.file_id)
+    desk.files.receive_failed(Source("/inbox/Harbour Mills.pdf"), "Harbour Mills.pdf: the file is empty")
+    prepare(desk, customer)
+    receive(desk, data=b"private, not yet prepared", account="0012-345678")
+    with desk.write(Permission.STUDY) as tx:
+        tx.insert(
+            "study_pairs", specimen_customer_id=customer.id, specimen_image=tx.put_blob(b"private crop")
+        )
+        tx.log("study.create")
+    images = [desk.store.blob(digest) for digest in desk.store.column("SELECT hash FROM blobs")]
+    images += desk.store.column("SELECT data FROM features UNION ALL SELECT raw FROM prepared_signatures")
+    kept = decide(desk, enrol(desk, 50, "Quay Works", "999", "Partner"), writer=50, note="Kept")
+    assert all(secret in everything(desk) for secret in SECRETS)
+
+    assert desk.erasure.erase_customer(customer.id)
+    desk.erasure.scrub()
+
+    left = everything(desk)
+    assert [secret for secret in (*SECRETS, *images) if secret in left] == []
+    erased = desk.history.get(decision.id)
+    assert (erased.decision, erased.customer_name, erased.note, desk.history.signatures(erased.id)) == (
+        "accept",
+        "",
+        "",
+        (),
+    )
+    assert (desk.history.get(kept.id), len(desk.history.signatures(kept.id)), desk.queue.count()) == (
+        kept,
+        1,
+        0,
+    )
+
+
+def test_an_erased_file_that_is_still_in_the_inbox_does_not_come_back(local):
+    customer = enrol(local)
+    decide(local, customer, order=receive(local, path="/inbox/0012345678.pdf", data=b"page"))
+    local.erasure.erase_customer(customer.id)
+    assert local.files.receive(Source("/inbox/0012345678.pdf"), b"page", 1).result == "seen"
+    assert local.queue.count() == 0 and b"0012345678" not in everything(local)
+
+
+def test_only_the_customers_pages_leave_a_batch(local):
+    customer, other = enrol(local), enrol(local, 50, "Quay Works", "999")
+    data = scanned_pdf([np.tile(signed_by(10), (20, 10)) for _ in range(2)])
+    batch = local.queue.claim(receive(local, pages=2, data=data).id)
+    first, second = local.orders.split(batch.id, [1])
+    decide(local, customer, order=first)
+    kept = decide(local, other, writer=50, order=second)
+    local.erasure.erase_customer(customer.id)
+    with open_document(local.files.content(kept.file_id).data) as after, open_document(data) as before:
+        assert after.page(0).min() == 255
+        assert np.array_equal(after.page(1), before.page(1))
+    assert data not in everything(local) and local.verify().problem is None
+
+
+def test_retention_is_off_by_default_and_respects_a_hold(desk, customer, monkeypatch):
+    held = enrol(desk, 50, "Quay Works", "999")
+    old, protected, referred = decide(desk, customer), decide(desk, held), decide(desk, customer, "refer")
+    desk.erasure.place_hold(held.id, "Case 12")
+    with pytest.raises(DeskError, match="legal hold"):
+        desk.erasure.erase_customer(held.id)
+    clock = desk.store.time
+    monkeypatch.setattr(desk.store, "time", lambda: clock() + timedelta(days=400))
+    recent = decide(desk, customer)
+    assert desk.erasure.expired_orders() == 0
+    with pytest.raises(DeskError, match="nothing expires"):
+        desk.erasure.apply_retention()
+    desk.settings.change("retention_days", " 365 ")
+    assert desk.erasure.expired_orders() == 1
+    assert desk.erasure.apply_retention()
+    assert [len(desk.history.signatures(one.id)) for one in (old, protected, referred, recent)] == [
+        0,
+        1,
+        1,
+        1,
+    ]
+    assert (desk.erasure.expired_orders(), len(desk.specimens.in_use(customer.id))) == (0, 3)

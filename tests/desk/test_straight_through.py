@@ -1,0 +1,80 @@
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from sigdesk.desk.errors import DeskError
+from sigdesk.desk.history import MODEL, HistoryFilter
+from sigdesk.desk.straight_through import Policy, Preview
+from tests.desk.bank import decide, enrol, prepare, signed_by
+
+POLICY = Policy(Decimal(1000), "EUR", sample_share=1)
+
+
+@pytest.fixture
+def settled(desk, customer, monkeypatch):
+    """A customer whose specimens were enrolled long ago."""
+    clock = desk.store.time
+    monkeypatch.setattr(desk.store, "time", lambda: clock() + timedelta(days=31))
+    return customer
+
+
+def switch_on(desk):
+    desk.straight_through.switch_on(desk.straight_through.preview(POLICY))
+
+
+def test_it_is_off_until_switched_on_and_then_logged_as_the_models(desk, settled):
+    assert prepare(desk, settled).state == "open"
+    switch_on(desk)
+    assert prepare(desk, settled, amount="1000").state == "decided"
+    (taken,) = desk.history.search(HistoryFilter(operator=MODEL))
+    assert (taken.operator, taken.decision, desk.history.my_last()) == (MODEL, "accept", None)
+    assert desk.review.waiting() == [taken.id] == [one.decision_id for one in desk.history.outcomes()]
+    desk.straight_through.switch_off()
+    assert prepare(desk, settled).state == "open"
+
+
+def test_what_it_never_takes(desk, settled):
+    switch_on(desk)
+    specimen = desk.specimens.images([desk.specimens.in_use(settled.id)[0].id])
+    for case in (
+        {"crops": [signed_by(11)]},
+        {"crops": specimen},
+        {"crops": [signed_by(10), signed_by(10)]},
+        {"source": "ocr"},
+        {"amount": None},
+        {"amount": "1000.01"},
+        {"amount": "-5"},
+        {"currency": "GBP"},
+        {"currency": ""},
+    ):
+        assert prepare(desk, settled, **case).state == "open", case
+    assert prepare(desk, settled).state == "decided"
+    enrol(desk)
+    assert prepare(desk, settled).state == "open"
+
+
+def test_the_preview_counts_what_people_made_of_those_orders(desk, settled):
+    decide(desk, settled, order=prepare(desk, settled))
+    decide(desk, settled, "reject", order=prepare(desk, settled))
+    fraud = decide(desk, settled, order=prepare(desk, settled))
+    desk.review.record_truth(fraud.order_id, "forged", "fraud-case")
+    decide(desk, settled, order=prepare(desk, settled, amount="5000"))
+    decide(desk, settled, order=prepare(desk, settled, source="ocr"))
+    expected = Preview(POLICY, orders=5, taken=3, rejected=1, referred=0, not_genuine=1)
+    assert desk.straight_through.preview(POLICY) == expected
+
+
+def test_other_models_switch_it_off(local, monkeypatch):
+    switch_on(local)
+    assert local.straight_through.policy() == POLICY
+    monkeypatch.setattr("sigdesk.desk.models._shipped_version", lambda: "the next release")
+    assert local.straight_through.policy() is None
+
+
+@pytest.mark.parametrize(
+    ("limit", "share"), [("0", 0.1), ("NaN", 0.1), ("Infinity", 0.1), ("5", 0), ("5", 2)]
+)
+def test_a_policy_needs_a_limit_and_a_sample(limit, share):
+    with pytest.raises(DeskError):
+        Policy(Decimal(limit), "EUR", share)

@@ -1,0 +1,1 @@
+from tests.desk.conftest import location  # noqa: F401
