@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image as Pillow
 
 from sigdesk.documents import read_image
 from sigdesk.errors import SigdeskError
 from sigdesk.tables import read_table
 from sigdesk.vision.box import Box
+from sigdesk.vision.image import Image
 from sigdesk.vision.verifier import Verifier
 
 RIGHT = 0.5  # the overlap with a true box at which a found box is right
@@ -41,6 +43,15 @@ def read_boxed_pages(folder: Path, split: str) -> dict[Path, list[Box]]:
         boxes[row.file("file")].append(Box(*(int(row[side]) for side in sides)))
     pages = read_table(folder / "pages.csv", ("file", "split"))
     return {row.file("file"): boxes[row.file("file")] for row in pages if row["split"].lower() == split}
+
+
+def open_boxed_page(file: Path, boxes: Sequence[Box]) -> tuple[Image, list[Box]]:
+    """The boxes are listed in the file's own pixels, which a fax has stretched to square when it opens."""
+    page = read_image(file)
+    with Pillow.open(file) as stored:
+        scale = np.tile(np.divide(page.shape[1::-1], stored.size), 2)
+    sides = (scale * (box.x, box.y, box.width, box.height) for box in boxes)
+    return page, [Box(*map(round, four)) for four in sides]
 
 
 def _hits(found: Sequence[Box], true: Sequence[Box]) -> list[bool]:
@@ -74,4 +85,6 @@ def evaluate_locator(verifier: Verifier, folder: Path, split: str) -> LocatorFig
     boxed = read_boxed_pages(folder, split)
     if not boxed:
         raise SigdeskError(f"{folder / 'pages.csv'} lists no {split} pages")
-    return locator_figures([verifier.locate(read_image(file)) for file in boxed], list(boxed.values()))
+    opened = (open_boxed_page(file, boxes) for file, boxes in boxed.items())
+    found, true = zip(*((verifier.locate(page), boxes) for page, boxes in opened), strict=True)
+    return locator_figures(found, true)

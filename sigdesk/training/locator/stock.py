@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sigdesk.documents import read_image
+from sigdesk.evaluation.locating import open_boxed_page
 from sigdesk.samples.layouts import LAYOUTS, declaration_sheet
 from sigdesk.samples.pages import write_fax_header
 from sigdesk.samples.people import make_customer, make_payment, pick
@@ -41,6 +41,11 @@ class Stock:
 
 
 def _small(signature: np.ndarray) -> np.ndarray:
+    """Cut to nearly all of its ink, so that a stray speck does not widen its box."""
+    for axis in (0, 1):
+        running = signature.sum(axis=1 - axis).cumsum()
+        first, last = np.searchsorted(running, running[-1] * np.array([0.002, 0.998]))
+        signature = signature.take(range(first, last + 1), axis)
     height, width = signature.shape
     return resize(signature, _SIGNATURE_WIDTH, max(height * _SIGNATURE_WIDTH // width, 8))
 
@@ -53,8 +58,9 @@ def _corners(rectangles: Sequence[Sequence[float]], scale: float) -> np.ndarray:
 def real_pages(boxed: Mapping[Path, list[Box]]) -> tuple[list[Page], list[np.ndarray]]:
     """The pages, and the signatures cut out of them with whatever print runs through them."""
     pages, signatures = [], []
-    for file, boxes in boxed.items():
-        image = to_grey(read_image(file))
+    for file, listed in boxed.items():
+        opened, boxes = open_boxed_page(file, listed)
+        image = to_grey(opened)
         ink = page_ink(image)
         sides = [(box.x, box.y, box.width, box.height) for box in boxes]
         pages.append(Page(ink, _corners(sides, len(ink) / len(image)), _NO_BOXES))
@@ -92,8 +98,11 @@ def make_stock(material: Material, pages: list[Page], cut_outs: list[np.ndarray]
     """`pages` and `cut_outs` are from `real_pages`, and `generated` more pages are made up."""
     rng = np.random.default_rng(0)
     real = _signatures(material.writers)
+    # Real pages with several signatures are few, and the hardest.
+    weighted = [page for page in pages for _ in range(max(len(page.boxes), 1) ** 2)]
+    made_up = in_parallel("pages", _generated_page, range(generated))
     return Stock(
-        pages=list(filter(None, (pages, in_parallel("pages", _generated_page, range(generated))))),
+        pages=list(filter(None, (pages, weighted, weighted, made_up, made_up))),
         signatures=list(filter(None, (cut_outs, real, real, _signatures(material.generated)))),
         stamps=material.stamps + material.imprints,
         figures=[as_bytes(resize(hand_printed(rng), 240, 56)) for _ in range(generated // 8 + 1)],
