@@ -22,7 +22,7 @@ class _Chain:
 
     def weights(self, *shape: int) -> str:
         # A value of its own, or the runtime would let equal layers share their memory.
-        value = np.float32([(1 + len(self.nodes) / 1000) / math.prod(shape[1:])])
+        value = np.array([(1 + len(self.nodes) / 1000) / math.prod(shape[1:])], np.float32)
         return self._node("ConstantOfShape", [self._integers(shape)], value=numpy_helper.from_array(value))
 
     def convolve(self, channels: int, size: int, stride: int = 1, mirror: bool = False) -> None:

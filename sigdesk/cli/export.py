@@ -90,7 +90,7 @@ def _decisions(desk: "Desk", arguments: Arguments) -> None:
         raise SigdeskError(f"no customer has the account {arguments.customer}; --search takes part of a name")
     as_given = {name: getattr(arguments, name) for name in ("operator", "band", "decision", "disagrees")}
     wanted = HistoryFilter(
-        since, until, customer_id=customer and customer.id, text=arguments.search, **as_given
+        since, until, customer_id=customer.id if customer else None, text=arguments.search, **as_given
     )
     manifest = export_decisions(desk, arguments.out, wanted, pseudonymised=arguments.pseudonymised)
     print(f"Wrote {manifest['count']:,} decisions to {arguments.out}")

@@ -5,9 +5,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from sigdesk.paths import RESOURCES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,10 +31,7 @@ class Theme:
 
 
 LIGHT = Theme(
-    "#ffffff", "#1c2430", "#667085", "#e4e7ec", "#2f5fd0", "#1a7f55", "#c27803", "#c8372d", "#8250c8"
-)
-DARK = Theme(
-    "#1b2029", "#e6e9ef", "#98a2b3", "#2d3542", "#7aa2ff", "#4cc38a", "#f0b044", "#f2776b", "#b692f6"
+    "#ffffff", "#1c2430", "#667085", "#e4e7ec", "#3f6fd8", "#3d9e74", "#e3a32c", "#d6574c", "#8f66cf"
 )
 
 Plot = Callable[["Axes", Theme], object]
@@ -69,9 +69,18 @@ def _figure(plot: Plot, theme: Theme, width: int, height: int, scale: float) -> 
         yield figure
 
 
+@cache
+def _load_font() -> None:
+    from matplotlib.font_manager import fontManager
+
+    for file in (RESOURCES / "fonts" / "inter").glob("*.otf"):
+        fontManager.addfont(file)
+
+
 def _style(theme: Theme) -> dict[Any, Any]:
     from cycler import cycler
 
+    _load_font()
     return {
         "axes.axisbelow": True,
         "axes.edgecolor": theme.grid,
@@ -84,11 +93,11 @@ def _style(theme: Theme) -> dict[Any, Any]:
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlelocation": "left",
-        "axes.titlesize": 9.5,
+        "axes.titlesize": 10,
         "axes.titleweight": "bold",
-        "date.converter": "concise",
         "figure.facecolor": theme.background,
-        "font.size": 8.5,
+        "font.family": ["Inter", "DejaVu Sans"],
+        "font.size": 9,
         "grid.color": theme.grid,
         "legend.frameon": False,
         "lines.linewidth": 1.7,

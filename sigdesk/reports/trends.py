@@ -1,6 +1,6 @@
 """Volume, time per order, overrides and score drift, day by day, and their plots."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Quartiles = tuple[float, float, float]
-_FEWEST_DAYS_SHOWN = 7
+_FEWEST_DAYS_SHOWN = 6
+_MOST_TICKS = 7
 
 
 @dataclass(frozen=True)
@@ -76,13 +77,13 @@ def _quartiles(values: np.ndarray) -> Quartiles:
     return tuple(np.percentile(known, (25, 50, 75))) if len(known) else (np.nan,) * 3
 
 
-def plot_volume(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str, str]) -> None:
+def plot_volume(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
     counts = np.array([(one.accept, one.refer, one.reject) for one in days])
     _stack(axes, days, counts, names, (theme.good, theme.warn, theme.bad))
     axes.locator_params("y", integer=True)
 
 
-def plot_overrides(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str]) -> None:
+def plot_overrides(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
     counts = np.array([(one.accepted_mismatches, one.rejected_matches) for one in days])
     shares = 100 * counts / np.array([[one.decisions] for one in days])
     _stack(axes, days, shares, names, (theme.bad, theme.accent))
@@ -90,17 +91,20 @@ def plot_overrides(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str
     axes.yaxis.set_major_formatter("{x:g}%")
 
 
-def plot_time(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str]) -> None:
+def plot_time(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
     _spread(axes, days, [one.seconds for one in days], names, theme.accent)
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter("{x:g} s")
 
 
-def plot_drift(days: list[Day], axes: "Axes", theme: Theme, names: tuple[str, str]) -> None:
+def plot_drift(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
     _spread(axes, days, [one.score for one in days], names, theme.good)
+    axes.margins(y=0.5)  # or daily noise would fill the plot and look like drift
 
 
-def _stack(axes: "Axes", days: list[Day], values: np.ndarray, names: tuple, colours: tuple) -> None:
+def _stack(
+    axes: "Axes", days: list[Day], values: np.ndarray, names: Sequence[str], colours: Sequence[str]
+) -> None:
     # One stepped area for each kind: a year of separate bars takes seconds to draw.
     starts = _dates(days)[:, None] + np.array([-10, 10, 10], "timedelta64[h]")
     below = np.zeros(len(days) * 3)
@@ -112,7 +116,9 @@ def _stack(axes: "Axes", days: list[Day], values: np.ndarray, names: tuple, colo
     _finish(axes, days)
 
 
-def _spread(axes: "Axes", days: list[Day], quartiles: list[Quartiles], names: tuple, colour: str) -> None:
+def _spread(
+    axes: "Axes", days: list[Day], quartiles: list[Quartiles], names: Sequence[str], colour: str
+) -> None:
     low, middle, high = np.array(quartiles).T
     axes.plot(_dates(days), middle, color=colour, marker="o", markersize=3 * (len(days) < 45), label=names[0])
     axes.fill_between(_dates(days), low, high, color=colour, alpha=0.16, linewidth=0, label=names[1])
@@ -124,16 +130,13 @@ def _dates(days: list[Day]) -> np.ndarray:
 
 
 def _finish(axes: "Axes", days: list[Day]) -> None:
-    from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
     first = min(days[0].day, days[-1].day - timedelta(_FEWEST_DAYS_SHOWN))
     margin = np.timedelta64(15, "h")
     axes.set_xlim(np.datetime64(first) - margin, np.datetime64(days[-1].day) + margin)  # type: ignore[arg-type]
-    ticks = AutoDateLocator(minticks=4, maxticks=9)
-    axes.xaxis.set_major_locator(ticks)
-    formats = ["%Y", "%b", "%d %b", "", "", ""]
-    axes.xaxis.set_major_formatter(
-        ConciseDateFormatter(ticks, formats=formats, zero_formats=formats, show_offset=False)
+    span = (days[-1].day - first).days
+    ticks = [days[-1].day - timedelta(back) for back in range(0, span + 1, span // _MOST_TICKS + 1)]
+    axes.set_xticks(
+        np.array(ticks, "datetime64[h]"), [f"{day:%b %Y}" if span > 365 else f"{day:%d %b}" for day in ticks]
     )
     axes.grid(axis="x", visible=False)
     axes.legend(

@@ -7,7 +7,7 @@ import pytest
 
 from sigdesk.desk.decisions import Draft
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.generated import PastDecision, PastOrder, fill
+from sigdesk.desk.generated import PastDecision, PastOrder, begin_demo, fill
 from sigdesk.desk.orders import Details
 from sigdesk.desk.signature import Signature
 from sigdesk.store.values import new_id
@@ -33,6 +33,7 @@ def desk(tmp_path):
 @pytest.fixture
 def past(desk):
     """Adds an order with these decisions, and returns their ids."""
+    begin_demo(desk)
     customer = desk.customers.add("Işık 商事", "00860123456789012")
 
     def add(*verdicts, at="2026-03-02T12:00", scores=(0.9,), operator="anna", note="", seconds=3):

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,6 +25,6 @@ def test_a_page_escapes_text_and_needs_no_other_file():
 
 
 def test_pixels_follow_the_theme_and_the_screen():
-    pixels = plots.to_pixels(line, plots.DARK, 300, 200, scale=2)
+    pixels = plots.to_pixels(line, replace(plots.LIGHT, background="#102030"), 300, 200, scale=2)
     assert pixels.shape == (400, 600, 3)
-    assert "#" + pixels[0, 0].tobytes().hex() == plots.DARK.background
+    assert pixels[0, 0].tobytes().hex() == "102030"

@@ -16,7 +16,7 @@ class StraightThroughTab(Tab):
         super().__init__(session)
         self._preview: Preview | None = None
         self.state, self.policy = Label("", "badge"), Label()
-        self.off = button(self.tr("Switch o&ff"), lambda: self.tasks.start(self._switch_off()), "bad")
+        self.off = button(self.tr("&Switch off"), lambda: self.tasks.start(self._switch_off()), "bad")
         text = self.tr(
             "The model alone accepts clear matches, and the log names it as the one who decided. It never "
             "takes an order with a flag, several signatures, newly changed specimens, a customer read only "

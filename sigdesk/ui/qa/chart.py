@@ -1,12 +1,13 @@
 """A plot of sigdesk.reports on a card, drawn off the window's thread to fit its size and theme."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from sigdesk.reports.plots import Plot, Theme, to_pixels
+from sigdesk.reports.plots import LIGHT, Plot, Theme, to_pixels
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.image_view import to_qimage
 from sigdesk.ui.work import Pending, Tasks
@@ -17,8 +18,9 @@ _RESIZE_PAUSE_MS = 50
 
 
 def _plot_theme() -> Theme:
-    names = ("surface", "text", "muted", "line", "accent", "good", "warn", "bad", "faint")
-    return Theme(*(theme.colour(name).name() for name in names))
+    """The window's greys. The plots' own colours suit a light and a dark card alike."""
+    greys = {"background": "surface", "text": "text", "muted": "muted", "grid": "line"}
+    return replace(LIGHT, **{part: theme.colour(name).name() for part, name in greys.items()})
 
 
 class Chart(QFrame):

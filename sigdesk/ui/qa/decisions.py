@@ -58,9 +58,9 @@ class DecisionsTab(Tab):
         wanted = self._wanted()
         self.tasks.cancel("more")
         self.count.setText("")
-        found = await self.session.background(lambda desk: desk.history.search(wanted))
+        found = await self.session.search(lambda desk: desk.history.search(wanted))
         self.table.set_rows(found, lambda decision: decision.id)
-        count = await self.session.background(lambda desk: desk.history.count(wanted))
+        count = await self.session.search(lambda desk: desk.history.count(wanted))
         self.count.setText(self.tr("Decisions: {:,}").format(count))
 
     def _show_more(self) -> None:
@@ -69,9 +69,7 @@ class DecisionsTab(Tab):
 
     async def _load_more(self) -> None:
         wanted, last = self._wanted(), self.table.rows[-1]
-        self.table.add_rows(
-            await self.session.background(lambda desk: desk.history.search(wanted, after=last))
-        )
+        self.table.add_rows(await self.session.search(lambda desk: desk.history.search(wanted, after=last)))
 
     def _ask(self, dialog: type[DecisionDialog | TruthDialog]) -> None:
         self.tasks.start(self._ask_and_update(dialog(self, self.session, self.table.current())))

@@ -29,11 +29,20 @@ class ExportDialog(Dialog):
         self.progress = Progress(self.tr("Progress of the export"), self.tasks)
         self.finished.connect(self.progress.stop)
         text = self.tr(
-            "All decisions that pass the filters, oldest first. A manifest beside the file gives their "
-            "count, the filters and the log's head hash. The export itself goes on the log."
+            "A manifest beside the file gives the count, the filters and the log's head hash. "
+            "The export itself goes on the log."
         )
         fields = form({self.tr("Format"): self.kind})
-        self.set_body(Label(text, "muted", wrap=True), fields, self.pseudonymised, self.progress)
+        self.count, self._total = Label(self.tr("Counting…")), 0
+        self.set_body(self.count, Label(text, "muted", wrap=True), fields, self.pseudonymised, self.progress)
+        self.tasks.start(self._count())
+
+    async def _count(self) -> None:
+        self._total = await self._session.background(lambda desk: desk.history.count(self._wanted))
+        everything = await self._session.background(lambda desk: desk.history.count())
+        self.count.setText(
+            self.tr("{:,} of the desk's {:,} decisions pass the filters.").format(self._total, everything)
+        )
 
     def submit(self) -> None:
         if not self.tasks.is_running("export"):
@@ -46,9 +55,12 @@ class ExportDialog(Dialog):
             return
 
         def write(desk: Desk) -> dict[str, Any]:
-            total = desk.history.count(wanted)
             return export_decisions(
-                desk, path, wanted, pseudonymised=pseudonymised, progress=lambda done: report(done, total)
+                desk,
+                path,
+                wanted,
+                pseudonymised=pseudonymised,
+                progress=lambda done: report(done, self._total),
             )
 
         with self.progress.running() as report:

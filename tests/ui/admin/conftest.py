@@ -1,0 +1,1 @@
+from tests.ui.qa.conftest import hands, scripted, team  # noqa: F401
