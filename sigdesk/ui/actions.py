@@ -28,18 +28,22 @@ class Actions(dict[str, QAction]):
     def __init__(self, owner: QWidget) -> None:
         super().__init__()
         self._owner = owner
-        self.rows: list[Action] = []
+        self.groups: list[list[QAction]] = []  # those added together stand together
         self.hints: list[tuple[str, list[str]]] = []  # keys that a widget handles itself, for the sheet
 
-    def add(self, rows: Iterable[Action]) -> None:
+    def add(self, rows: Iterable[Action]) -> list[QAction]:
+        group: list[QAction] = []
+        self.groups.append(group)
         for entry in rows:
             action = QAction(entry.title, self._owner)
             action.setShortcuts([QKeySequence(key) for key in entry.keys.split()])
+            action.setData(entry.icon)
             action.setAutoRepeat(entry.repeats)
             action.triggered.connect(lambda _checked=False, entry=entry: entry.handler())
             self._owner.addAction(action)
             self[entry.id] = action
-            self.rows.append(entry)
+            group.append(action)
+        return group
 
     def enable(self, enabled: bool, *ids: str) -> None:
         for id in ids:
@@ -74,7 +78,7 @@ class Actions(dict[str, QAction]):
 
     def _bind(self, button: QAbstractButton, id: str, tone: str) -> None:
         action = self[id]
-        if icon := next(entry.icon for entry in self.rows if entry.id == id):
+        if icon := action.data():
             theme.set_icon(button, icon, tone)
         key = key_text(action)
         button.setToolTip(f"{action.text()}  ({key})" if key else action.text())

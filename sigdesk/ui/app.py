@@ -2,8 +2,11 @@
 
 import gc
 import signal
+import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -12,10 +15,12 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from sigdesk.desk.desk import Desk
+from sigdesk.errors import SigdeskError
 from sigdesk.paths import RESOURCES
 from sigdesk.ui import theme
 from sigdesk.ui.main_window import MainWindow
 from sigdesk.ui.session import Session
+from sigdesk.ui.words import translate
 
 
 def create_application() -> QApplication:
@@ -53,7 +58,17 @@ def open_window(desk: Desk, files: Sequence[Path] = ()) -> Iterator[MainWindow]:
 
 
 def run(location: str | None, files: Sequence[Path]) -> int:
-    signal.signal(signal.SIGINT, lambda *_: QApplication.closeAllWindows())
-    with Desk(location, create=True) as desk, open_window(desk, files):
+    sys.setswitchinterval(0.001)  # a busy thread gives way to the window's sooner
+    with Desk(location, create=True) as desk, open_window(desk, files) as window:
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: QApplication.exit())
+        sys.excepthook = partial(_report_fault, window.session)
         gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
         return QApplication.exec()
+
+
+def _report_fault(session: Session, kind: type, error: BaseException, _: object) -> None:
+    """Without this, a fault in a handler would leave only a key that does nothing."""
+    traceback.print_exception(error)
+    words = translate("app", "That failed because of a fault in sigdesk ({}: {}).")
+    session.report(SigdeskError(words.format(kind.__name__, error)))

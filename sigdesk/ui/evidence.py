@@ -57,10 +57,10 @@ class Evidence(QWidget):
         summary = card(column(self.scale, verdict, self.note, self.by, spacing=6, margin=10))
         summary.setHidden(blind)
         heading = row(column(self.customer, self.details, spacing=1), self._next)
-        right = column(heading, self.comparison, self.flags, summary, grow=self.comparison)
-        layout = row(self.pane, right, spacing=10)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 3)
+        right = column(heading, self.comparison, grow=self.comparison)
+        layout = row(column(self.pane, self.flags, summary, grow=self.pane), right, spacing=10)
+        layout.setStretch(0, 4)
+        layout.setStretch(1, 5)
         self.setLayout(layout)
 
     def show_decision(self, decision: Decision) -> None:
@@ -143,4 +143,6 @@ class EvidenceDialog(Dialog):
         self.evidence = Evidence(session, self.commands)
         self.evidence.show_decision(decision)
         self.set_body(self.evidence, grow=self.evidence)
+        self.heading.hide()
+        self.evidence.pane.setFocus()
         self.resize(parent.window().size() * 0.94)

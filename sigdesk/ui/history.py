@@ -82,7 +82,7 @@ class HistoryView(Screen):
             Column(
                 self.tr("Reason"), lambda one: joined(reason_name(one.reason), one.note), 0, lambda _: "muted"
             ),
-            Column(self.tr("Operator"), lambda one: one.operator, 100, lambda _: "muted"),
+            Column(self.tr("Operator"), lambda one: one.operator, 124, lambda _: "muted"),
         ]
 
     @property

@@ -35,40 +35,16 @@ class InboxView(Screen):
         self._watcher: FolderWatcher | None = None
         self._poller = QTimer(self, interval=int(POLL_SECONDS * 1000))
         self._poller.timeout.connect(self._poll)
-        self.commands.add(
-            [
-                Action(
-                    "add",
-                    self.tr("Add files…"),
-                    "A",
-                    lambda: self.tasks.start(self.choose_and_add(False)),
-                    "file-plus",
-                ),
-                Action(
-                    "watch",
-                    self.tr("Watch a folder…"),
-                    "W",
-                    lambda: self.tasks.start(self._choose_folder()),
-                    "folder-sync",
-                ),
-                Action("unwatch", self.tr("Stop watching"), "Shift+W", partial(self.watch, None), "x"),
-                Action(
-                    "retry",
-                    self.tr("Try again"),
-                    "R",
-                    lambda: self.tasks.start(self._retry()),
-                    "refresh-cw",
-                    starts_group=True,
-                ),
-                Action(
-                    "dismiss",
-                    self.tr("Take off the list"),
-                    "Del",
-                    lambda: self.tasks.start(self._dismiss()),
-                    "trash-2",
-                ),
-            ]
-        )
+        start = self.tasks.starter
+        self.commands.add([
+            Action("add", self.tr("Add files…"), "A", start(self.choose_and_add, False), "file-plus"),
+            Action("watch", self.tr("Watch a folder…"), "W", start(self._choose_folder), "folder-sync"),
+            Action("unwatch", self.tr("Stop watching"), "Shift+W", partial(self.watch, None), "x"),
+        ])  # fmt: skip
+        self.commands.add([
+            Action("retry", self.tr("Try again"), "R", start(self._retry), "refresh-cw"),
+            Action("dismiss", self.tr("Take off the list"), "Del", start(self._dismiss), "trash-2"),
+        ])  # fmt: skip
         self._lay_out()
         self.arrivals.chosen.connect(lambda arrival: self._review(arrival[1]))
         self.failed.chosen.connect(self.commands["retry"].trigger)

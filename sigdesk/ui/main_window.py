@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QMenu, QStackedWidget, QToolButton
 
 from sigdesk import __version__
@@ -60,12 +60,12 @@ class MainWindow(QMainWindow):
         self._built(id)
         if id != self.current:
             self.current = id
-            self.banner.show_text("")
+            self.session.clear_report()
             self._stack.setCurrentWidget(self.screens[id])
             self._rail[id].setChecked(True)
             self._screen_menu.setTitle(self.entries[id].title)
             self._screen_menu.clear()
-            _fill(self._screen_menu, self.screens[id].commands)
+            _fill(self._screen_menu, self.screens[id].commands.groups)
         self.screens[id].activate(subject)
 
     def start(self, files: Sequence[Path]) -> None:
@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
             )
             return
         inbox, review = cast("InboxView", self._built("inbox")), self.current != "inbox"
-        self.banner.show_text("")
+        self.session.clear_report()
         self.tasks.start(inbox.choose_and_add(review) if paths is None else inbox.add(paths, review))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -107,30 +107,28 @@ class MainWindow(QMainWindow):
             screen.close_down()
 
     def _build_menus(self) -> None:
-        desk = [
+        add = self.commands.add
+        files = add([
             Action("open", self.tr("Open orders…"), "Ctrl+O", self.open_files),
-            Action("quit", self.tr("Quit"), "Ctrl+Q", self.close, starts_group=True),
-        ]
-        view = [
+            Action("quit", self.tr("Quit"), "Ctrl+Q", self.close),
+        ])  # fmt: skip
+        screens = add(
             Action(entry.id, entry.title, f"Ctrl+{number}", partial(self.show_screen, entry.id))
             for number, entry in enumerate(self.entries.values(), 1)
-        ]
-        view += [
-            Action("theme", self.tr("Light or dark"), "Ctrl+T", theme.toggle, starts_group=True),
-            Action(
-                "dismiss", self.tr("Dismiss the message"), "Ctrl+W", lambda: self.banner.show_text(""), "x"
-            ),
-        ]
-        help = [
+        )
+        looks = add([
+            Action("theme", self.tr("Light or dark"), "Ctrl+T", theme.toggle),
+            Action("dismiss", self.tr("Dismiss the message"), "Ctrl+W", self.session.clear_report, "x"),
+        ])  # fmt: skip
+        help = add([
             Action("keys", self.tr("Keyboard shortcuts"), "F1 ?", self._show_keys, "keyboard"),
             Action("about", self.tr("About sigdesk"), "", self._show_about),
-        ]
-        self._screen_menu = QMenu(self)
-        for title, rows in ((self.tr("&File"), desk), (self.tr("&View"), view), (self.tr("&Help"), help)):
-            if rows is help:
-                self.menuBar().addMenu(self._screen_menu)
-            self.commands.add(rows)
-            _fill(self.menuBar().addMenu(title), self.commands, rows)
+        ])  # fmt: skip
+        bar = self.menuBar()
+        _fill(bar.addMenu(self.tr("&File")), [files])
+        _fill(bar.addMenu(self.tr("&View")), [screens, looks])
+        self._screen_menu = bar.addMenu("")
+        _fill(bar.addMenu(self.tr("&Help")), [help])
 
     def _build_rail(self) -> QFrame:
         self._rail: dict[str, QToolButton] = {}
@@ -167,9 +165,8 @@ class MainWindow(QMainWindow):
         tell(self, f"sigdesk {__version__}", text)
 
 
-def _fill(menu: QMenu, actions: Actions, rows: list[Action] | None = None) -> None:
-    for entry in actions.rows if rows is None else rows:
-        if entry.starts_group:
-            menu.addSeparator()
-        menu.addAction(actions[entry.id])
-    menu.menuAction().setVisible(not menu.isEmpty())
+def _fill(menu: QMenu, groups: list[list[QAction]]) -> None:
+    for group in groups:
+        menu.addSeparator()
+        menu.addActions(group)
+    menu.menuAction().setVisible(bool(groups))

@@ -39,25 +39,16 @@ class QueueView(Screen):
         self.customer = CustomerFilter(session)
         self.total = Label("", "muted")
         self.table = Table(self.tr("Orders"), self._columns(), self.tr("No orders here."))
-        self.commands.add(
-            [
-                Action("review", self.tr("Review"), "", self._review, "play"),
-                Action(
-                    "park", self.tr("Park"), "P", lambda: self.tasks.start(self._move(park=True)), "pause"
-                ),
-                Action(
-                    "resume",
-                    self.tr("Resume"),
-                    "U",
-                    lambda: self.tasks.start(self._move(park=False)),
-                    "undo-2",
-                ),
-                Action(
-                    "state", self.tr("Next kind of order"), "Ctrl+Tab", self._next_state, starts_group=True
-                ),
-                Action("customer", self.tr("Filter by customer…"), "C", self.customer.click),
-            ]
-        )
+        start = self.tasks.starter
+        self.commands.add([
+            Action("review", self.tr("Review"), "", self._review, "play"),
+            Action("park", self.tr("Park"), "P", start(self._move, True), "pause"),
+            Action("resume", self.tr("Resume"), "U", start(self._move, False), "undo-2"),
+        ])  # fmt: skip
+        self.commands.add([
+            Action("state", self.tr("Next kind of order"), "Ctrl+Tab", self._next_state),
+            Action("customer", self.tr("Filter by customer…"), "C", self.customer.click),
+        ])  # fmt: skip
         self.commands.hints.append((self.tr("Review the chosen order"), [self.tr("Enter")]))
         tools = [
             self.commands.keyed("park"),
@@ -90,12 +81,16 @@ class QueueView(Screen):
                 self.tr("To be chosen") if order.prepared else self.tr("Being prepared…")
             )
 
+        def band(order: Order) -> str:
+            unsigned = order.prepared and order.customer_id and not order.band
+            return self.tr("Unsigned") if unsigned else band_name(order.band)
+
         def muted(_: Order) -> str:
             return "muted"
 
         return [
             Column(self.tr("Due"), lambda order: time_text(order.details.due), 138, due_tone),
-            Column(self.tr("Order"), lambda order: order.details.reference or order.file_name),
+            Column(self.tr("Order"), lambda order: order.details.reference or order.file_name, 150),
             Column(self.tr("Customer"), customer, 0, lambda order: None if order.customer_id else "muted"),
             Column(
                 self.tr("Amount"),
@@ -105,7 +100,7 @@ class QueueView(Screen):
             ),
             Column(
                 self.tr("Band"),
-                lambda order: band_name(order.band),
+                band,
                 100,
                 lambda order: theme.TONES.get(order.band),
             ),

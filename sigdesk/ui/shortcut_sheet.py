@@ -1,6 +1,6 @@
 """Every key that works just now, from the same rows as the menus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
@@ -9,25 +9,38 @@ from sigdesk.ui.actions import Actions
 from sigdesk.ui.widgets.basic import STRETCH, Label, Part, column, row
 from sigdesk.ui.widgets.dialogs import Dialog
 
-LINES_IN_A_COLUMN = 17
+LINES_IN_A_COLUMN = 15
+Entry = tuple[str, list[str]]  # what it does, and its keys
 
 
 class ShortcutSheet(Dialog):
-    def __init__(self, parent: QWidget, groups: Sequence[tuple[str, Actions]]) -> None:
+    def __init__(self, parent: QWidget, sections: Sequence[tuple[str, Actions]]) -> None:
         super().__init__(parent, self.tr("Keyboard shortcuts"))
-        columns: list[Part] = []
-        for title, actions in groups:
-            entries = [(action.text(), _keys(action.shortcuts())) for action in actions.values()]
-            lines = [_line(text, keys) for text, keys in entries + actions.hints if keys]
-            for first in range(0, len(lines), LINES_IN_A_COLUMN):
-                heading = Label("" if first else title, "heading")
-                columns.append(column(heading, *lines[first : first + LINES_IN_A_COLUMN], STRETCH, spacing=7))
-        self.set_body(row(*columns, spacing=36))
+        columns = []
+        for title, actions in sections:
+            for place, groups in enumerate(_columns(actions)):
+                blocks = (column(*map(_line, group), spacing=5) for group in groups)
+                columns.append(column(Label("" if place else title, "heading"), *blocks, STRETCH, spacing=14))
+        self.set_body(row(*columns, spacing=30))
 
 
-def _keys(shortcuts: Sequence[QKeySequence]) -> list[str]:
-    return [key.toString(QKeySequence.SequenceFormat.NativeText) for key in shortcuts[:2]]
+def _columns(actions: Actions) -> Iterator[list[list[Entry]]]:
+    """Whole groups, as many to a column as fit."""
+    native = QKeySequence.SequenceFormat.NativeText
+    groups = [
+        [(one.text(), [key.toString(native) for key in one.shortcuts()]) for one in group if one.shortcuts()]
+        for group in actions.groups
+    ]
+    filled: list[list[Entry]] = []
+    for group in filter(None, [*groups, actions.hints]):
+        if filled and sum(map(len, filled)) + len(group) > LINES_IN_A_COLUMN:
+            yield filled
+            filled = []
+        filled.append(group)
+    if filled:
+        yield filled
 
 
-def _line(text: str, keys: Sequence[str]) -> Part:
-    return row(Label(text.rstrip("…")), STRETCH, *(Label(key, "key") for key in keys), spacing=4)
+def _line(entry: Entry) -> Part:
+    text, keys = entry
+    return row(Label(text.rstrip("…")), STRETCH, *(Label(key, "key") for key in keys), spacing=6)

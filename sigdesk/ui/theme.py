@@ -5,10 +5,10 @@ from string import Template
 from typing import cast
 
 import cv2
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QRectF, QSettings, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QPushButton
 
 from sigdesk.paths import RESOURCES
 from sigdesk.vision.image import Image
@@ -47,6 +47,7 @@ TONES = {
     "reject": "bad",
 }
 ICONS = RESOURCES / "icons"
+ICON_PIXELS = 72
 ICON_STROKE = "#8791a1"  # as the files have it: a grey that the style sheet can use on either background
 PALETTE = {
     QPalette.ColorRole.Window: "window",
@@ -121,21 +122,24 @@ def set_icon(button: QAbstractButton, name: str, tone: str = "muted") -> None:
     """Gives a button an icon from resources/icons that follows the theme."""
     button.setProperty("iconName", name)
     button.setProperty("iconTone", tone)
-    icon = QIcon(pixmap(name, tone))
-    icon.addPixmap(pixmap(name, "accent"), QIcon.Mode.Normal, QIcon.State.On)
-    icon.addPixmap(pixmap(name, "faint"), QIcon.Mode.Disabled)
+    gap = 14 if isinstance(button, QPushButton) else 0  # Qt leaves none before the text
+    icon = QIcon(pixmap(name, tone, gap))
+    icon.addPixmap(pixmap(name, "accent", gap), QIcon.Mode.Normal, QIcon.State.On)
+    icon.addPixmap(pixmap(name, "faint", gap), QIcon.Mode.Disabled)
+    if gap:
+        button.setIconSize(QSize(19, 16))
     button.setIcon(icon)
 
 
-def pixmap(name: str, tone: str = "muted") -> QPixmap:
-    return _draw(name, colour(tone).name())
+def pixmap(name: str, tone: str = "muted", gap: int = 0) -> QPixmap:
+    return _draw(name, colour(tone).name(), gap)
 
 
 @cache
-def _draw(name: str, stroke: str) -> QPixmap:
+def _draw(name: str, stroke: str, gap: int) -> QPixmap:
     source = (ICONS / f"{name}.svg").read_text(encoding="utf-8").replace(ICON_STROKE, stroke)
-    drawn = QPixmap(72, 72)
+    drawn = QPixmap(ICON_PIXELS + gap, ICON_PIXELS)
     drawn.fill(Qt.GlobalColor.transparent)
     with QPainter(drawn) as painter:
-        QSvgRenderer(source.encode()).render(painter)
+        QSvgRenderer(source.encode()).render(painter, QRectF(0, 0, ICON_PIXELS, ICON_PIXELS))
     return drawn

@@ -89,6 +89,10 @@ class Tasks(QObject):
             self._latest[name] = task
         self._step(task)
 
+    def starter(self, work: Callable[..., Task], *arguments: object) -> Callable[[], None]:
+        """A handler that starts `work` each time it is called."""
+        return lambda: self.start(work(*arguments))
+
     def cancel(self, name: str) -> None:
         task = self._latest.pop(name, None)
         if task in self._awaited:

@@ -44,26 +44,13 @@ class SpecimenPicker(QObject):
         self.gallery = Gallery(
             self.tr("Specimens"), self.tr("Box three signatures on the declaration, or add image files.")
         )
-        commands.add(
-            [
-                Action(
-                    "declaration",
-                    self.tr("Open a declaration…"),
-                    "Ctrl+O",
-                    lambda: tasks.start(self._choose(True)),
-                    "folder-open",
-                ),
-                Action(
-                    "images",
-                    self.tr("Add image files…"),
-                    "Ctrl+I",
-                    lambda: tasks.start(self._choose(False)),
-                    "file-plus",
-                ),
-                Action("box", self.tr("Place a box"), "B Ctrl+B", self.pane.view.start_box, "plus"),
-                Action("remove", self.tr("Remove the specimen"), "Del", self._remove, "trash-2"),
-            ]
-        )
+        declaration, images = tasks.starter(self._choose, True), tasks.starter(self._choose, False)
+        commands.add([
+            Action("declaration", self.tr("Open a declaration…"), "Ctrl+O", declaration, "folder-open"),
+            Action("images", self.tr("Add image files…"), "Ctrl+I", images, "file-plus"),
+            Action("box", self.tr("Place a box"), "Ctrl+B B", self.pane.view.start_box, "plus"),
+            Action("remove", self.tr("Remove the specimen"), "Del", self._remove, "trash-2"),
+        ])  # fmt: skip
         self.pane.page_shown.connect(self._draw_boxes)
         self.pane.view.box_set.connect(self._box_set)
         self.gallery.currentRowChanged.connect(self._draw_boxes)

@@ -14,7 +14,6 @@ from sigdesk.ui.widgets.basic import STRETCH, Label, Line, column, holder, row
 from sigdesk.ui.widgets.customer_picker import CustomerSearch
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files, confirm
 from sigdesk.ui.words import joined, signing_rules, time_text
-from sigdesk.ui.work import Task
 from sigdesk.vision.image import Image
 
 STATES = ("active", "waiting", "expired", "revoked", "declined")  # in the order shown
@@ -24,31 +23,19 @@ class CustomersView(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._specimens: list[Specimen] = []
-
-        def start(task: Callable[[], Task]) -> Callable[[], None]:
-            return lambda: self.tasks.start(task())
-
         self.search = CustomerSearch(session)
-        self.commands.add(
-            [
-                Action("search", self.tr("Search"), "Ctrl+F", self.search.setFocus),
-                Action(
-                    "new", self.tr("New customer…"), "Ctrl+N", start(lambda: self._enrol(None)), "user-plus"
-                ),
-                Action("import", self.tr("Import a list…"), "Ctrl+I", start(self._import), "upload"),
-                Action(
-                    "enrol",
-                    self.tr("Add specimens…"),
-                    "Ctrl+E",
-                    start(lambda: self._enrol(self.customer)),
-                    "plus",
-                    starts_group=True,
-                ),
-                Action("revoke", self.tr("Revoke the specimen…"), "Del", start(self._revoke), "trash-2"),
-                Action("rule", self.tr("Change who must sign…"), "Ctrl+J", start(self._change_rule), "users"),
-                Action("rename", self.tr("Rename…"), "F2", start(self._rename)),
-            ]
-        )
+        start = self.tasks.starter
+        self.commands.add([
+            Action("search", self.tr("Search"), "Ctrl+F", self.search.setFocus),
+            Action("new", self.tr("New customer…"), "Ctrl+N", start(self._enrol, True), "user-plus"),
+            Action("import", self.tr("Import a list…"), "Ctrl+I", start(self._import), "upload"),
+        ])  # fmt: skip
+        self.commands.add([
+            Action("enrol", self.tr("Add specimens…"), "Ctrl+E", start(self._enrol, False), "plus"),
+            Action("revoke", self.tr("Revoke the specimen…"), "Del", start(self._revoke), "trash-2"),
+            Action("rule", self.tr("Change who must sign…"), "Ctrl+J", start(self._change_rule), "users"),
+            Action("rename", self.tr("Rename…"), "F2", start(self._rename)),
+        ])  # fmt: skip
         self.name, self.accounts, self.rule = Line("", "title"), Line("", "muted"), Label("", "badge")
         self.gallery = Gallery(self.tr("Specimens"), "")
         button = self.commands.button
@@ -125,10 +112,10 @@ class CustomersView(Screen):
         self.commands.enable(self.customer is not None, "enrol", "rule", "rename")
         self.commands.enable(specimen is not None and specimen.state == "active", "revoke")
 
-    async def _enrol(self, customer: Customer | None) -> None:
-        dialog = EnrolDialog(self, self.session, customer)
+    async def _enrol(self, new: bool) -> None:
+        dialog = EnrolDialog(self, self.session, None if new else self.customer)
         if await dialog.ask() and dialog.customer:
-            if customer is None:
+            if new:
                 self.search.field.setText(dialog.customer.account)
             self.search.refresh()
 

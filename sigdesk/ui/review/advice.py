@@ -47,6 +47,8 @@ def objection(case: Case) -> str:
 def likely_reason(case: Case, decision: Verdict) -> str:
     leading = worst(case.signatures)
     flags = set(leading.reasons) if leading else set()
+    if decision == "accept":
+        return "" if leading and leading.score is not None else "accept-other"
     if case.problem:
         return "unreadable"
     if decision == "reject":

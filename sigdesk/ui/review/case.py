@@ -125,6 +125,9 @@ def load_case(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = 
         if case.earlier and (signatures := desk.history.signatures(case.earlier.id)):
             case.marks, case.touched = [Mark.of(signature) for signature in signatures], True
             sheets.turns |= {signature.page: signature.turn for signature in signatures}
+        if case.earlier and order.state == "decided":  # its preparation is gone
+            accepted = case.earlier.decision == "accept"
+            case.prepared, case.signed_pages = True, () if accepted else tuple(order.pages)
         sheets.page(case.first_page)
     except DocumentError as error:
         case.problem = str(error)

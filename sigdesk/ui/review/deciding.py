@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.decisions import Draft, Receipt
@@ -76,6 +76,7 @@ class Deciding(QObject):
         if ask or warning:
             likely = advice.likely_reason(case, decision)
             dialog = ReasonDialog(self._screen, decision, self.verbs[decision], likely, warning)
+            dialog.move(self._pane.mapToGlobal(QPoint(24, 40)))  # clear of the signatures
             if not await dialog.ask():
                 return None
             draft = replace(draft, reason=dialog.reason, note=dialog.note.text())
@@ -91,6 +92,7 @@ class Deciding(QObject):
             except ConnectionLost as error:
                 self._session.report(error)
                 await self._session.reconnection()
+        self._session.clear_report()
         self._session.say(self._summary(case, draft, receipt))
 
     def _summary(self, case: Case, draft: Draft, receipt: Receipt) -> str:
@@ -103,4 +105,4 @@ class Deciding(QObject):
             case.order.details.reference or case.order.file_name,
             case.payer.customer.name if case.payer else "",
         )
-        return self.tr("{}: {}. Press U to correct it.").format(outcome, order)
+        return self.tr("{}: {}  (U reopens it)").format(outcome, order)

@@ -27,9 +27,7 @@ class Header(QWidget):
         self.customer.setText(customer.name if customer else self.tr("Who is the payer?"))
         set_tone(self.customer, "" if customer else "warn")
         self.account.setText(customer.account if customer else self.tr("Press C to choose"))
-        self.rule.show_text(
-            self.tr("Two sign jointly") if customer and customer.signatures_needed > 1 else ""
-        )
+        self.rule.show_text(self.tr("Two must sign") if customer and customer.signatures_needed > 1 else "")
         self.amount.setText(amount_text(details.amount, details.currency))
         due = details.due and self.tr("due {}").format(time_text(details.due))
         sender = details.sender if not customer or details.sender != customer.name else ""
@@ -44,13 +42,13 @@ class Header(QWidget):
                 return quoted(suggestion)
             if suggestion.customer_id == case.customer_id and suggestion.role == "payee":
                 return self.tr("Chosen by hand, but the order names this account as the payee's")
-        return self.tr("Chosen by hand") if case.order.customer_source in ("operator", "") else ""
+        return self.tr("Chosen by hand") if case.order.customer_source == "operator" else ""
 
 
 def quoted(suggestion: Suggestion) -> str:
     """The line that a suggestion came from, and where it stands."""
     source = {
-        "sidecar": translate("Header", "From the bank's list: “{}”"),
+        "sidecar": "{}",
         "name": translate("Header", "From the file's name: “{}”"),
         "text": translate("Header", "From the order's text: “{}”"),
         "ocr": translate("Header", "Read from the scan: “{}”"),

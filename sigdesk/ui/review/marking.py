@@ -203,8 +203,9 @@ class Marking(QObject):
             case.findings = replace(case.findings, candidates=spots)
             case.marks, self.place = [Mark(spots[0])], 0
             sheets.turns[page] = found.turn
-            self._pane.show_page(page)
-        self.changed.emit()
+            if self._pane.page == page:
+                self._pane.show_page(page)
+        self._refresh()
 
 
 def _scorer(case: Case, sheets: Sheets, spot: Candidate) -> Callable[[Desk], Signature]:

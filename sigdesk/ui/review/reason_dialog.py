@@ -1,8 +1,8 @@
 """The reason code and the note of a decision."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from sigdesk.desk.decisions import MAX_NOTE
 from sigdesk.desk.reasons import Verdict, reasons_for
@@ -12,6 +12,7 @@ from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.words import reason_name
 
 DIGITS = "1234567890"
+ROW_HEIGHT = 27
 
 
 class ReasonDialog(Dialog):
@@ -23,9 +24,11 @@ class ReasonDialog(Dialog):
         self.reasons = QListWidget()
         self.reasons.setAccessibleName(self.tr("Reason"))
         for digit, code in zip(DIGITS.ljust(len(self._codes)), self._codes, strict=False):
-            self.reasons.addItem(f"{digit}\u2003{reason_name(code)}")
+            QListWidgetItem(f"{digit}\u2003{reason_name(code)}", self.reasons).setSizeHint(
+                QSize(0, ROW_HEIGHT)
+            )
         self.reasons.setCurrentRow(self._codes.index(likely) if likely in self._codes else 0)
-        self.reasons.setSizeAdjustPolicy(QListWidget.SizeAdjustPolicy.AdjustToContents)
+        self.reasons.setFixedHeight(ROW_HEIGHT * len(self._codes) + 2)
         self.reasons.itemDoubleClicked.connect(self.submit)
         self.note = field(self.tr("Note"), self.tr("Note (optional)"))
         self.note.setMaxLength(MAX_NOTE)

@@ -33,8 +33,8 @@ class SignaturePanel(QWidget):
         self.why.view.setAccessibleName(self.tr("Why it scored so"))
         self.comparison.left.addWidget(self.why)
         self.scale = ScoreScale()
-        self.meaning = Label("", "caption", wrap=True)
-        self.meaning.setMinimumHeight(2 * self.fontMetrics().height())
+        self.meaning = Label("", "meaning", wrap=True)
+        self.meaning.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         self._views = {
             "overlay": (self.tr("Overlay"), self.tr("orange: specimen {}")),
             "heat": (self.tr("Heat map"), self.tr("red: unlike specimen {}")),
@@ -48,23 +48,13 @@ class SignaturePanel(QWidget):
         self.why.header.setContentsMargins(0, 0, 5, 0)
         self._marks = row(spacing=2)
         self.comparison.raw.header.insertLayout(2, self._marks)
-        viewpoint = self.comparison.viewpoint
-        commands.add(
-            [
-                Action(
-                    "view", self.tr("Overlay, heat map or removed"), "V", self._next_view, starts_group=True
-                ),
-                Action("specimen", self.tr("Next specimen"), "S", self.comparison.next_specimen),
-                Action(
-                    "magnify",
-                    self.tr("Magnify the signatures"),
-                    "Z",
-                    lambda: viewpoint.look(viewpoint.zoom % 3 + 1),
-                ),
-                Action("bands", self.tr("What the bands mean"), "I", self._show_bands, "info"),
-            ]
-        )
-        self.other_order = commands.button("other-order")
+        commands.add([
+            Action("view", self.tr("Overlay, heat map or removed"), "V", self._next_view),
+            Action("specimen", self.tr("Next specimen"), "S", self.comparison.next_specimen),
+            Action("magnify", self.tr("Magnify the signatures"), "Z", self.comparison.magnify),
+            Action("bands", self.tr("What the bands mean"), "I", self._show_bands, "info"),
+        ])  # fmt: skip
+        self.other_order = commands.keyed("other-order")
         meaning = row(self.meaning, self.other_order, commands.tool("bands"), grow=self.meaning)
         summary = column(self.scale, meaning, spacing=0)
         summary.setContentsMargins(12, 6, 8, 6)

@@ -67,6 +67,10 @@ class Comparison(QWidget):
         self.chosen = likeliest(scores)
         self._show_specimens()
 
+    def magnify(self) -> None:
+        """Twice, three times, and back."""
+        self.viewpoint.look(int(self.viewpoint.zoom) + 1 if self.viewpoint.zoom < 3 else 1)
+
     def next_specimen(self) -> None:
         if self._specimens:
             self.chosen = (self.chosen + 1) % len(self._specimens)

@@ -21,6 +21,7 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setMinimumWidth(440)
+        self.heading = Label(title, "title", wrap=True)
         self.notice = Notice()
         self.tasks = Tasks(self, lambda error: self.notice.show_text(sentence(error), "bad"))
         self.cancel_button = button(self.tr("Cancel") if confirm else self.tr("Close"), self.reject)
@@ -28,8 +29,9 @@ class Dialog(QDialog):
         self.buttons = row(STRETCH, self.cancel_button, self.confirm_button)
 
     def set_body(self, *parts: Part, grow: Part = None) -> None:
-        heading = Label(self.windowTitle(), "title", wrap=True)
-        self.setLayout(column(heading, *parts, self.notice, self.buttons, grow=grow, spacing=12, margin=18))
+        self.setLayout(
+            column(self.heading, *parts, self.notice, self.buttons, grow=grow, spacing=12, margin=18)
+        )
         self.confirm_button.setVisible(bool(self.confirm_button.text()))
         (self.confirm_button if self.confirm_button.text() else self.cancel_button).setDefault(True)
 

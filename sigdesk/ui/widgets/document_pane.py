@@ -100,44 +100,24 @@ class DocumentPane(QWidget):
             lambda index: self.sheets and self.show_page(self.sheets.pages[index.row()])
         )
         self.caption = Line("", "caption")
-        commands.add(
-            [
-                Action(
-                    "page-up",
-                    self.tr("Previous page"),
-                    "PgUp",
-                    lambda: self.leaf(-1),
-                    "chevron-up",
-                    True,
-                    True,
-                ),
-                Action(
-                    "page-down", self.tr("Next page"), "PgDown", lambda: self.leaf(1), "chevron-down", True
-                ),
-                Action(
-                    "zoom-out",
-                    self.tr("Zoom out"),
-                    "-",
-                    lambda: view.zoom_by(1 / ZOOM_STEP),
-                    "zoom-out",
-                    True,
-                ),
-                Action(
-                    "zoom-in", self.tr("Zoom in"), "+ =", lambda: view.zoom_by(ZOOM_STEP), "zoom-in", True
-                ),
-                Action("fit", self.tr("Fit the page"), "0", view.viewpoint.look, "scan"),
-            ]
-        )
-        tools = ["page-up", "page-down", "zoom-out", "zoom-in", "fit"]
+        leaf, zoom = self.leaf, view.zoom_by
+        rows = [
+            Action("page-up", self.tr("Previous page"), "PgUp", lambda: leaf(-1), "chevron-up", True),
+            Action("page-down", self.tr("Next page"), "PgDown", lambda: leaf(1), "chevron-down", True),
+            Action("zoom-out", self.tr("Zoom out"), "-", lambda: zoom(1 / ZOOM_STEP), "zoom-out", True),
+            Action("zoom-in", self.tr("Zoom in"), "+ =", lambda: zoom(ZOOM_STEP), "zoom-in", True),
+            Action("fit", self.tr("Fit the page"), "0", view.viewpoint.look, "scan"),
+        ]
         if editable:
-            commands.add([Action("turn", self.tr("Turn the page"), "T", self.turn, "rotate-cw")])
+            rows.append(Action("turn", self.tr("Turn the page"), "T", self.turn, "rotate-cw"))
             commands.hints += [
                 (self.tr("Move the box"), [self.tr("Arrows")]),
                 (self.tr("Resize the box"), [self.tr("Shift+Arrows")]),
                 (self.tr("Pan the page"), [self.tr("Ctrl+Arrows")]),
             ]
-            tools.append("turn")
-        self.tools = row(self.caption, *map(commands.tool, tools), grow=self.caption, spacing=1)
+        commands.add(rows)
+        self._commands = commands
+        self.tools = row(self.caption, *(commands.tool(one.id) for one in rows), grow=self.caption, spacing=1)
         self.tools.setContentsMargins(9, 3, 5, 3)
         self.setLayout(
             column(card(column(row(self.thumbnails, view, spacing=0), self.tools, spacing=0, margin=1)))
@@ -149,6 +129,7 @@ class DocumentPane(QWidget):
         self._tasks.cancel("page")
         self.sheets = sheets
         self.thumbnails.set_sheets(sheets)
+        self._commands.enable(sheets is not None and len(sheets.pages) > 1, "page-up", "page-down")
         if sheets is None:
             self.view.set_image(None, placeholder)
             self.view.set_boxes(None)

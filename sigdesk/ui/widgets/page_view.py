@@ -95,10 +95,15 @@ class PageView(ImageView):
         for box in self._candidates:
             if not any(box.overlap(taken) > 0.5 for taken in (self.box, *dict(self._kept)) if taken):
                 painter.drawRect(self.on_screen(box))
-        painter.setPen(QPen(theme.on_paper("good"), 1.5))
         for box, caption in self._kept:
-            painter.drawRect(self.on_screen(box))
-            painter.drawText(self.on_screen(box).topLeft() + QPointF(0, -5), caption)
+            area = self.on_screen(box)
+            painter.setPen(QPen(theme.on_paper("muted"), 1.5))
+            painter.drawRect(area)
+            if caption:
+                tag = QRectF(area.left() - 0.75, area.top() - 16, 16, 16)
+                painter.fillRect(tag, theme.on_paper("muted"))
+                painter.setPen(theme.on_paper("surface"))
+                painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, caption)
         if self.box is not None:
             area = self.on_screen(self.box)
             painter.setPen(QPen(theme.on_paper("accent"), 1.5))

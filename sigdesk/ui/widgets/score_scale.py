@@ -20,7 +20,7 @@ class ScoreScale(QWidget):
         self.score.setAccessibleName(self.tr("Score"))
         self._bar = _Bar()
         self.setLayout(row(self.band, self.score, self._bar, grow=self._bar, spacing=14))
-        self.band.setMinimumWidth(118)
+        self.band.setMinimumWidth(122)
         self.score.setMinimumWidth(58)
         self.show_score(None, None, None)
 
@@ -29,7 +29,7 @@ class ScoreScale(QWidget):
         self.band.setText(band_name(band) if band else self.tr("No score"))
         set_tone(self.band, theme.TONES[band] if band else "faint")
         self.score.setText("" if score is None else score_text(score))
-        self._bar.score, self._bar.thresholds = score, thresholds
+        self._bar.score, self._bar.band, self._bar.thresholds = score, band, thresholds
         self._bar.update()
 
 
@@ -37,6 +37,7 @@ class _Bar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.score: float | None = None
+        self.band: str | None = None
         self.thresholds: Thresholds | None = None
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
@@ -59,7 +60,7 @@ class _Bar(QWidget):
             font.setPixelSize(11)
             painter.setFont(font)
             third = (self.width() - 16) / 3
-            reached = self.thresholds.band(self.score) if self.thresholds and self.score is not None else None
+            reached = None if self.score is None else self.band
             for place, band in enumerate(("mismatch", "unsure", "match")):
                 stretch = QRectF(8 + place * third + 1, 20, third - 2, 6)
                 fill = theme.colour(theme.TONES[band] if reached else "edge")
