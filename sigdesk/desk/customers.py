@@ -111,7 +111,7 @@ class Customers(Part):
         return self.store.value("SELECT count(*) FROM customers")
 
     def search(self, text: str, limit: int = 50) -> list[Customer]:
-        """Each word may be any part of the name or an account. Whole accounts and names' starts come first."""
+        """Each word is any part of the name or an account. Whole accounts and names' starts come first."""
         text = text[:MAX_NAME]
         exact, start = self.by_accounts([text]).values(), folded(text)
         found = self._select(

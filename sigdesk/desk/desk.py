@@ -27,7 +27,7 @@ from sigdesk.desk.scoring import Scoring
 from sigdesk.desk.settings import Settings
 from sigdesk.desk.specimens import Specimens
 from sigdesk.desk.straight_through import StraightThrough
-from sigdesk.store.chain import Entry, Head
+from sigdesk.store.chain import SELECT_ENTRIES, Entry, Head
 from sigdesk.store.store import FILE_IN_FOLDER, Store
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import new_id
@@ -136,7 +136,7 @@ class Desk:
     def entries(self, after: int = 0, action: str = "") -> Iterator[Entry]:
         """The log in order; `action` is the start of the actions that are wanted."""
         self.require(Permission.AUDIT)
-        sql = f"SELECT {', '.join(Entry._fields)} FROM log WHERE seq > ? AND action >= ? AND action < ? ORDER BY seq"
+        sql = f"{SELECT_ENTRIES} WHERE seq > ? AND action >= ? AND action < ? ORDER BY seq"
         return map(Entry._make, self.store.stream(sql, (after, action, f"{action}~")))
 
     def verify(self, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:

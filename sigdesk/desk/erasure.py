@@ -16,9 +16,11 @@ from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import timestamp
 
 _CHUNK = 5000
+# A hold keeps whole files as they came, and so also the other orders in them.
 _HELD = """
-    SELECT d.order_id FROM holds h JOIN decisions d ON d.customer_id = h.customer_id
-    UNION SELECT q.id FROM holds h JOIN queue q ON q.customer_id = h.customer_id
+    SELECT id FROM orders WHERE file_id IN (SELECT file_id FROM orders WHERE id IN (
+        SELECT order_id FROM decisions WHERE customer_id IN (SELECT customer_id FROM holds)
+        UNION SELECT id FROM queue WHERE customer_id IN (SELECT customer_id FROM holds)))
 """
 
 
@@ -80,7 +82,7 @@ class Erasure(Part):
         return self._finish(done)
 
     def scrub(self) -> None:
-        """Rewrites the database's files, so that no erased bytes stay in them. A local desk does it itself."""
+        """Rewrites the database's files, so that no erased bytes stay. A local desk does this itself."""
         self.desk.require(Permission.ADMINISTER)
         self.store.call(self.store.engine.scrub)
 
@@ -101,8 +103,10 @@ class Erasure(Part):
             "AND NOT EXISTS (SELECT 1 FROM decisions WHERE order_id = o.id AND customer_id IS NOT NULL)"
         )
         orders += [row["id"] for row in listed if account_key(row["account"]) in accounts]
+        if not set(orders).isdisjoint(self.store.column(_HELD)):
+            raise DeskError("nothing was erased: one of the orders shares a file with one under a legal hold")
         removal = _Removal(self, tx)
-        removal.orders(sorted(set(orders) - set(self.store.column(_HELD))))
+        removal.orders(sorted(set(orders)))
         for file in self.store.query("SELECT id, name FROM files WHERE digest IS NULL AND name <> ''"):
             if name in folded(file["name"]) or any(key in account_key(file["name"]) for key in accounts):
                 removal.file(file["id"])
@@ -147,7 +151,8 @@ class Erasure(Part):
 
     def _expired(self, cutoff: str) -> list[str]:
         return self.store.column(
-            f"SELECT o.id FROM decisions d JOIN orders o ON o.id = d.order_id WHERE d.at < ? AND NOT {SUPERSEDED} "
+            f"SELECT o.id FROM decisions d JOIN orders o ON o.id = d.order_id "
+            f"WHERE d.at < ? AND NOT {SUPERSEDED} "
             f"AND o.id NOT IN (SELECT id FROM queue) AND o.id NOT IN ({_HELD})",
             (cutoff,),
         )

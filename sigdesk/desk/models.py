@@ -122,6 +122,7 @@ class Models(Part):
         files = {f"{role}.onnx": new.manifest.read(role) for role in new.manifest.hashes}
         files[manifest.FILE] = (folder / manifest.FILE).read_bytes()
         with self.desk.write(Permission.ADMINISTER) as tx:
+            tx.execute("DELETE FROM features")
             models_id = new_id()
             for name, data in files.items():
                 tx.insert("model_files", models_id=models_id, name=name, data=tx.put_blob(data))

@@ -130,7 +130,8 @@ class Preparations(Part):
         self.remove(tx, order_id)
         tx.execute(f"{_OUTDATE} WHERE id = ?", (order_id,))
         tx.execute(
-            "UPDATE queue SET customer_id = NULL, customer_source = '' WHERE id = ? AND customer_source <> 'operator'",
+            "UPDATE queue SET customer_id = NULL, customer_source = '' "
+            "WHERE id = ? AND customer_source <> 'operator'",
             (order_id,),
         )
 

@@ -127,7 +127,8 @@ class Queue(Part):
     def enter(self, tx: Transaction, order_id: str, state: State, **values: object) -> None:
         """Puts an order in the queue, or changes its state there; either way no one holds it."""
         tx.execute(
-            f"INSERT INTO queue (id, place, revision, prepared) VALUES (?, ({_PLACE}), 0, 0) ON CONFLICT DO NOTHING",
+            f"INSERT INTO queue (id, place, revision, prepared) VALUES (?, ({_PLACE}), 0, 0) "
+            "ON CONFLICT DO NOTHING",
             (order_id, order_id),
         )
         tx.update("queue", order_id, state=state, **UNCLAIMED, **values)

@@ -71,7 +71,7 @@ class Specimens(Part):
         return [self.desk.image(self._row("specimens", one, "specimen")["image"]) for one in specimen_ids]
 
     def check(self, crops: Sequence[Image], beside: str | None = None) -> Checked:
-        """Refuses a crop with no signature. `beside` is a signatory whose specimens they should agree with."""
+        """Refuses a crop with no signature. They should agree with the signatory `beside`'s specimens."""
         if not 0 < len(crops) <= MAX_SPECIMENS:
             raise DeskError(f"enrol from 1 to {MAX_SPECIMENS} specimens at a time")
         verifier = self.desk.verifier

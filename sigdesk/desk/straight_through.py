@@ -59,12 +59,12 @@ class StraightThrough(Part):
     def preview(self, policy: Policy) -> Preview:
         self.desk.require(Permission.SUPERVISE)
         rows = self.store.stream(
-            "SELECT o.amount, o.currency, "
-            f"(SELECT decision FROM decisions WHERE order_id = d.order_id ORDER BY step DESC LIMIT 1), {TRUTH} "
+            f"SELECT o.amount, o.currency, {TRUTH}, "
+            "(SELECT decision FROM decisions WHERE order_id = d.order_id ORDER BY step DESC LIMIT 1) "
             "FROM decisions d JOIN orders o ON o.id = d.order_id WHERE d.routine = 1 AND o.amount <> ''"
         )
         taken = rejected = referred = not_genuine = 0
-        for amount, currency, decision, truth in rows:
+        for amount, currency, truth, decision in rows:
             if policy.covers(Decimal(amount), currency):
                 taken += 1
                 rejected += decision == "reject"
@@ -100,7 +100,7 @@ class StraightThrough(Part):
         specimens = self.desk.specimens.of(draft.customer_id)
         changes = [
             customer["specimens_changed_at"],
-            *(one.expires_at for one in specimens if one.state == "expired"),
+            *(one.expires_at or "" for one in specimens if one.state == "expired"),
         ]
         waiting = self.desk.approvals.is_waiting("specimens", draft.customer_id)
         return customer["signatures_needed"] == 1 and max(changes) <= settled and not waiting

@@ -23,3 +23,6 @@ class Entry(NamedTuple):
 
     def hash_after(self, previous: str) -> str:
         return sha256("\n".join(map(str, (previous, *self[:-1]))).encode())
+
+
+SELECT_ENTRIES = f"SELECT {', '.join(Entry._fields)} FROM log"

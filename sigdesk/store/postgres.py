@@ -90,7 +90,7 @@ class Postgres(Engine):
                 "the desk's URL cannot be read. Write postgresql://LOGIN@HOST/DATABASE, and "
                 "percent-encode any @ / ? or % in a password, or keep it in a .pgpass file"
             )
-        self._options = _TIMEOUTS | options | {"client_encoding": "utf8"}
+        self._options: dict[str, Any] = _TIMEOUTS | options | {"client_encoding": "utf8"}
         port = f":{options['port']}" if "port" in options else ""
         self.name = f"postgresql://{options.get('host', '')}{port}/{options.get('dbname', '')}"
 

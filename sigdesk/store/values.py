@@ -5,7 +5,6 @@ import secrets
 import time
 from datetime import UTC, datetime
 
-
 _last_tick = 0
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from sigdesk.store.chain import FIRST_HASH, Entry, Head
+from sigdesk.store.chain import FIRST_HASH, SELECT_ENTRIES, Entry, Head
 from sigdesk.store.schema import TABLES
 from sigdesk.store.store import Store
 from sigdesk.store.table import Kind, Row, Type, marks
@@ -42,9 +42,7 @@ class _Check:
     def run(self, earlier_head: str | None, progress: Progress | None) -> Verdict:
         stored_head = self.store.one("SELECT seq, hash FROM head") or {"seq": 0, "hash": None}
         last, found_earlier = Head(0, FIRST_HASH), earlier_head in (None, FIRST_HASH)
-        entries = map(
-            Entry._make, self.store.stream(f"SELECT {', '.join(Entry._fields)} FROM log ORDER BY seq")
-        )
+        entries = map(Entry._make, self.store.stream(f"{SELECT_ENTRIES} ORDER BY seq"))
         while batch := list(islice(entries, _BATCH)):
             sound = []
             for entry in batch:
@@ -81,7 +79,8 @@ class _Check:
         for table in TABLES.values():
             for column in table.columns_of(Type.BLOB):
                 for digest in self.store.column(
-                    f"SELECT DISTINCT t.{column} FROM {table.name} t LEFT JOIN blobs b ON b.hash = t.{column} "
+                    f"SELECT DISTINCT t.{column} FROM {table.name} t "
+                    f"LEFT JOIN blobs b ON b.hash = t.{column} "
                     f"WHERE t.{column} IS NOT NULL AND b.hash IS NULL"
                 ):
                     yield digest, "removed"

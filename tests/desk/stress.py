@@ -14,12 +14,18 @@ from pathlib import Path
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import ClaimLost
+from sigdesk.desk.files import Source
 from sigdesk.desk.models import Models
+from sigdesk.desk.orders import Details
 from sigdesk.store.errors import ConnectionLost
-from tests.desk.bank import ScriptedVerifier, draft, enrol, receive
+from tests.desk.bank import ScriptedVerifier, draft, enrol
 from tests.postgres import Server, find_programs
 
 CUSTOMERS = 200
+
+
+def use_scripted_verifier():
+    Models.verifier = lambda _: ScriptedVerifier()
 
 
 def patiently(call, *arguments):
@@ -29,10 +35,15 @@ def patiently(call, *arguments):
         time.sleep(0.1)
 
 
+def receive_some(location, first, payers):
+    with Desk(location) as desk, desk.store.transaction():
+        for number, account in enumerate(payers, first):
+            desk.files.receive(Source(f"order-{number}"), b"%d" % number, 1, Details(account=account))
+
+
 def work(location, confirmations):
     """Writes down each decision's id once the desk has confirmed it."""
-    verifier = ScriptedVerifier()
-    Models.verifier = lambda _: verifier
+    use_scripted_verifier()
     desk = patiently(Desk, location)
     with confirmations.open("ab", buffering=0) as confirmed:
         while True:
@@ -59,13 +70,16 @@ def run(location, folder, processes, orders, kills, server=None):
 
     with Desk(location, create=True) as desk:
         desk.settings.change("second_person", False)
-        desk.settings.change("lease_seconds", 1)
+        desk.settings.change("lease_seconds", 1 + orders // 5000)
         accounts = [
             enrol(desk, account=str(number)).account for number in range(min(CUSTOMERS, orders // 20))
         ]
-        with desk.store.transaction():
-            for _ in range(orders):
-                receive(desk, account=chance.choice(accounts))
+        payers = chance.choices(accounts, k=orders)
+        with context.Pool(processes) as pool:
+            pool.starmap(
+                receive_some,
+                [(location, first, payers[first : first + 100]) for first in range(0, orders, 100)],
+            )
         # Kills are spread over the work, not over time, so that all of them fall while there is work.
         events = [(chance.uniform(0, 0.8) * orders, "kill") for _ in range(kills)]
         events = sorted(events + [(orders / 2, "restart")] * bool(server))
@@ -102,7 +116,7 @@ def run(location, folder, processes, orders, kills, server=None):
 
 
 if __name__ == "__main__":
-    Models.verifier = lambda _, scripted=ScriptedVerifier(): scripted  # noqa: B008
+    use_scripted_verifier()
     with tempfile.TemporaryDirectory() as scratch:
         if sys.argv[1:] == ["postgresql"]:
             server = Server(find_programs(), durable=True)

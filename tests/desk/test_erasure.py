@@ -77,6 +77,10 @@ def test_only_the_customers_pages_leave_a_batch(local):
     first, second = local.orders.split(batch.id, [1])
     decide(local, customer, order=first)
     kept = decide(local, other, writer=50, order=second)
+    local.erasure.place_hold(other.id)
+    with pytest.raises(DeskError, match="shares a file"):
+        local.erasure.erase_customer(customer.id)
+    local.erasure.lift_hold(other.id)
     local.erasure.erase_customer(customer.id)
     with open_document(local.files.content(kept.file_id).data) as after, open_document(data) as before:
         assert after.page(0).min() == 255

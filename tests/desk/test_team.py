@@ -166,7 +166,7 @@ def test_a_dropped_connection_is_reported_and_loses_nothing(team, staff, monkeyp
     hang_up = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'operator1'"
     with monkeypatch.context() as patch:
         patch.setattr(Transaction, "log", lambda *_: shared_server().sql(hang_up) or operator.store.head())
-        with pytest.raises(ConnectionLost, match="no connection to postgresql://127.0.0.1"):
+        with pytest.raises(ConnectionLost, match="no connection to postgresql://"):
             operator.decisions.decide(accept)
     assert operator.history.count() == 0
     assert operator.decisions.decide(accept).state == "decided"

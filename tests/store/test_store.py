@@ -79,6 +79,13 @@ def test_threads_append_to_one_chain_while_a_snapshot_stands_still(store):
     assert (store.head().seq, verify(store).problem) == (40, None)
 
 
+def test_many_may_create_one_desk_at_once(location):
+    with ThreadPoolExecutor(6) as pool:
+        for store in list(pool.map(new_store, [location] * 6)):
+            with closing(store):
+                assert store.value("SELECT count(*) FROM head") == 1
+
+
 def test_history_is_append_only_even_for_the_owner(store):
     with store.transaction() as tx:
         tx.insert("decisions", decision="reject", operator=store.login)
