@@ -110,13 +110,18 @@ def _rows(
     desk: Desk,
     columns: list[str],
     wanted: HistoryFilter,
-    pseudonym: Callable[[str | None], str | None] | None,
+    pseudonym: Callable[[str], str] | None,
     progress: Callable[[int], object] | None,
 ) -> Generator[Row, None, None]:
     where, parameters = wanted.where()
     selected = ", ".join(COLUMNS[name] for name in columns)
     sql = f"SELECT {selected} FROM {_SOURCE} WHERE {where} ORDER BY d.at, d.id"
-    people = [columns.index(name) for name in _PEOPLE]
+    converted: dict[str, Callable[[str], str]] = {
+        "specimen_scores": _spaced_scores,
+        "models": _spaced_versions,
+    }
+    converted |= dict.fromkeys(_PEOPLE, pseudonym) if pseudonym else {}
+    conversions = [(columns.index(name), convert) for name, convert in converted.items()]
     previous, count = None, 0
     for row in desk.store.stream(sql, parameters):
         if row[0] == previous:  # two signatures with one score
@@ -124,23 +129,27 @@ def _rows(
         previous, count = row[0], count + 1
         if progress and not count % _ROWS_A_REPORT:
             progress(count)
-        if pseudonym:
-            cells = list(row)
-            for place in people:
-                cells[place] = pseudonym(cells[place])
-            yield cells
-        else:
-            yield row
+        cells = list(row)
+        for place, convert in conversions:
+            cells[place] = cells[place] and convert(cells[place])
+        yield cells
 
 
-def _pseudonyms(key: bytes) -> Callable[[str | None], str | None]:
+def _spaced_scores(stored: str) -> str:
+    return stored.strip("[]").replace(",", "")
+
+
+@lru_cache
+def _spaced_versions(stored: str) -> str:
+    return " ".join(f"{model}:{version}" for model, version in json.loads(stored).items())
+
+
+def _pseudonyms(key: bytes) -> Callable[[str], str]:
     """The same in every export of one desk. The letter keeps a spreadsheet from reading one as a number."""
 
     @lru_cache(maxsize=100_000)
-    def pseudonym(name: str | None) -> str | None:
-        return (
-            name if name in (None, MODEL) else "p" + hmac.digest(key, f"{name}".encode(), "sha256").hex()[:16]
-        )
+    def pseudonym(name: str) -> str:
+        return name if name == MODEL else "p" + hmac.digest(key, name.encode(), "sha256").hex()[:16]
 
     return pseudonym
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from sigdesk.errors import SigdeskError
 Row = Sequence[Any]  # cells are str, int, float, bool or None
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
-_FORMULA_STARTS = frozenset("=+-@＝＋－＠")
+_FORMULA = re.compile(r",\s*[-=+@－＝＋＠]")  # a comma, then a cell that a spreadsheet would run
 
 
 @contextmanager
@@ -68,15 +69,19 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
         write(_without_formulas(columns))
         count = 0
         for row in rows:
-            write(_without_formulas(row))
+            # Most rows need no quoting and no guard, and joining those is three times as fast.
+            line = ",".join(["" if cell is None else str(cell) for cell in row])
+            plain = line.count(",") == len(row) - 1 > 0 and not ('"' in line or "\n" in line or "\r" in line)
+            if plain and not _FORMULA.search("," + line):
+                stream.write(line + "\r\n")
+            else:
+                write(_without_formulas(row))
             count += 1
     return count
 
 
 def _without_formulas(row: Row) -> Row:
-    return [
-        "'" + cell if isinstance(cell, str) and cell.lstrip()[:1] in _FORMULA_STARTS else cell for cell in row
-    ]
+    return ["'" + cell if isinstance(cell, str) and _FORMULA.match("," + cell) else cell for cell in row]
 
 
 def _write_xlsx(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
@@ -103,9 +108,11 @@ def _write_xlsx(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
             line += 1
             count += 1
             for column, cell in enumerate(row):
+                if cell is None or cell == "":
+                    continue
                 if isinstance(cell, str):
                     sheet.write_string(line, column, cell.encode(errors="replace").decode(), text)
-                elif cell is not None:
+                else:
                     sheet.write(line, column, cell)
     return count
 

@@ -20,7 +20,8 @@ PAGE = encode_png(np.full((300, 200), 255, np.uint8))
 BANDS = Thresholds(0.4, 0.7)
 REASONS = {"accept": "signature-matches", "reject": "signature-differs", "refer": "signature-doubtful"}
 SIGNATURE = Signature(
-    0, 0, Box(5, 6, 40, 20), CROP, CROP, None, None, (), (), 0.9, "match", (), BANDS, "", False, None, {}, ""
+    *(0, 0, Box(5, 6, 40, 20), CROP, CROP, None, None, (), (0.9, 0.8), 0.9, "match", (), BANDS),
+    *("", False, None, {"verifier": "v1"}, ""),
 )
 
 

@@ -31,6 +31,7 @@ def test_every_format_holds_the_same_decisions(past, export, desk, tmp_path, end
     ]
     assert (rows[1]["customer"], rows[1]["account"]) == ("Işık 商事", "00860123456789012")
     assert (rows[1]["note"], rows[1]["box"], float(rows[1]["score"])) == ("مرحبا\nline two", "5 6 40 20", 0.9)
+    assert (rows[1]["specimen_scores"], rows[1]["models"]) == ("0.9 0.8", "verifier:v1")
     assert rows[1]["at"].endswith("+00:00")
     manifest = json.loads(manifest_path(out).read_text())
     assert (manifest["count"], manifest["head"]) == (2, desk.store.head().hash)

@@ -19,8 +19,15 @@ def read_csv(path):
 
 
 def test_csv_disarms_formulas_and_leaves_numbers_alone(tmp_path):
-    write_table(tmp_path / "t.csv", COLUMNS, [("007", "=1+1", -0.5), ("08", " @SUM(A1)", None)])
-    assert read_csv(tmp_path / "t.csv") == [COLUMNS, ["007", "'=1+1", "-0.5"], ["08", "' @SUM(A1)", ""]]
+    write_table(
+        tmp_path / "t.csv", COLUMNS, [("007", "=1+1", -0.5), ("08", " @SUM(A1)", None), ("+1", "", 2)]
+    )
+    assert read_csv(tmp_path / "t.csv") == [
+        COLUMNS,
+        ["007", "'=1+1", "-0.5"],
+        ["08", "' @SUM(A1)", ""],
+        ["'+1", "", "2"],
+    ]
 
 
 def test_xlsx_keeps_text_as_text(tmp_path):
@@ -39,7 +46,7 @@ def test_xlsx_goes_on_to_a_new_sheet_at_the_row_limit(tmp_path, monkeypatch):
 
 
 @settings(max_examples=25, deadline=None, derandomize=True, database=None)
-@given(st.text(st.characters()))
+@given(st.text(st.sampled_from(',"\r\n =-a') | st.characters()))
 @example('a\x00\x0b\r\n"\u2028\uffff\udc80')
 def test_no_text_aborts_a_table_or_breaks_its_rows(tmp_path_factory, note):
     folder = tmp_path_factory.mktemp("table")

@@ -35,7 +35,7 @@ class DecisionsTab(Tab):
         self.table.moved.connect(lambda decision: self.commands.enable(bool(decision), *self.commands))
         self.table.chosen.connect(lambda: self._ask(DecisionDialog))
         self.table.near_end.connect(self._show_more)
-        buttons = map(self.commands.button, ("sheet", "truth", "open"))
+        buttons = self.commands.button("sheet"), self.commands.keyed("truth"), self.commands.keyed("open")
         self.set_body(self.table, row(self.count, STRETCH, *buttons), grow=self.table)
         self.setFocusProxy(self.table)
 

@@ -3,25 +3,23 @@
 from datetime import date, timedelta
 from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from sigdesk.desk.customers import Customer
 from sigdesk.desk.history import MODEL, HistoryFilter
 from sigdesk.desk.reasons import VERDICTS
 from sigdesk.reports.days import day_end, day_start
-from sigdesk.ui import theme
 from sigdesk.ui.qa.parts import day_field
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, button, choice, holder, row, search_field, set_options
-from sigdesk.ui.widgets.customer_picker import CustomerPicker
+from sigdesk.ui.widgets.basic import Label, choice, holder, row, search_field, set_options
+from sigdesk.ui.widgets.customer_picker import CustomerFilter
 from sigdesk.ui.words import band_name, decision_name
 from sigdesk.ui.work import Tasks
 from sigdesk.vision.bands import BANDS
 
 _TYPING_PAUSE_MS = 250
 _CHOSEN_DAYS = -1
-_WIDEST_NAME = 130
+_WIDEST_NAME = 170
 
 
 class Filters(QWidget):
@@ -31,7 +29,6 @@ class Filters(QWidget):
         super().__init__()
         self._session = session
         self._tasks = Tasks(self, session.report)
-        self.customer: Customer | None = None
         periods = {1: self.tr("Today"), 7: self.tr("Last 7 days"), 30: self.tr("Last 30 days")}
         periods |= {365: self.tr("Last year"), 0: self.tr("All time"), _CHOSEN_DAYS: self.tr("Dates")}
         self.period = choice(self.tr("Period"), periods)
@@ -40,8 +37,8 @@ class Filters(QWidget):
         self._days = holder(row(self.since, Label("–", "muted"), self.until, spacing=3))
         self._days.hide()
         self.operator = choice(self.tr("Operator"), {None: self.tr("Any operator")})
-        self.operator.setMaximumWidth(_WIDEST_NAME + 40)
-        self.customer_button = button(self.tr("Any customer"), self.toggle_customer, icon="users")
+        self.operator.setMaximumWidth(_WIDEST_NAME)
+        self.customer = CustomerFilter(session)
         bands = {None: self.tr("Any band")} | {band: band_name(band) for band in BANDS}
         self.band = choice(self.tr("Band"), bands)
         verdicts = {None: self.tr("Any decision")} | {one: decision_name(one) for one in VERDICTS}
@@ -56,9 +53,14 @@ class Filters(QWidget):
         self.text.textChanged.connect(lambda: self._pause.start())
         for box in self.period, self.operator, self.band, self.decision:
             box.currentIndexChanged.connect(self._change)
-        for signal in self.since.dateChanged, self.until.dateChanged, self.disagrees.toggled:
+        for signal in (
+            self.since.dateChanged,
+            self.until.dateChanged,
+            self.disagrees.toggled,
+            self.customer.changed,
+        ):
             signal.connect(self._change)
-        who = (self.operator, self.customer_button)
+        who = (self.operator, self.customer)
         what = (self.band, self.decision, self.disagrees)
         self.setLayout(row(self.period, self._days, *who, *what, self.text, grow=self.text, spacing=6))
 
@@ -73,32 +75,15 @@ class Filters(QWidget):
             since,
             until,
             operator=self.operator.currentData(),
-            customer_id=self.customer.id if self.customer else None,
+            customer_id=self.customer.id,
             band=self.band.currentData(),
             decision=self.decision.currentData(),
             disagrees=self.disagrees.isChecked(),
             text=self.text.text().strip(),
         )
 
-    def toggle_customer(self) -> None:
-        """Asks for a customer, or lets go of the one that is chosen."""
-        self._tasks.start(self._toggle_customer())
-
     def refresh(self) -> None:
         self._tasks.start(self._list_operators(), "operators")
-
-    async def _toggle_customer(self) -> None:
-        if self.customer:
-            self.customer = None
-        else:
-            picker = CustomerPicker(self, self._session)
-            await picker.ask()
-            self.customer = picker.customer
-        name = self.customer.name if self.customer else self.tr("Any customer")
-        shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_NAME)
-        self.customer_button.setText(shown.replace("&", "&&"))
-        theme.set_icon(self.customer_button, "x" if self.customer else "users")
-        self._change()
 
     async def _list_operators(self) -> None:
         logins = await self._session.desk(lambda desk: desk.history.operators())

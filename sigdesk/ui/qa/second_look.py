@@ -13,13 +13,12 @@ from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.evidence import Evidence
 from sigdesk.ui.qa.decision import DecisionDialog
 from sigdesk.ui.qa.parts import Stat, Tab, number_field, section
+from sigdesk.ui.review.guard import Guard
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, field, row
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import decision_name, time_text
-
-LEAST_LOOK = 0.3  # seconds; a key that comes sooner is a bounce of the last answer
 
 
 class LookDialog(Dialog):
@@ -30,16 +29,17 @@ class LookDialog(Dialog):
         self.commands = Actions(self)
         self.commands.add(
             [
-                Action("accept", self.tr("Accept"), "A", lambda: self._answer("accept"), "check"),
-                Action("reject", self.tr("Reject"), "R", lambda: self._answer("reject"), "x"),
+                Action("accept", self.tr("Accept"), "A", lambda: self._answer("accept")),
+                Action("reject", self.tr("Reject"), "R", lambda: self._answer("reject")),
                 Action("skip", self.tr("Skip"), "K", lambda: self._answer(None)),
             ]
         )
         self.evidence = Evidence(session, self.commands, blind=True)
+        self._guard = Guard(self.evidence.comparison.raw.view)
         self.evidence.comparison.viewpoint.changed.connect(self._start_clock)
         self.counter, self.note = Label("", "muted"), field(self.tr("Note"), self.tr("Note, if you wish"))
         self.note.setMinimumWidth(320)
-        answers = [self.commands.button(id, theme.TONES.get(id, "")) for id in ("accept", "reject", "skip")]
+        answers = [self.commands.keyed(id, theme.TONES.get(id, "")) for id in ("accept", "reject", "skip")]
         for place, part in enumerate((*answers, self.note, self.counter)):
             self.buttons.insertWidget(place, part)
         self.set_body(self.evidence, grow=self.evidence)
@@ -52,14 +52,16 @@ class LookDialog(Dialog):
     def _start_clock(self) -> None:
         if self._due and self.evidence.comparison.raw.view.image is not None:
             self._due, self.shown_at = False, time.monotonic()
+            self._guard.restart()
 
     def _answer(self, decision: str | None) -> None:
-        seconds = 0 if self.shown_at is None else time.monotonic() - self.shown_at
-        if not self.tasks.is_running("step") and (decision is None or seconds >= LEAST_LOOK):
-            self.tasks.start(self._save(decision, seconds), "step")
+        seen = self._guard.admits() and self.shown_at is not None
+        if not self.tasks.is_running("step") and (seen or decision is None):
+            self.tasks.start(self._save(decision), "step")
 
-    async def _save(self, decision: str | None, seconds: float) -> None:
-        if decision:
+    async def _save(self, decision: str | None) -> None:
+        if decision and self.shown_at is not None:
+            seconds = round(time.monotonic() - self.shown_at, 1)
             look = self._waiting[self._place], decision, seconds, self.note.text()
             await self._session.desk(lambda desk: desk.review.record_second_look(*look))
         if self._place + 1 == len(self._waiting):
@@ -86,8 +88,8 @@ class SecondLookTab(Tab):
         self.commands = Actions(self)
         self.commands.add(
             [
-                Action("draw", self.tr("Draw a sample"), "D", lambda: self.tasks.start(self._draw()), "plus"),
-                Action("look", self.tr("Start looking"), "L", lambda: self.tasks.start(self._look()), "play"),
+                Action("draw", self.tr("Draw a sample"), "D", lambda: self.tasks.start(self._draw())),
+                Action("look", self.tr("Start looking"), "L", lambda: self.tasks.start(self._look())),
             ]
         )
         self.commands.enable(session.may(Permission.REVIEW), "draw")
@@ -103,7 +105,7 @@ class SecondLookTab(Tab):
         )
         stats = row(self.waiting, self.looks, self.agreed, self.disagreed)
         tools = row(
-            self.sample_size, self.commands.button("draw"), STRETCH, self.commands.button("look", "accent")
+            self.sample_size, self.commands.keyed("draw"), STRETCH, self.commands.keyed("look", "accent")
         )
         self.set_body(
             section(self.tr("A second, blind look"), text, stats, tools), self.table, grow=self.table

@@ -6,11 +6,11 @@ from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QLabel
 
 from sigdesk.reports.decisions import manifest_path
-from sigdesk.ui.qa import second_look
 from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog
 from sigdesk.ui.qa.exporting import ExportDialog
 from sigdesk.ui.qa.second_look import LookDialog
 from sigdesk.ui.qa.view import QaView
+from sigdesk.ui.review import guard
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
 from tests.desk.bank import enrol
 from tests.ui.qa.screens import decide
@@ -48,12 +48,12 @@ def test_each_filter_narrows_the_list(view, decisions, hands, settle):
     assert listed() == [0, 1, 2]
     choose(filters.band, "mismatch")
     assert listed() == [1, 2]
-    filters.customer_button.click()
+    filters.customer.click()
     picker = hands.dialog(CustomerPicker)
     picker.search.field.setText("0099")
     picker.submit()
     assert listed() == [2]
-    filters.customer_button.click()
+    filters.customer.click()
     filters.disagrees.click()
     assert listed() == [1]
     choose(filters.operator, decisions[0].operator)
@@ -91,12 +91,13 @@ def test_the_second_look_is_blind_and_a_bounced_key_answers_once(view, desk, han
     dialog = hands.dialog(LookDialog)
     for done in range(3):
         hands.until(lambda: dialog.shown_at and dialog.counter.text() == f"{done + 1} of 3")  # noqa: B023
+        dialog.repaint()
         shown = " ".join(label.text() for label in dialog.findChildren(QLabel) if label.isVisible())
         for hint in ("Accepted", "Rejected", "Match", "Mismatch", "0.90", "0.10", "private", desk.login):
             assert hint not in shown
-        monkeypatch.setattr(second_look, "LEAST_LOOK", 1e6)
+        monkeypatch.setattr(guard, "LOOK_SECONDS", 1e6)
         hands.press("R")
-        monkeypatch.setattr(second_look, "LEAST_LOOK", 0)
+        monkeypatch.setattr(guard, "LOOK_SECONDS", 0)
         hands.press("A")
         hands.press("R")
     settle()
