@@ -9,7 +9,7 @@ from itertools import islice
 from sigdesk.store.chain import FIRST_HASH, SELECT_ENTRIES, Entry, Head
 from sigdesk.store.schema import TABLES
 from sigdesk.store.store import Store
-from sigdesk.store.table import Kind, Row, Type, marks
+from sigdesk.store.table import Kind, Row, Table, Type, marks
 from sigdesk.store.values import sha256
 
 Progress = Callable[[int, int], None]  # done, of how many
@@ -29,10 +29,16 @@ def verify(store: Store, earlier_head: str | None = None, progress: Progress | N
         return _Check(store).run(earlier_head, progress)
 
 
+def _lawful(table: Table, erased: bool) -> bool:
+    """Whether a later entry may change, or erase, a row of this table."""
+    return table.kind is Kind.RECORD or (table.kind is Kind.EVIDENCE and erased)
+
+
 class _Check:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.problems: list[tuple[int, str]] = []
+        self.problems: list[tuple[int, str]] = []  # of the chain itself, with the entry
+        self.row_problems: list[tuple[int, str]] = []
         # Rows that differ from an entry. That is in order only if a later entry changes or erases them.
         self.differing: dict[tuple[str, str], tuple[Entry, str | None, bool]] = {}
         self.matched: Counter[str] = Counter()
@@ -61,11 +67,13 @@ class _Check:
             self.problems.append((last.seq + 1, "is missing: the log was shortened"))
         elif last._asdict() != stored_head:
             self.problems.append((last.seq, "is not the entry that the log's head names"))
-        # A row's later entry may be the broken one, so a broken chain is named before any row.
-        for (table, row_id), (entry, _, present) in () if self.problems else self.differing.items():
-            self._blame(entry, table, row_id, "was altered" if present else "was removed")
-        if self.problems:
-            seq, problem = min(self.problems)
+        broken = bool(self.problems)
+        for (table, row_id), (entry, _, present) in self.differing.items():
+            # Where the chain is broken, the lost entry may be the one that changed or erased the row.
+            if not (broken and _lawful(TABLES[table], erased=not present)):
+                self._blame(entry, table, row_id, "was altered" if present else "was removed")
+        if found := self.problems + self.row_problems:
+            seq, problem = min(found)
             return Verdict(last, f"entry {seq} {problem}", seq)
         if not found_earlier:
             return Verdict(last, f"no entry has the hash {earlier_head}: the log was rewritten or shortened")
@@ -73,7 +81,9 @@ class _Check:
 
     def _bad_blobs(self) -> Iterator[tuple[str, str]]:
         for digest in self.store.column("SELECT hash FROM blobs"):
-            data = self.store.value("SELECT data FROM blobs WHERE hash = ?", (digest,))
+            # SQLite lets a blob be overwritten with text that cannot even be read.
+            as_bytes = "data" if self.store.shared else "CAST(data AS BLOB)"
+            data = self.store.value(f"SELECT {as_bytes} FROM blobs WHERE hash = ?", (digest,))
             if not isinstance(data, bytes) or sha256(data) != digest:
                 yield digest, "altered"
         for table in TABLES.values():
@@ -102,8 +112,9 @@ class _Check:
         for entry, table, row_id, digest, before in named:
             key, row = (table.name, row_id), rows[table.name].get(row_id)
             earlier = self.differing.pop(key, None)
-            lawful = table.kind is Kind.RECORD or (table.kind is Kind.EVIDENCE and digest is None)
-            if earlier and not (lawful and (digest is None or before == earlier[1])):
+            if earlier and not (
+                _lawful(table, erased=digest is None) and (digest is None or before == earlier[1])
+            ):
                 self._blame(earlier[0], *key, f"was altered before or by entry {entry.seq}")
             elif before and not earlier:
                 self._blame(entry, *key, "had been added without an entry")
@@ -123,7 +134,7 @@ class _Check:
         return {row["id"]: row for rows in found for row in rows}
 
     def _blame(self, entry: Entry, table: str, row_id: str, what: str) -> None:
-        self.problems.append((entry.seq, f"({entry.action}, {entry.at}): {table} row {row_id} {what}"))
+        self.row_problems.append((entry.seq, f"({entry.action}, {entry.at}): {table} row {row_id} {what}"))
 
     def _strays(self) -> Iterator[str]:
         """What was added or changed where no entry points."""

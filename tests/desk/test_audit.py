@@ -61,10 +61,11 @@ def test_the_first_bad_entry_is_named(worked):
         [f"DELETE FROM decisions WHERE id >= '{middle.id}'"],
         [f"UPDATE notes SET note = 'Not seen' WHERE id = '{middle.id}'"],
         [f"DELETE FROM signatures WHERE decision_id = '{middle.id}'"],
-        [f"UPDATE blobs SET data = 'x' WHERE hash = {raw}"],
+        [f"UPDATE blobs SET data = data || 'x' WHERE hash = {raw}"],
         [f"DELETE FROM blobs WHERE hash = {raw}"],
         [f"UPDATE log SET actor = 'someone' WHERE seq = {seq}"],
         [f"DELETE FROM log WHERE seq = {seq}"],
+        [f"DELETE FROM decisions WHERE id = '{middle.id}'", f"DELETE FROM log WHERE seq = {seq + 1}"],
         [f"DELETE FROM log WHERE seq >= {seq}"],
         [
             f"UPDATE log SET seq = {new} WHERE seq = {old}"
