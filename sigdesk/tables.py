@@ -153,7 +153,7 @@ def _places(cells: list[Cell], names: dict[str, str]) -> dict[str, list[int]]:
 
 
 def _rows(path: Path, header: list[Cell], places: dict[str, list[int]], lines: Iterable[_Line]) -> list[Row]:
-    rows = []
+    rows: list[Row] = []
     for count, (number, cells) in enumerate(lines):
         if count >= MAX_ROWS + _HEADER_WITHIN or len(rows) > MAX_ROWS:
             raise TableError(f"{path.name} has too many rows: the limit is {MAX_ROWS:,}")
@@ -249,7 +249,7 @@ def _workbook_cell(cell: Any) -> Cell:
 
 def _tidy(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
-        text = re.sub(r"[\u200b\ufeff\0-\x08\x0e-\x1f]", "", unicodedata.normalize("NFC", text))
+        text = re.sub(r"\x1b\[[\d;]*m|[\u200b\ufeff\0-\x08\x0e-\x1f]", "", unicodedata.normalize("NFC", text))
         text = re.sub(r"[\t\xa0\u202f]", " ", text)
     text = text.strip()
     # ="0012" is how exports keep a spreadsheet from dropping the zeros.

@@ -39,7 +39,7 @@ def box_numbers(text: str) -> tuple[int, ...]:
 
 def run(arguments: argparse.Namespace) -> None:
     from sigdesk.documents import open_document
-    from sigdesk.intake.signatures import find_signature, signature_in_box, specimen_crops
+    from sigdesk.intake.signatures import find_signature, specimen_crops
     from sigdesk.vision.box import Box
     from sigdesk.vision.reasons import REASONS
     from sigdesk.vision.verifier import Result, Verifier
@@ -47,10 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     page = None if arguments.page is None else arguments.page - 1
     with open_document(arguments.order, arguments.password) as document:
         verifier = Verifier()
-        if arguments.box:
-            found = signature_in_box(document, page or 0, Box(*arguments.box))
-        else:
-            found = find_signature(verifier, document, page)
+        found = find_signature(verifier, document, page, Box(*arguments.box) if arguments.box else None)
     specimens = [(name, crop) for name in arguments.specimen for crop in specimen_crops(verifier, name)]
     if found:
         result = verifier.compare(found.crop, [crop for _, crop in specimens])

@@ -92,7 +92,7 @@ def _tiff_frames(data: bytes) -> list[int]:
     file = io.BytesIO(data)
     directory = TiffImagePlugin.ImageFileDirectory_v2(data[: 16 if data[2] == 43 else 8])
     places: set[int] = set()
-    pages = []
+    pages: list[int] = []
     while directory.next and directory.next not in places and len(pages) <= MAX_PAGES:
         places.add(directory.next)
         file.seek(directory.next)

@@ -50,6 +50,7 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
     chosen = order.customer_id if order.customer_source == "operator" else None
     if document.mail and document.mail.skipped:
         seen.warnings.append(f"Attachments that cannot be shown: {', '.join(document.mail.skipped)}.")
+    unseen = range(0)
     for index in order.pages:
         try:
             page = upright_page(desk.verifier, document, index)
@@ -59,6 +60,7 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
         except DocumentError as error:
             seen.warnings.append(str(error))
             seen.doubt = "Not every page could be read."
+            unseen = range(index, order.pages.stop)  # any of them may be signed
             break
     payer = choice.choose(seen.sightings, seen.doubt)
     customer_id = chosen or (payer.customer.id if payer.customer else None)
@@ -85,7 +87,7 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
         payer.question,
         " ".join(seen.warnings),
     )
-    signed_pages = tuple(sorted({candidate.page for candidate in seen.candidates}))
+    signed_pages = tuple(sorted({*unseen, *(candidate.page for candidate in seen.candidates)}))
     source = "operator" if chosen else payer.source or ""
     return Preparation(customer_id, source, seen.channel, signed_pages, signatures, findings.to_json())
 
@@ -171,4 +173,4 @@ class Preparer:
             if isinstance(error, SigdeskError) and not isinstance(error, DocumentError):
                 raise
             warning = f"This order could not be prepared: {error}"
-            return Preparation(findings=Findings(warning=warning).to_json())
+            return Preparation(signed_pages=tuple(order.pages), findings=Findings(warning=warning).to_json())

@@ -47,12 +47,10 @@ def upright_page(verifier: Verifier, document: Document, index: int) -> UprightP
     return UprightPage(index, survey.turn, image, verifier.locate(image))
 
 
-def signature_in_box(document: Document, page: int, box: Box) -> Found:
-    return Found(page, 0, box, box.cut(document.page(page)))
-
-
-def find_signature(verifier: Verifier, document: Document, page: int | None = None) -> Found | None:
-    """The best box on the given page, or on the first page that is signed."""
+def find_signature(verifier: Verifier, document: Document, page: int | None, box: Box | None) -> Found | None:
+    """The given box; or else the best one on the given page, or on the first page that is signed."""
+    if box:
+        return Found(page or 0, 0, box, box.cut(document.page(page or 0)))
     for index in range(len(document)) if page is None else [page]:
         upright = upright_page(verifier, document, index)
         if upright.boxes:
@@ -87,4 +85,4 @@ def _is_sheet(image: Image) -> bool:
     ink = (page_ink(image) > 96).astype(np.uint8)
     count, _, marks, _ = cv2.connectedComponentsWithStats(ink)
     heights = marks[1:, cv2.CC_STAT_HEIGHT]
-    return count > 1 and (np.count_nonzero(heights >= 4) > 80 or heights.max() < len(ink) / 6)
+    return count > 1 and bool(np.count_nonzero(heights >= 4) > 80 or heights.max() < len(ink) / 6)

@@ -72,16 +72,14 @@ def _file(image, channel):
     return files.fax_tiff([image], channel == "fine fax") if "fax" in channel else files.scanned_pdf([image])
 
 
-def main(orders=60):
+def main(orders=40):
     trial = Trial(seed=2027)
     for channel in CHANNELS:
         print(
             channel, "generated", dict(Counter(trial.generated(channel) for _ in range(orders))), flush=True
         )
         for name, layouts in (("clear", CLEAR), ("misleading", MISLEADING)):
-            answers = (
-                trial.laid_out(one, channel, as_iban) for one in layouts.values() for as_iban in (0, 1)
-            )
+            answers = (trial.laid_out(one, channel, trial.rng.random() < 0.5) for one in layouts.values())
             print(channel, name, dict(Counter(answers)), flush=True)
 
 

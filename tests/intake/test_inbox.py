@@ -112,7 +112,8 @@ def test_a_list_gives_the_details_and_the_order_of_the_queue(watch, desk, put, f
     put(
         "Orders.CSV",
         "Morning batch\n\nFile name;Payer account;Payee account;Ref;Amount;Sender;Due\n"
-        "C:\\scans\\B.TIF;0012;0099;PO-7;1.250,50 €;Branch 4;2027-01-15T14:00Z\nc;;;PO-8;;;2027-01-15T09:00Z\n",
+        "C:\\scans\\B.TIF;0012;0099;PO-7;1.250,50 €;Branch 4;2027-01-15T14:00Z\n"
+        "c;;;PO-8;;;2027-01-15T09:00Z\n",
     )
     put("d.csv", "reference\nPO-9\n")
     for seed, name in enumerate("abcd"):

@@ -95,6 +95,7 @@ def test_the_sidecar_names_the_payer():
         {"rows": ["Payer account: 0532013000"], "name": "0077000001.pdf"},
         {"rows": ["Payer account: 9999999999"], "listed": "0532013000"},
         {"rows": ["Payee account: 0532013000"], "listed": "0532013000"},
+        {"rows": ["Payer account: 0077000001"], "listed": "0532013000", "source": "ocr"},
     ],
 )
 def test_sources_that_disagree_ask_the_operator(sources):

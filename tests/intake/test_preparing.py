@@ -94,7 +94,8 @@ def test_an_order_that_cannot_be_drawn_does_not_hold_up_the_rest(desk, renderer)
     (order_id,) = desk.files.receive(Source("odd.pdf"), b"%PDF-1.7 and nothing else", 1).order_ids
     preparer = Preparer(desk, renderer)
     assert preparer.prepare_next().id == order_id and preparer.prepare_next() is None
-    assert "damaged" in Findings.from_json(desk.preparations.get(order_id).findings).warning
+    preparation = desk.preparations.get(order_id)
+    assert "damaged" in Findings.from_json(preparation.findings).warning and preparation.signed_pages == (0,)
 
 
 def test_the_background_process_prepares_at_low_priority_and_ends(desk, inbox, payer, order_page, put):

@@ -34,6 +34,7 @@ class Sighting:
     role: Role
     source: Source
     line: str  # the words that it came from, for the operator
+    sure: bool  # that the number is this customer's, and not a misreading or another bank's
     page: int | None = None
 
 
@@ -50,8 +51,9 @@ def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
         numbers = find_numbers(account.upper())
         number = numbers[0] if numbers and numbers[0].iban else Number(account, 0, len(account))
         customer, sure = _holder(number, directory)
-        role: Role = "payer" if sure or not customer else "unknown"
-        yield Sighting(number.text, customer, role, "sidecar", f"Payer's account in the list: {account}")
+        yield Sighting(
+            number.text, customer, "payer", "sidecar", f"Payer's account in the list: {account}", sure
+        )
 
 
 def in_file_name(name: str, directory: Directory) -> Iterator[Sighting]:
@@ -63,9 +65,9 @@ def in_file_name(name: str, directory: Directory) -> Iterator[Sighting]:
         customer, sure = _holder(number, directory)
         words = re.findall(r"[^\W_]+", stem[: number.start])
         roles = (wording.label_role(" ".join(words[-count:])) for count in (1, 2, 3))
-        role = next(filter(None, roles), "unknown") if sure else "unknown"
+        role: Role = next((role for role in roles if role), "unknown")
         if customer:
-            yield Sighting(number.text, customer, role, "name", name)
+            yield Sighting(number.text, customer, role, "name", name, sure)
 
 
 def on_page(
@@ -81,17 +83,15 @@ def on_page(
         if not (customer or number.long):
             continue
         evidence = layout.role(line, number)
-        role = evidence.role
-        if customer and role == "payer":
+        if customer and evidence.role == "payer":
             if source == "ocr" and not number.iban:
                 sure = not _has_neighbour(number.text, customer, directory)
             if evidence.holder:
                 sure = wording.shows_name(" ".join(evidence.holder), customer.name)
             elif not sure:
                 sure = any(wording.shows_name(other.text, customer.name) for other in layout.lines[:12])
-            role = "payer" if sure else "unknown"
         shown = f"{evidence.label.rstrip(': ')}: {line.text}" if evidence.label else line.text
-        sightings.append(Sighting(number.text, customer, role, source, shown, page))
+        sightings.append(Sighting(number.text, customer, evidence.role, source, shown, sure, page))
     return sightings
 
 
@@ -99,7 +99,11 @@ def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
     """`doubt` is a reason to ask the operator whatever the sightings say."""
     ranked = sorted(
         sightings,
-        key=lambda seen: (("payer", "unknown", "payee").index(seen.role), _BY_TRUST.index(seen.source)),
+        key=lambda seen: (
+            ("payer", "unknown", "payee").index(seen.role),
+            not seen.sure,
+            _BY_TRUST.index(seen.source),
+        ),
     )
     known = [(seen.customer.id, seen) for seen in ranked if seen.customer]
     first_of = dict(reversed(known))
@@ -118,20 +122,16 @@ def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) ->
         return "No account is shown to be the payer's." if suggestions else "No customer's account was found."
     best = suggestions[0]
     for seen in sightings:
-        if seen.customer and best.customer and seen.customer.id == best.customer.id:
-            if seen.role == "payee" and seen.account == best.account:
-                return "The same account is given as the payer's and as the payee's."
-        elif seen.role == "payer" and (seen.customer or not _same_account(seen.account, best.account)):
-            return "More than one account is given as the payer's."
-        elif seen.source in ("name", "sidecar") and seen.role == "unknown":
-            return "The file's name or list gives another customer than the order."
-        elif seen.role == "payee" and _same_account(seen.account, best.account):
+        # A national number may stand beside the IBAN that holds it.
+        same_account = seen.account in best.account or best.account in seen.account
+        agrees = seen.customer == best.customer if seen.customer else same_account
+        if seen.role == "payee" and same_account:
             return "The same account is given as the payer's and as the payee's."
-    return ""
-
-
-def _same_account(one: str, other: str) -> bool:
-    return one in other or other in one
+        if seen.role == "payer" and not agrees:
+            return "More than one account is given as the payer's."
+        if seen.role == "unknown" and seen.source == "name" and not agrees:
+            return "The file's name gives another customer."
+    return "" if best.sure else "The payer's account is not certain, and no name beside it confirms it."
 
 
 def _holder(number: Number, directory: Directory) -> tuple[Customer | None, bool]:

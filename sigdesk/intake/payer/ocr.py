@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -17,7 +18,7 @@ _FINDING_PIXELS = 480_000  # the page's size when lines are looked for
 _LINE_HEIGHT = 48
 _SQUEEZE = 0.8  # reading takes time by the width, and stays as exact down to this
 _STRETCH = 1.25
-_SEARCH_WIDTH = 110  # line heights of text that are searched for numbers on one page
+_SEARCH_WIDTH = 80  # line heights of text that are searched for numbers on one page
 _SHORTEST_NUMBER = 3.0  # in heights of its digits
 _LEAST_CONFIDENCE = 0.8
 
@@ -65,7 +66,7 @@ class Ocr:
         return RapidOCR(params=settings)
 
     def lines(self, page: Image) -> tuple[list[ScannedLine], list[ScannedLine]]:
-        """All lines of an upright page, and those of them that look as if they hold a long number."""
+        """All lines of an upright page, and those of them that hold a number."""
         grey = to_grey(page)
         scale = min(1.0, (_FINDING_PIXELS / grey.size) ** 0.5)
         height, width = (max(32, round(side * scale / 32) * 32) for side in grey.shape)
@@ -76,7 +77,23 @@ class Ocr:
         level = _unskewing(corners)
         lines = [ScannedLine(_cut(grey, box), level @ box.mean(axis=0), self._read) for box in corners]
         lines = [line for line in lines if line.image.shape[1] > line.image.shape[0]]
-        return lines, _promising(lines)
+        return lines, self._numbered(lines)
+
+    def _numbered(self, lines: list[ScannedLine]) -> list[ScannedLine]:
+        """Reads the stretches that look most like numbers, for as long as the allowance lasts."""
+        stretches = [(line, start, end) for line in lines for start, end in _tall_runs(line.image)]
+        stretches.sort(key=lambda one: (one[1] - one[2]) / len(one[0].image))
+        numbered, allowance = [], float(_SEARCH_WIDTH)
+        for line, start, end in stretches:
+            height, width = line.image.shape
+            part = line.image[:, max(start - height // 2, 0) : end + height // 2]
+            whole = part.shape[1] > 0.6 * width
+            cost = (width if whole else part.shape[1]) / height
+            if line not in numbered and cost <= allowance:
+                allowance -= cost
+                text = line.text if whole else self._read_at(part, _SQUEEZE)
+                numbered += [line] if re.search(r"(\d[ ./-]?){4}", text) else []
+        return numbered
 
     def _read(self, line: Image) -> str:
         text = self._read_at(line, _SQUEEZE)
@@ -103,28 +120,20 @@ def _cut(page: Image, box: np.ndarray) -> Image:
     return cv2.warpAffine(page, to_page, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _promising(lines: list[ScannedLine]) -> list[ScannedLine]:
-    runs = [(_tall_run(line.image), line) for line in lines]
-    chosen, left = [], float(_SEARCH_WIDTH)
-    for run, line in sorted(runs, key=lambda pair: -pair[0]):
-        width = line.image.shape[1] / line.image.shape[0]
-        if run >= _SHORTEST_NUMBER and width <= left:
-            chosen.append(line)
-            left -= width
-    return chosen
-
-
-def _tall_run(line: Image) -> float:
-    """The longest stretch of characters as tall as capitals, in their heights. Lower case has none."""
+def _tall_runs(line: Image) -> list[tuple[int, int]]:
+    """From and to which column a number's worth of characters is as tall as capitals. Lower case is not."""
     ink = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     if ink.mean() > 0.55:  # light on dark
         ink = 1 - ink
     ink[ink.mean(axis=1) > 0.85] = 0  # a ruled line
-    ink = ink[:, ink.any(axis=0)]
-    if not ink.size:
-        return 0.0
-    ink = cv2.dilate(ink, np.ones((1, max(len(ink) // 4, 2)), np.uint8))
+    inked = np.flatnonzero(ink.any(axis=0))
+    if not inked.size:
+        return []
+    # Bridges the thin parts of a 1 or a 7; less in a sentence, where that would pass many words too.
+    bridge = len(ink) // (2 if ink.shape[1] < 12 * len(ink) else 4)
+    ink = cv2.dilate(ink[:, inked], np.ones((1, max(bridge, 2)), np.uint8))
     heights = len(ink) - ink[::-1].argmax(axis=0) - ink.argmax(axis=0)
     capital = float(np.percentile(heights, 80))
     breaks = np.flatnonzero(np.r_[True, heights < 0.8 * capital, True])
-    return float(np.diff(breaks).max()) / capital
+    runs = (run for run in pairwise(breaks) if run[1] - run[0] >= _SHORTEST_NUMBER * capital)
+    return [(int(inked[start]), int(inked[end - 2])) for start, end in runs]

@@ -73,8 +73,13 @@ def has_words(text: str) -> bool:
 def _squeezed(label: str) -> str:
     # A section's number or letter, and the field number of a SWIFT form, say nothing.
     label = re.sub(r"^\W*(?:[A-H]|[IVX]+)[.)]\s|\b\d{1,2}[A-K]?\b", " ", label)
-    words = fold(label[:80]).split()
-    return "".join((get_close_matches(word, _MENDED, 1, 0.8) or [word])[0] for word in words)
+    return "".join(map(_mended, fold(label[:80]).split()))
+
+
+def _mended(word: str) -> str:
+    return next(
+        iter(get_close_matches(word, [one for one in _MENDED if len(one) >= len(word)], 1, 0.8)), word
+    )
 
 
 def label_role(text: str) -> Role | None:
