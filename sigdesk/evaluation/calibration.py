@@ -21,7 +21,9 @@ FEWEST_WRITERS, FEWEST_COMPARISONS = 5, 30  # of one truth, to move a condition'
 _FOLDS = 4
 _RESAMPLES = 200
 
-UNCALIBRATED = Calibration(dict.fromkeys(CONDITIONS, Thresholds(0, 1.001)), 0.5, "nothing")
+UNCALIBRATED = Calibration(
+    dict.fromkeys(CONDITIONS, Thresholds(0, 1.001)), {"other": 0.5, "forged": 0.5}, "nothing"
+)
 
 
 def calibrate(trials: Trials, scorer: Scorer, source: str, own_data: bool = False) -> Calibration:
@@ -49,13 +51,10 @@ def calibrate(trials: Trials, scorer: Scorer, source: str, own_data: bool = Fals
         for count, part in scored.items():
             left_out = (one for one in part if folds.get(one.trial.questioned.writer, 0) == fold)
             held_out[count] += [_banded(one, thresholds) for one in left_out]
-    # Forgers and other people weigh alike in a forced answer, however many more pairs the others make.
-    kinds = {one.trial.truth for one in scored["one"]} - {"genuine"}
-    forced = [
-        curve([one for one in scored["one"] if one.trial.truth in ("genuine", kind)]).equal_error().threshold
-        for kind in kinds
-    ]
-    equal_error = float(np.mean(forced)) if forced else scorer.verifier.calibration.equal_error
+    equal_error = dict(scorer.verifier.calibration.equal_error)
+    for kind in {one.trial.truth for one in scored["one"]} - {"genuine"}:
+        against = [one for one in scored["one"] if one.trial.truth in ("genuine", kind)]
+        equal_error[kind] = curve(against).equal_error().threshold
     tested = {count: band_shares(part) for count, part in held_out.items() if part}
     return Calibration(fit_thresholds(everything, current), equal_error, source, own_data, tested)
 

@@ -1,10 +1,10 @@
 """Freezes a study on a desk: its design, its images, and each model's scores and threshold."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
-from functools import cache, partial
-from itertools import cycle, islice, product
+from functools import cache
+from itertools import chain, cycle, islice, product
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +14,18 @@ from sigdesk.store.transaction import Transaction
 from sigdesk.study.design import Choice, Crop, design
 from sigdesk.study.raters import insert_rater
 from sigdesk.study.records import PRACTICE, Arm, Model, Score, Study
-from sigdesk.study.settings import Settings, StudyError
+from sigdesk.study.settings import MOST_SEED, Settings, StudyError
 from sigdesk.study.sources import Source, generated
 from sigdesk.study.storage import find_name, load_study
+from sigdesk.vision.features import Features
 from sigdesk.vision.image import decode_png, encode_png, resize
 from sigdesk.vision.verifier import Verifier
 
 Progress = Callable[[int, int], object]  # pairs done, of how many
 LONGEST_NAME = 80
 LONGEST_SIDE = 1600  # pixels; a larger crop is frozen at this size
-_PRACTICE_SEED = 2**31  # no study's generated writers come from it
+_BATCH = 16
+_PRACTICE_SEED = MOST_SEED + 1  # no study's generated writers come from it
 
 
 def create_study(
@@ -36,18 +38,19 @@ def create_study(
     choices += [(PRACTICE, choice) for choice in _practice(settings)]
 
     frozen, verifier = cache(_freeze), desk.verifier
-    score, writers = _scorer(verifier), dict[str, int]()
-    images, scores = {}, {}
-    for number, (_, choice) in enumerate(choices, 1):
-        specimen, questioned = frozen(choice.specimen), frozen(choice.question.crop)
-        images[number] = {"specimen_image": specimen, "questioned_image": questioned}
+    images = {
+        number: (frozen(choice.specimen), frozen(choice.question.crop))
+        for number, (_, choice) in enumerate(choices, 1)
+    }
+    scores, cleaned = {}, {}
+    for number, score in _scores(verifier, images, progress):
+        scores[number] = score
         if settings.assisted_per_pair:
-            images[number]["cleaned_image"] = encode_png(verifier.clean(decode_png(questioned)))
-        scores[number] = score(specimen, questioned)
-        progress(number, len(choices))
+            cleaned[number] = encode_png(verifier.clean(decode_png(images[number][1])))
 
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock("studies")
+        _refuse_erased(desk, transaction, [choice for _, choice in choices])
         study_id = transaction.insert(
             "studies",
             name=_free_name(desk, name),
@@ -57,11 +60,19 @@ def create_study(
             created_by=desk.login,
             created_at=transaction.now,
         )
-        insert_pair = partial(transaction.insert, "study_pairs", study_id=study_id)
+        writers: dict[str, int] = {}
         for number, (subset, choice) in enumerate(choices, 1):
-            hashes = {column: transaction.put_blob(image) for column, image in images[number].items()}
-            insert_pair(number=number, subset=subset, **hashes, **_columns(choice, writers))
-        _insert_model(transaction, study_id, 1, _model("sigdesk", verifier, scores))
+            transaction.insert(
+                "study_pairs",
+                study_id=study_id,
+                number=number,
+                subset=subset,
+                specimen_image=transaction.put_blob(images[number][0]),
+                questioned_image=transaction.put_blob(images[number][1]),
+                cleaned_image=transaction.put_blob(cleaned[number]) if cleaned else None,
+                **_columns(choice, writers),
+            )
+        _insert_model(transaction, study_id, 1, _model("sigdesk", verifier, settings, scores))
         for number, (arm, subset) in enumerate(_seats(settings), 1):
             insert_rater(transaction, study_id, number, subset, arm)
         transaction.log("study.create", study_id, pairs=settings.pairs, seed=settings.seed)
@@ -75,15 +86,16 @@ def add_model(
     study, verifier = load_study(desk, name), Verifier(folder)
     label = _checked_name(label or folder.resolve().name)
     _refuse_known_model(study, label)
-    score, scores = _scorer(verifier), {}
-    for pair in study.pairs:
-        scores[pair.number] = score(*map(desk.store.blob, (pair.specimen_image, pair.questioned_image)))
-        progress(len(scores), len(study.pairs))
+    blob = cache(desk.store.blob)
+    images = {pair.number: (blob(pair.specimen_image), blob(pair.questioned_image)) for pair in study.pairs}
+    scores = dict(_scores(verifier, images, progress))
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock(study.id)
         study = load_study(desk, name)
         _refuse_known_model(study, label)
-        _insert_model(transaction, study.id, len(study.models) + 1, _model(label, verifier, scores))
+        _insert_model(
+            transaction, study.id, len(study.models) + 1, _model(label, verifier, study.settings, scores)
+        )
         transaction.log("study.model", study.id, versions=verifier.versions)
     return load_study(desk, name)
 
@@ -113,6 +125,16 @@ def _refuse_known_model(study: Study, label: str) -> None:
         raise StudyError(f"{study.name} has a model called {label!r} already: give this one another name")
 
 
+def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[Choice]) -> None:
+    """An erasure made while the pairs were being scored must not be undone by saving them."""
+    transaction.lock("holds")  # which every erasure takes
+    crops = [crop for choice in choices for crop in (choice.specimen, choice.question.crop)]
+    for customer in {crop.customer for crop in crops if crop.customer}:
+        desk.customers.get(customer)
+    for order in {crop.order for crop in crops if crop.order}:
+        desk.orders.get(order)
+
+
 def _practice(settings: Settings) -> Sequence[Choice]:
     """The study's sorts of pair, by generated writers, so that practice teaches nothing about its own."""
     questions = generated(settings.practice + 1, _PRACTICE_SEED).questions
@@ -139,18 +161,26 @@ def _freeze(crop: Crop) -> bytes:
     return encode_png(image)
 
 
-def _scorer(verifier: Verifier) -> Callable[[bytes, bytes], Score]:
-    describe = cache(lambda image: verifier.describe(decode_png(image)))
+def _scores(
+    verifier: Verifier, images: dict[int, tuple[bytes, bytes]], progress: Progress
+) -> Iterator[tuple[int, Score]]:
+    """Of each pair's specimen and questioned image. Images are described once, a batch at a time."""
+    features: dict[bytes, Features] = {}
+    waiting = iter(dict.fromkeys(chain.from_iterable(images.values())))
+    for done, (number, (specimen, questioned)) in enumerate(images.items(), 1):
+        if specimen not in features or questioned not in features:
+            batch = list(islice(waiting, _BATCH))
+            features.update(zip(batch, verifier.describe_many([*map(decode_png, batch)]), strict=True))
+        result = verifier.compare(features[questioned], [features[specimen]])
+        yield number, Score(result.score, result.band, result.thresholds)
+        progress(done, len(images))
 
-    def score(specimen: bytes, questioned: bytes) -> Score:
-        result = verifier.compare(describe(questioned), [describe(specimen)])
-        return Score(result.score, result.band, result.thresholds)
 
-    return score
-
-
-def _model(name: str, verifier: Verifier, scores: dict[int, Score]) -> Model:
-    return Model(name, verifier.versions, verifier.calibration.equal_error, scores)
+def _model(name: str, verifier: Verifier, settings: Settings, scores: dict[int, Score]) -> Model:
+    """Its threshold was calibrated elsewhere, for the study's stated mix, and owes nothing to these pairs."""
+    forged, calibrated = settings.forged / 100, verifier.calibration.equal_error
+    threshold = forged * calibrated["forged"] + (1 - forged) * calibrated["other"]
+    return Model(name, verifier.versions, threshold, scores)
 
 
 def _insert_model(transaction: Transaction, study_id: str, number: int, model: Model) -> None:

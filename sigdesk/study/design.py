@@ -9,8 +9,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import linprog
 
 from sigdesk.study.settings import Cell, Settings, StudyError
 from sigdesk.vision.image import Image
@@ -83,6 +81,9 @@ def _choose(questions: Sequence[Question], settings: Settings, rng: random.Rando
 
     This is a least-cost flow from cells to signatures, so the linear programme's answer is whole numbers.
     """
+    from scipy import sparse
+    from scipy.optimize import linprog
+
     wanted = settings.cells()
     offers = _offers(questions, settings, rng)
     rows: dict[Hashable, int] = {cell: row for row, cell in enumerate(wanted)}

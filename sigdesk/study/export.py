@@ -1,5 +1,6 @@
 """A study's files: the plan, the ratings, and the report as HTML or as a table. Each export is logged."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,6 +37,12 @@ def write_plan(desk: Desk, study: Study, path: Path) -> int:
     )
     columns = ("pair", "subset", "rater", "stamped", "same")
     return _write_table(desk, "study-plan", path, columns, rows, study=study.id)
+
+
+def write_raters(desk: Desk, study: Study, path: Path) -> int:
+    """The codes to hand out."""
+    rows = ((rater.number, rater.code, rater.subset, rater.arm) for rater in study.active_raters)
+    return _write_table(desk, "study-raters", path, ("rater", "code", "subset", "arm"), rows, study=study.id)
 
 
 def write_ratings(desk: Desk, study: Study, path: Path) -> int:
@@ -87,7 +94,11 @@ def _write_table(
     desk: Desk, kind: str, path: Path, columns: Sequence[str], rows: Iterable[Row], **details: Any
 ) -> int:
     with logged_file(desk, kind, path, **details) as draft:
-        return table_writer(path)(draft, columns, rows)
+        count = table_writer(path)(draft, columns, rows)
+        # Excel needs no byte order mark to read ASCII, and a script would take it for part of "pair".
+        if (plain := draft.read_bytes().removeprefix(BOM_UTF8)).isascii():
+            draft.write_bytes(plain)
+    return count
 
 
 def _figures(report: Report) -> Iterator[Row]:

@@ -4,17 +4,17 @@ A package is a ZIP of PNG crops under random names and a list of trials. Answers
 """
 
 import json
-import math
 import os
 import secrets
 import zipfile
 import zlib
 from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from sigdesk.reports.writers import replacing
+from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Booklet, Trial, spell_code
 from sigdesk.study.records import CONFIDENCES, Answer, Score
 from sigdesk.study.settings import StudyError
@@ -22,6 +22,7 @@ from sigdesk.study.settings import StudyError
 FORMAT = 1
 MOST_PACKAGE_BYTES = 2**30
 MOST_ANSWERS_BYTES = 2**22
+_LONGEST_ANSWER = 10**7  # seconds
 _CONTENTS = "package.json"
 _IMAGES = ("specimen", "questioned", "cleaned")
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -119,8 +120,8 @@ def _current(contents: dict[str, Any], path: Path) -> dict[str, Any]:
 
 
 def _checked(answer: Answer) -> Answer:
-    plausible = answer.confidence in (None, *CONFIDENCES) and 0 <= answer.seconds < math.inf
+    plausible = answer.confidence in (None, *CONFIDENCES) and 0 <= answer.seconds <= _LONGEST_ANSWER
     if not (plausible and isinstance(answer.same, bool)):
         raise ValueError(answer)
-    rated_at = datetime.fromisoformat(answer.rated_at).astimezone(UTC).isoformat(timespec="milliseconds")
+    rated_at = timestamp(datetime.fromisoformat(answer.rated_at))
     return Answer(answer.same, answer.confidence and int(answer.confidence), float(answer.seconds), rated_at)

@@ -76,7 +76,7 @@ def open_booklet(desk: Desk, code: str) -> Booklet:
 def save_answers(
     desk: Desk, study: Study, rater: Rater, answers: Mapping[int, Answer], action: str
 ) -> tuple[int, int]:
-    """Answers by pair. The first on a pair stands. Returns how many were new, and how many went against it."""
+    """The first answer on a pair stands. Returns how many were new, and how many went against one."""
     store, whose = desk.store, (study.id, rater.number)
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock(study.id)

@@ -96,6 +96,9 @@ class Study:
     raters: list[Rater]
     ratings: list[Rating]
 
+    def describe(self) -> str:
+        return f"A blind study on {self.source}, frozen on {self.created_at[:10]}. {self.settings.describe()}"
+
     @cached_property
     def replaced(self) -> dict[int, int]:
         """Each replaced rater's successor."""

@@ -89,8 +89,7 @@ def study_report(study: Study) -> Report:
     return build_report(
         study_id=study.id,
         title=study.name,
-        subtitle=f"A blind study on {study.source}, frozen on {study.created_at[:10]}. "
-        + study.settings.describe(),
+        subtitle=study.describe(),
         warnings=_gaps(study, groups),
         groups=groups,
         machines=[Machine(model, study.pairs) for model in study.models],

@@ -11,6 +11,7 @@ KINDS: dict[Kind, str] = {"genuine": "matching", "other": "other people", "forge
 MOST_PAIRS = 2400
 MOST_RATERS = 1000
 MOST_PRACTICE = 20
+MOST_SEED = 2**31 - 1
 
 
 class StudyError(SigdeskError):
@@ -50,7 +51,7 @@ class Settings:
             "the number of assisted raters to a pair": (self.assisted_per_pair, 0, MOST_RATERS),
             "the number of raters": (self.raters + self.assisted_raters, 1, MOST_RATERS),
             "the number of practice pairs": (self.practice, 0, MOST_PRACTICE),
-            "the seed": (self.seed, 0, 2**31 - 1),
+            "the seed": (self.seed, 0, MOST_SEED),
         }
         for name, (value, least, most) in limits.items():
             if not least <= value <= most:

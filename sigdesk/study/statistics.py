@@ -1,17 +1,15 @@
-"""Intervals, agreement and tests, on statsmodels."""
+"""Intervals, agreement and tests, on statsmodels, which is slow to import and so loads on first use."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
-from statsmodels.regression.linear_model import OLS
-from statsmodels.stats import contingency_tables, inter_rater, proportion, sandwich_covariance
 
 LEVEL = 0.95
-_NORMAL = float(stats.norm.ppf((1 + LEVEL) / 2))
+_NORMAL = NormalDist().inv_cdf((1 + LEVEL) / 2)
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,8 @@ def share(outcomes: ArrayLike, raters: ArrayLike | None, writers: Sequence[Array
     Answers by one rater, or on one writer, err together, and so count for less than their number
     (Korn and Graubard's correction). Unlike a bootstrap's, this interval keeps a width at 100%.
     """
+    from statsmodels.stats import proportion
+
     values = np.asarray(outcomes, float)
     if not len(values):
         return None
@@ -60,6 +60,10 @@ def _margin(
     values: np.ndarray, terms: np.ndarray, raters: ArrayLike | None, writers: Sequence[ArrayLike]
 ) -> float:
     """Half the interval of the last term: the widest of no clustering, one-way and two-way clustering."""
+    from scipy import stats
+    from statsmodels.regression.linear_model import OLS
+    from statsmodels.stats import sandwich_covariance
+
     fit = OLS(values, terms).fit()
     by_rater = [each for each in map(_numbered, [] if raters is None else [raters]) if each.max()]
     by_writer = [each for each in map(_numbered, writers) if each.max()]
@@ -80,6 +84,8 @@ def _numbered(labels: ArrayLike) -> np.ndarray:
 
 def fleiss_kappa(counts: ArrayLike) -> float | None:
     """Agreement beyond chance, from a row per pair and a column per answer. None where it is undefined."""
+    from statsmodels.stats import inter_rater
+
     table = np.asarray(counts)
     if not len(table) or table[0].sum() < 2 or np.count_nonzero(table.sum(axis=0)) < 2:
         return None
@@ -88,5 +94,7 @@ def fleiss_kappa(counts: ArrayLike) -> float | None:
 
 def mcnemar(only_first_right: int, only_second_right: int) -> float:
     """The exact two-sided p-value of McNemar's test."""
+    from statsmodels.stats import contingency_tables
+
     table = [[0, only_first_right], [only_second_right, 0]]
     return float(contingency_tables.mcnemar(table, exact=True).pvalue)

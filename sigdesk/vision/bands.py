@@ -35,7 +35,8 @@ CONDITIONS = tuple(
 @dataclass(frozen=True)
 class Calibration:
     thresholds: dict[str, Thresholds]  # by condition
-    equal_error: float  # the one threshold for a forced same-or-different answer on one specimen
+    # The threshold for a forced same-or-different answer on one specimen, against "other" and "forged".
+    equal_error: dict[str, float]
     source: str  # what it was calibrated on, in words for the window
     own_data: bool = False  # calibrated on this bank's signatures
     # Shares measured in testing: tested["one" | "several"]["genuine" | "forged" | "other"][band].

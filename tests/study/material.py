@@ -1,0 +1,71 @@
+"""Labelled crops for the scripted verifier, and simulated raters. A crop's first pixel names its writer."""
+
+import csv
+
+from sigdesk.study.create import create_study
+from sigdesk.study.raters import open_booklet
+from sigdesk.study.records import Answer
+from sigdesk.study.settings import Settings
+from sigdesk.study.sources import from_file
+from sigdesk.vision.bands import Calibration
+from sigdesk.vision.image import decode_png, encode_png, to_grey
+from tests.desk.bank import ScriptedVerifier, signed_by
+
+NOON = "2026-03-02T12:00:00.000+00:00"
+
+
+class StudyVerifier(ScriptedVerifier):
+    """Scores 0.9 for one writer, 0.5 for a forger, who is the next writer, and 0.1 for anyone else."""
+
+    calibration = Calibration({}, {"other": 0.2, "forged": 0.6}, "scripted")
+
+    def examine(self, crop):
+        return super().examine(to_grey(crop))
+
+    def clean(self, crop):
+        return crop // 2
+
+
+def write_index(folder, writers=6, each=4):
+    rows = []
+    for writer in range(10, 10 * writers + 10, 10):
+        (folder / str(writer)).mkdir(parents=True)
+        files = [(f"specimen-{n}", "specimen", "") for n in range(2)]
+        for kind in ("genuine", "forged"):
+            files += [(f"{kind}-{n}", kind, "") for n in range(each)]
+            files += [(f"{kind}-{n}-stamped", kind, "seal") for n in range(each)]
+        for name, kind, stamp in files:
+            (folder / f"{writer}/{name}.png").write_bytes(encode_png(signed_by(writer + (kind == "forged"))))
+            rows.append((f"{writer}/{name}.png", writer, kind, "grey", stamp))
+    with (folder / "index.csv").open("w", newline="") as stream:
+        csv.writer(stream).writerows([("file", "writer", "kind", "channel", "stamp"), *rows])
+    return folder / "index.csv"
+
+
+def small_study(desk, index, name="small", **chosen):
+    settings = Settings(**{"pairs": 16, "subsets": 2, "practice": 0, **chosen})
+    return create_study(desk, name, from_file(index), settings)
+
+
+def is_same(trial):
+    return bool(decode_png(trial.specimen)[0, 0] == decode_png(trial.questioned)[0, 0])
+
+
+def rate(booklet, wrong=0, count=None):
+    """Answers the first `count` trials, and the first `wrong` of them wrongly."""
+    for place, trial in enumerate(booklet.trials[:count]):
+        booklet.save(trial.alias, Answer(is_same(trial) != (place < wrong), None, 2.0, NOON))
+
+
+def rate_on(desk, rater, **how):
+    rate(open_booklet(desk, rater.code), **how)
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def entry(report, title, row, column):
+    table = next(table for table in report.tables if table.title == title)
+    return next(one for one in table.rows if one[0] == row)[table.columns.index(column)]

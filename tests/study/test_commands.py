@@ -1,0 +1,77 @@
+import pytest
+
+from sigdesk.cli.main import main
+from sigdesk.desk.desk import Desk
+from sigdesk.study.package import open_package
+from sigdesk.study.storage import load_study
+from tests.study.material import rate, rate_on, read_csv
+
+NAME = "=<b>$x_1$"
+
+
+@pytest.fixture
+def study(scripted, tmp_path, monkeypatch, index):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SIGDESK_DESK", "desk.sqlite")
+
+    def run(*words):
+        return main(["study", *map(str, words)])
+
+    run.create = lambda name, *more: run("create", name, "--from", index, "--practice", 0, *more)
+    return run
+
+
+def test_the_plan_has_a_row_for_each_rating_and_follows_from_the_seed(study, tmp_path):
+    for name in ("one", "two"):
+        assert study.create(name, "--pairs", 24, "--subsets", 3, "--raters", 6) == 0
+        assert study("plan", name, "--out", f"{name}.csv") == 0
+    rows = read_csv(tmp_path / "one.csv")
+    assert list(rows[0]) == ["pair", "subset", "rater", "stamped", "same"]
+    assert [len({row[column] for row in rows}) for column in rows[0]] == [24, 3, 6, 2, 2]
+    assert len(rows) == 2 * sum(int(row["same"]) for row in rows) == 48
+    assert rows == read_csv(tmp_path / "two.csv")
+
+
+def test_from_creation_to_the_report(study, tmp_path, capsys):
+    study.create(NAME, "--pairs", 8, "--subsets", 1, "--forged", 50)
+    assert study("replace", NAME, 3) == study("package", NAME, 4, "--out", "four.zip") == 0
+    rate(open_package(tmp_path / "four.zip"), wrong=2)
+    assert study("import", "four.answers.json") == 0
+    with Desk() as desk:
+        for rater in load_study(desk, NAME).raters[:2]:
+            rate_on(desk, rater)
+    for words in (("list",), ("raters", NAME), ("report", NAME), ("ratings", NAME, "--out", "ratings.csv")):
+        assert study(*words) == 0
+    printed = capsys.readouterr().out
+    assert "24 of 24" in printed
+    assert "91.7% (" in printed
+    assert sum(row["said_same"] == row["same"] for row in read_csv(tmp_path / "ratings.csv")) == 22
+
+    assert study("report", NAME, "--out", "report.csv") == study("report", NAME, "--out", "report.html") == 0
+    rows = read_csv(tmp_path / "report.csv")
+    assert rows[0]["table"] == f"'{NAME}"
+    figures = {(row["table"], row["row"], row["column"]): row["value"] for row in rows}
+    assert figures["Accuracy", "Blind raters, individually", "Right"] == "0.916667"
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert NAME not in html
+    assert html.count("image/svg") == 2
+    assert html.count("image/png") == 2 * 2  # the model takes both forgeries for genuine
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("plan", "other", "--out", "plan.csv"), "there is no study 'other'"),
+        (("plan", "one", "--out", "plan.doc"), "cannot tell the format of plan.doc"),
+        (("report", "one", "--out", "report.pdf"), "end it with .html"),
+        (("package", "one", 0, "--out", "none.zip"), "raters 1 to 3, and no rater 0"),
+        (("add-model", "one", "nowhere"), "manifest"),
+        (("import", "none.json"), "none.json"),
+        (("create", "two", "--from-desk"), "no scored order on this desk has a known truth"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_writes_no_file(study, tmp_path, capsys, words, message):
+    study.create("one", "--pairs", 4, "--subsets", 1)
+    assert study(*words) == 1
+    assert message in capsys.readouterr().err
+    assert all(file.name.startswith("desk.sqlite") for file in tmp_path.iterdir())
