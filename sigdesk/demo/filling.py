@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
+from tqdm import tqdm
 
 from sigdesk.demo.cast import add_customers, enrol_cast
 from sigdesk.demo.orders import receive_orders
@@ -54,7 +55,8 @@ def fill_demo(
         add_customers(desk, customers)
     if decisions is not None and decisions > held:
         say(f"Simulating {decisions - held:,} past decisions")
-        fill(desk, past_orders(desk, decisions - held))
+        orders = past_orders(desk, decisions - held)
+        fill(desk, tqdm(orders, unit=" orders", delay=5, disable=None))
     if not desk.queue.count():
         say("Receiving orders")
         with desk.write(Permission.RECEIVE):

@@ -70,7 +70,7 @@ def past_orders(desk: Desk, decisions: int) -> Iterator[PastOrder]:
     rng = np.random.default_rng([4, first])
     days = min(max(decisions // _DECISIONS_A_DAY, 14), 365)
     start = (now - timedelta(days)).replace(hour=8, minute=0, second=0, microsecond=0)
-    count = min(max(decisions // 20, _FEWEST_DRAWN), _MOST_DRAWN, decisions)
+    count = min(max(decisions // 500, _FEWEST_DRAWN), _MOST_DRAWN, decisions)
     drawn_orders = [_draw(desk, place, start, rng) for place in range(count)]
     made = number = 0
     while made < decisions:
