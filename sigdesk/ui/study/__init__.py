@@ -1,0 +1,1 @@
+"""The evaluator's screen, and the window in which raters rate."""

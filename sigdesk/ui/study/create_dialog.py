@@ -1,0 +1,108 @@
+"""The dialog that designs a study and freezes it."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from sigdesk.desk.desk import Desk
+from sigdesk.study.create import create_study
+from sigdesk.study.operators import from_desk
+from sigdesk.study.settings import MOST_PAIRS, MOST_PRACTICE, MOST_RATERS, MOST_SEED, Settings, StudyError
+from sigdesk.study.sources import from_file
+from sigdesk.ui.qa.parts import Progress, number_field
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import Label, button, choice, column, field, form, holder, row
+from sigdesk.ui.widgets.dialogs import Dialog, choose_files, sentence
+from sigdesk.ui.work import USER_ERRORS
+
+
+class CreateDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, CreateDialog.tr("New study"), CreateDialog.tr("Create and freeze"))
+        self._session = session
+        self.name = field(self.tr("Name"))
+        sources = {
+            False: self.tr("An index or a pair list"),
+            True: self.tr("This desk's orders of known truth"),
+        }
+        self.on_desk = choice(self.tr("Pairs from"), sources)
+        self.file = field(self.tr("File"), "index.csv")
+        browse = button(self.tr("Choose…"), lambda: self.tasks.start(self._browse()), icon="folder-open")
+        self.customers = QCheckBox(self.tr("These are customers' signatures"))
+        for part in (self.file, browse, self.customers):
+            self.on_desk.currentIndexChanged.connect(lambda place, part=part: part.setEnabled(not place))
+        captions = {
+            "pairs": (self.tr("Pairs"), MOST_PAIRS),
+            "stamped": (self.tr("Stamped, %"), 100),
+            "matching": (self.tr("Matching, %"), 100),
+            "forged": (self.tr("Skilled forgeries, % of the rest"), 100),
+            "seed": (self.tr("Seed"), MOST_SEED),
+            "subsets": (self.tr("Subsets"), MOST_RATERS),
+            "per_pair": (self.tr("Blind raters to a pair"), MOST_RATERS),
+            "assisted_per_pair": (self.tr("Assisted raters to a pair"), MOST_RATERS),
+            "practice": (self.tr("Practice pairs"), MOST_PRACTICE),
+        }
+        self.numbers = {
+            name: number_field(caption, 0, most, getattr(Settings(), name))
+            for name, (caption, most) in captions.items()
+        }
+        for box in self.numbers.values():
+            box.valueChanged.connect(self._describe)
+        captioned = [(caption, self.numbers[name]) for name, (caption, _) in captions.items()]
+        self.summary = Label("", "muted", wrap=True)
+        self.summary.setMinimumHeight(54)
+        self.progress = Progress(self.tr("Progress"), self.tasks)
+        self.rejected.connect(self.progress.stop)
+        top = {
+            self.tr("Name"): self.name,
+            self.tr("Pairs from"): self.on_desk,
+            self.tr("File"): column(row(self.file, browse), self.customers),
+        }
+        numbers = row(form(dict(captioned[:5])), form(dict(captioned[5:])), spacing=24)
+        self._fields = holder(column(form(top), numbers, spacing=18))
+        self.set_body(self._fields, self.summary, self.progress)
+        self.setMinimumWidth(680)
+        self.name.setFocus()
+        self._describe()
+
+    def submit(self) -> None:
+        if self._fields.isEnabled():
+            self.tasks.start(self._create())
+
+    def _settings(self) -> Settings:
+        return Settings(**{name: box.value() for name, box in self.numbers.items()})
+
+    def _describe(self) -> None:
+        try:
+            self.summary.show_text(self._settings().describe(), "muted")
+        except StudyError as error:
+            self.summary.show_text(sentence(error), "bad")
+
+    async def _browse(self) -> None:
+        for path in await choose_files(self, self.tr("Labelled signatures"), "*.csv *.xlsx", several=False):
+            self.file.setText(str(path))
+            self.name.setText(self.name.text() or path.parent.name)
+
+    async def _create(self) -> None:
+        name, settings, on_desk = self.name.text(), self._settings(), self.on_desk.currentData()
+        file, customers = self.file.text().strip().strip('"'), self.customers.isChecked()
+        if not (on_desk or file):
+            raise StudyError(self.tr("Choose the file that lists the signatures."))
+
+        def create(desk: Desk) -> None:
+            source = from_desk(desk) if on_desk else from_file(Path(file).expanduser(), None, customers)
+            create_study(desk, name, source, settings, progress)
+
+        self.notice.show_text("")
+        self._set_working(True)
+        try:
+            with self.progress.running() as progress:
+                await self._session.background(create)
+        except USER_ERRORS:
+            self._set_working(False)
+            raise
+        self.accept()
+
+    def _set_working(self, working: bool) -> None:
+        self._fields.setEnabled(not working)
+        self.confirm_button.setEnabled(not working)

@@ -1,0 +1,129 @@
+"""A report in the window: its figures, and the pairs on which people and the model disagree."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QScrollArea, QWidget
+
+from sigdesk.study import tables
+from sigdesk.study.records import Pair
+from sigdesk.study.report import Report
+from sigdesk.ui.qa.chart import Chart
+from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import STRETCH, Label, Line, Notice, Part, card, clear, column, holder, row
+from sigdesk.ui.widgets.comparison import Tile
+from sigdesk.ui.widgets.image_view import Viewpoint
+from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.work import Tasks
+
+_ROWS_AT_ONCE = 24  # a longer table scrolls by itself
+
+
+class FiguresPage(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWidgetResizable(True)
+        self.setAccessibleName(self.tr("Report"))
+
+    def show_text(self, text: str) -> None:
+        message = Label(text, "muted", wrap=True)
+        message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setWidget(message)
+
+    def show_report(self, report: Report) -> None:
+        parts: list[Part] = []
+        for warning in report.warnings:
+            parts.append(notice := Notice())
+            notice.label.show_text(warning, "warn")
+        figures = []
+        for name, found in report.headline:
+            text, interval = tables.show(found)
+            lines = Line(name, "caption"), row(Label(text, "figure"), Line(interval, "muted"), STRETCH)
+            figures.append(card(column(*lines, spacing=2, margin=12)))
+        charts = []
+        for plot, caption in report.plots():
+            chart = Chart(caption)
+            chart.setFixedHeight(290)
+            chart.set_plot(plot)
+            charts.append(column(chart, Label(caption, "caption", wrap=True), STRETCH, spacing=4))
+        parts += [_evenly(figures), _evenly(charts)]
+        for table in report.tables:
+            view = _table(table)
+            shown_rows = min(len(table.rows), _ROWS_AT_ONCE)
+            view.setFixedHeight(36 + shown_rows * view.verticalHeader().defaultSectionSize())
+            view.clearSelection()
+            note = [Label(table.note, "caption", wrap=True)] if table.note else []
+            parts.append(column(Label(table.title, "heading"), view, *note, spacing=6))
+        page = holder(column(*parts, STRETCH, spacing=16))
+        page.setContentsMargins(0, 10, 8, 0)
+        self.setWidget(page)
+        for notice, warning in zip(page.findChildren(Notice), report.warnings, strict=True):
+            notice.show_text(warning)
+
+
+class DisagreementsPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._tasks = Tasks(self, session.report)
+        self._viewpoint = Viewpoint(self)
+        self.specimen = Tile(self.tr("Specimen"), self._viewpoint)
+        self.questioned = Tile(self.tr("Questioned signature"), self._viewpoint)
+        self.origin = Line("", "caption")
+        self._list = column()
+        layout = column(self._list, row(self.specimen, self.questioned), self.origin)
+        layout.setContentsMargins(0, 10, 0, 0)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_report(self, report: Report | None) -> None:
+        clear(self._list)
+        self._tasks.start(self._show(None), "pair")
+        if report:
+            self.table = _table(report.disagreements)
+            self.table.empty = self.tr(
+                "So far, people and the model agree on every pair that is fully rated."
+            )
+            self.table.moved.connect(lambda: self._choose(report.disputed))
+            self._list.addWidget(self.table)
+            self.setFocusProxy(self.table)
+            self._list.addWidget(Label(report.disagreements.note, "caption", wrap=True))
+            self._choose(report.disputed)
+
+    def _choose(self, pairs: Sequence[Pair]) -> None:
+        self._tasks.start(self._show(pairs[self.table.currentIndex().row()] if pairs else None), "pair")
+
+    async def _show(self, pair: Pair | None) -> None:
+        hashes = (pair.specimen_image, pair.questioned_image) if pair else (None, None)
+        specimen = questioned = None
+        if pair:
+            specimen, questioned = await self._session.desk(
+                lambda desk: [desk.image(each) if each else None for each in hashes]
+            )
+        elsewhere = self.tr("The QA screen shows this decision with its specimens.") if pair else ""
+        self.specimen.view.set_image(specimen, elsewhere)
+        self.questioned.view.set_image(questioned)
+        self.origin.setText(pair.origin if pair else "")
+        self._viewpoint.look()
+
+
+def _evenly(parts: Sequence[Part]) -> Part:
+    layout = row(*parts, spacing=10)
+    for place in range(len(parts)):
+        layout.setStretch(place, 1)
+    return layout
+
+
+def _table(table: tables.Table) -> Table:
+    def text(place: int, entries: list[tables.Entry]) -> str:
+        return tables.in_one_line(entries[place])
+
+    columns = [
+        Column(title, partial(text, place), numeric=place > 0) for place, title in enumerate(table.columns)
+    ]
+    view = Table(table.title, columns)
+    view.set_rows(table.rows)
+    view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+    return view

@@ -1,0 +1,124 @@
+"""One pair before a rater: two images, same or different."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from sigdesk.store.values import timestamp
+from sigdesk.study.booklet import Trial
+from sigdesk.study.records import Answer
+from sigdesk.study.settings import StudyError
+from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.widgets.basic import STRETCH, Label, column, row
+from sigdesk.ui.widgets.comparison import Tile
+from sigdesk.ui.widgets.image_view import ZOOM_STEP, Viewpoint
+from sigdesk.ui.widgets.score_scale import ScoreScale
+from sigdesk.vision.image import Image, decode_png
+
+LEAST_LOOK = 0.3  # seconds; a key that comes sooner is a bounce of the last answer
+
+
+@dataclass(frozen=True)
+class Pictures:
+    specimen: Image
+    questioned: Image
+    cleaned: Image | None
+
+    @classmethod
+    def of(cls, trial: Trial) -> "Pictures":
+        try:
+            cleaned = decode_png(trial.cleaned) if trial.cleaned else None
+            return cls(decode_png(trial.specimen), decode_png(trial.questioned), cleaned)
+        except ValueError as error:
+            raise StudyError("an image of this pair is damaged: tell the evaluator") from error
+
+
+class TrialPage(QWidget):
+    def __init__(self, answered: Callable[[Answer], object], pause: Callable[[], object]) -> None:
+        super().__init__()
+        self._answered = answered
+        self._shown_at: float | None = None
+        self._confidence: int | None = None
+        self.viewpoint = viewpoint = Viewpoint(self)
+        self.specimen = Tile(self.tr("Specimen"), viewpoint)
+        self.questioned = Tile(self.tr("Questioned signature"), viewpoint)
+        self.cleaned = Tile(self.tr("Questioned signature, cleaned"), viewpoint)
+        self.scale = ScoreScale()
+        self.place = Label("", "title")
+        self.bar = QProgressBar()
+        self.bar.setAccessibleName(self.tr("Progress"))
+
+        levels = {1: self.tr("Guessing"), 2: self.tr("Fairly sure"), 3: self.tr("Certain")}
+        self.commands = Actions(self)
+        self.commands.add(
+            [
+                Action("same", self.tr("Same writer"), "S Left", lambda: self._answer(True)),
+                Action("different", self.tr("Different writers"), "D Right", lambda: self._answer(False)),
+                *(Action(str(n), words, str(n), partial(self._toggle, n)) for n, words in levels.items()),
+                Action("in", self.tr("Zoom in"), "+ =", lambda: viewpoint.zoom_by(ZOOM_STEP), "zoom-in"),
+                Action("out", self.tr("Zoom out"), "-", lambda: viewpoint.zoom_by(1 / ZOOM_STEP), "zoom-out"),
+                Action("pause", self.tr("Take a break"), "Esc", pause, "pause"),
+            ]
+        )
+        self._levels = {level: self.commands.keyed(str(level)) for level in levels}
+        for made in self._levels.values():
+            made.setCheckable(True)
+        answers = [self.commands.keyed(id, "accent") for id in ("same", "different")]
+        for made in answers:
+            made.setMinimumSize(220, 48)
+
+        images = row(self.specimen, column(self.questioned, self.cleaned), spacing=12)
+        images.setStretch(0, 1)
+        images.setStretch(1, 1)
+        pause_button = self.commands.button("pause", text=self.tr("Take a break (Esc)"))
+        pause_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        tools = [self.commands.tool("out"), self.commands.tool("in"), pause_button]
+        optional = Label(self.tr("If you like, first say how sure you are:"), "muted")
+        self.setLayout(
+            column(
+                row(self.place, STRETCH, *tools),
+                self.bar,
+                images,
+                self.scale,
+                row(STRETCH, optional, *self._levels.values(), STRETCH),
+                row(STRETCH, *answers, STRETCH, spacing=12),
+                grow=images,
+                spacing=12,
+            )
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def show_trial(self, trial: Trial, pictures: Pictures, place: str, done: int, total: int) -> None:
+        # At one width, since the scans' resolutions differ and their sizes could hint at their sources.
+        unit = pictures.questioned.shape[1] / pictures.specimen.shape[1]
+        self.specimen.view.set_image(pictures.specimen, unit=unit)
+        self.questioned.view.set_image(pictures.questioned)
+        self.cleaned.view.set_image(pictures.cleaned)
+        self.cleaned.setVisible(pictures.cleaned is not None)
+        self.scale.setVisible(trial.score is not None)
+        if trial.score:
+            self.scale.show_score(trial.score.value, trial.score.band, trial.score.thresholds)
+        self.viewpoint.look()
+        self.place.setText(place)
+        self.bar.setRange(0, total)
+        self.bar.setValue(done)
+        self._toggle(None)
+        self._shown_at = time.monotonic()
+
+    def close_answers(self) -> None:
+        """The pair on show has had its answer: no key may give it to the next one unseen."""
+        self._shown_at = None
+
+    def _toggle(self, level: int | None) -> None:
+        self._confidence = None if level == self._confidence else level
+        for each, made in self._levels.items():
+            made.setChecked(each == self._confidence)
+
+    def _answer(self, same: bool) -> None:
+        if self._shown_at is not None and (seconds := time.monotonic() - self._shown_at) >= LEAST_LOOK:
+            self._answered(Answer(same, self._confidence, round(seconds, 3), timestamp(datetime.now(UTC))))

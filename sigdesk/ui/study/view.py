@@ -1,0 +1,251 @@
+"""The evaluator's screen: the desk's studies, and the raters and the report of each."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QTabWidget
+
+from sigdesk.desk.desk import Desk
+from sigdesk.study.create import add_model
+from sigdesk.study.exchange import NeedsConsent, export_package, import_answers
+from sigdesk.study.export import write_plan, write_raters, write_ratings, write_report
+from sigdesk.study.operators import decisions_report
+from sigdesk.study.raters import replace_rater
+from sigdesk.study.records import Rater, Study
+from sigdesk.study.report import Report, study_report
+from sigdesk.study.settings import StudyError
+from sigdesk.study.storage import load_study, study_names
+from sigdesk.ui.actions import Action
+from sigdesk.ui.screen import Screen
+from sigdesk.ui.session import Session
+from sigdesk.ui.study.create_dialog import CreateDialog
+from sigdesk.ui.study.launch import desk_window
+from sigdesk.ui.study.report_pages import DisagreementsPage, FiguresPage
+from sigdesk.ui.widgets.basic import STRETCH, Label, choice, column, holder, row, set_options
+from sigdesk.ui.widgets.dialogs import choose_files, choose_folder, choose_target, confirm, sentence, tell
+from sigdesk.ui.widgets.table import Column, Table
+
+OPERATORS = ""  # stands in the list of studies for the operators' real decisions
+RATERS = 0  # the first tab
+_TABLES = "CSV (*.csv);;Excel (*.xlsx)"
+
+
+class StudyView(Screen):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.study: Study | None = None
+        self.report: Report | None = None
+        self._add_commands()
+        self.studies = choice(self.tr("Study"), {})
+        self.studies.setMinimumWidth(220)
+        self.studies.activated.connect(lambda: self.activate())
+        self.about = Label("", "muted", wrap=True)
+        self.raters = self._raters_table()
+        self.figures, self.disagreements = FiguresPage(), DisagreementsPage(session)
+        button = self.commands.button
+        for_rater = row(
+            button("rate", "accent"), button("package"), button("import"), button("replace"), STRETCH
+        )
+        for_rater.addLayout(row(button("codes"), button("plan")))
+        raters_page = holder(column(for_rater, self.raters, grow=self.raters, spacing=10))
+        raters_page.setContentsMargins(0, 10, 0, 0)
+        raters_page.setFocusProxy(self.raters)
+        self.tabs = QTabWidget(accessibleName=self.tr("Parts of the study"))
+        self.tabs.addTab(raters_page, self.tr("Raters"))
+        self.tabs.addTab(self.figures, self.tr("Report"))
+        self.tabs.addTab(self.disagreements, self.tr("Disagreements"))
+        tools = [
+            self.studies,
+            self.commands.tool("refresh"),
+            *map(button, ("model", "ratings", "report", "new")),
+        ]
+        self.set_body(self.tr("Study"), tools, self.about, self.tabs, grow=self.tabs)
+        self._enable()
+
+    def activate(self, subject: object = None) -> None:
+        """`subject` may name a study."""
+        self.tasks.start(self._load(self.studies.currentData() if subject is None else str(subject)), "load")
+        self.tabs.currentWidget().setFocus()
+
+    def _add_commands(self) -> None:
+        task = self.tasks.starter
+        self.commands.add(
+            [
+                Action("new", self.tr("New study…"), "N", task(self._create), "plus"),
+                Action("choose", self.tr("Choose a study"), "S", lambda: self.studies.showPopup()),
+                Action("tab", self.tr("Raters, report or disagreements"), "T", self._next_tab),
+                Action("refresh", self.tr("Refresh"), "F5", self.activate, "refresh-cw"),
+            ]
+        )
+        self.commands.add(
+            [
+                Action("rate", self.tr("Start rating…"), "R", task(self._rate), "play"),
+                Action("package", self.tr("Export package…"), "P", task(self._package), "upload"),
+                Action("import", self.tr("Import answers…"), "I", task(self._import), "download"),
+                Action("replace", self.tr("Replace…"), "X", task(self._replace), "user-plus"),
+                Action("model", self.tr("Add a model…"), "M", task(self._add_model)),
+            ]
+        )
+        self.commands.add(
+            [
+                Action("codes", self.tr("Save codes…"), "C", task(self._save, "codes.csv", write_raters)),
+                Action("plan", self.tr("Save plan…"), "L", task(self._save, "plan.csv", write_plan)),
+                Action(
+                    "ratings", self.tr("Save ratings…"), "G", task(self._save, "ratings.csv", write_ratings)
+                ),
+                Action(
+                    "report", self.tr("Save report…"), "Ctrl+S", task(self._save, "report.html", write_report)
+                ),
+            ]
+        )
+
+    def _raters_table(self) -> Table:
+        arms = {"blind": self.tr("Blind"), "assisted": self.tr("Assisted")}
+        states = {
+            "not started": (self.tr("Not started"), "muted"),
+            "started": (self.tr("Started"), "accent"),
+            "finished": (self.tr("Finished"), "good"),
+            "replaced": (self.tr("Replaced"), "faint"),
+        }
+
+        def state(rater: Rater) -> tuple[str, str]:
+            return states[self._study.state(rater)]
+
+        columns = [
+            Column(self.tr("Rater"), lambda rater: rater.number, 80),
+            Column(self.tr("Code"), lambda rater: rater.code, 150),
+            Column(self.tr("Subset"), lambda rater: rater.subset, 90),
+            Column(self.tr("Arm"), lambda rater: arms[rater.arm], 120),
+            Column(self.tr("Ratings"), lambda r: self.tr("{} of {}").format(*self._study.progress(r)), 120),
+            Column(self.tr("State"), lambda rater: state(rater)[0], tone=lambda rater: state(rater)[1]),
+        ]
+        table = Table(self.tr("Raters"), columns, self.tr("No study yet. Press N to design one."))
+        table.moved.connect(lambda: self._enable())
+        table.chosen.connect(lambda: self.commands["rate"].trigger())
+        return table
+
+    @property
+    def _study(self) -> Study:
+        """For what is enabled only while a study shows."""
+        assert self.study is not None
+        return self.study
+
+    def _enable(self) -> None:
+        rater = self.raters.current()
+        owes = bool(self.study and rater) and self._study.state(rater) in ("started", "not started")
+        self.commands.enable(self.study is not None, "rate", "import", "model", "codes", "plan", "ratings")
+        self.commands.enable(owes, "package", "replace")
+        self.commands.enable(self.report is not None, "report")
+
+    def _next_tab(self) -> None:
+        shown = [place for place in range(self.tabs.count()) if self.tabs.isTabVisible(place)]
+        self.tabs.setCurrentIndex(shown[(shown.index(self.tabs.currentIndex()) + 1) % len(shown)])
+        self.tabs.currentWidget().setFocus()
+
+    async def _load(self, wanted: str | None) -> None:
+        names = await self.session.desk(study_names)
+        name = wanted if wanted in (*names, OPERATORS) else next(iter(names), None)
+        study = await self.session.desk(lambda desk: load_study(desk, name)) if name else None
+        listed = {one: one for one in names} or {None: self.tr("No study yet")}
+        set_options(self.studies, {**listed, OPERATORS: self.tr("Operators' decisions (not blind)")})
+        self.studies.setCurrentIndex([*listed, OPERATORS].index(name))
+        if study and study == self.study:
+            return
+        self.study, self.report = study, None
+        self.raters.set_rows(study.raters if study else [], key=lambda rater: rater.code)
+        self.about.show_text(study.describe() if study else "", "muted")
+        self.disagreements.show_report(None)
+        self.tabs.setTabVisible(RATERS, name != OPERATORS)
+        self._enable()
+        self.tasks.start(self._analyse(), "report")
+
+    async def _analyse(self) -> None:
+        study = self.study
+        if study is None and self.studies.currentData() != OPERATORS:
+            self.figures.show_text(self.raters.empty)
+            return
+        self.figures.show_text(self.tr("Working out the report…"))
+        try:
+            report = await self.session.background(
+                lambda desk: study_report(study) if study else decisions_report(desk)
+            )
+        except StudyError as error:
+            self.figures.show_text(sentence(error))
+            return
+        self.report = report
+        self.about.show_text(report.subtitle, "muted")
+        self.figures.show_report(report)
+        self.disagreements.show_report(report)
+        self._enable()
+
+    async def _create(self) -> None:
+        dialog = CreateDialog(self, self.session)
+        if await dialog.ask():
+            self.tabs.setCurrentIndex(RATERS)
+            self.activate(dialog.name.text().strip())
+
+    async def _rate(self) -> None:
+        rater = self.raters.current()
+        text = self.tr(
+            "This window will close, so that raters cannot reach the desk. Each needs their code, so save "
+            "the codes first. To come back afterwards, start sigdesk again."
+        )
+        if await confirm(self, self.tr("Start rating"), text, self.tr("Close the desk and start")):
+            self.rating_window = desk_window(await self.session.desk(lambda desk: desk))
+            if self.commands["package"].isEnabled():
+                self.rating_window.code.setText(rater.code)
+            self.rating_window.show()
+            self.window().close()
+
+    async def _replace(self) -> None:
+        name, number = self._study.name, self.raters.current().number
+        text = self.tr("A new rater will rate the whole subset, and the ratings of rater {} will not count.")
+        if await confirm(self, self.tr("Replace a rater"), text.format(number), self.tr("Replace"), "bad"):
+            new = await self.session.desk(lambda desk: replace_rater(desk, name, number))
+            self.session.say(self.tr("Rater {} has the code {}.").format(new.number, new.code))
+            self.activate()
+
+    async def _package(self) -> None:
+        name, number, title = self._study.name, self.raters.current().number, self.tr("Export package")
+        if not (path := await choose_target(self, title, f"rater-{number}.zip", "ZIP (*.zip)")):
+            return
+        try:
+            rater = await self.session.background(lambda desk: export_package(desk, name, number, path))
+        except NeedsConsent:
+            text = self.tr("The package holds customers' signatures. Your approval goes on the log.")
+            if not await confirm(self, title, text, self.tr("Approve and export"), "warn"):
+                return
+            rater = await self.session.background(lambda desk: export_package(desk, name, number, path, True))
+        text = self.tr("Send {file} to rater {number}, who opens it with this command and the code {code}:")
+        text = text.format(file=path.name, number=number, code=rater.code)
+        await tell(self, self.tr("The package is ready"), f'{text}\n\nsigdesk study rate "{path.name}"')
+
+    async def _import(self) -> None:
+        lines = []
+        for path in await choose_files(self, self.tr("Import answers"), self.tr("Answers (*.json)")):
+            try:
+                lines.append(str(await self.session.background(partial(import_answers, path=path))))
+            except StudyError as error:
+                lines.append(sentence(error))
+        if lines:
+            self.activate()
+            await tell(self, self.tr("Imported"), "\n".join(lines))
+
+    async def _add_model(self) -> None:
+        name = self._study.name
+        if folder := await choose_folder(self, self.tr("A model folder")):
+            scoring = self.tr("Scoring pair {} of {}…")
+            progress = self.tasks.from_any_thread(lambda *counts: self.session.say(scoring.format(*counts)))
+            await self.session.background(lambda desk: add_model(desk, name, folder, "", progress))
+            self.session.say(self.tr("The model is in the report."))
+            self.activate()
+
+    async def _save(self, name: str, write: Callable[[Desk, Any, Path], object]) -> None:
+        what, kinds = (
+            (self.report, f"HTML (*.html);;{_TABLES}") if write is write_report else (self.study, _TABLES)
+        )
+        if path := await choose_target(self, self.tr("Save"), name, kinds):
+            await self.session.background(lambda desk: write(desk, what, path))
+            self.session.say(self.tr("Saved {}.").format(path.name))

@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QMenuBar
+
+from sigdesk.study.exchange import export_package, import_answers
+from sigdesk.study.package import answers_path
+from sigdesk.study.raters import open_booklet
+from sigdesk.study.storage import load_study
+from sigdesk.ui.study.launch import desk_window, package_window
+from sigdesk.ui.study.rating_window import RatingWindow
+from tests.study.material import small_study
+
+
+@pytest.fixture
+def study(desk, index, scripted, hasty):
+    return small_study(desk, index, per_pair=1, assisted_per_pair=1, practice=1)
+
+
+def begin(seat, code):
+    """Through the instructions and the practice, to the first pair that counts."""
+    seat.sign_in(code)
+    assert seat.showing == "What to do"
+    seat.enter()
+    assert seat.showing == "Practice 1 of 1"
+    seat.answer(True)
+    seat.enter()
+    assert seat.showing == "Pair 1 of 8"
+    return seat
+
+
+def answers(desk):
+    return [rating.answer for rating in load_study(desk, "small").ratings]
+
+
+def test_each_answer_is_saved_and_another_window_carries_on(desk, study, sit_at):
+    seat = begin(sit_at(desk_window(desk)), study.raters[0].code)
+    assert answers(desk) == []
+    seat.press("3")
+    seat.answer(False)
+    assert [(answer.same, answer.confidence) for answer in answers(desk)] == [(False, 3)]
+    seat.answer(False)
+    assert {answer.confidence for answer in answers(desk)} == {3, None}
+    unanswered = seat.images()
+
+    again = sit_at(desk_window(desk))  # the first was never closed, as after a crash
+    again.sign_in(study.raters[0].code)
+    assert again.showing == "Welcome back"
+    again.enter()
+    assert again.showing == "Pair 3 of 8"
+    assert all((now == before).all() for now, before in zip(again.images(), unanswered, strict=True))
+
+
+def test_a_blind_rater_sees_the_same_words_on_every_pair(desk, study, sit_at):
+    seat, seen = begin(sit_at(desk_window(desk)), study.raters[0].code), set()
+    while seat.showing.startswith("Pair"):
+        labels = [label for label in seat.window.findChildren(QLabel) if label is not seat.page.place]
+        seen.add(tuple((label.text(), label.toolTip()) for label in labels if label.isVisible()))
+        assert not (seat.page.cleaned.isVisible() or seat.page.scale.isVisible())
+        seat.answer(True)
+    assert len(seen) == 1
+    assert not seat.window.findChildren(QMenuBar)
+
+
+def test_an_assisted_rater_sees_the_cleaned_image_and_the_score(desk, study, sit_at):
+    seat = begin(sit_at(desk_window(desk)), study.raters[2].code)
+    first = study.order(study.raters[2])[0]
+    assert seat.page.cleaned.isVisible()
+    assert seat.page.scale.score.text() == ("0.90" if first.same else "0.10")
+
+
+def test_a_held_or_bounced_key_answers_no_unseen_pair(desk, study, sit_at, settle, monkeypatch):
+    seat = begin(sit_at(desk_window(desk)), study.raters[0].code)
+    for _ in range(3):
+        QTest.keyClick(seat.page, "s")
+    settle()
+    QApplication.sendEvent(
+        seat.page, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_S, Qt.KeyboardModifier.NoModifier, "s", True)
+    )
+    monkeypatch.setattr("sigdesk.ui.study.trial_page.LEAST_LOOK", 3600)
+    seat.press("S")
+    assert (seat.showing, len(answers(desk))) == ("Pair 2 of 8", 1)
+
+
+def test_an_answer_that_cannot_be_saved_keeps_its_pair(desk, study, sit_at):
+    booklet, failures = open_booklet(desk, study.raters[0].code), [OSError("No space left on device")]
+
+    def save(alias, answer):
+        if failures:
+            raise failures.pop()
+        booklet.save(alias, answer)
+
+    seat = begin(sit_at(RatingWindow(lambda code: replace(booklet, save=save))), "any")
+    seat.answer(True)
+    assert (seat.showing, seat.window.notice.text()) == ("Pair 1 of 8", "No space left on device.")
+    seat.answer(True)
+    assert (seat.showing, seat.window.notice.text(), len(answers(desk))) == ("Pair 2 of 8", "", 1)
+
+
+def test_a_package_is_rated_with_its_own_code_and_a_break(desk, study, sit_at, tmp_path):
+    export_package(desk, "small", 1, package := tmp_path / "one.zip")
+    seat = sit_at(package_window(package))
+    seat.sign_in(study.raters[1].code)
+    assert "another code" in seat.window.notice.text()
+    begin(seat, study.raters[0].code).answer(True)
+    seat.press("Esc", "Left")
+    seat.sign_in(study.raters[0].code)
+    seat.enter()
+    for _ in range(7):
+        seat.answer(False)
+    assert "one.answers.json" in seat.window.message_page.text.text()
+    assert import_answers(desk, answers_path(package)).new == 8

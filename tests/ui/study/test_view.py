@@ -1,0 +1,71 @@
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from sigdesk.study.package import answers_path, open_package
+from sigdesk.ui.study.view import OPERATORS
+from sigdesk.ui.widgets.table import Table
+from tests.study.material import rate, rate_on, read_csv, small_study
+
+
+@pytest.fixture
+def evaluate(drive, scripted, monkeypatch):
+    monkeypatch.setattr("sigdesk.ui.status_bar.StatusBar.show_device", lambda self: None)
+
+    def opened():
+        driver = drive()
+        driver.window.show_screen("study")
+        driver.settle()
+        return driver
+
+    return opened
+
+
+def test_a_study_is_designed_in_the_window(evaluate, index):
+    driver = evaluate()
+    driver.press("N")
+    create = driver.dialog
+    driver.type("first")
+    create.file.setText(str(index))
+    driver.press("Return")
+    assert "Too few pairs" in create.notice.text()
+    create.numbers["pairs"].setValue(25)
+    assert "do not divide" in create.summary.text()
+    create.numbers["pairs"].setValue(24)
+    driver.press("Return")
+    assert (driver.screen.studies.currentText(), len(driver.screen.raters.rows)) == ("first", 18)
+    assert driver.screen.report.warnings[0].startswith("Unfinished: 72 of 72")
+
+
+def test_a_rater_is_replaced_by_one_elsewhere_and_the_report_follows(evaluate, desk, index, tmp_path):
+    rate_on(desk, small_study(desk, index, per_pair=1).raters[1], wrong=1)
+    driver = evaluate()
+    driver.press("X", "Return", "Down", "Down", "P")
+    driver.choose(package := tmp_path / "three.zip")
+    rate(open_package(package))
+    driver.press("Return", "I")
+    driver.choose(answers_path(package))
+    driver.press("Return", "T")
+    assert driver.screen.figures.findChild(Table).model().index(0, 1).data().startswith("93.8% (")
+    driver.press("T")
+    assert driver.screen.disagreements.questioned.view.image is not None
+    driver.press("Ctrl+S")
+    driver.choose(tmp_path / "report.csv")
+    assert "0.9375" in {row["value"] for row in read_csv(tmp_path / "report.csv")}
+    assert driver.banner == ""
+
+
+def test_operators_decisions_say_what_they_need(evaluate):
+    driver = evaluate()
+    driver.screen.activate(OPERATORS)
+    driver.settle()
+    assert "known truth" in driver.screen.tabs.currentWidget().widget().text()
+    assert not driver.screen.commands["report"].isEnabled()
+
+
+def test_rating_closes_the_desks_window(qtbot, evaluate, desk, index):
+    study = small_study(desk, index)
+    driver = evaluate()
+    driver.press("Down", "R", "Return")
+    qtbot.addWidget(rating := driver.screen.rating_window)
+    assert [one for one in QApplication.topLevelWidgets() if one.isVisible()] == [rating]
+    assert rating.code.text() == study.raters[1].code
