@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--since", "--from", type=_moment, metavar="WHEN", help="the first day, or an ISO 8601 time")
     add("--until", "--to", type=_moment, metavar="WHEN", help="the last day, or a time to stop before")
     add("--operator", metavar="LOGIN", help='who decided; "(model)" for straight-through acceptances')
-    add("--customer", metavar="ACCOUNT", help="one of the customer's account numbers")
+    add("--customer", metavar="ACCOUNT", help="an account number, or the whole name")
     add("--band", type=str.lower, choices=("match", "unsure", "mismatch", "unscorable"))
     add("--decision", type=str.lower, choices=("accept", "reject", "refer"))
     add("--disagrees", action="store_true", help="only accepted mismatches and rejected matches")
@@ -85,16 +85,25 @@ def _decisions(desk: "Desk", arguments: Arguments) -> None:
     )
     if since and until and since >= until:
         raise SigdeskError("--since must come before --until")
-    customer = None
-    if arguments.customer is not None and not (customer := desk.customers.by_account(arguments.customer)):
-        raise SigdeskError(f"no customer has the account {arguments.customer}; --search takes part of a name")
+    customer_id = None if arguments.customer is None else _customer_id(desk, arguments.customer)
     as_given = {name: getattr(arguments, name) for name in ("operator", "band", "decision", "disagrees")}
-    wanted = HistoryFilter(
-        since, until, customer_id=customer.id if customer else None, text=arguments.search, **as_given
-    )
+    wanted = HistoryFilter(since, until, customer_id=customer_id, text=arguments.search, **as_given)
     manifest = export_decisions(desk, arguments.out, wanted, pseudonymised=arguments.pseudonymised)
     print(f"Wrote {manifest['count']:,} decisions to {arguments.out}")
     print(f"The manifest, with the log's head hash, is {manifest_path(arguments.out)}")
+
+
+def _customer_id(desk: "Desk", text: str) -> str:
+    from sigdesk.desk.customers import folded
+
+    if owner := desk.customers.by_account(text):
+        return owner.id
+    named = [one for one in desk.customers.search(text) if folded(one.name) == folded(text)]
+    if len(named) > 1:
+        raise SigdeskError(f"{len(named)} customers are called {text}: give an account number")
+    if not named:
+        raise SigdeskError(f"no customer has the account or the name {text}; --search takes part of one")
+    return named[0].id
 
 
 def _outcomes(desk: "Desk", arguments: Arguments) -> None:

@@ -89,31 +89,38 @@ def _write_xlsx(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
 
     # The rows wait beside the draft, so that none reaches the system's temporary folder.
     options = {"constant_memory": True, "tmpdir": path.parent, "nan_inf_to_errors": True, "use_zip64": True}
-    with path.open("wb") as stream, xlsxwriter.Workbook(stream, options) as book:
-        bold = book.add_format({"bold": True, "bottom": 1})
-        text = book.add_format({"num_format": "@"})
+    try:
+        with xlsxwriter.Workbook(path, options) as book:
+            return _fill_sheets(book, columns, rows)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError, such as a full disk
 
-        def add_sheet() -> Any:
-            sheet = book.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            for column, name in enumerate(columns):
-                sheet.set_column(column, column, max(len(name) + 2, 14))
-                sheet.write_string(0, column, name, bold)
-            return sheet
 
-        sheet, line, count = add_sheet(), 0, 0
-        for row in rows:
-            if line == SHEET_ROWS:
-                sheet, line = add_sheet(), 0
-            line += 1
-            count += 1
-            for column, cell in enumerate(row):
-                if cell is None or cell == "":
-                    continue
-                if isinstance(cell, str):
-                    sheet.write_string(line, column, cell.encode(errors="replace").decode(), text)
-                else:
-                    sheet.write(line, column, cell)
+def _fill_sheets(book: Any, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    bold = book.add_format({"bold": True, "bottom": 1})
+    text = book.add_format({"num_format": "@"})
+
+    def add_sheet() -> Any:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(columns):
+            sheet.set_column(column, column, max(len(name) + 2, 14))
+            sheet.write_string(0, column, name, bold)
+        return sheet
+
+    sheet, line, count = add_sheet(), 0, 0
+    for row in rows:
+        if line == SHEET_ROWS:
+            sheet, line = add_sheet(), 0
+        line += 1
+        count += 1
+        for column, cell in enumerate(row):
+            if cell is None or cell == "":
+                continue
+            if isinstance(cell, str):
+                sheet.write_string(line, column, cell.encode(errors="replace").decode(), text)
+            else:
+                sheet.write(line, column, cell)
     return count
 
 

@@ -50,6 +50,7 @@ def test_every_format_holds_the_same_decisions(past, export, desk, tmp_path, end
         (["--decision", "accept"], [0, 1]),
         (["--disagrees"], [0]),
         (["--customer", "0086 0123 4567 8901 2", "--search", "call"], [2]),
+        (["--customer", "isik 商事"], [0, 1, 2]),
         (["--operator", "' OR 1=1 --"], []),
     ],
 )

@@ -36,8 +36,8 @@ class ApprovalsTab(Tab):
         scroll.setWidget(specimens := holder(column(self.tiles, STRETCH)))
         for clear_part in specimens, scroll.viewport():
             clear_part.setAutoFillBackground(False)
-        self.approve = button(self.tr("&Approve"), lambda: self.tasks.start(self._approve()), "good", "check")
-        self.decline = button(self.tr("&Decline"), lambda: self.tasks.start(self._decline()), "bad", "x")
+        self.approve = button(self.tr("&Approve"), self.tasks.starter(self._approve), "good", "check")
+        self.decline = button(self.tr("&Decline"), self.tasks.starter(self._decline), "bad", "x")
         text = self.tr(
             "No one approves their own request. Orders that need a second person are in the queue."
         )

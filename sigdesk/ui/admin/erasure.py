@@ -17,7 +17,6 @@ from sigdesk.ui.words import time_text
 class ErasureTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        start = self.tasks.start
         self._expired = 0
         columns = [
             Column(self.tr("Customer"), lambda hold: hold.customer_name),
@@ -26,8 +25,8 @@ class ErasureTab(Tab):
             Column(self.tr("Since"), lambda hold: time_text(hold.placed_at), 138, lambda _: "muted"),
         ]
         self.holds = Table(self.tr("Legal holds"), columns, self.tr("No customer is under a legal hold."))
-        self.place = button(self.tr("&Place a hold…"), lambda: start(self._place()), icon="plus")
-        self.lift = button(self.tr("&Lift…"), lambda: start(self._lift()))
+        self.place = button(self.tr("&Place a hold…"), self.tasks.starter(self._place), icon="plus")
+        self.lift = button(self.tr("&Lift…"), self.tasks.starter(self._lift))
         self.holds.moved.connect(lambda hold: self.lift.setEnabled(hold is not None))
         text = self.tr("Nothing of a customer under a hold expires or can be erased.")
         tools = row(self.place, self.lift, STRETCH)
@@ -35,12 +34,12 @@ class ErasureTab(Tab):
 
         self.retention = Label(wrap=True)
         self.expire = button(
-            self.tr("Erase expired &orders…"), lambda: start(self._expire()), "bad", "trash-2"
+            self.tr("Erase expired &orders…"), self.tasks.starter(self._expire), "bad", "trash-2"
         )
         self.expire.setEnabled(False)
         text = self.tr("The period is among the settings. Orders are erased only when you say so.")
         retention = section(self.tr("Retention"), text, self.retention, row(self.expire, STRETCH))
-        self.erase = button(self.tr("&Erase a customer…"), lambda: start(self._erase()), "bad", "trash-2")
+        self.erase = button(self.tr("&Erase a customer…"), self.tasks.starter(self._erase), "bad", "trash-2")
         self.progress = Progress(self.tr("Progress of the erasure"), self.tasks)
         text = self.tr(
             "Removes a customer's orders, images, features, names and notes, from studies too. Their "

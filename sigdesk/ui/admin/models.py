@@ -14,11 +14,9 @@ class ModelsTab(Tab):
         super().__init__(session)
         self.name, self.versions, self.bands = Line(), Line(), Label(wrap=True)
         self.install = button(
-            self.tr("&Install a model folder…"), lambda: self.tasks.start(self._install()), "accent", "upload"
+            self.tr("&Install a model folder…"), self.tasks.starter(self._install), "accent", "upload"
         )
-        self.roll_back = button(
-            self.tr("&Roll back…"), lambda: self.tasks.start(self._roll_back()), icon="undo-2"
-        )
+        self.roll_back = button(self.tr("&Roll back…"), self.tasks.starter(self._roll_back), icon="undo-2")
         self.roll_back.setEnabled(False)
         text = self.tr(
             "Every workstation follows the desk. After a change, waiting orders are scored again, and past "

@@ -34,7 +34,7 @@ class RolesTab(Tab):
         choices = [
             column(self.boxes[role], Label(duties[role], "caption", wrap=True), spacing=1) for role in ROLES
         ]
-        self.save = button(self.tr("&Save the roles"), lambda: self.tasks.start(self._save()), "accent")
+        self.save = button(self.tr("&Save the roles"), self.tasks.starter(self._save), "accent")
         text = self.tr("Choose a login, or type a new one. A login with no role cannot open the desk.")
         editor = section(self.tr("Roles"), text, self.login, *choices, row(self.save, STRETCH), STRETCH)
         editor.setFixedWidth(440)

@@ -40,12 +40,10 @@ class SettingsTab(Tab):
             QCoreApplication.translate("settings", SETTINGS[key].label): one
             for key, one in self.editors.items()
         }
-        self.save = button(self.tr("&Save the settings"), lambda: self.tasks.start(self._save()), "accent")
+        self.save = button(self.tr("&Save the settings"), self.tasks.starter(self._save), "accent")
         text = self.tr("They hold for everyone on this desk, and each change goes on the log.")
         settings = section(self.tr("Settings"), text, form(captioned), row(self.save, STRETCH))
-        self.back_up = button(
-            self.tr("&Back up…"), lambda: self.tasks.start(self._back_up()), icon="download"
-        )
+        self.back_up = button(self.tr("&Back up…"), self.tasks.starter(self._back_up), icon="download")
         self.progress, self.outcome = Progress(self.tr("Progress of the backup"), self.tasks), Notice()
         text = self.tr(
             "One file with the whole desk, taken while others work and checked before it is kept. It holds "

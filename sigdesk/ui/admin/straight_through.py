@@ -16,7 +16,7 @@ class StraightThroughTab(Tab):
         super().__init__(session)
         self._preview: Preview | None = None
         self.state, self.policy = Label("", "badge"), Label()
-        self.off = button(self.tr("&Switch off"), lambda: self.tasks.start(self._switch_off()), "bad")
+        self.off = button(self.tr("&Switch off"), self.tasks.starter(self._switch_off), "bad")
         text = self.tr(
             "The model alone accepts clear matches, and the log names it as the one who decided. It never "
             "takes an order with a flag, several signatures, newly changed specimens, a customer read only "
@@ -36,7 +36,7 @@ class StraightThroughTab(Tab):
         self.try_it = button(
             self.tr("&Preview"), lambda: self.tasks.start(self._try(), "preview"), icon="play"
         )
-        self.on = button(self.tr("Switch &on…"), lambda: self.tasks.start(self._switch_on()), "accent")
+        self.on = button(self.tr("Switch &on…"), self.tasks.starter(self._switch_on), "accent")
         self.stats = {
             "orders": Stat(self.tr("Orders decided so far")),
             "taken": Stat(self.tr("It would have accepted")),

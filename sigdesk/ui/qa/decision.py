@@ -68,7 +68,7 @@ class DecisionDialog(EvidenceDialog):
         self._session, self._decision = session, decision
         self.commands.add(
             [
-                Action("truth", self.tr("Record the truth…"), "T", lambda: self.tasks.start(self._record())),
+                Action("truth", self.tr("Record the truth…"), "T", self.tasks.starter(self._record)),
                 Action("sheet", self.tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
             ]
         )

@@ -59,12 +59,12 @@ class TabbedScreen(Screen):
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName(self.tr("Sections"))
         self.tabs.tabBar().setAccessibleName(self.tr("Sections"))
-        for place, (title, tab) in enumerate(tabs.items()):
+        for title, tab in tabs.items():
             self.tabs.addTab(tab, title)
-            action = Action(
-                f"tab-{place}", title, f"Alt+{place + 1}", partial(self.tabs.setCurrentIndex, place)
-            )
-            self.commands.add([action])
+        self.commands.add(
+            Action(f"tab-{place}", title, f"Alt+{place + 1}", partial(self.tabs.setCurrentIndex, place))
+            for place, title in enumerate(tabs)
+        )
         self.commands.add([Action("refresh", self.tr("Refresh"), "F5", self.refresh, "refresh-cw")])
         self.tabs.currentChanged.connect(lambda: self.activate())
 

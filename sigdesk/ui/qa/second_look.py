@@ -88,8 +88,8 @@ class SecondLookTab(Tab):
         self.commands = Actions(self)
         self.commands.add(
             [
-                Action("draw", self.tr("Draw a sample"), "D", lambda: self.tasks.start(self._draw())),
-                Action("look", self.tr("Start looking"), "L", lambda: self.tasks.start(self._look())),
+                Action("draw", self.tr("Draw a sample"), "D", self.tasks.starter(self._draw)),
+                Action("look", self.tr("Start looking"), "L", self.tasks.starter(self._look)),
             ]
         )
         self.commands.enable(session.may(Permission.REVIEW), "draw")

@@ -29,9 +29,7 @@ class QaView(TabbedScreen):
         )
         self.commands.add(
             [
-                Action(
-                    "filter", self.tr("Go to the filters"), "F", filters.period.setFocus, starts_group=True
-                ),
+                Action("filter", self.tr("Go to the filters"), "F", filters.period.setFocus),
                 Action("search", self.tr("Search"), "Ctrl+F /", filters.text.setFocus),
                 Action("export", self.tr("Export…"), "Ctrl+E", self._export, "download"),
             ]

@@ -34,14 +34,14 @@ def open_tab(desk, hands, settle):
 
 
 def answer(hands, text=None):
-    dialog = hands.dialog(Dialog)
+    dialog = hands.expect(Dialog)
     if text is not None:
         dialog.findChild(QLineEdit).setText(text)
     dialog.submit()
 
 
 def pick(hands, account):
-    picker = hands.dialog(CustomerPicker)
+    picker = hands.expect(CustomerPicker)
     picker.search.field.setText(account)
     picker.submit()
 
@@ -65,7 +65,7 @@ def test_a_backup_is_a_desk(open_tab, desk, hands, settle, tmp_path):
     enrol(desk)
     tab = open_tab("Settings and backup")
     tab.back_up.click()
-    hands.choose_path(tmp_path / "backup.sqlite")
+    hands.choose(tmp_path / "backup.sqlite")
     settle()
     assert "verifies" in tab.outcome.text()
     with Desk(tmp_path / "backup.sqlite") as backup:
@@ -124,7 +124,7 @@ def test_models_not_compared_need_an_override_and_roll_back(
     shutil.copytree(MODELS, tmp_path / "ours")
     tab = open_tab("Models")
     tab.install.click()
-    hands.choose_path(tmp_path / "ours")
+    hands.choose(tmp_path / "ours")
     answer(hands, "A trial")
     settle()
     assert [(one.name, one.override, one.in_use) for one in tab.table.rows] == [("ours", "A trial", True)]

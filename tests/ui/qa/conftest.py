@@ -6,4 +6,4 @@ from tests.ui.qa.screens import Hands
 
 @pytest.fixture
 def hands(qtbot, scripted):  # noqa: F811
-    return Hands(qtbot)
+    return Hands(qtbot, None)

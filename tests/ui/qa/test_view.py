@@ -49,7 +49,7 @@ def test_each_filter_narrows_the_list(view, decisions, hands, settle):
     choose(filters.band, "mismatch")
     assert listed() == [1, 2]
     filters.customer.click()
-    picker = hands.dialog(CustomerPicker)
+    picker = hands.expect(CustomerPicker)
     picker.search.field.setText("0099")
     picker.submit()
     assert listed() == [2]
@@ -65,12 +65,12 @@ def test_each_filter_narrows_the_list(view, decisions, hands, settle):
 
 def test_a_decision_opens_as_it_was_seen_and_takes_its_truth(view, desk, decisions, hands, settle):
     hands.press("Return")
-    dialog = hands.dialog(DecisionDialog)
+    dialog = hands.expect(DecisionDialog)
     raw = dialog.evidence.comparison.raw.view
     hands.until(lambda: raw.image is not None and dialog.evidence.pane.view.box)
     assert (raw.image == desk.history.signatures(decisions[2].id)[0].raw).all()
     hands.press("T")
-    truth = hands.dialog(TruthDialog)
+    truth = hands.expect(TruthDialog)
     truth.submit()
     assert "Choose" in truth.notice.text()
     choose(truth.truth, "forged")
@@ -88,7 +88,7 @@ def test_the_second_look_is_blind_and_a_bounced_key_answers_once(view, desk, han
     hands.press("D")
     settle()
     hands.press("L")
-    dialog = hands.dialog(LookDialog)
+    dialog = hands.expect(LookDialog)
     for done in range(3):
         hands.until(lambda: dialog.shown_at and dialog.counter.text() == f"{done + 1} of 3")  # noqa: B023
         dialog.repaint()
@@ -96,10 +96,10 @@ def test_the_second_look_is_blind_and_a_bounced_key_answers_once(view, desk, han
         for hint in ("Accepted", "Rejected", "Match", "Mismatch", "0.90", "0.10", "private", desk.login):
             assert hint not in shown
         monkeypatch.setattr(guard, "LOOK_SECONDS", 1e6)
-        hands.press("R")
+        hands.tap("R")
         monkeypatch.setattr(guard, "LOOK_SECONDS", 0)
-        hands.press("A")
-        hands.press("R")
+        hands.tap("A")
+        hands.tap("R")
     settle()
     tab = view.second_look
     assert [stat.figure.text() for stat in (tab.waiting, tab.looks, tab.agreed, tab.disagreed)] == [*"0321"]
@@ -109,11 +109,11 @@ def test_the_second_look_is_blind_and_a_bounced_key_answers_once(view, desk, han
 def test_the_export_follows_the_filters(view, decisions, hands, settle, tmp_path):
     choose(view.filters.decision, "reject")
     hands.press("Ctrl+E")
-    dialog = hands.dialog(ExportDialog)
+    dialog = hands.expect(ExportDialog)
     hands.until(lambda: dialog.count.text().startswith("1 of the desk's 3"))
     choose(dialog.kind, ".jsonl")
     dialog.submit()
-    hands.choose_path(out := tmp_path / "out.jsonl")
+    hands.choose(out := tmp_path / "out.jsonl")
     hands.until(manifest_path(out).exists)
     assert json.loads(out.read_text())["id"] == decisions[2].id
     assert json.loads(manifest_path(out).read_text())["filters"]["decision"] == "reject"
@@ -121,7 +121,7 @@ def test_the_export_follows_the_filters(view, decisions, hands, settle, tmp_path
 
 def test_the_evidence_sheet_is_saved_from_the_list(view, decisions, hands, settle, tmp_path):
     hands.press("Ctrl+P")
-    hands.choose_path(tmp_path / "sheet.pdf")
+    hands.choose(tmp_path / "sheet.pdf")
     settle()
     with pymupdf.open(tmp_path / "sheet.pdf") as sheet:
         assert "<b>Bakery</b>" in sheet[0].get_text()
