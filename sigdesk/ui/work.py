@@ -48,6 +48,10 @@ class Pending(Generic[T]):
         return self.future.result()
 
 
+class Answer(Future[T]):
+    """A result that the user gives, in a dialog."""
+
+
 class _Relay(QObject):
     """Carries calls from any thread to the window's."""
 
@@ -55,7 +59,7 @@ class _Relay(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.waiting: set[Task] = set()
+        self.waiting: dict[Task, Future[Any]] = {}
         self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def _call(self, call: Callable[[], object]) -> None:
@@ -67,9 +71,11 @@ def _relay() -> _Relay:
     return _Relay()
 
 
-def is_idle() -> bool:
+def is_idle(but_for_dialogs: bool = False) -> bool:
     """No task is waiting for a result."""
-    return not _relay().waiting
+    return all(
+        but_for_dialogs and isinstance(one, Answer) and not one.done() for one in _relay().waiting.values()
+    )
 
 
 class Tasks(QObject):
@@ -114,11 +120,11 @@ class Tasks(QObject):
             self._on_error(error)
             return
         self._awaited[task] = future
-        self._relay.waiting.add(task)
+        self._relay.waiting[task] = future
         future.add_done_callback(lambda _: self._relay.posted.emit(lambda: self._resume(task)))
 
     def _resume(self, task: Task) -> None:
-        self._relay.waiting.discard(task)
+        del self._relay.waiting[task]
         future = self._awaited.pop(task, None)
         if future is None or future.cancelled() or not shiboken6.isValid(self):
             task.close()

@@ -1,13 +1,18 @@
+import shutil
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QSettings
 
 from sigdesk.desk.desk import Desk
+from sigdesk.documents.renderer import Renderer
+from sigdesk.intake.background import BackgroundPreparer
 from sigdesk.ui import app, work
+from sigdesk.ui.review import guard
 from sigdesk.ui.session import Session
-
-PATIENCE_MS = 60_000
+from tests.ui import bank
+from tests.ui.driver import PATIENCE_MS, Driver
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,3 +59,56 @@ def open_window(qtbot, desk):
     with ExitStack() as windows:
         yield opened
     QSettings().clear()
+
+
+@pytest.fixture(scope="session")
+def shared_renderer():
+    with Renderer() as renderer:
+        yield SimpleNamespace(start=renderer.start, open=renderer.open, close=lambda: None)
+
+
+@pytest.fixture
+def drive(qtbot, open_window, monkeypatch, shared_renderer):
+    """Opens the window for a Driver. Unless `whole`, it starts no process and takes keys at once."""
+
+    def opened(*files, whole=False, **where):
+        if not whole:
+            monkeypatch.setattr("sigdesk.ui.session.Renderer", lambda: shared_renderer)
+            monkeypatch.setattr("sigdesk.ui.inbox.Renderer", lambda: shared_renderer)
+            monkeypatch.setattr(BackgroundPreparer, "start", lambda self: None)
+            monkeypatch.setattr(guard, "LOOK_SECONDS", 0)
+        driver = Driver(qtbot, open_window(*files, **where))
+        driver.window.showNormal()
+        driver.window.resize(1366, 720)
+        driver.settle()
+        return driver
+
+    return opened
+
+
+@pytest.fixture(scope="session")
+def stocked(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bank") / "desk.sqlite"
+    with Desk(path, create=True) as desk:
+        orders = bank.stock(desk)
+    return path, orders
+
+
+@pytest.fixture
+def bank_desk(stocked, tmp_path):
+    with Desk(shutil.copy(stocked[0], tmp_path / "bank.sqlite")) as desk:
+        yield desk
+
+
+@pytest.fixture
+def at_desk(stocked, bank_desk, drive):
+    """`at_desk("first", ...)` drives the window on a copy of `bank`'s desk, with those orders open."""
+
+    def opened(*references):
+        for reference in references:
+            bank_desk.queue.resume(stocked[1][reference])
+        driver = drive(on=bank_desk)
+        driver.desk, driver.orders = bank_desk, stocked[1]
+        return driver
+
+    return opened

@@ -41,12 +41,11 @@ class Deciding(QObject):
 
     def is_ready(self, case: Case, decision: Verdict) -> bool:
         """If not, says why, or brings up what has yet to be seen."""
-        if not self.guard.admits():
-            self._session.say(
-                self.tr("That key came too quickly and was ignored. Look, then press it again.")
-            )
-        elif self._marking.is_busy:
+        admitted = self.guard.admits()
+        if self._marking.is_busy:
             self._session.say(self.tr("Wait for the score."))
+        elif not admitted:
+            self._session.say(self.tr("That key came too quickly. Look, then press it again."))
         elif decision != "accept":
             return True
         elif case.problem:

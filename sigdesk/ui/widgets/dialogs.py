@@ -1,7 +1,6 @@
 """Dialogs that a task awaits, so that none of them runs an event loop of its own."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, Part, button, column, field, row
-from sigdesk.ui.work import Pending, Tasks
+from sigdesk.ui.work import Answer, Pending, Tasks
 
 T = TypeVar("T")
 
@@ -44,7 +43,7 @@ class Dialog(QDialog):
 
 
 def _answer(dialog: QDialog, read: Callable[[int], T]) -> Pending[T]:
-    answer: Future[T] = Future()
+    answer: Answer[T] = Answer()
 
     def finish(result: int) -> None:
         if not answer.done():
@@ -52,6 +51,7 @@ def _answer(dialog: QDialog, read: Callable[[int], T]) -> Pending[T]:
         dialog.deleteLater()
 
     dialog.finished.connect(finish)
+    dialog.destroyed.connect(lambda: answer.cancel())  # with its window, unanswered
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
     dialog.show()
     return Pending(answer)

@@ -1,0 +1,76 @@
+"""A small bank of generated customers and orders, prepared once by the real models."""
+
+from decimal import Decimal
+from functools import cache
+
+import numpy as np
+
+from sigdesk.demo.cast import JOINT, NEWCOMER, SOLE, declaration
+from sigdesk.desk.files import Source
+from sigdesk.desk.orders import Details
+from sigdesk.documents import open_document
+from sigdesk.intake.preparing import prepare
+from sigdesk.samples import files
+from sigdesk.samples.pages import make_order
+from sigdesk.samples.people import make_payment
+
+ANNA, BORIS = SOLE[2], SOLE[0]
+
+
+@cache
+def page(payer, seed, signer=None, signing=None):
+    """Signed by each signatory of `signer`, by default the payer. One `signing` is one and the same ink."""
+    signer, pen = signer or payer, np.random.default_rng([1, signing or seed])
+    inks = [signer.hand(place).sign(pen) for place in range(len(signer.signatories))]
+    rng = np.random.default_rng([2, seed])
+    return make_order(make_payment(rng, payer), rng, signatures=inks, channel="grey", layout="form")
+
+
+def pdf(*pages):
+    return files.scanned_pdf([one.image for one in pages])
+
+
+# By reference, in the queue's order: the payer that the bank's list names, and the pages.
+ORDERS = {
+    "first": lambda: (ANNA, [page(ANNA, 1)]),
+    "second": lambda: (BORIS, [page(BORIS, 2)]),
+    "stranger": lambda: (ANNA, [page(ANNA, 3, signer=NEWCOMER)]),
+    "joint": lambda: (JOINT, [page(JOINT, 4)]),
+    "batch": lambda: (BORIS, [page(BORIS, 5), page(BORIS, 6)]),
+    "reused": lambda: (ANNA, [page(ANNA, 7, signing=1)]),
+    "unlisted": lambda: (None, [page(BORIS, 8)]),
+}
+
+
+def enrol(desk, *customers):
+    for customer in customers:
+        needed = len(customer.signatories)
+        added = desk.customers.add(customer.name, customer.account, signatures_needed=needed)
+        for place, name in enumerate(customer.signatories):
+            sheet = declaration(customer, place)
+            desk.specimens.enrol(
+                added.id, name, desk.specimens.check([box.cut(sheet.image) for box in sheet.boxes])
+            )
+
+
+def receive(desk, reference):
+    """The order's id, once it is prepared."""
+    payer, pages = ORDERS[reference]()
+    data, details = (
+        pdf(*pages),
+        Details(reference, Decimal(250), "EUR", account=payer.account if payer else ""),
+    )
+    (order_id,) = desk.files.receive(Source(f"{reference}.pdf"), data, len(pages), details).order_ids
+    order = desk.orders.get(order_id)
+    with open_document(data) as document:
+        desk.preparations.save(order, prepare(desk, order, document))
+    return order_id
+
+
+def stock(desk):
+    """Every order is left parked, for a test to resume those that it wants."""
+    enrol(desk, ANNA, BORIS, JOINT)
+    orders = {reference: receive(desk, reference) for reference in ORDERS}
+    for order_id in orders.values():
+        desk.queue.park(order_id)
+    return orders
