@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +23,12 @@ from sigdesk.training.published.knn import train_knn
 from sigdesk.training.published.siamese import train_siamese
 from sigdesk.training.recipes import Job, Results
 from sigdesk.training.resnet import RESNET18
-from sigdesk.training.scenes import BARE, ORDER, Odds, make_scene
+from sigdesk.training.scenes import BARE, ORDER, make_scene
 from sigdesk.vision.image import Image
 from sigdesk.vision.manifest import Preprocessing, write_manifest
 from sigdesk.vision.verifier import Verifier
 
-_STAMPED = Odds(stamp=1, form=ORDER.form, channels=BARE.channels)
+_STAMPED = replace(BARE, stamp=1, form=ORDER.form)
 _PREPROCESSING: dict[str, Preprocessing] = {"kept": "tight", "removed": "ink"}
 
 
