@@ -1,6 +1,7 @@
 """Opening files, taking them in and preparing them, from Python."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 from sigdesk.bench.harness import Figure, latency, rate, time_each, timed
@@ -55,8 +56,8 @@ def _prepare(inputs: Inputs, files: list[Path], ocr: bool, target: float) -> Fig
             desk.decisions.decide(Draft(desk.queue.claim(waiting.id).id, "reject", "reject-other"))
         list(iter(preparer.prepare_next, None))
         order_ids = [one for added in Inbox(desk, renderer).add_all(files) for one in added.order_ids]
-        for order in map(desk.orders.get, order_ids):
-            desk.orders.set_details(order.id, Details(account=order.details.account or SOLE[0].account))
+        for order, payer in zip(map(desk.orders.get, order_ids), cycle(SOLE)):
+            desk.orders.set_details(order.id, Details(account=order.details.account or payer.account))
         pages = sum(len(desk.orders.get(one).pages) for one in order_ids)
         seconds = timed(lambda: list(iter(preparer.prepare_next, None)))
     source = "the given" if inputs.pages else "generated"

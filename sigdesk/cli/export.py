@@ -31,8 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--until", "--to", type=_moment, metavar="WHEN", help="the last day, or a time to stop before")
     add("--operator", metavar="LOGIN", help='who decided; "(model)" for straight-through acceptances')
     add("--customer", metavar="ACCOUNT", help="an account number, or the whole name")
-    add("--band", type=str.lower, choices=("match", "unsure", "mismatch", "unscorable"))
-    add("--decision", type=str.lower, choices=("accept", "reject", "refer"))
+    add(
+        "--band",
+        type=str.lower,
+        choices=("match", "unsure", "mismatch", "unscorable"),
+        help="as it was shown",
+    )
+    add("--decision", type=str.lower, choices=("accept", "reject", "refer"), help="what was decided")
     add("--disagrees", action="store_true", help="only accepted mismatches and rejected matches")
     add("--search", default="", metavar="TEXT", help="part of a name, an account or a note; a reference")
     add("--pseudonymised", "--pseudonymized", action="store_true", help="no names, accounts or free text")
