@@ -1,9 +1,10 @@
 """Scores a crop for a customer, with the desk's models and bands: the one way that anything is scored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from sigdesk.desk.part import Part
+from sigdesk.desk.reuse import copied_from
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.signature import Signature
 from sigdesk.desk.specimens import Specimen
@@ -14,10 +15,6 @@ from sigdesk.store.values import sha256
 from sigdesk.vision.box import Box
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image
-
-# How many of the customer's other signatures a crop is held against, to find one that was reused.
-REUSE_DEPTH = 10  # while the operator waits
-REUSE_DEPTH_AHEAD = 200
 
 
 class Scoring(Part):
@@ -36,7 +33,7 @@ class Scoring(Part):
         """The crop against a signatory's specimens, or against those of the customer's likeliest one.
 
         Give the `order_id`: the desk then remembers a mismatch or a flag, whatever is boxed later.
-        `ahead` says that no one is waiting, so that reuse is looked for much further back.
+        `ahead` says that no one is waiting, so that more orders are checked for reuse.
         """
         self.desk.require(Permission.READ)
         specimens = self.desk.specimens.in_use(customer_id) if customer_id else []
@@ -52,12 +49,8 @@ class Scoring(Part):
             for signatory, group in groups.items()
         }
         best = max(results, key=lambda signatory: results[signatory].score or 0)
-        result, copy_of = results[best], None
-        if customer_id and not features.problem:
-            others = self._other_signatures(
-                customer_id, order_id, REUSE_DEPTH_AHEAD if ahead else REUSE_DEPTH
-            )
-            copy_of = next((other for other, theirs in others if verifier.is_copy(features, theirs)), None)
+        result = results[best]
+        copy_of = copied_from(self.desk, features, customer_id, order_id, ahead) if customer_id else None
         signature = Signature(
             page=page,
             turn=turn,
@@ -114,19 +107,3 @@ class Scoring(Part):
             "ON CONFLICT DO NOTHING",
             (f"{image}/{features.version}", features.version, features.to_bytes(), image),
         )
-
-    def _other_signatures(
-        self, customer_id: str, order_id: str | None, depth: int
-    ) -> Iterator[tuple[str, Features]]:
-        """Those on the customer's other orders, decided or only prepared, with the order of each."""
-        latest = "WHERE customer_id = ? AND order_id <> ? {} ORDER BY id DESC LIMIT ?"
-        decided = self.store.query(
-            f"SELECT order_id, raw FROM signatures {latest.format('')}", (customer_id, order_id or "", depth)
-        )
-        orders = {row["raw"]: row["order_id"] for row in decided}
-        yield from zip(orders.values(), self.features(list(orders)), strict=True)
-        for row in self.store.query(
-            f"SELECT order_id, features FROM prepared_signatures {latest.format('AND features_model = ?')}",
-            (customer_id, order_id or "", self.desk.verifier.features_version, depth),
-        ):
-            yield row["order_id"], Features.from_bytes(row["features"])

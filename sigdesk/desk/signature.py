@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
+from sigdesk.desk.reuse import sketch
 from sigdesk.store.table import Row
 from sigdesk.vision import reasons
 from sigdesk.vision.bands import Band, Thresholds
@@ -61,6 +62,7 @@ class Signature:
             "match_threshold": thresholds and thresholds.match,
             "stamped": self.stamped,
             "models": self.models,
+            "sketch": sketch(self.features),
         }
 
     @classmethod

@@ -62,6 +62,10 @@ class Engine(ABC):
         """Settings that change the database itself, made once it is known to be ours."""
 
     @abstractmethod
+    def read_damaged_text(self, connection: Connection) -> None:
+        """Lets text that is not UTF-8 be read, so that an audit can say where it is."""
+
+    @abstractmethod
     def scrub(
         self,
         connection: Connection,

@@ -172,6 +172,9 @@ class Postgres(Engine):
     def prepare(self, connection: Connection) -> None:
         pass
 
+    def read_damaged_text(self, connection: Connection) -> None:
+        pass  # the server stores none
+
     def scrub(self, connection: Connection) -> None:
         _need_owner(connection)
         erasable = (

@@ -13,7 +13,7 @@ _SIGNATURE = {
     "page": INTEGER, "turn": INTEGER, "x": INTEGER, "y": INTEGER, "width": INTEGER, "height": INTEGER,
     "specimen_ids": JSON, "specimen_scores": JSON, "score": REAL, "band": TEXT, "reasons": JSON,
     "mismatch_threshold": REAL, "match_threshold": REAL, "condition": TEXT, "stamped": INTEGER,
-    "copy_of": KEY, "models": JSON, "version": TEXT,
+    "copy_of": KEY, "models": JSON, "version": TEXT, "sketch": BYTES,
 }
 
 _CHAIN = [
@@ -76,7 +76,7 @@ _ORDERS = [
     Table("preparations", Kind.WORKING, {"order_id": ORDER, "signed_pages": JSON, "findings": JSON}),
     Table("prepared_signatures", Kind.WORKING, _SIGNATURE | {
         "raw": BYTES, "cleaned": BYTES, "features": BYTES, "features_model": KEY,
-    }, indexes=("order_id", "customer_id")),
+    }, indexes=("order_id", "customer_id, id")),
     Table("concerns", Kind.HISTORY, {"order_id": KEY, "concern": TEXT}, indexes=("order_id",)),
 ]
 

@@ -133,6 +133,9 @@ class Sqlite(Engine):
         if not self._alone:
             connection.execute("PRAGMA journal_mode = WAL")
 
+    def read_damaged_text(self, connection: Connection) -> None:
+        connection.text_factory = lambda stored: stored.decode(errors="replace")
+
     def scrub(self, connection: Connection) -> None:
         # secure_delete zeroes what was deleted, but not the copies that moving rows between pages left.
         connection.execute("VACUUM")

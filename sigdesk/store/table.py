@@ -80,7 +80,7 @@ class Table:
         return sha256(_encode(values).encode())
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), default=repr).encode
+_encode = json.JSONEncoder(separators=(",", ":"), default=bytes.hex).encode
 
 
 def marks(values: Any) -> str:

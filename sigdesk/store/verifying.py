@@ -26,6 +26,7 @@ class Verdict:
 def verify(store: Store, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:
     """With `earlier_head`, a hash noted at some time, the log must also still contain that entry."""
     with store.snapshot():
+        store.call(store.engine.read_damaged_text)
         return _Check(store).run(earlier_head, progress)
 
 
@@ -81,9 +82,7 @@ class _Check:
 
     def _bad_blobs(self) -> Iterator[tuple[str, str]]:
         for digest in self.store.column("SELECT hash FROM blobs"):
-            # SQLite lets a blob be overwritten with text that cannot even be read.
-            as_bytes = "data" if self.store.shared else "CAST(data AS BLOB)"
-            data = self.store.value(f"SELECT {as_bytes} FROM blobs WHERE hash = ?", (digest,))
+            data = self.store.value("SELECT data FROM blobs WHERE hash = ?", (digest,))
             if not isinstance(data, bytes) or sha256(data) != digest:
                 yield digest, "altered"
         for table in TABLES.values():

@@ -36,7 +36,9 @@ class ScriptedVerifier:
 
     def examine(self, crop):
         self.described += 1
-        return crop // 2, Features("scripted", "no-signature" if crop.min() == 255 else None, cells=crop)
+        return crop // 2, Features(
+            "scripted", "no-signature" if crop.min() == 255 else None, cells=crop, ink=crop
+        )
 
     def describe_many(self, crops):
         return [self.examine(crop)[1] for crop in crops]

@@ -60,7 +60,7 @@ def work(location, confirmations):
 def run(location, folder, processes, orders, kills, server=None):
     """Returns the figures, having checked that each order has exactly one decision."""
     context = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-    context.set_forkserver_preload([__spec__.name])
+    context.set_forkserver_preload(["sigdesk.desk.desk", "tests.desk.bank", "tests.postgres"])
     chance, started = random.Random(1), time.monotonic()
 
     def start(number):

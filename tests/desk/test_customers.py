@@ -97,6 +97,8 @@ def test_a_reused_signature_names_the_other_order(desk, customer):
     decided, waiting = decide(desk, customer), signed_by(10)
     sources = {decided.order_id: desk.history.signatures(decided.id)[0].raw}
     sources[prepare(desk, customer, [waiting]).id] = waiting
+    for _ in range(8):  # more than are checked in full
+        decide(desk, customer)
     for order_id, crop in sources.items():
         found = score(desk, receive(desk), customer, crop)
         assert (found.band, found.score, found.reasons, found.copy_of) == (

@@ -31,7 +31,7 @@ def test_a_decision_keeps_what_was_shown_even_after_the_specimens_change(desk, c
         shown.models,
     )
     (kept,) = desk.history.signatures(saved.id)
-    assert kept.to_row() == shown.to_row()
+    assert kept.to_row() == replace(shown, features=None).to_row()
     assert (kept.raw == shown.raw).all() and (kept.cleaned == shown.cleaned).all()
     assert (desk.specimens.images(kept.specimen_ids)[2] == specimens[2]).all()
     assert desk.history.entry(saved.id).actor == desk.login
