@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return one
 
     one = command("add", add, "enrol a customer, or a further signatory or specimens of one", "enrol")
-    one.add_argument("account", metavar="ACCOUNT")
+    one.add_argument("account", metavar="ACCOUNT", help="the customer's account number or IBAN")
     one.add_argument("name", metavar="NAME", nargs="?", help="needed for a new customer")
     one.add_argument("--iban", help="a new customer's IBAN, beside the account number")
     one.add_argument("--signatory", metavar="NAME", help="who signs (default: the customer)")
@@ -37,24 +37,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     one.add_argument("--signatures-needed", type=int, choices=(1, 2), help="2 for two signatories jointly")
 
     one = command("import", import_list, "enrol the customers in a CSV or XLSX list")
-    one.add_argument("list", metavar="FILE")
+    one.add_argument("list", metavar="FILE", help="a row for each signatory")
     one.add_argument("--dry-run", action="store_true", help="check every row and save nothing")
     one.add_argument(
         "--report", type=Path, metavar="FILE", help="also write the rows' results (.csv or .xlsx)"
     )
 
     one = command("list", find, "list customers, or find them by part of a name or an account", "find")
-    one.add_argument("text", metavar="TEXT", nargs="*")
+    one.add_argument("text", metavar="TEXT", nargs="*", help="parts of the name or an account")
     one.add_argument("--limit", type=int, default=100, metavar="N", help="default: %(default)s")
 
     command("show", show, "a customer's accounts, signatories and specimens").add_argument(
-        "account", metavar="ACCOUNT"
+        "account", metavar="ACCOUNT", help="the customer's account number or IBAN"
     )
 
     one = command("revoke", revoke, "take a signatory's specimens, or one specimen, out of use")
-    one.add_argument("account", metavar="ACCOUNT")
+    one.add_argument("account", metavar="ACCOUNT", help="the customer's account number or IBAN")
     which = one.add_mutually_exclusive_group(required=True)
-    which.add_argument("--signatory", metavar="NAME")
+    which.add_argument("--signatory", metavar="NAME", help="all of this signatory's")
     which.add_argument("--specimen", metavar="ID", help="as `sigdesk customers show` gives it")
 
 

@@ -29,12 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return one
 
     one = command("add", add, "queue order files, or the files in a folder")
-    one.add_argument("paths", metavar="PATH", nargs="+")
+    one.add_argument("paths", metavar="PATH", nargs="+", help="a file or a folder")
     one.add_argument("--sidecar", type=Path, metavar="LIST", help="default: the lists beside the files")
     one.add_argument("--password", help="for PDFs that need one")
 
     one = command("watch", watch, "queue and prepare the files that appear in a folder, until stopped")
-    one.add_argument("folder", metavar="FOLDER")
+    one.add_argument("folder", metavar="FOLDER", help="where the orders arrive")
     one.add_argument("--quiet-for", type=float, metavar="SECONDS", help="how long a file must lie unchanged")
     one.add_argument("--once", action="store_true", help="queue what is there, and stop")
     one.add_argument("--no-prepare", action="store_true", help="leave preparing to other processes")
@@ -44,22 +44,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     one.add_argument("--no-ocr", action="store_true", help="quicker, but a scan's payer is not read")
 
     one = command("list", list_orders, "the queue: soonest due first, then oldest")
-    one.add_argument("--state", choices=_WAITING)
-    one.add_argument("--band", choices=("match", "unsure", "mismatch", "unscorable"))
-    one.add_argument("--channel", choices=("colour", "grey", "fax"))
-    one.add_argument("--customer", metavar="ACCOUNT")
+    one.add_argument("--state", choices=_WAITING, help="default: all of these")
+    one.add_argument(
+        "--band", choices=("match", "unsure", "mismatch", "unscorable"), help="only orders in this band"
+    )
+    one.add_argument("--channel", choices=("colour", "grey", "fax"), help="only orders that came this way")
+    one.add_argument("--customer", metavar="ACCOUNT", help="only this customer's orders")
     one.add_argument("--limit", type=int, default=1000, metavar="N", help="default: %(default)s")
-    one.add_argument("--json", action="store_true")
+    one.add_argument("--json", action="store_true", help="print the orders as JSON")
 
-    command("show", show, "what preparing found on an order").add_argument("id", metavar="ORDER")
-    command("park", park, "set an order aside").add_argument("id", metavar="ORDER")
-    command("resume", resume, "put a parked order back in the queue").add_argument("id", metavar="ORDER")
+    command("show", show, "what preparing found on an order").add_argument(
+        "id", metavar="ORDER", help="its id"
+    )
+    command("park", park, "set an order aside").add_argument("id", metavar="ORDER", help="its id")
+    command("resume", resume, "put a parked order back in the queue").add_argument(
+        "id", metavar="ORDER", help="its id"
+    )
     command("failed", failed, "the files that could not be taken, and why")
     one = command("retry", retry, "try failed files again")
     one.add_argument("names", metavar="FILE", nargs="*", help="their names or ids (default: all)")
     one.add_argument("--password", help="for PDFs that need one")
     command("dismiss", dismiss, "take files off the failed list").add_argument(
-        "names", metavar="FILE", nargs="+"
+        "names", metavar="FILE", nargs="+", help="their names or ids"
     )
 
 

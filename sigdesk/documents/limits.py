@@ -3,7 +3,7 @@
 import math
 
 PDF_DPI = 200
-MAX_FILE_BYTES = 200_000_000
+MAX_FILE_BYTES = 400_000_000
 MAX_PAGES = 2_000
 # A picture is unpacked whole before it can be scaled down.
 MAX_UNPACKED_BYTES = 1_000_000_000

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -53,16 +54,7 @@ class PdfPages:
 
     def page(self, index: int, longest: int | None) -> np.ndarray:
         with _mupdf():
-            page = self._pdf[index]
-            pixmap = page.get_pixmap(matrix=_scaling(page, longest), alpha=False)
-            warnings = pymupdf.TOOLS.mupdf_warnings()
-            pymupdf.TOOLS.store_shrink(100)  # or it keeps up to 256 MB of unpacked scans
-            image = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
-            lost = _LOST_CONTENT.search(warnings)
-            if not image.size or (lost and image.min() == image.max()):
-                raise DocumentError(f"page {index + 1} of the PDF is damaged: nothing on it can be drawn")
-            red, green, blue = np.moveaxis(image, 2, 0)
-            return (red if np.array_equal(red, green) and np.array_equal(red, blue) else image).copy()
+            return _draw(self._pdf[index], longest)
 
     def text(self, index: int) -> list[Phrase]:
         with _mupdf():
@@ -79,6 +71,25 @@ class PdfPages:
     def close(self) -> None:
         with _ONE_AT_A_TIME:
             self._pdf.close()
+
+
+def first_pdf_page(path: Path) -> np.ndarray:
+    with _mupdf(), pymupdf.open(path, filetype="pdf") as pdf:
+        if not pdf.is_pdf:
+            raise ValueError("MuPDF takes other formats too, and draws some of them wrongly")
+        return _draw(pdf[0], None)
+
+
+def _draw(page: pymupdf.Page, longest: int | None) -> np.ndarray:
+    pixmap = page.get_pixmap(matrix=_scaling(page, longest), alpha=False)
+    warnings = pymupdf.TOOLS.mupdf_warnings()
+    pymupdf.TOOLS.store_shrink(100)  # or it keeps up to 256 MB of unpacked scans
+    image = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
+    lost = _LOST_CONTENT.search(warnings)
+    if not image.size or (lost and image.min() == image.max()):
+        raise DocumentError(f"page {page.number + 1} of the PDF is damaged: nothing on it can be drawn")
+    red, green, blue = np.moveaxis(image, 2, 0)
+    return (red if np.array_equal(red, green) and np.array_equal(red, blue) else image).copy()
 
 
 def _scaling(page: pymupdf.Page, longest: int | None) -> pymupdf.Matrix:

@@ -8,6 +8,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
@@ -85,6 +86,11 @@ class PicturePages:
             raise
         except Exception as error:  # Pillow's readers raise nearly every built-in type on broken files
             raise DocumentError(f"the {self._kind} picture is truncated or damaged") from error
+
+
+def first_tiff_page(path: Path) -> np.ndarray:
+    with Image.open(path, formats=["TIFF"]) as picture:
+        return np.array(_as_seen(picture, None))
 
 
 def _tiff_frames(data: bytes) -> list[int]:

@@ -4,15 +4,17 @@ import itertools
 import multiprocessing
 import signal
 import threading
-from collections import OrderedDict
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from sigdesk.documents.document import Document, Phrase, naming
 from sigdesk.documents.opening import Source, name_of, open_document, read_file
+from sigdesk.documents.pictures import first_tiff_page
 from sigdesk.errors import DocumentError
 
 _KEPT_OPEN = 4
@@ -31,7 +33,7 @@ class Renderer:
         self._lock = threading.RLock()
         self._keys = itertools.count()
         self._worker: tuple[BaseProcess, Connection] | None = None
-        self._open_there: OrderedDict[int, None] = OrderedDict()
+        self._open_there: dict[int, None] = {}  # the least recently used first
 
     def start(self) -> None:
         """Loads the worker ahead of the first file."""
@@ -54,6 +56,16 @@ class Renderer:
         with naming(name):
             pages = _RemotePages(self, next(self._keys), data, password)
         return Document(name, [pages], pages.mail)
+
+    def peek(self, path: str | Path) -> np.ndarray | None:
+        """The first page of a PDF or TIFF, in a time that does not grow with the file; None for any trouble.
+
+        The rest is neither read nor checked, so this is only to show while the file is being opened.
+        """
+        with self._lock, suppress(DocumentError):
+            self.start()
+            return self._exchange(Path(path), self._patience)
+        return None
 
     def close(self) -> None:
         """Ends the worker, even in the middle of a page."""
@@ -79,7 +91,7 @@ class Renderer:
             self.start()
             opening = None if pages.key in self._open_there else (pages.data, pages.password)
             kept = [*(key for key in self._open_there if key != pages.key), pages.key][-_KEPT_OPEN:]
-            self._open_there = OrderedDict.fromkeys(kept)
+            self._open_there = dict.fromkeys(kept)
             answer = self._exchange((kept, opening, method, arguments), self._patience)
             if isinstance(answer, DocumentError):
                 self._open_there.pop(pages.key)
@@ -129,17 +141,26 @@ class _RemotePages:
 
 
 def _serve(connection: Connection) -> None:
-    """The worker. Each request lists the documents to keep open, ending with the one that it is about."""
+    """The worker, which answers until its caller has gone."""
     import sigdesk.documents.pdf  # noqa: F401  (loaded now, not at the first order)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     documents: dict[int, Document] = {}
-    try:
+    with suppress(EOFError, OSError):
         connection.send(connection.recv())
         while True:
-            connection.send(_answer(documents, *connection.recv()))
-    except (EOFError, OSError):
-        return  # the caller has gone
+            request = connection.recv()
+            connection.send(_peek(request) if isinstance(request, Path) else _answer(documents, *request))
+            del request  # it may hold a whole file
+
+
+def _peek(path: Path) -> np.ndarray | None:
+    from sigdesk.documents.pdf import first_pdf_page
+
+    for first_page in (first_tiff_page, first_pdf_page):
+        with suppress(Exception):  # opening the file properly will name the cause
+            return first_page(path) if path.is_file() else None
+    return None
 
 
 def _answer(
@@ -149,6 +170,7 @@ def _answer(
     method: str,
     arguments: tuple[Any, ...],
 ) -> object:
+    """`kept` lists the documents to keep open, ending with the one that the request is about."""
     for key in documents.keys() - set(kept):
         documents.pop(key).close()
     try:

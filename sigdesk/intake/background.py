@@ -1,5 +1,6 @@
 """Prepares orders ahead in a process of low priority, so that the window always comes first."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -113,10 +114,21 @@ def _work(parent: Connection, location: str, ocr: bool) -> None:
             preparer.release()
         os._exit(0)
 
+    def step() -> object:
+        if order := preparer.prepare_next():
+            _hand_back_memory()
+        return order
+
     def report(problem: str) -> None:
         with suppress(OSError):
             parent.send(problem)
 
     report("")
     threading.Thread(target=end_with_parent, daemon=True).start()
-    keep_working(preparer.prepare_next, report, IDLE_SECONDS)
+    keep_working(step, report, IDLE_SECONDS)
+
+
+def _hand_back_memory() -> None:
+    """The C library on Linux would keep over 100 MB that OCR has freed."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

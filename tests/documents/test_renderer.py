@@ -49,3 +49,11 @@ def test_a_hang_ends_in_an_error_and_a_new_worker(started, make):
     with pytest.raises(DocumentError, match="more than 3 seconds"):
         document.page(0)
     assert document.page(0).shape == (600, 400)
+
+
+def test_a_peek_shows_what_opening_will_show_or_nothing(started, make, tmp_path):
+    for name, data in {"a.pdf": make.pdf(2), "a.tif": make.noise("TIFF", 2)}.items():
+        (tmp_path / name).write_bytes(data)
+        assert np.array_equal(started[0].peek(tmp_path / name), open_document(data).page(0))
+    (tmp_path / "photo.pdf").write_bytes(make.noise("JPEG"))
+    assert started[0].peek(tmp_path / "photo.pdf") is None and started[0].peek(tmp_path / "missing") is None

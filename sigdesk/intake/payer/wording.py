@@ -21,13 +21,13 @@ def _any_of(choices: str) -> str:
 _PAYER = _any_of(
     """payer, payor, remitter, remitting, ordering, originator, originating, applicant, debtor, debited,
     debit, drawer, sender, sending, pay from, paying, transfer from, from, source, funding, by order of,
-    transferor, auftraggebers?, zahlers?, zahlungspflichtige[rn], belastungs, zu lasten, donneur d ordre,
+    transferor, auftraggeber, zahler, zahlungspflichtige[rn], belastungs, zu lasten, donneur d ordre,
     a debiter, debiteur, emetteur, ordenante, de cargo, ordinante, di addebito, opdrachtgever, van, gonderen,
     borclu"""
 )
 _PAYEE = _any_of(
     """payee, beneficiary, beneficiaries, recipient, receiver, receiving, creditor, credited, credit,
-    pay to, transfer to, in favou?r of, destination, transferee, to, (?:zahlungs)?empfangers?,
+    pay to, transfer to, in favou?r of, destination, transferee, to, (?:zahlungs)?empfanger,
     begunstigte[rn]?, zu gunsten, beneficiaire, a crediter, beneficiario, de abono, begunstigde, naar,
     alici, lehtar, alacakli"""
 )
@@ -35,9 +35,10 @@ _ACCOUNT = _any_of(
     "account, acct, acc, a c, [il1]ban, konto, kto, compte, cuenta, conto, rekening, hesabi, hesap"
 )
 _NUMBER = _any_of("number, num, no, nr, nummer, numero, numarasi, n")
+# No word here may be two others joined (as "details" would be), or matching could take exponential time.
 _FILLER = _any_of(
-    """details?, information, info, data, customer, client, party, holder, name, address, section, part, step,
-    full, company, your, our, my, the, of, and, or, to be, s, bank, current, savings, business, des, der, du,
+    """detail, information, info, data, customer, client, party, holder, name, address, section, part, step,
+    full, company, your, our, my, the, of, and, or, to be, s, bank, current, savings, business, der, du,
     de, del, la, angaben, zum, inhaber, nom, titulaire, naam, nombre, nome, adi"""
 )
 # Long words in which one misread letter is forgiven. "Payer" and "payee" are not among them.
