@@ -7,6 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sigdesk.cli.window import check_screen
 from sigdesk.study.settings import Settings
 
 if TYPE_CHECKING:
@@ -138,6 +139,7 @@ def _raters(desk: "Desk", arguments: Arguments) -> None:
 
 
 def _rate(arguments: Arguments) -> int:
+    check_screen()
     from sigdesk.ui.study.launch import rate
 
     return rate(arguments.package, arguments.desk)

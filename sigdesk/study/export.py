@@ -11,6 +11,7 @@ from sigdesk.desk.roles import Permission
 from sigdesk.reports.page import write_page
 from sigdesk.reports.writers import WRITERS, Row, replacing, table_writer
 from sigdesk.store.values import sha256
+from sigdesk.study.charts import charts
 from sigdesk.study.records import Study
 from sigdesk.study.report import Report
 from sigdesk.study.settings import StudyError
@@ -81,11 +82,13 @@ def write_report(desk: Desk, report: Report, path: Path) -> None:
         _write_table(desk, "study-report", path, columns, _figures(report), study=report.study_id)
     elif path.suffix.lower() in (".html", ".htm"):
         pictures = [
-            [desk.store.blob(image) for image in (pair.specimen_image, pair.questioned_image) if image]
+            [desk.store.blob(image) for image in (pair.specimen_image, pair.questioned_image)]
             for pair in ([] if report.has_customers else report.disputed[:PICTURED])
         ]
         with logged_file(desk, "study-report", path, study=report.study_id) as draft:
-            write_page(draft, "study.html", report=report, pictures=pictures, show=show)
+            write_page(
+                draft, "study.html", report=report, charts=charts(report), pictures=pictures, show=show
+            )
     else:
         raise StudyError(f"cannot tell the format of {path.name}: end it with .html, {', '.join(WRITERS)}")
 
@@ -103,8 +106,8 @@ def _write_table(
 
 def _figures(report: Report) -> Iterator[Row]:
     notes = [("Design", report.subtitle), *(("Warning", warning) for warning in report.warnings)]
-    for name, text in notes:
-        yield report.title, name, "", text, None, None, None
+    for kind, text in notes:
+        yield report.title, kind, "", text, None, None, None
     for table in (*report.tables, report.disagreements):
         for name, *entries in table.rows:
             for column, entry in zip(table.columns[1:], entries, strict=True):

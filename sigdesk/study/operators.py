@@ -8,7 +8,7 @@ from functools import partial
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
-from sigdesk.store.table import Row, marks
+from sigdesk.store.table import Row
 from sigdesk.study.analysis import Machine, People
 from sigdesk.study.design import Crop, Question
 from sigdesk.study.records import Answer, Model, Pair, Rating, Score
@@ -53,7 +53,14 @@ def from_desk(desk: Desk) -> Source:
     ]
     if not usable:
         raise StudyError(f"no scored order on this desk has a known truth: {_NO_TRUTH}")
-    specimens = {row["order_id"]: _specimens(desk, row) for row in usable}
+    images = _specimen_images(desk)
+    specimens = {
+        row["order_id"]: [
+            Crop(f"specimen {id}", partial(desk.image, image), _writer(row), row["customer_id"])
+            for id, image in _shown(row, images).items()
+        ]
+        for row in usable
+    }
     everyones = list({crop.name: crop for crops in specimens.values() for crop in crops}.values())
     rng, questions = random.Random(0), []
     for row in usable:
@@ -72,7 +79,7 @@ def decisions_report(desk: Desk) -> Report:
     desk.require(Permission.STUDY)
     with desk.store.snapshot():
         decisions = {row["id"]: row for row in desk.store.query(_KNOWN)}
-        looks = desk.store.query(_SECOND_LOOKS)
+        looks, images = desk.store.query(_SECOND_LOOKS), _specimen_images(desk)
     left_out = Counter(filter(None, map(_why_left_out, decisions.values())))
     fitting = [row for row in decisions.values() if not _why_left_out(row)]
     counted = list({(row["order_id"], row["operator"]): row for row in fitting}.values())
@@ -84,7 +91,9 @@ def decisions_report(desk: Desk) -> Report:
     orders = {row["order_id"]: row for row in counted}
     numbers, operators = _numbers(orders), _numbers(sorted(row["operator"] for row in counted))
     writers = _numbers(map(_writer, counted))
-    pairs = {numbers[id]: _pair(numbers[id], writers[_writer(row)], row) for id, row in orders.items()}
+    pairs = {
+        numbers[id]: _pair(numbers[id], writers[_writer(row)], row, images) for id, row in orders.items()
+    }
     ratings = [
         Rating(
             operators[row["operator"]],
@@ -130,19 +139,25 @@ def _numbers(names: Iterable[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(dict.fromkeys(names), 1)}
 
 
-def _specimens(desk: Desk, row: Row) -> list[Crop]:
-    ids = json.loads(row["specimen_ids"])
-    rows = desk.store.query(f"SELECT * FROM specimens WHERE id IN ({marks(ids)}) ORDER BY id", ids)
-    return [
-        Crop(f"specimen {one['id']}", partial(desk.image, one["image"]), _writer(row), one["customer_id"])
-        for one in rows
-    ]
+def _specimen_images(desk: Desk) -> dict[str, str]:
+    """By id, for the customers of the orders whose truth is known."""
+    rows = desk.store.query(
+        "SELECT id, image FROM specimens WHERE customer_id IN "
+        "(SELECT d.customer_id FROM truths t CROSS JOIN decisions d WHERE d.order_id = t.order_id)"
+    )
+    return {row["id"]: row["image"] for row in rows}
 
 
-def _pair(number: int, writer: int, row: Row) -> Pair:
-    """A decision had several specimens, which QA's view of it shows."""
-    origin = f"order {row['order_id']}"
-    return Pair(number, 1, bool(row["stamped"]), row["truth"], writer, writer, None, row["raw"], None, origin)
+def _shown(row: Row, images: dict[str, str]) -> dict[str, str]:
+    """The specimens that a decision was made on."""
+    return {id: images[id] for id in json.loads(row["specimen_ids"]) if id in images}
+
+
+def _pair(number: int, writer: int, row: Row, images: dict[str, str]) -> Pair:
+    specimen, origin = next(iter(_shown(row, images).values()), ""), f"order {row['order_id']}"
+    return Pair(
+        number, 1, bool(row["stamped"]), row["truth"], writer, writer, specimen, row["raw"], None, origin
+    )
 
 
 def _score(row: Row) -> Score:

@@ -22,7 +22,7 @@ class Pair:
     kind: Kind
     writer: int
     specimen_writer: int
-    specimen_image: str | None  # the images' hashes on the desk; a real decision has no one specimen
+    specimen_image: str  # the images' hashes on the desk; a real decision may have had no specimen
     questioned_image: str
     cleaned_image: str | None  # kept only for an assisted arm
     origin: str

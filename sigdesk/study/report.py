@@ -2,18 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from sigdesk.reports.plots import Plot, Theme
 from sigdesk.study import tables
-from sigdesk.study.analysis import Judge, Machine, People
+from sigdesk.study.analysis import TIE, Machine, People
 from sigdesk.study.records import Arm, Pair, Study
 from sigdesk.study.settings import KINDS
 from sigdesk.study.statistics import Estimate
 from sigdesk.study.tables import Number, Table
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -30,57 +25,6 @@ class Report:
     groups: list[People]
     machines: list[Machine]
 
-    def plots(self) -> list[tuple[Plot, str]]:
-        """With their captions."""
-        return [
-            (self._draw_accuracy, "Accuracy with its 95% interval. A cross is the figure of Engin et al."),
-            (self._draw_roc, "ROC, with each person as a point. A square is a model's frozen threshold."),
-        ]
-
-    def _draw_roc(self, axes: "Axes", theme: Theme) -> None:
-        for machine in self.machines:
-            if curve := machine.curve:
-                # A dollar sign in a name would start a formula, and an underscore hide it.
-                label = " " + machine.model.name.replace("$", r"\$")
-                line = axes.plot(100 * curve.false_match, 100 * (1 - curve.false_non_match), label=label)[0]
-                axes.plot(*_points([machine.frozen]), "s", color=line.get_color(), clip_on=False)
-        for people, colour in zip(self.groups, (theme.bad, theme.other), strict=False):
-            each = _points([people.judge("", ratings) for ratings in people.by_rater.values()])
-            style = {"color": colour, "clip_on": False, "zorder": 3}
-            axes.scatter(*each, 26, alpha=0.5, linewidths=0, label=f"{people.name}, each", **style)
-            if people.per_pair > 1:
-                axes.scatter(*_points([people.majority]), 110, marker="*", label="Their majority", **style)
-        points = [xy for marks in axes.collections for xy in marks.get_offsets()]  # type: ignore[union-attr]
-        points += zip(*_points([machine.frozen for machine in self.machines]), strict=True)
-        reach = min(max([30, *(10 + max(x, 100 - y) for x, y in points)]), 100)
-        axes.set(xlim=(0, reach), ylim=(100 - reach, 100))
-        axes.set(xlabel="False accepts, %", ylabel="Matching pairs accepted, %")
-        axes.legend(loc="lower right")
-
-    def _draw_accuracy(self, axes: "Axes", theme: Theme) -> None:
-        rows = [row for row in self.tables[0].rows if row[1]]
-        for place, (_, found, _, published) in enumerate(rows):
-            if isinstance(found, Estimate):
-                axes.plot([100 * found.low, 100 * found.high], [place] * 2, color=theme.accent)
-                axes.plot(100 * found.value, place, "o", color=theme.accent, clip_on=False)
-            if isinstance(published, Number):
-                axes.plot(100 * published.value, place, "x", color=theme.muted)
-        names = [str(row[0]).replace(", ", ",\n").replace("$", r"\$") for row in rows]
-        axes.set_yticks(range(len(rows)), names)
-        axes.set(xlabel="Right, %", xlim=(None, 100), ylim=(len(rows) - 0.5, -0.6))
-
-
-def _points(judges: Sequence[Judge]) -> tuple[list[float], list[float]]:
-    """Each judge's place in the ROC plot, if they met both matching and non-matching pairs."""
-    across, up = [], []
-    for judge in judges:
-        accepted = [verdict.same for verdict in judge.verdicts if verdict.pair.same]
-        let_through = [verdict.same for verdict in judge.verdicts if not verdict.pair.same]
-        if accepted and let_through:
-            across.append(100 * sum(let_through) / len(let_through))
-            up.append(100 * sum(accepted) / len(accepted))
-    return across, up
-
 
 def study_report(study: Study) -> Report:
     groups = [_arm(study, "blind", study.settings.per_pair)]
@@ -93,7 +37,7 @@ def study_report(study: Study) -> Report:
         warnings=_gaps(study, groups),
         groups=groups,
         machines=[Machine(model, study.pairs) for model in study.models],
-        agreement={people.name: people.counts() for people in groups},
+        agreement={people.name: people.counts() for people in groups if people.per_pair > 1},
         has_customers=study.has_customers,
     )
 
@@ -164,14 +108,14 @@ def _disagreements(people: People, machine: Machine) -> tuple[Table, list[Pair]]
                 KINDS[pair.kind] + (", stamped" if pair.stamped else ""),
                 f"{sum(votes)} of {len(votes)}",
                 "unscorable" if score is None else Number(score, ".3f"),
-                {1: "the people", 0: "the model"}.get(verdict.right, "tied"),  # type: ignore[call-overload]
+                {1.0: "the people", TIE: "tied", 0.0: "the model"}[verdict.right],
             ]
         )
     table = Table(
         "Where people and the model disagree",
         ["Pair", "Truth", "Said same", "Score", "Who was right"],
         rows,
-        f"{people.majority.name}, against {machine.frozen.name}. Tied pairs come between the two sorts.",
+        f"{people.majority.name}, against {machine.frozen.name}.",
     )
     return table, [verdict.pair for verdict in disputed]
 

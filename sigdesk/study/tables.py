@@ -131,7 +131,7 @@ def agreement(counts: dict[str, list[tuple[int, int]]]) -> Table:
             ]
             for name, votes in counts.items()
         ],
-        "Kappa is 0 for agreement by chance and 1 for full agreement. It needs two people to a pair.",
+        "Kappa is 0 for agreement by chance and 1 for full agreement.",
     )
 
 

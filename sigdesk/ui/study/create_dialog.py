@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from sigdesk.desk.desk import Desk
 from sigdesk.study.create import create_study
@@ -18,7 +18,7 @@ from sigdesk.ui.work import USER_ERRORS
 
 class CreateDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, CreateDialog.tr("New study"), CreateDialog.tr("Create and freeze"))
+        super().__init__(parent, self.tr("New study"), self.tr("Create and freeze"))
         self._session = session
         self.name = field(self.tr("Name"))
         sources = {
@@ -53,7 +53,7 @@ class CreateDialog(Dialog):
         self.summary.setMinimumHeight(54)
         self.progress = Progress(self.tr("Progress"), self.tasks)
         self.rejected.connect(self.progress.stop)
-        top = {
+        top: dict[str, QWidget | QLayout] = {
             self.tr("Name"): self.name,
             self.tr("Pairs from"): self.on_desk,
             self.tr("File"): column(row(self.file, browse), self.customers),

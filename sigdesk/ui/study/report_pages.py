@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QScrollArea, QWidget
 
 from sigdesk.study import tables
+from sigdesk.study.charts import charts
 from sigdesk.study.records import Pair
 from sigdesk.study.report import Report
 from sigdesk.ui.qa.chart import Chart
@@ -17,6 +18,7 @@ from sigdesk.ui.widgets.image_view import Viewpoint
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.work import Tasks
 
+_HEADER_HEIGHT = 42  # with the frame
 _ROWS_AT_ONCE = 24  # a longer table scrolls by itself
 
 
@@ -32,33 +34,30 @@ class FiguresPage(QScrollArea):
         self.setWidget(message)
 
     def show_report(self, report: Report) -> None:
-        parts: list[Part] = []
-        for warning in report.warnings:
-            parts.append(notice := Notice())
-            notice.label.show_text(warning, "warn")
+        notices = [Notice() for _ in report.warnings]
         figures = []
         for name, found in report.headline:
             text, interval = tables.show(found)
             lines = Line(name, "caption"), row(Label(text, "figure"), Line(interval, "muted"), STRETCH)
             figures.append(card(column(*lines, spacing=2, margin=12)))
-        charts = []
-        for plot, caption in report.plots():
+        plots = []
+        for plot, caption in charts(report):
             chart = Chart(caption)
             chart.setFixedHeight(290)
             chart.set_plot(plot)
-            charts.append(column(chart, Label(caption, "caption", wrap=True), STRETCH, spacing=4))
-        parts += [_evenly(figures), _evenly(charts)]
+            plots.append(column(chart, Label(caption, "caption", wrap=True), STRETCH, spacing=4))
+        parts: list[Part] = [*notices, _evenly(figures), _evenly(plots)]
         for table in report.tables:
             view = _table(table)
             shown_rows = min(len(table.rows), _ROWS_AT_ONCE)
-            view.setFixedHeight(36 + shown_rows * view.verticalHeader().defaultSectionSize())
+            view.setFixedHeight(_HEADER_HEIGHT + shown_rows * view.verticalHeader().defaultSectionSize())
             view.clearSelection()
             note = [Label(table.note, "caption", wrap=True)] if table.note else []
             parts.append(column(Label(table.title, "heading"), view, *note, spacing=6))
         page = holder(column(*parts, STRETCH, spacing=16))
         page.setContentsMargins(0, 10, 8, 0)
         self.setWidget(page)
-        for notice, warning in zip(page.findChildren(Notice), report.warnings, strict=True):
+        for notice, warning in zip(notices, report.warnings, strict=True):
             notice.show_text(warning)
 
 
@@ -96,14 +95,13 @@ class DisagreementsPage(QWidget):
         self._tasks.start(self._show(pairs[self.table.currentIndex().row()] if pairs else None), "pair")
 
     async def _show(self, pair: Pair | None) -> None:
-        hashes = (pair.specimen_image, pair.questioned_image) if pair else (None, None)
         specimen = questioned = None
         if pair:
+            hashes = pair.specimen_image, pair.questioned_image
             specimen, questioned = await self._session.desk(
                 lambda desk: [desk.image(each) if each else None for each in hashes]
             )
-        elsewhere = self.tr("The QA screen shows this decision with its specimens.") if pair else ""
-        self.specimen.view.set_image(specimen, elsewhere)
+        self.specimen.view.set_image(specimen, self.tr("There was no specimen.") if pair else "")
         self.questioned.view.set_image(questioned)
         self.origin.setText(pair.origin if pair else "")
         self._viewpoint.look()

@@ -23,7 +23,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.study.create_dialog import CreateDialog
 from sigdesk.ui.study.launch import desk_window
 from sigdesk.ui.study.report_pages import DisagreementsPage, FiguresPage
-from sigdesk.ui.widgets.basic import STRETCH, Label, choice, column, holder, row, set_options
+from sigdesk.ui.widgets.basic import STRETCH, Label, Part, choice, column, holder, row, set_options
 from sigdesk.ui.widgets.dialogs import choose_files, choose_folder, choose_target, confirm, sentence, tell
 from sigdesk.ui.widgets.table import Column, Table
 
@@ -52,11 +52,13 @@ class StudyView(Screen):
         raters_page = holder(column(for_rater, self.raters, grow=self.raters, spacing=10))
         raters_page.setContentsMargins(0, 10, 0, 0)
         raters_page.setFocusProxy(self.raters)
-        self.tabs = QTabWidget(accessibleName=self.tr("Parts of the study"))
+        self.tabs = QTabWidget()
+        for part in (self.tabs, self.tabs.tabBar()):
+            part.setAccessibleName(self.tr("Parts of the study"))
         self.tabs.addTab(raters_page, self.tr("Raters"))
         self.tabs.addTab(self.figures, self.tr("Report"))
         self.tabs.addTab(self.disagreements, self.tr("Disagreements"))
-        tools = [
+        tools: list[Part] = [
             self.studies,
             self.commands.tool("refresh"),
             *map(button, ("model", "ratings", "report", "new")),
@@ -148,7 +150,9 @@ class StudyView(Screen):
         names = await self.session.desk(study_names)
         name = wanted if wanted in (*names, OPERATORS) else next(iter(names), None)
         study = await self.session.desk(lambda desk: load_study(desk, name)) if name else None
-        listed = {one: one for one in names} or {None: self.tr("No study yet")}
+        listed: dict[str | None, str] = dict(zip(names, names, strict=True)) or {
+            None: self.tr("No study yet")
+        }
         set_options(self.studies, {**listed, OPERATORS: self.tr("Operators' decisions (not blind)")})
         self.studies.setCurrentIndex([*listed, OPERATORS].index(name))
         if study and study == self.study:
