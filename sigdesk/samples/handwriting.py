@@ -28,7 +28,7 @@ class Hand:
 
     def forge(self, rng: np.random.Generator, width: int = 440) -> np.ndarray:
         """Someone's practised imitation: the same letters, but other proportions and a slower line."""
-        looseness = self._looseness + rng.uniform(0.9, 2.0)
+        looseness = self._looseness + rng.uniform(1.2, 2.4)
         return self._write(rng, width, looseness, tremor=rng.uniform(0, 0.014), fluency=rng.uniform(0, 0.8))
 
     def _write(

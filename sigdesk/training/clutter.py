@@ -19,6 +19,19 @@ def reweighted(ink: np.ndarray, rng: np.random.Generator, boldest: float) -> np.
     return np.clip((spread - 0.04 * change) * (1 + 1.8 * change), 0, 1, dtype=np.float32)
 
 
+def photocopied(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Copies of copies: strokes swell into blobs or break up, and their edges turn ragged."""
+    height, width = ink.shape
+    spread = cv2.GaussianBlur(ink, (0, 0), np.exp(rng.uniform(-0.4, 1.05)))
+    spread /= max(float(spread.max()), 0.05)
+    grain, toner = (
+        resize(rng.standard_normal((height // size + 1, width // size + 1), np.float32), width, height)
+        for size in (int(rng.integers(2, 5)), int(rng.integers(8, 40)))
+    )
+    spread *= 1 + rng.uniform(0.05, 0.3) * grain + rng.uniform(0, 0.3) * toner
+    return np.clip((spread - rng.uniform(0.12, 0.45)) * 6 + 0.5, 0, 1, dtype=np.float32)
+
+
 def stamp(material: Material, shape: Shape, rng: np.random.Generator) -> np.ndarray:
     real = material.imprints and rng.random() < 0.4
     designs = material.imprints if real else material.stamps
@@ -39,7 +52,7 @@ def typed(material: Material, shape: Shape, rng: np.random.Generator) -> np.ndar
     """Mostly a closing above the signature or a name below it."""
     height, width = shape[:2]
     ink = as_float(material.print[rng.integers(len(material.print))])
-    scale = np.exp(rng.normal(0.1, 0.25))
+    scale = np.exp(rng.normal(0.15, 0.28))
     reach = ink.shape[0] * scale / 2 - rng.uniform(0.05, 0.42) * height
     down = rng.choice([height + reach, -reach, rng.uniform(0, height)], p=[0.55, 0.33, 0.12])
     return place(ink, shape, (rng.uniform(0.2, 0.8) * width, down), rng.normal(0, 0.8), scale)

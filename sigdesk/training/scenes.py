@@ -1,6 +1,6 @@
 """Training crops: a pen's ink among clutter, as any scanner or fax might deliver it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -21,12 +21,13 @@ class Odds:
     stamp: float
     form: float  # print, rules or specks, each
     channels: tuple[float, float, float]  # colour, grey, fax
+    photocopy: float
 
 
-CLUTTERED = Odds(stamp=0.68, form=0.22, channels=(0.22, 0.28, 0.5))
-ORDER = Odds(stamp=0.5, form=0.1, channels=(0.3, 0.3, 0.4))
-SPECIMEN = Odds(stamp=0, form=0.08, channels=(0.7, 0.15, 0.15))
-BARE = Odds(stamp=0, form=0, channels=CLUTTERED.channels)
+CLUTTERED = Odds(stamp=0.76, form=0.22, channels=(0.17, 0.25, 0.58), photocopy=0.15)
+ORDER = Odds(stamp=0.5, form=0.1, channels=(0.3, 0.3, 0.4), photocopy=0.07)
+SPECIMEN = Odds(stamp=0, form=0.08, channels=(0.75, 0.15, 0.1), photocopy=0.07)
+BARE = replace(CLUTTERED, stamp=0, form=0)
 
 
 @dataclass(frozen=True)
@@ -54,29 +55,40 @@ class Scene:
 
 def make_scene(ink: np.ndarray | None, material: Material, odds: Odds, rng: np.random.Generator) -> Scene:
     """`ink` is a signature (uint8), or None for a box with only clutter in it."""
+    copied = rng.random() < odds.photocopy
+    if copied:
+        odds = Odds(stamp=odds.stamp / 8, form=odds.form * 2, channels=(0, 0, 1), photocopy=1)
     if ink is None:
         shape, pen = (int(rng.uniform(70, 340)), int(rng.uniform(280, 560))), []
     else:
-        signed = _signed(ink, rng)
+        signed = _signed(ink, rng, tight=copied)
         shape, pen = signed.shape, [(signed, pen_colour(rng))]
     layers = _clutter(material, shape, odds, rng)
     if ink is None and (not layers or rng.random() < 0.3):
-        layers = [(rng.choice([clutter.smudge, clutter.rules, clutter.static])(shape, rng), pen_colour(rng))]
+        draw = (clutter.smudge, clutter.rules, clutter.static)[rng.integers(3)]
+        layers = [(draw(shape, rng), pen_colour(rng))]
     scanner = Scanner.draw(CHANNELS[rng.choice(3, p=odds.channels)], rng)
-    shrink = rng.uniform(0.45, 0.9) if rng.random() < 0.14 else 1
+    shrink = rng.uniform(0.45, 0.9) if rng.random() < 0.1 else 1
+    if copied:
+        pen = [(clutter.photocopied(layer, rng), colour) for layer, colour in pen]
+        layers = [(clutter.reweighted(layer, rng, boldest=1.1), colour) for layer, colour in layers]
+        scanner, shrink = (
+            replace(scanner, blur=0.3, threshold=0.6, coarse=False),
+            min(rng.uniform(0.3, 1.2), 1),
+        )
     return Scene(pen, layers, _paper(shape, scanner, rng), scanner, shrink)
 
 
-def _signed(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _signed(ink: np.ndarray, rng: np.random.Generator, tight: bool) -> np.ndarray:
     """In a box that is usually a little loose, and sometimes very loose or too tight."""
-    scale = rng.uniform(0.8, 1.08)
+    scale = rng.uniform(0.8, 1.08) if rng.random() < 0.9 else rng.uniform(0.45, 0.8)
     size = np.array(ink.shape[::-1]) * scale
-    looseness = rng.choice([4, 45, 170], p=[0.15, 0.73, 0.12])
+    looseness = rng.choice([4, 45, 170], p=[0.6, 0.38, 0.02] if tight else [0.12, 0.76, 0.12])
     before, after = rng.uniform(-0.05, 1, (2, 2)) * looseness * (1, 0.8)
     width, height = np.maximum(size + before + after, 24).astype(int)
     pen = place(as_float(ink), (height, width), tuple(before + size / 2), rng.normal(0, 1.5), scale)
     if rng.random() < 0.55:
-        pen = clutter.reweighted(pen, rng, boldest=0.9)
+        pen = clutter.reweighted(pen, rng, boldest=1 if rng.random() < 0.85 else 2.2)
     if rng.random() < 0.2:  # a pen that skips
         pen *= resize(rng.uniform(0.35, 1.2, (height // 6, width // 6)).astype(np.float32), width, height)
     return np.minimum(pen * np.float32(rng.uniform(0.8, 1.2)), 1)

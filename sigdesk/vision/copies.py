@@ -5,7 +5,7 @@ import numpy as np
 
 from sigdesk.vision.features import Features
 
-COPY_FIT = 0.9
+COPY_FIT = 0.95
 
 
 def align(ink: np.ndarray, onto: np.ndarray) -> np.ndarray:

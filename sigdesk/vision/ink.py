@@ -64,7 +64,12 @@ def ink_of(image: Image) -> np.ndarray:
 def extract_ink(image: Image, width: int = 440) -> np.ndarray:
     """The ink (uint8) of a signature alone on paper, cut to its strokes and at most `width` wide."""
     ink = ink_of(image)
-    x, y, across, down = cv2.boundingRect((cv2.blur(ink, (5, 5)) > 40).astype(np.uint8))
+    # Specks and the edge of the form would widen the cut, and pass for pen ink in training.
+    _, labels, parts, _ = cv2.connectedComponentsWithStats((cv2.blur(ink, (5, 5)) > 30).view(np.uint8))
+    sizes, extents = parts[:, cv2.CC_STAT_AREA], parts[:, cv2.CC_STAT_WIDTH : cv2.CC_STAT_HEIGHT + 1]
+    ruled = (extents.min(1) < 12) & (extents > 0.7 * np.array(ink.shape[::-1])).any(1)
+    strokes = (sizes > 0.015 * sizes[1:].sum()) & ~ruled & (np.arange(len(sizes)) > 0)
+    x, y, across, down = cv2.boundingRect(strokes[labels].view(np.uint8))
     if not across:
         return ink
     scale = width / max(across, 1.3 * down)

@@ -27,7 +27,7 @@ from sigdesk.vision.screening import problem_with
 
 BURIED = 0.5  # the share of the pen's ink under other ink
 _STAMPED = 0.25  # other ink, as a share of the pen's
-_COPY_LIKENESS = 0.0  # no copy is less alike than this, so most pairs need no aligning
+_COPY_LIKENESS = 0.7  # no copy is less alike than this, so most pairs need no aligning
 _GPU_BATCH = 32
 
 

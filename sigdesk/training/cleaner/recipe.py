@@ -14,7 +14,8 @@ from sigdesk.training.cleaner.networks import Cleaner, Stamper, as_darkness, dis
 from sigdesk.training.export import export, load_weights
 from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision, stream
 from sigdesk.training.material import Material
-from sigdesk.vision.ink import SHAPES
+from sigdesk.vision.cleaning import Marks, lift
+from sigdesk.vision.ink import SHAPES, extract_ink, lay_out
 
 Batch = dict[str, torch.Tensor]
 BATCH = 64 if DEVICE.type == "cuda" else 4
@@ -39,9 +40,11 @@ def train_cleaner(
     if start:
         load_weights(cleaner, start / "cleaner.onnx")
     cleaner.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if start:
+        material = _with_found_pens(material, cleaner.eval())
     history = []
     if warm_share > 0:
-        history += _warm_start(cleaner, material, _part_of(schedule, warm_share), rate)
+        history += _warm_start(cleaner.train(), material, _part_of(schedule, warm_share), rate)
     if warm_share < 1:
         trained = bool(start or warm_share)
         history += _cycle_gan(
@@ -92,17 +95,32 @@ def _warm_start(cleaner: Cleaner, material: Material, schedule: Schedule, rate: 
 
 
 def _echoed(fresh: Iterable[Batch]) -> Iterator[Batch]:
-    """A card learns faster than the cores compose, so each batch comes a second time, later and mirrored."""
-    waiting: deque[Batch] = deque()
-    for turn, batch in enumerate(fresh):
+    """A card learns faster than the cores compose, so each batch comes twice more, later and mirrored."""
+    waiting: dict[int, deque[Batch]] = {1: deque(), 2: deque()}
+    for batch in fresh:
         yield batch
         batch = {key: tensor.to(DEVICE, non_blocking=True) for key, tensor in batch.items()}
-        axis = 1 + turn % 2
-        waiting.append(
-            {**batch, "sheets": batch["sheets"].flip(axis), "layers": batch["layers"].flip(axis + 1)}
-        )
-        if len(waiting) > 40:
-            yield waiting.popleft()
+        for axis, queue in waiting.items():
+            queue.append(
+                {**batch, "sheets": batch["sheets"].flip(axis), "layers": batch["layers"].flip(axis + 1)}
+            )
+            if len(queue) > 20 * axis:
+                yield queue.popleft()
+
+
+def _with_found_pens(material: Material, cleaner: Cleaner) -> Material:
+    """Adds the pen ink that the cleaner finds in real crops, so that it meets their pens under new stamps."""
+    writers = []
+    for writer in material.writers:
+        found = []
+        for crop in writer.crops:
+            sheet = lay_out(crop)
+            with torch.no_grad():
+                maps, signed = cleaner(torch.from_numpy(sheet.darkness)[None].to(DEVICE))
+            if signed.item() > 0.9:
+                found.append(extract_ink(lift(crop, sheet, Marks(maps[0].cpu().numpy(), 1))))
+        writers.append(replace(writer, genuine=writer.genuine + found))
+    return replace(material, writers=writers)
 
 
 def _cycle_gan(cleaner: Cleaner, material: Material, schedule: Schedule, paired: bool) -> list[Losses]:
