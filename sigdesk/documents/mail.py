@@ -43,15 +43,21 @@ class Message:
         ]
 
     def describe(self, skipped: tuple[str, ...]) -> Mail:
-        header = self._message.get
+        header = self._header
         return Mail(
-            sender=_printable(str(header("from", ""))),
-            subject=_printable(str(header("subject", ""))),
+            sender=header("from"),
+            subject=header("subject"),
             sent=_time(header("date")),
             due=_time(header("reply-by")),
             body=_text(self._message),
             skipped=skipped,
         )
+
+    def _header(self, name: str) -> str:
+        try:
+            return _printable(str(self._message.get(name, "")))
+        except (AttributeError, IndexError, TypeError, ValueError):  # the parser trips on some addresses
+            return _printable(next(value for key, value in self._message.raw_items() if key.lower() == name))
 
 
 def _printable(text: str) -> str:
@@ -59,9 +65,9 @@ def _printable(text: str) -> str:
     return text.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "")
 
 
-def _time(header: object) -> datetime | None:
+def _time(header: str) -> datetime | None:
     try:
-        time = parsedate_to_datetime(str(header))
+        time = parsedate_to_datetime(header)
     except ValueError:
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -103,8 +103,8 @@ def _open_mail(data: bytes, password: str | None, name: str) -> Document:
     try:
         message = Message(data)
         attachments = message.attachments()
-    except RecursionError as error:
-        raise DocumentError("the e-mail is damaged: its parts are nested too deeply") from error
+    except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
+        raise DocumentError("the e-mail is damaged: its parts cannot be told apart") from error
     parts: list[Pages] = []
     logos: list[Pages] = []
     skipped = []

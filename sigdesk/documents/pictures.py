@@ -46,6 +46,8 @@ class PicturePages:
         self._lock = threading.Lock()
         self._unpacked: np.ndarray | None = None
         with self._pillow():
+            if kind == "HEIF":
+                _check_heif(data)
             # The further frames of other formats are previews and depth maps.
             self._frames = _tiff_frames(data) if kind == "TIFF" else [0]
             with self._open() as picture:
@@ -91,6 +93,16 @@ class PicturePages:
 def first_tiff_page(path: Path) -> np.ndarray:
     with Image.open(path, formats=["TIFF"]) as picture:
         return np.array(_as_seen(picture, None))
+
+
+def _check_heif(data: bytes) -> None:
+    """libheif would paint the tiles that are missing from a photo cut short."""
+    place = 0
+    while place + 16 <= len(data):
+        size, kind, long_size = struct.unpack_from(">I4sQ", data, place)
+        place += max(long_size if size == 1 else size or len(data) - place, 8)
+        if kind == b"mdat" and place > len(data):
+            raise struct.error("the file ends too soon")
 
 
 def _tiff_frames(data: bytes) -> list[int]:

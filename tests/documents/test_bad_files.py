@@ -69,6 +69,15 @@ def test_a_file_cut_short_never_opens_with_pages_missing_or_blank(whole_files, s
             open_document(data[: int(len(data) * share)])
 
 
+def test_a_photo_cut_short_is_not_shown_with_black_tiles(public_data):
+    with pytest.raises(DocumentError, match="truncated"):
+        open_document((public_data / "formats" / "arrow.heic").read_bytes()[:-5000])
+
+
+def test_a_malformed_sender_does_not_cost_the_order(make):
+    assert open_document(mail_with(make.pdf()).replace(b"payer@example.com", b"payer@")).mail.sender
+
+
 def test_a_pdf_cut_inside_a_later_signature_is_refused(make, tmp_path):
     path = tmp_path / "order.pdf"
     path.write_bytes(make.pdf())
