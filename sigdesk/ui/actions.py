@@ -19,7 +19,6 @@ class Action:
     handler: Callable[[], object]
     icon: str = ""
     repeats: bool = False  # a held key acts once, unless this is set
-    starts_group: bool = False  # a line above it in the menu
 
 
 class Actions(dict[str, QAction]):

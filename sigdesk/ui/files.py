@@ -1,5 +1,7 @@
 """How files reach the window: chosen, dropped or watched for, and with their passwords."""
 
+from concurrent.futures import Future
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
@@ -12,6 +14,16 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files
 from sigdesk.ui.words import translate
 from sigdesk.ui.work import Pending
+from sigdesk.vision.image import Image
+
+
+@dataclass(frozen=True)
+class Arriving:
+    """A large file whose first page can be looked at while it is still being put on the desk."""
+
+    name: str
+    first_page: Image
+    order_id: "Future[str | None]"  # None if it brings no order to decide
 
 
 def choose_documents(parent: QWidget, title: str, several: bool = True) -> Pending[list[Path]]:

@@ -1,6 +1,7 @@
 """The inbox: adding files, watching a folder, and the list of files that failed."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -11,10 +12,10 @@ from PySide6.QtWidgets import QProgressBar
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
-from sigdesk.intake.inbox import Inbox, Outcome, order_files
+from sigdesk.intake.inbox import Inbox, Outcome, order_files, source_of
 from sigdesk.intake.watching import POLL_SECONDS, FolderWatcher
 from sigdesk.ui.actions import Action
-from sigdesk.ui.files import ask_password, choose_documents, remember_watched, watched_folder
+from sigdesk.ui.files import Arriving, ask_password, choose_documents, remember_watched, watched_folder
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, Line, Notice, card, row
@@ -22,8 +23,10 @@ from sigdesk.ui.widgets.dialogs import choose_folder, sentence
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import time_text
 from sigdesk.ui.work import USER_ERRORS, Pending
+from sigdesk.vision.image import Image
 
 FEW = 5  # files that someone waits for: they may be asked about, and share the operator's renderer
+LARGE_BYTES = 2_000_000
 KEPT_ARRIVALS = 2000
 
 
@@ -46,10 +49,10 @@ class InboxView(Screen):
             Action("dismiss", self.tr("Take off the list"), "Del", start(self._dismiss), "trash-2"),
         ])  # fmt: skip
         self._lay_out()
-        self.arrivals.chosen.connect(lambda arrival: self._review(arrival[1]))
+        self.arrivals.chosen.connect(lambda arrival: self.tasks.start(self._bring_up(arrival[1])))
         self.failed.chosen.connect(self.commands["retry"].trigger)
         self.failed.moved.connect(lambda file: self.commands.enable(file is not None, "retry", "dismiss"))
-        session.counts_changed.connect(lambda: self.isVisible() and self._load_failed())
+        session.counts_changed.connect(lambda: self._load_failed() if self.isVisible() else None)
         self.watch(watched_folder(session))
 
     def _lay_out(self) -> None:
@@ -103,11 +106,10 @@ class InboxView(Screen):
         """With `review`, the first order among them comes up at once."""
         files = await self.session.background(lambda _: order_files(paths))
         few = len(files) <= FEW
-        inbox = await self.session.desk(
-            lambda desk: Inbox(desk, self.session.renderer if few else self._renderer)
-        )
-        warn = self.tasks.from_any_thread(self.problem.show_text)
-        outcomes, done = inbox.add_all(files, warn=warn), 0
+        renderer = self.session.renderer if few else self._renderer
+        inbox = await self.session.desk(lambda desk: Inbox(desk, renderer))
+        awaited = await self._preview(files[0]) if review and few and files else None
+        outcomes, done = inbox.add_all(files, warn=self.tasks.from_any_thread(self.problem.show_text)), 0
         try:
             while outcome := await self._next(outcomes):
                 outcome = await self._unlock(inbox, outcome) if few else outcome
@@ -116,13 +118,26 @@ class InboxView(Screen):
                 self._show_progress(done, len(files))
                 if review and outcome.order_ids:
                     review = False
-                    self._review(outcome)
+                    await self._bring_up(outcome, awaited)
         finally:
             self._show_progress(0, 0)
+            if awaited and not awaited.done():
+                awaited.set_result(None)
         if not few:
             self.session.say(
                 self.tr("{:,} files were read. The inbox says what became of each.").format(done)
             )
+
+    async def _preview(self, file: Path) -> "Future[str | None] | None":
+        """Shows a large file's first page, and returns what the review then waits for."""
+
+        def peek(renderer: Renderer) -> Image | None:
+            return renderer.peek(file) if source_of(file).size > LARGE_BYTES else None
+
+        if (page := await self.session.pages(peek)) is None:
+            return None
+        self.wants_screen.emit("review", arriving := Arriving(file.name, page, Future()))
+        return arriving.order_id
 
     def watch(self, folder: Path | None) -> None:
         self.tasks.cancel("poll")
@@ -190,18 +205,16 @@ class InboxView(Screen):
         if done < total:
             self.session.say(self.adding.text())
 
-    def _review(self, outcome: Outcome) -> None:
-        if outcome.order_ids:
-            self.tasks.start(self._bring_up(outcome), "review")
-
-    async def _bring_up(self, outcome: Outcome) -> None:
+    async def _bring_up(self, outcome: Outcome, awaited: "Future[str | None] | None" = None) -> None:
         orders = await self.session.desk(lambda desk: [desk.orders.get(id) for id in outcome.order_ids])
-        if waiting := [order for order in orders if order.state != "decided"]:
-            self.wants_screen.emit("review", waiting[0].id)
-        else:
-            self.session.report(
-                SigdeskError(self.tr("{}. That order has been decided: see the history.").format(outcome))
-            )
+        waiting = next((order.id for order in orders if order.state != "decided"), None)
+        if awaited:
+            awaited.set_result(waiting)
+        elif waiting:
+            self.wants_screen.emit("review", waiting)
+        if orders and not waiting:
+            words = self.tr("{}. That order has been decided: see the history.")
+            self.session.report(SigdeskError(words.format(outcome)))
 
     def _load_failed(self) -> None:
         async def load() -> None:

@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         roles = ", ".join(map(role_name, session.roles)) if session.shared else self.tr("all roles")
         self.setWindowTitle(f"{session.name} — {session.login} ({roles}) — sigdesk")
-        if not self.restoreGeometry(QSettings().value("geometry", QByteArray())):
+        if not self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray()))):
             self.resize(1280, 680)
             self.setWindowState(Qt.WindowState.WindowMaximized)
         session.failed.connect(lambda error: self.banner.show_text(sentence(error), "bad"))

@@ -68,7 +68,7 @@ class QueueView(Screen):
         self.table.moved.connect(self._enable)
         self.table.near_end.connect(lambda: self._load(len(self.table.rows) + PAGE))
         self._timer = QTimer(self, interval=REFRESH_MS)
-        self._timer.timeout.connect(lambda: self.isVisible() and self._load())
+        self._timer.timeout.connect(lambda: self._load() if self.isVisible() else None)
         self._timer.start()
         session.counts_changed.connect(self._show_counts)
 

@@ -1,3 +1,4 @@
+import threading
 from functools import partial
 
 import pymupdf
@@ -51,6 +52,22 @@ def test_a_password_is_asked_for_until_it_is_right(drive, desk, tmp_path):
     assert driver.review.pane.view.image.min() < 100
     assert driver.review.pane.view.box.overlap(page(BORIS, 2).boxes[0]) > 0.5
     assert desk.queue.counts().failed == 0
+
+
+def test_a_large_file_shows_its_first_page_before_it_is_on_the_desk(drive, desk, tmp_path, monkeypatch):
+    receive, gate = desk.files.receive, threading.Event()
+    monkeypatch.setattr("sigdesk.ui.inbox.LARGE_BYTES", 0)
+    monkeypatch.setattr(
+        desk.files, "receive", lambda *given, **named: gate.wait(90) and receive(*given, **named)
+    )
+    (tmp_path / "large.pdf").write_bytes(pdf(page(BORIS, 2)))
+    driver = drive()
+    driver.window.open_files([tmp_path / "large.pdf"])
+    driver.until(driver.review.preview.isVisible)
+    first_page = driver.review.preview.view.image
+    gate.set()
+    driver.settle()
+    assert driver.review.pane.isVisible() and (driver.review.pane.view.image == first_page).all()
 
 
 def test_a_bad_file_is_named_listed_and_retried(drive, desk, tmp_path):

@@ -60,9 +60,9 @@ class EnrolDialog(Dialog):
         self.signatory.setCompleter(None)  # type: ignore[arg-type]
         self.signatory.lineEdit().setPlaceholderText(self.tr("The customer, if left empty"))  # type: ignore[union-attr]
         self.expires = QCheckBox(self.tr("They expire on"))
-        self.expiry = QDateEdit(
-            QDate.currentDate().addYears(5), calendarPopup=True, displayFormat="yyyy-MM-dd"
-        )
+        self.expiry = QDateEdit(QDate.currentDate().addYears(5))
+        self.expiry.setCalendarPopup(True)
+        self.expiry.setDisplayFormat("yyyy-MM-dd")
         self.expiry.setAccessibleName(self.tr("Expiry date"))
         self.expiry.setEnabled(False)
         self.expires.toggled.connect(self.expiry.setEnabled)
@@ -140,7 +140,7 @@ class EnrolDialog(Dialog):
         written = [text for text in (self.account.text(), self.iban.text()) if text.strip()]
         account, *others = [typed("account", text, parse_account) for text in written] or [""]
         day = self.expiry.date().toPython()
-        expires = datetime.combine(day, time.max).astimezone() if self.expires.isChecked() else None  # type: ignore[arg-type]
+        expires = datetime.combine(day, time.max).astimezone() if self.expires.isChecked() else None
         replace = self.replace.isChecked()
 
         def save(desk: Desk) -> tuple[Customer, bool]:

@@ -9,19 +9,21 @@ from PySide6.QtWidgets import QWidget
 from sigdesk.desk.errors import ClaimLost, NotFound
 from sigdesk.desk.history import Decision
 from sigdesk.desk.queue import OPEN, QueueFilter
+from sigdesk.ui.files import Arriving
 from sigdesk.ui.review.case import Case
 from sigdesk.ui.review.lineup import Lineup
 from sigdesk.ui.review.marking import Marking
 from sigdesk.ui.review.news import news_of
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import sentence
-from sigdesk.ui.work import USER_ERRORS, Tasks
+from sigdesk.ui.work import USER_ERRORS, Pending, Tasks
 
 FOLLOW_MS = {False: 250, True: 2000}  # by whether the order is prepared
 
 
 class Flow(QObject):
     moved_on = Signal()  # another case is in hand, or none
+    previewing = Signal(object)  # a file Arriving, or None once it has
 
     def __init__(self, screen: QWidget, session: Session, marking: Marking) -> None:
         super().__init__(screen)
@@ -33,7 +35,7 @@ class Flow(QObject):
         self._timer = QTimer(self, interval=FOLLOW_MS[True])
         self._timer.timeout.connect(self.follow)
         self._timer.start()
-        session.counts_changed.connect(lambda: self.case or self.follow())
+        session.counts_changed.connect(lambda: None if self.case else self.follow())
 
     @property
     def case(self) -> Case | None:
@@ -54,9 +56,17 @@ class Flow(QObject):
             self.follow()
 
     async def open(self, subject: object) -> None:
-        """An order's id, a Decision to correct, or a QueueFilter with the id to begin at, or with None."""
+        """An order's id, a file Arriving, a Decision to correct, or a QueueFilter and an id or None."""
         if isinstance(subject, Decision):
             self._show(await self.lineup.to_correct(subject.order_id, self.case))
+            return
+        if isinstance(subject, Arriving):
+            self.previewing.emit(subject)
+            try:
+                if order_id := await Pending(subject.order_id):
+                    await self.open(order_id)
+            finally:
+                self.previewing.emit(None)
             return
         if isinstance(subject, tuple):
             self._set_filter(subject[0])

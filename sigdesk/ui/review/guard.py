@@ -22,6 +22,10 @@ class Guard(QObject):
         self._pressed_at = -math.inf
         watched.installEventFilter(self)
 
+    @property
+    def is_drawn(self) -> bool:
+        return self._drawn_at != math.inf
+
     def restart(self) -> None:
         """There is something new to look at."""
         self._drawn_at = math.inf
@@ -33,7 +37,7 @@ class Guard(QObject):
         return now - self._drawn_at >= LOOK_SECONDS and now - pressed_at >= LOOK_SECONDS / 3
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint and self._drawn_at == math.inf:
+        if event.type() == QEvent.Type.Paint and not self.is_drawn:
             self._drawn_at = time.monotonic()
             self.drawn.emit()
         return False

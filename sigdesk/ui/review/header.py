@@ -29,7 +29,7 @@ class Header(QWidget):
         self.account.setText(customer.account if customer else self.tr("Press C to choose"))
         self.rule.show_text(self.tr("Two must sign") if customer and customer.signatures_needed > 1 else "")
         self.amount.setText(amount_text(details.amount, details.currency))
-        due = details.due and self.tr("due {}").format(time_text(details.due))
+        due = self.tr("due {}").format(time_text(details.due)) if details.due else ""
         sender = details.sender if not customer or details.sender != customer.name else ""
         self.details.setText(joined(details.reference, sender and self.tr("from {}").format(sender), due))
         self.source.setText(self._source(case))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 from sigdesk.desk.queue import OPEN
 from sigdesk.desk.reasons import Verdict
 from sigdesk.ui.actions import Action
+from sigdesk.ui.files import Arriving
 from sigdesk.ui.review import advice
 from sigdesk.ui.review.case import Case
 from sigdesk.ui.review.deciding import Deciding
@@ -18,6 +19,7 @@ from sigdesk.ui.review.header import Header
 from sigdesk.ui.review.marking import Marking
 from sigdesk.ui.review.page_dialogs import SplitDialog, show_other_order
 from sigdesk.ui.review.payer import choose_payer
+from sigdesk.ui.review.preview import Preview
 from sigdesk.ui.review.signature_panel import SignaturePanel
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
@@ -40,6 +42,7 @@ class ReviewView(Screen):
         self._lay_out()
         self.marking.changed.connect(self._show_marks)
         self.flow.moved_on.connect(self._show_case)
+        self.flow.previewing.connect(self._show_preview)
         # Only once this order is on the screen does work for the next one begin.
         self.deciding.guard.drawn.connect(lambda: QTimer.singleShot(0, self, self.flow.follow))
 
@@ -96,6 +99,8 @@ class ReviewView(Screen):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self._work)
+        self.preview = Preview()
+        self._stack.addWidget(self.preview)
         self.setLayout(column(self._stack, margin=10))
 
     def activate(self, subject: object = None) -> None:
@@ -128,6 +133,11 @@ class ReviewView(Screen):
             self.empty.show_text(self.tr("Nothing to review"), how)
         elif self.isVisible():
             self.pane.setFocus()
+
+    def _show_preview(self, arriving: Arriving | None) -> None:
+        self.preview.show_file(arriving)
+        self._stack.setCurrentWidget(self.preview if arriving else self._work if self.case else self.empty)
+        self.deciding.guard.restart()
 
     def _show_marks(self) -> None:
         if self.case is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.image_view import ImageView
@@ -12,6 +12,7 @@ from sigdesk.vision.box import Box
 GRIP = 7  # screen pixels around an edge that take hold of it
 SLIP = 4  # a shorter drag is a click
 KEY_STEP = 10  # page pixels
+HIGHLIGHT = QColor(255, 214, 0, 30)
 KEY_PAUSE_MS = 150
 ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
@@ -86,7 +87,7 @@ class PageView(ImageView):
 
     def zoom_by(self, factor: float) -> None:
         """Zooms on the box, if there is one."""
-        anchor = self.box and self.on_screen(self.box).center() - QRectF(self.rect()).center()
+        anchor = self.on_screen(self.box).center() - QRectF(self.rect()).center() if self.box else None
         self.viewpoint.zoom_by(factor, anchor)
 
     def paint_over(self, painter: QPainter) -> None:
@@ -106,8 +107,10 @@ class PageView(ImageView):
                 painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, caption)
         if self.box is not None:
             area = self.on_screen(self.box)
-            painter.setPen(QPen(theme.on_paper("accent"), 1.5))
-            painter.drawRect(area)
+            painter.fillRect(area, HIGHLIGHT)
+            for name, width in (("surface", 4), ("accent", 1.5)):  # white around it, to stand out on a stamp
+                painter.setPen(QPen(theme.on_paper(name), width))
+                painter.drawRect(area)
             painter.setBrush(theme.on_paper("accent" if self.hasFocus() else "surface"))
             for corner in (area.topLeft(), area.topRight(), area.bottomLeft(), area.bottomRight()):
                 if self.editable:

@@ -1,0 +1,217 @@
+"""The window, driven by keys and the mouse: the operator's waits, its freezes and its memory."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from sigdesk.bench.harness import Figure, command_line, latency, memory
+from sigdesk.bench.inputs import Inputs
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.preparations import Preparation
+from sigdesk.documents.renderer import Renderer
+from sigdesk.errors import SigdeskError
+from sigdesk.intake.inbox import Inbox
+from sigdesk.intake.preparing import Preparer, prepare
+from sigdesk.ui import app, work
+from sigdesk.ui.main_window import MainWindow
+from sigdesk.ui.review import guard
+from sigdesk.ui.review.view import ReviewView
+
+PATIENCE_SECONDS = 180
+
+
+def measure(inputs: Inputs) -> Iterator[Figure]:
+    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+        os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(inputs.scratch()))
+    guard.LOOK_SECONDS = 0  # the benchmark does not need to look at an order
+    for large in (False, True):
+        orders = inputs.size(100 if large else 2000, 4)
+        with Desk(inputs.desk(large)) as desk:
+            _stock(desk, inputs.order_files(orders + 1))
+            figures = _on_desk(inputs, desk, orders, long_run=not large)
+            yield from (replace(one, name=f"{one.name}, {inputs.desk_name(large)}") for one in figures)
+
+
+def _on_desk(inputs: Inputs, desk: Desk, orders: int, long_run: bool) -> Iterator[Figure]:
+    yield latency("Start to a usable window", [_start(desk) for _ in range(inputs.size(3, 1))], 1500)
+    with app.open_window(desk) as window:
+        operator = Operator(window)
+        yield latency(
+            "Box released to new score",
+            [operator.nudge_box(-6 if turn % 2 else 6) for turn in range(inputs.size(30, 2))],
+            100,
+        )
+        yield from _other_screens(operator)
+        waits, megabytes = [], []
+        for number in range(orders):
+            waits.append(operator.accept())
+            if number % max(orders // 20, 1) == 0:
+                megabytes.append(memory())
+        yield latency("Decision key to the next order drawn", waits, 50, percentile=95)
+        for name, file in (("a 300 dpi scan", inputs.scan_300), ("a long PDF", inputs.long_pdf)):
+            copies = (_distinct_copy(file, inputs.scratch()) for _ in range(inputs.size(3, 1)))
+            yield latency(f"Opening {name} to its first page", [operator.open(one) for one in copies], 250)
+        files = inputs.order_files(inputs.size(1000, 8))
+        gaps = operator.gaps_while_adding(files, seconds=inputs.size(30, 1))
+        yield latency(f"Longest freeze while {len(files):,} orders are added and prepared", gaps, 50, 100)
+        if long_run:
+            peak, over = max(*megabytes, memory()), f"over {orders:,} orders"
+            yield Figure(
+                "Memory of all processes", peak, "MB", 800, f"most {over}, then while preparing with OCR"
+            )
+            growth = np.median(megabytes[-5:]) - np.median(megabytes[2:7])
+            yield Figure(
+                "Growth of that memory", float(growth), "MB", 20, f"last quarter less an early one, {over}"
+            )
+
+
+def _other_screens(operator: "Operator") -> Iterator[Figure]:
+    window = operator.window
+    for id, entry in list(window.entries.items())[1:]:
+        yield latency(
+            f"First opening of the {entry.title} screen", [operator.timed(window.commands[id].trigger)]
+        )
+    for id, typed in (("customers", "berg 04"), ("history", "berg")):
+        operator.timed(window.commands[id].trigger)
+        waits = [operator.timed(partial(operator.press, letter)) for letter in typed]
+        yield latency(f"Letter typed to results, in {window.entries[id].title}", waits, percentile=100)
+    operator.timed(window.commands["review"].trigger)
+
+
+class Operator:
+    def __init__(self, window: MainWindow) -> None:
+        self.window = window
+        review = window.screens["review"]
+        assert isinstance(review, ReviewView)
+        self.review = review
+        window.showNormal()
+        window.resize(1920, 1040)
+        window.activateWindow()
+        window.session.failed.connect(lambda error: print(f"The window said: {error}", file=sys.stderr))
+        self.until(lambda: review.case and work.is_idle())
+
+    def until(self, done: Callable[[], object]) -> None:
+        """Runs Qt's own loop, as the application does, so that waiting takes nothing from the threads."""
+        loop, ticker, deadline = QEventLoop(), QTimer(interval=1), time.monotonic() + PATIENCE_SECONDS
+        ticker.timeout.connect(lambda: loop.quit() if done() or time.monotonic() > deadline else None)
+        ticker.start()
+        loop.exec()
+        ticker.stop()
+        if time.monotonic() > deadline:
+            raise SigdeskError(f"the window did not answer in {PATIENCE_SECONDS} seconds")
+
+    def timed(self, act: Callable[[], object], shown: Callable[[], object] | None = None) -> float:
+        """Seconds until `shown` holds and has been painted or, without it, until all work is done."""
+        start = time.perf_counter()
+        act()
+        self.until(shown or work.is_idle)
+        while self.review.pane.isVisible() and not self.review.deciding.guard.is_drawn:
+            QApplication.processEvents()
+        QApplication.processEvents()
+        seconds = time.perf_counter() - start
+        self.until(lambda: work.is_idle(but_for_dialogs=True))
+        return seconds
+
+    def press(self, key: str | Qt.Key) -> None:
+        front = QApplication.activeModalWidget() or self.window
+        if QApplication.activeWindow() is not front:
+            front.activateWindow()
+            QApplication.processEvents()
+        QTest.keyClick(front.windowHandle(), key)  # type: ignore[arg-type]
+
+    def accept(self) -> float:
+        """The time of the key that saves. An order with more to look at, or a doubt, takes several keys."""
+        case, asking = self.review.case, QApplication.activeModalWidget
+        for _ in range(8):
+            if asking():
+                seconds = self.timed(
+                    partial(self.press, Qt.Key.Key_Return), lambda: not self.review.flow.is_held
+                )
+            else:
+                seconds = self.timed(
+                    partial(self.press, "a"), lambda: asking() or not self.review.flow.is_held
+                )
+            if self.review.case is not case:
+                return seconds
+        raise SigdeskError(f"the window would not accept an order: {self.window.status.message.text()}")
+
+    def nudge_box(self, pixels: int) -> float:
+        view, left = self.review.pane.view, Qt.MouseButton.LeftButton
+        assert view.box is not None
+        start = view.on_screen(view.box).center().toPoint()
+        end = start + QPoint(pixels, 0)
+        QTest.mousePress(view, left, pos=start)
+        self.timed(lambda: QTest.mouseMove(view, end))
+        return self.timed(
+            lambda: QTest.mouseRelease(view, left, pos=end), lambda: not self.review.marking.is_busy
+        )
+
+    def open(self, file: Path) -> float:
+        def shown() -> bool:
+            case = self.review.case
+            return self.review.preview.isVisible() or bool(case and case.order.file_name == file.name)
+
+        return self.timed(partial(self.window.open_files, [file]), shown)
+
+    def gaps_while_adding(self, files: Sequence[Path], seconds: float) -> list[float]:
+        """The gaps in the window's loop while the files are added and prepared."""
+        ticks: list[float] = []
+        pulse = QTimer(interval=1)
+        pulse.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        pulse.start()
+        self.window.open_files(files)
+        end = time.monotonic() + seconds
+        self.until(lambda: work.is_idle() and time.monotonic() > end)
+        return list(np.diff(ticks))
+
+
+def _start(desk: Desk) -> float:
+    """A window claims its second order only after it has painted the first, ready to be decided."""
+    start = time.perf_counter()
+    window = subprocess.Popen(command_line("--desk", desk.location))
+    try:
+        while not all(order.claimed_by for order in desk.queue.list(limit=2)):
+            if window.poll() is not None or time.perf_counter() - start > PATIENCE_SECONDS:
+                raise SigdeskError("the window did not open")
+            time.sleep(0.02)
+        return time.perf_counter() - start
+    finally:
+        window.terminate()
+        window.wait()
+        for order in desk.queue.list(limit=2):
+            desk.queue.release(desk.queue.claim(order.id).id)
+
+
+def _stock(desk: Desk, files: Sequence[Path]) -> None:
+    """Leaves only these orders open, all prepared. A page that repeats gets the preparation of its first."""
+    with Renderer() as renderer:
+        while Preparer(desk, renderer, ocr=False).prepare_next():
+            pass
+        for order in desk.queue.list():
+            desk.queue.park(order.id)
+        outcomes = list(Inbox(desk, renderer).add_all(files))
+        preparations: dict[bytes, Preparation] = {}
+        for outcome in outcomes:
+            order = desk.orders.get(outcome.order_ids[0])
+            page = outcome.path.read_bytes().rpartition(b"\n% ")[0]  # without what makes its file distinct
+            if page not in preparations:
+                with renderer.open(outcome.path) as document:
+                    preparations[page] = prepare(desk, order, document)
+            desk.preparations.save(order, preparations[page])
+
+
+def _distinct_copy(file: Path, folder: Path) -> Path:
+    copy = folder / f"{folder.name}{file.suffix}"
+    copy.write_bytes(file.read_bytes() + f"\n% {folder.name}\n".encode())
+    return copy

@@ -1,0 +1,23 @@
+"""The first page of a large file, while the file is being put on the desk."""
+
+from PySide6.QtWidgets import QWidget
+
+from sigdesk.ui.files import Arriving
+from sigdesk.ui.widgets.basic import card, column, row
+from sigdesk.ui.widgets.empty import Empty
+from sigdesk.ui.widgets.page_view import PageView
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.view, self._words = PageView(self.tr("The first page"), editable=False), Empty("inbox")
+        layout = row(card(column(self.view, margin=1)), self._words)
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 3)
+        self.setLayout(layout)
+
+    def show_file(self, arriving: Arriving | None) -> None:
+        self.view.set_image(arriving.first_page if arriving else None)
+        if arriving:
+            self._words.show_text(self.tr("Adding a large file…"), arriving.name)
