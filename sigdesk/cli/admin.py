@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Arguments = argparse.Namespace
 WAITS = "It waits for a second person: see `sigdesk admin approvals`."
+ACCOUNT_HELP = "any of the customer's account numbers"
 ROLE_HELP = "operator, supervisor, qa, evaluator or administrator"
 
 
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("revoke", "take roles away", revoke),
     ):
         add = command(name, summary, work)
-        add("login")
+        add("login", help="as the database knows it")
         add("roles", nargs="+", type=str.lower, metavar="role", help=ROLE_HELP)
 
     command("approvals", "list the changes that wait for a second person", approvals)
@@ -51,15 +52,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("decline", "refuse changes", decline),
     ):
         add = command(name, summary, work)
-        add("ids", nargs="*", metavar="ID")
+        add("ids", nargs="*", metavar="ID", help="as `sigdesk admin approvals` lists them")
         add(
             "--specimens-by", metavar="LOGIN", help="all of this login's specimen changes, as after an import"
         )
 
     command("settings", "list the settings", settings)
     add = command("set", "change a setting", change_setting, create=True)
-    add("key")
-    add("value")
+    add("key", help="as `sigdesk admin settings` lists them")
+    add("value", help="text, a whole number, or on or off")
     add = command("straight-through", "show, preview, or switch the model's own accepts", straight_through)
     add("--limit", type=amount, metavar="AMOUNT", help="preview with this as the largest amount")
     add("--currency", default="", help="the limit's currency; orders in any other are never taken")
@@ -67,19 +68,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--on", type=int, metavar="COUNT", help="switch on; COUNT is how many the preview would have taken")
     add("--off", action="store_true", help="switch off")
 
-    command("backup", "copy the desk to one new file, while it is in use", back_up)("file", type=Path)
+    command("backup", "copy the desk to one new file, while it is in use", back_up)(
+        "file", type=Path, help="must not exist yet"
+    )
     restoring = commands.add_parser("restore", help="make a new desk, at --desk, from a backup")
-    restoring.add_argument("file", type=Path)
+    restoring.add_argument("file", type=Path, help="made by `sigdesk admin backup`")
     restoring.set_defaults(run=restore)
-    command("move", "move a local desk to an empty PostgreSQL database", move)("url")
+    command("move", "move a local desk to an empty PostgreSQL database", move)(
+        "url", help="postgresql://OWNER@HOST/DATABASE"
+    )
 
     command("holds", "list the legal holds", holds)
     add = command("hold", "place a legal hold on a customer", hold)
-    add("account")
-    add("--note", default="")
-    command("lift", "lift a legal hold", lift)("account")
+    add("account", help=ACCOUNT_HELP)
+    add("--note", default="", help="why, such as a case number")
+    command("lift", "lift a legal hold", lift)("account", help=ACCOUNT_HELP)
     add = command("erase", "erase a customer: orders, images, features, names and notes", erase)
-    add("account")
+    add("account", help=ACCOUNT_HELP)
     add("--yes", action="store_true", help="really erase; it cannot be undone")
     add = command("retention", "count the orders that are past retention_days", retention)
     add("--yes", action="store_true", help="erase them; it cannot be undone")

@@ -13,7 +13,7 @@ from sigdesk.desk.reasons import Verdict
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.signature import Signature
 from sigdesk.store.chain import Entry
-from sigdesk.store.table import Row
+from sigdesk.store.table import Row, marks
 from sigdesk.store.values import storable, timestamp
 from sigdesk.vision.bands import Band
 
@@ -66,14 +66,20 @@ class HistoryFilter:
         return " AND ".join(clauses) or "1 = 1", parameters
 
 
-_MENTIONS = """d.id IN (
-    SELECT id FROM decisions WHERE customer_id IN (
-        SELECT id FROM customers WHERE search LIKE ? ESCAPE '!' OR search LIKE ? ESCAPE '!')
-    UNION ALL SELECT id FROM decisions WHERE order_id IN (
-        SELECT id FROM orders
-        WHERE id = ? OR (reference >= ? AND reference < ?) OR (reference >= ? AND reference < ?))
-    UNION ALL SELECT id FROM notes WHERE lower(note) LIKE lower(?) ESCAPE '!'
-    UNION ALL SELECT ?)"""
+_CUSTOMERS = (
+    "customer_id IN (SELECT id FROM customers WHERE search LIKE ? ESCAPE '!' OR search LIKE ? ESCAPE '!')"
+)
+_ORDER = "(id = ? OR (reference >= ? AND reference < ?) OR (reference >= ? AND reference < ?))"
+_NOTE = "lower(note) LIKE lower(?) ESCAPE '!'"
+# One condition in two forms: for text that few decisions have, and for trying each of a few decisions.
+_MENTIONS = f"""d.id IN (
+    SELECT id FROM decisions WHERE {_CUSTOMERS}
+    UNION ALL SELECT id FROM decisions WHERE order_id IN (SELECT id FROM orders WHERE {_ORDER})
+    UNION ALL SELECT id FROM notes WHERE {_NOTE} UNION ALL SELECT ?)"""
+_MENTIONS_ONE_BY_ONE = f"""({_CUSTOMERS}
+    OR (SELECT 1 FROM orders WHERE id = d.order_id AND {_ORDER}) = 1
+    OR (SELECT 1 FROM notes WHERE id = d.id AND {_NOTE}) = 1 OR d.id = ?)"""
+_RECENT = 10_000
 EVERYTHING = HistoryFilter()
 
 
@@ -149,10 +155,17 @@ class History(Part):
     ) -> list[Decision]:
         """Newest first. For the next page, pass the last decision of this one."""
         where, parameters = wanted.where()
-        if after:
-            where, parameters = f"{where} AND (d.at, d.id) < (?, ?)", [*parameters, after.at, after.id]
-        page = f"SELECT d.id FROM decisions d WHERE {where} {_NEWEST_FIRST} LIMIT ?"
-        return self.select(f"WHERE d.id IN ({page}) {_NEWEST_FIRST}", [*parameters, limit])
+        older, position = ("(d.at, d.id) < (?, ?)", [after.at, after.id]) if after else ("1 = 1", [])
+        page = f"SELECT d.id FROM decisions d WHERE {older} AND {{}} {_NEWEST_FIRST} LIMIT ?"
+        ids = []
+        if _MENTIONS in where:  # Common text fills the page from recent decisions, with no look at the rest.
+            oldest = f"SELECT at FROM decisions d WHERE {older} {_NEWEST_FIRST} LIMIT 1 OFFSET {_RECENT}"
+            if since := self.store.value(oldest, position):
+                recent = f"d.at >= ? AND {where.replace(_MENTIONS, _MENTIONS_ONE_BY_ONE)}"
+                ids = self.store.column(page.format(recent), [*position, since, *parameters, limit])
+        if len(ids) < limit:
+            ids = self.store.column(page.format(where), [*position, *parameters, limit])
+        return self.select(f"WHERE d.id IN ({marks(ids)}) {_NEWEST_FIRST}", ids)
 
     def count(self, wanted: HistoryFilter = EVERYTHING) -> int:
         where, parameters = wanted.where()

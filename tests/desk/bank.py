@@ -37,7 +37,7 @@ class ScriptedVerifier:
     def examine(self, crop):
         self.described += 1
         return crop // 2, Features(
-            "scripted", "no-signature" if crop.min() == 255 else None, cells=crop, ink=crop
+            "scripted", "no-signature" if crop.min() == 255 else None, cells=crop, ink=crop, cover=crop
         )
 
     def describe_many(self, crops):

@@ -46,7 +46,7 @@ def work(location, confirmations):
     use_scripted_verifier()
     desk = patiently(Desk, location)
     with confirmations.open("ab", buffering=0) as confirmed:
-        while True:
+        while multiprocessing.parent_process().is_alive():
             order = patiently(desk.queue.claim_next)
             if order is None:
                 time.sleep(0.1)

@@ -125,7 +125,8 @@ def test_a_correction_is_a_new_row_and_only_follows_the_last(desk, customer):
         correct(desk, customer, first, "refer")
 
 
-def test_history_is_filtered_searched_and_paged(desk, customer):
+def test_history_is_filtered_searched_and_paged(desk, customer, monkeypatch):
+    monkeypatch.setattr("sigdesk.desk.history._RECENT", 2)
     other = enrol(desk, 50, "Quay Works", "999")
     plain = decide(desk, customer, order=receive(desk, reference="PAY-17"))
     overruled = decide(desk, customer, writer=90, note="Called, 100% sure")
@@ -144,6 +145,7 @@ def test_history_is_filtered_searched_and_paged(desk, customer):
         ({"text": dated.id}, [dated]),
     ):
         assert desk.history.search(HistoryFilter(**wanted)) == expected, wanted
+        assert desk.history.search(HistoryFilter(**wanted), limit=1) == expected[:1], wanted
         assert desk.history.count(HistoryFilter(**wanted)) == len(expected)
     assert desk.history.search(limit=1, after=dated) == [overruled]
     assert desk.history.operators() == [desk.login]
