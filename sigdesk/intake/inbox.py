@@ -124,15 +124,11 @@ class Inbox:
 
     def update_details(self, path: Path, sidecars: Sidecars) -> None:
         """Gives a waiting order what a list that came after it says."""
-        source = source_of(path)
-        files = (file for file in self.desk.files.from_path(source.path) if is_same(file, source))
-        for orders in (self.desk.orders.of_file(file.id) for file in files):
+        listed, source = sidecars.details(path.name), source_of(path.resolve())
+        for file in self.desk.files.from_path(source.path) if listed else ():
+            orders = self.desk.orders.of_file(file.id)
             # What a list says of a whole file does not hold for each part of it.
-            if (
-                len(orders) == 1
-                and orders[0].last_decision_id is None
-                and (listed := sidecars.details(path.name))
-            ):
+            if is_same(file, source) and len(orders) == 1 and orders[0].last_decision_id is None:
                 self.desk.orders.set_details(orders[0].id, overlay(listed, orders[0].details))
 
     def _receive(

@@ -12,6 +12,7 @@ CLEAR = {
     "payee first": "Beneficiary: {b}\nBeneficiary IBAN: {B}\nPayer: {a}\nPayer's IBAN: {A}",
     "debit and credit": "Account to be credited|{B}\nAccount to be debited|{A}",
     "from and to": "From account: {A}\nTo account: {B}\nAmount: 1,250.00 EUR",
+    "from and to as headings": "From\n{a}\nAccount: {A}\n\nTo\n{b}\nAccount: {B}",
     "capitals": "PAYMENT ORDER\n\nORDERING CUSTOMER\nNAME: {a}\nACCOUNT NO. {A}\n\n"
     "BENEFICIARY\nNAME: {b}\nA/C NO. {B}",
     "numbered sections": "1. Applicant details\nName|{a}\nAccount number|{A}\n\n"
@@ -47,6 +48,9 @@ MISLEADING = {
     "unknown heading, no payer account": "Payer\n{a}\nCounterparty\n{b}\nAccount: {B}",
     "captions under the lines": "{A}\nPayer account\n\n{B}\nPayee account",
     "captions, first line blank": "Payer account\n\n{B}\nPayee account",
+    "captions, evenly spaced": "{A}\nPayer account\n{B}\nPayee account",
+    "an invoice": "Invoice 77\nFrom: {b}\nAccount: {B}\n\nTo: {a}",
+    "charges in the row": "Charges:|Payer|Account: {B}",
     "memo from the payee": "To: Sample Bank\nFrom: {b}\nPlease pay the invoice into\nAccount: {B}",
     "our account is the target": "Please pay 900 euros to our account {B}.",
     "from the payer to": "Please transfer 900 euros from {a} to account {B}.",

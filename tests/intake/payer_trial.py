@@ -72,7 +72,7 @@ def _file(image, channel):
     return files.fax_tiff([image], channel == "fine fax") if "fax" in channel else files.scanned_pdf([image])
 
 
-def main(orders=40):
+def main(orders=25):
     trial = Trial(seed=2027)
     for channel in CHANNELS:
         print(

@@ -8,7 +8,7 @@ from typing import Literal, Protocol
 
 from sigdesk.intake.payer import wording
 from sigdesk.intake.payer.numbers import Number, find_numbers
-from sigdesk.intake.payer.roles import Layout, Line
+from sigdesk.intake.payer.roles import Evidence, Layout, Line
 from sigdesk.intake.payer.wording import Role
 
 Source = Literal["sidecar", "text", "ocr", "name"]
@@ -78,11 +78,16 @@ def on_page(
     found = [(line, number) for line in searched for number in layout.numbers(line)]
     found = sorted(found, key=lambda pair: not pair[1].long)[:_MOST_NUMBERS]
     holders = [_holder(number, directory) for _, number in found]
+    accounts = [
+        (line, number, customer, sure, layout.role(line, number))
+        for (line, number), (customer, sure) in zip(found, holders, strict=True)
+        if customer or number.long
+    ]
+    has_payee = any(evidence.role == "payee" for *_, evidence in accounts)
     sightings = []
-    for (line, number), (customer, sure) in zip(found, holders, strict=True):
-        if not (customer or number.long):
-            continue
-        evidence = layout.role(line, number)
+    for line, number, customer, sure, evidence in accounts:
+        if not has_payee and wording.heads_any_letter(evidence.label or line.text):
+            evidence = Evidence("unknown", evidence.label)
         if customer and evidence.role == "payer":
             if source == "ocr" and not number.iban:
                 sure = not _has_neighbour(number.text, customer, directory)

@@ -84,7 +84,7 @@ class Layout:
         role = wording.sentence_role(lead)
         if role == "payee" or len(lead.split()) > 8 or self._beside(line, -1):
             return role
-        above = [other for other in next(self._rows_above(line), []) if _shares_column(other, line)]
+        above = self._above(line)
         close = len(above) == 1 and line.top - above[0].bottom < 1.3 * _height(line)
         if close and len(above[0].text.split()) > 4:
             return wording.sentence_role(f"{above[0].text} {lead}") or role
@@ -94,6 +94,8 @@ class Layout:
         self, line: Line, number: Number, before: list[Line], texts: list[str], alone: bool
     ) -> Evidence:
         shown = " ".join(other.text for other in before[::-1])
+        if wording.is_about_charges(shown):
+            return _UNKNOWN
         for count in (1, 2):
             if role := wording.label_role(" ".join(texts[-count:])):
                 return Evidence(role, shown)
@@ -169,13 +171,14 @@ class Layout:
 
     def _has_caption(self, line: Line) -> bool:
         """Some forms print each label under its line, and then the label above belongs to another field."""
-        above = [other for other in next(self._rows_above(line), []) if _shares_column(other, line)]
-        gap = line.top - above[0].bottom if above else _SECTION_GAP * _height(line)
-        return any(
-            other.top - line.bottom < 0.7 * gap
-            and (wording.label_role(other.text) or wording.is_plain_label(other.text))
-            for other in self._below(line)
-        )
+        above, below = self._above(line), self._below(line)
+        if not (below and (wording.label_role(below[0].text) or wording.is_plain_label(below[0].text))):
+            return False
+        if not above or below[0].top - line.bottom < 0.7 * (line.top - above[0].bottom):
+            return True
+        # Evenly spaced lines tell nothing, but an account further up that has no label above it does.
+        higher = [other for other in self._above(above[0]) if _has_account(other)]
+        return any(self.role(other, find_numbers(other.text)[0]).role == "unknown" for other in higher)
 
     def _is_centred(self, line: Line) -> bool:
         left, right = min(other.left for other in self.lines), max(other.right for other in self.lines)
@@ -187,6 +190,9 @@ class Layout:
             other for other in self.lines if _shares_row(other, line) and side * (other.left - line.left) > 0
         )
         return sorted(row, key=lambda other: side * other.left)
+
+    def _above(self, line: Line) -> list[Line]:
+        return [other for other in next(self._rows_above(line), []) if _shares_column(other, line)]
 
     def _below(self, line: Line) -> list[Line]:
         lower = (other for other in self.lines if other.top > line.top and not _shares_row(other, line))

@@ -118,6 +118,11 @@ def hints_at_payee(text: str) -> bool:
     return bool(_PAYEE_HINT.search(fold(text)))
 
 
+def heads_any_letter(label: str) -> bool:
+    """An invoice is "from" its payee, as an order is from its payer."""
+    return fold(label.partition(":")[0]) in ("from", "van", "sender", "gonderen", "emetteur")
+
+
 def is_about_charges(text: str) -> bool:
     """In "Charges: payer" the word is an answer, not a heading."""
     return bool(re.search(r"charges|fees|costs|spesen|frais", fold(text)))
