@@ -116,7 +116,7 @@ class Decisions(Part):
             self._check_accept(draft, order)
         self.desk.orders.raise_concerns(order.id, set().union(*(one.concerns for one in draft.signatures)))
         concerns = self.desk.orders.concerns(order.id) | (set() if draft.signatures else {"unscorable"})
-        row = decision_row(draft, concerns, earlier, self._lacks_second_person(earlier)) | {
+        row = decision_row(draft, concerns, earlier, self._lacks_second_person(order, earlier)) | {
             "at": tx.now,
             "operator": self.store.login,
             "by_model": by_model,
@@ -158,13 +158,10 @@ class Decisions(Part):
             raise ClaimLost("only an order's last decision can be corrected, and there is a later one")
         if queued:
             self.desk.queue.check_free(tx, queued)
-        if last["file_id"] != self.desk.orders.get(draft.order_id).file_id and "grew" in (
-            self.desk.orders.concerns(draft.order_id)
-        ):
-            raise ClaimLost("the file grew after that decision: a supervisor takes it from the queue")
-        if (last["by_model"] or last["operator"] != self.store.login) and not self.desk.roles.may(
-            Permission.SUPERVISE
-        ):
+            if last["file_id"] != self.desk.orders.get(draft.order_id).file_id:
+                raise ClaimLost("the file grew after that decision: a supervisor takes it from the queue")
+        own = last["operator"] == self.store.login and not last["by_model"]
+        if not own and not self.desk.roles.may(Permission.SUPERVISE):
             raise NotAllowed("only a supervisor may correct a decision that is not their own")
 
     def _check_signatures(self, draft: Draft, order: Order) -> None:
@@ -197,12 +194,11 @@ class Decisions(Part):
         if jointly and not any(_by_two_people(*pair) for pair in combinations(draft.signatures, 2)):
             raise DeskError("two of this customer's signatories must sign jointly: box both signatures")
 
-    def _lacks_second_person(self, earlier: list[Row]) -> bool:
+    def _lacks_second_person(self, order: Order, earlier: list[Row]) -> bool:
         """A supervisor is the second person to someone else's accept or referral."""
         if not self.desk.settings.second_person:
             return False
-        last = earlier[-1] if earlier else None
-        passed_on = last and last["operator"] != self.store.login and state_after(last) in FOR_SUPERVISORS
+        passed_on = order.state in FOR_SUPERVISORS and earlier[-1]["operator"] != self.store.login
         return not (passed_on and self.desk.roles.may(Permission.SUPERVISE))
 
 

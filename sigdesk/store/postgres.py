@@ -17,6 +17,11 @@ from sigdesk.store.values import new_id
 
 # A pulled cable is noticed within seconds. The URL can override these.
 _TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15000}
+# A confirmed decision is on the server's disk, and a workstation that vanishes soon loses its locks.
+_SESSION = """
+    SET synchronous_commit = on; SET lock_timeout = '60s'; SET tcp_user_timeout = '30s';
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3
+"""
 _SQL_TYPES = {Type.INTEGER: "BIGINT", Type.REAL: "DOUBLE PRECISION", Type.BYTES: "BYTEA"}
 _TEXT = 'TEXT COLLATE "C"'  # sorts as SQLite does
 
@@ -96,7 +101,7 @@ class Postgres(Engine):
 
     def connect(self) -> Connection:
         connection = psycopg.connect(autocommit=True, **self._options)
-        connection.execute("SET synchronous_commit = on")  # a confirmed decision is on the server's disk
+        connection.execute(_SESSION)
         return connection
 
     def explain(self, error: Exception, connection: Connection | None) -> StoreError:
@@ -181,3 +186,4 @@ class Postgres(Engine):
             name for name, table in TABLES.items() if table.kind is not Kind.HISTORY and name != "log"
         )
         connection.execute(f"VACUUM (FULL, ANALYZE) {', '.join(erasable)}")
+        connection.execute("VACUUM FULL pg_statistic")  # the planner's old samples hold names too

@@ -8,20 +8,30 @@ from sigdesk.desk.files import Source
 from sigdesk.desk.roles import Permission
 from sigdesk.documents import open_document
 from sigdesk.samples.files import scanned_pdf
-from sigdesk.store.schema import TABLES
 from tests.desk.bank import decide, enrol, prepare, receive, signed_by
+from tests.postgres import shared_server
 
-SECRETS = (b"Harbour", b"harbour", b"0012345678", b"First signatory", b"private", b"PAY-77")
+SECRETS = (
+    b"Harbour",
+    b"harbour",
+    b"0012345678",
+    b"First signatory",
+    b"private page",
+    b"private note",
+    b"private call",
+    b"PAY-77",
+)
 
 
 def everything(desk):
-    """Every stored value; for a local desk, the very bytes of its files."""
-    if not desk.store.shared:
-        return b"".join(path.read_bytes() for path in desk.store.engine.path.parent.iterdir())
-    rows = (row for table in TABLES for row in desk.store.stream(f"SELECT * FROM {table}"))
-    return b"".join(
-        value if isinstance(value, bytes) else str(value).encode() for row in rows for value in row
-    )
+    """The very bytes of the database's files; on a server, without its write-ahead log."""
+    if desk.store.shared:
+        shared_server().sql("CHECKPOINT")
+        table = desk.store.value("SELECT pg_relation_filepath('log')")
+        folder = (shared_server().folder / "data" / table).parent
+    else:
+        folder = desk.store.engine.path.parent
+    return b"".join(path.read_bytes() for path in folder.iterdir())
 
 
 def test_erasure_leaves_nothing_of_the_customer_and_all_of_the_others(desk, customer):
@@ -41,10 +51,12 @@ def test_erasure_leaves_nothing_of_the_customer_and_all_of_the_others(desk, cust
     images = [desk.store.blob(digest) for digest in desk.store.column("SELECT hash FROM blobs")]
     images += desk.store.column("SELECT data FROM features UNION ALL SELECT raw FROM prepared_signatures")
     kept = decide(desk, enrol(desk, 50, "Quay Works", "999", "Partner"), writer=50, note="Kept")
-    assert all(secret in everything(desk) for secret in SECRETS)
+    desk.store.execute("ANALYZE customers")
+    assert all(map(everything(desk).__contains__, SECRETS))
 
     assert desk.erasure.erase_customer(customer.id)
-    desk.erasure.scrub()
+    if desk.store.shared:
+        desk.erasure.scrub()
 
     left = everything(desk)
     assert [secret for secret in (*SECRETS, *images) if secret in left] == []

@@ -7,6 +7,7 @@ import pytest
 from sigdesk.desk.decisions import Draft
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import ClaimLost, DeskError, NotAllowed
+from sigdesk.desk.files import Source
 from sigdesk.desk.queue import QueueFilter
 from sigdesk.desk.straight_through import Policy
 from sigdesk.store.errors import ConnectionLost, StoreError
@@ -113,6 +114,17 @@ def test_a_referred_order_is_the_supervisors(team, staff):
     rejection = decide(supervisor, customer, "reject", order=order)
     with pytest.raises(NotAllowed, match="not their own"):
         operator.decisions.decide(draft(operator, order, customer, corrects=rejection.id))
+
+
+def test_a_file_that_grew_after_its_decision_is_the_supervisors(staff):
+    operator, supervisor, customer = staff
+    first = decide(operator, customer)
+    operator.files.receive(Source("/inbox/a.tif"), b"longer", 1, grown_from=first.file_id)
+    order = operator.orders.get(first.order_id)
+    with pytest.raises(ClaimLost, match="grew"):
+        operator.decisions.decide(draft(operator, order, customer, corrects=first.id))
+    assert not decide(supervisor, customer, order=order).pending
+    assert len(list(supervisor.history.outcomes())) == 1
 
 
 def test_a_second_look_comes_from_someone_else(team, staff):
