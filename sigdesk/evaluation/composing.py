@@ -17,7 +17,7 @@ from sigdesk.samples.scanning import CHANNELS
 from sigdesk.samples.stamps import make_stamp
 from sigdesk.tables import read_table
 from sigdesk.vision.image import resize
-from sigdesk.vision.ink import darkness_of, even_ink, extract_ink, strongest
+from sigdesk.vision.ink import extract_ink, ink_of
 
 Stamps = dict[str, list[np.ndarray]]  # imprints as ink at 200 dpi, by design
 
@@ -28,7 +28,7 @@ def read_stamps(index: Path, split: str | None) -> Stamps:
     stamps: Stamps = {}
     for row in read_table(index, ("file", "design", "dpi"), ("split",)):
         if not split or row["split"].casefold() == split.casefold():
-            ink = even_ink(strongest(darkness_of(read_image(row.file("file"))))).astype(np.float32) / 255
+            ink = ink_of(read_image(row.file("file"))).astype(np.float32) / 255
             scale = 200 / (row.parse("dpi", lambda cell: int(cell.text)) or 200)
             size = (max(int(side * scale), 1) for side in ink.shape[::-1])
             stamps.setdefault(row.need("design"), []).append(resize(ink, *size))

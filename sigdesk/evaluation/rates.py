@@ -69,16 +69,18 @@ def equal_error(genuine_scores: Scores, impostor_scores: Scores) -> EqualError:
 def equal_error_interval(scores: Scores, same: Sequence[bool], writers: Writers) -> Interval:
     genuine = np.array(same, bool)
     curve = weighted_roc(scores, genuine)
-    return interval(
+    low, high = interval(
         curve(weights).equal_error().rate
         for weights in resample(writers)
         if weights[genuine].any() and weights[~genuine].any()
     )
+    return Interval(low, high or _unseen(min(genuine.sum(), (~genuine).sum())))
 
 
 def share_interval(hits: Sequence[float] | np.ndarray, writers: Writers) -> Interval:
     values = np.array(hits, float)
-    return interval(values @ weights / weights.sum() for weights in resample(writers) if weights.any())
+    low, high = interval(values @ weights / weights.sum() for weights in resample(writers) if weights.any())
+    return Interval(low if low < 1 else 1 - _unseen(len(values)), high or _unseen(len(values)))
 
 
 def interval(resampled: Iterable[float]) -> Interval:
@@ -110,3 +112,8 @@ def weighted_roc(scores: Scores, same: np.ndarray) -> Callable[[np.ndarray], Roc
         return counts / counts[-1]
 
     return lambda weights: Roc(thresholds, 1 - share_below(weights * ~same), share_below(weights * same))
+
+
+def _unseen(count: int) -> float:
+    """Resampling finds no error where there was none. This is Clopper and Pearson's bound for that case."""
+    return 1 - 0.025 ** (1 / int(count))

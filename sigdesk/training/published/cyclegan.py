@@ -32,7 +32,7 @@ class Size:
 
 
 PAPER = Size()
-REDUCED = Size(width=16, blocks=4, shrink=2, patch=(128, 160))
+REDUCED = Size(width=16, blocks=4, shrink=2, patch=(128, 160), batch=8 if DEVICE.type == "cuda" else 1)
 
 
 def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> list[nn.Module]:
