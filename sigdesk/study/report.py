@@ -85,14 +85,15 @@ def build_report(
         warnings + [text for text in map(tables.ties, groups) if text],
         [(judge.name, judge.accuracy()) for judge in main],
         [table for table in everything if table.rows],
-        *_disagreements(people, machine),
+        *_disagreements(people, machine, numbered=study_id is not None),
         has_customers,
         groups,
         machines,
     )
 
 
-def _disagreements(people: People, machine: Machine) -> tuple[Table, list[Pair]]:
+def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[Table, list[Pair]]:
+    """A study's pairs have numbers that its other files share; a decision is known by its order."""
     disputed = [
         verdict
         for verdict in people.majority.verdicts
@@ -104,7 +105,7 @@ def _disagreements(people: People, machine: Machine) -> tuple[Table, list[Pair]]
         pair, votes, score = verdict.pair, people.votes[verdict.pair.number], machine.score(verdict.pair)
         rows.append(
             [
-                f"Pair {pair.number}",
+                f"Pair {pair.number}" if numbered else pair.origin,
                 KINDS[pair.kind] + (", stamped" if pair.stamped else ""),
                 f"{sum(votes)} of {len(votes)}",
                 "unscorable" if score is None else Number(score, ".3f"),

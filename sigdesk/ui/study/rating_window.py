@@ -64,6 +64,7 @@ class RatingWindow(QMainWindow):
         for page in (self.code_page, self.message_page, self.trial_page):
             self.pages.addWidget(page)
         self.setCentralWidget(holder(column(self.pages, self.notice, grow=self.pages, margin=18)))
+        QShortcut("Ctrl+Q", self).activated.connect(self.close)
         self._ask_code()
 
     def closeEvent(self, event: QCloseEvent) -> None:

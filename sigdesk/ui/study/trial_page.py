@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from typing import cast
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sigdesk.store.values import timestamp
@@ -14,13 +16,12 @@ from sigdesk.study.booklet import Trial
 from sigdesk.study.records import Answer
 from sigdesk.study.settings import StudyError
 from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.review.guard import Guard
 from sigdesk.ui.widgets.basic import STRETCH, Label, column, row
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, Viewpoint
 from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.vision.image import Image, decode_png
-
-LEAST_LOOK = 0.3  # seconds; a key that comes sooner is a bounce of the last answer
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class TrialPage(QWidget):
         self.specimen = Tile(self.tr("Specimen"), viewpoint)
         self.questioned = Tile(self.tr("Questioned signature"), viewpoint)
         self.cleaned = Tile(self.tr("Questioned signature, cleaned"), viewpoint)
+        self._guard = Guard(self.questioned.view)
         self.scale = ScoreScale()
         self.place = Label("", "title")
         self.bar = QProgressBar()
@@ -108,11 +110,18 @@ class TrialPage(QWidget):
         self.bar.setRange(0, total)
         self.bar.setValue(done)
         self._toggle(None)
+        self._guard.restart()
         self._shown_at = time.monotonic()
 
     def close_answers(self) -> None:
         """The pair on show has had its answer: no key may give it to the next one unseen."""
         self._shown_at = None
+
+    def event(self, event: QEvent) -> bool:
+        # Qt takes a few of a held key's repeats for new presses. The guard must know of the others.
+        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).isAutoRepeat():
+            self._guard.admits()
+        return super().event(event)
 
     def _toggle(self, level: int | None) -> None:
         self._confidence = None if level == self._confidence else level
@@ -120,5 +129,6 @@ class TrialPage(QWidget):
             made.setChecked(each == self._confidence)
 
     def _answer(self, same: bool) -> None:
-        if self._shown_at is not None and (seconds := time.monotonic() - self._shown_at) >= LEAST_LOOK:
+        if self._guard.admits() and self._shown_at is not None:
+            seconds = time.monotonic() - self._shown_at
             self._answered(Answer(same, self._confidence, round(seconds, 3), timestamp(datetime.now(UTC))))

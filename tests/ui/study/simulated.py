@@ -3,7 +3,6 @@
 import csv
 
 from sigdesk.documents import read_image
-from sigdesk.ui.study import trial_page
 from tests.ui.driver import Driver
 
 
@@ -28,7 +27,6 @@ class Seat(Driver):
         return self.page.specimen.view.image, self.page.questioned.view.image
 
     def answer(self, same):
-        self.qtbot.wait(round(1100 * trial_page.LEAST_LOOK))
         self.press("S" if same else "D")
 
     def rate(self, code, truth, accuracy, rng):

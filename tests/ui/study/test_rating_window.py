@@ -1,15 +1,17 @@
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMenuBar
+from PySide6.QtWidgets import QLabel, QMenuBar
 
 from sigdesk.study.exchange import export_package, import_answers
 from sigdesk.study.package import answers_path
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.storage import load_study
+from sigdesk.ui.review import guard
 from sigdesk.ui.study.launch import desk_window, package_window
 from sigdesk.ui.study.rating_window import RatingWindow
 from tests.study.material import small_study
@@ -72,17 +74,21 @@ def test_an_assisted_rater_sees_the_cleaned_image_and_the_score(desk, study, sit
     assert seat.page.scale.score.text() == ("0.90" if first.same else "0.10")
 
 
-def test_a_held_or_bounced_key_answers_no_unseen_pair(desk, study, sit_at, settle, monkeypatch):
-    seat = begin(sit_at(desk_window(desk)), study.raters[0].code)
-    for _ in range(3):
-        QTest.keyClick(seat.page, "s")
-    settle()
-    QApplication.sendEvent(
-        seat.page, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_S, Qt.KeyboardModifier.NoModifier, "s", True)
-    )
-    monkeypatch.setattr("sigdesk.ui.study.trial_page.LEAST_LOOK", 3600)
-    seat.press("S")
+def test_a_held_or_bounced_key_answers_no_unseen_pair(desk, study, sit_at, monkeypatch):
+    seat, clock = begin(sit_at(desk_window(desk)), study.raters[0].code), [time.monotonic() + 1]
+    monkeypatch.setattr(guard, "LOOK_SECONDS", 0.7)
+    monkeypatch.setattr(guard, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    seat.press("S", "S")
+    for step in range(1, 40):  # held for two seconds; every tenth repeat comes as a new press
+        clock[0] += 0.05
+        if step % 10:
+            QTest.simulateEvent(seat.page, True, Qt.Key.Key_S, Qt.KeyboardModifier.NoModifier, "s", True)
+        else:
+            seat.press("S")
     assert (seat.showing, len(answers(desk))) == ("Pair 2 of 8", 1)
+    clock[0] += 1
+    seat.press("S")
+    assert seat.showing == "Pair 3 of 8"
 
 
 def test_an_answer_that_cannot_be_saved_keeps_its_pair(desk, study, sit_at):

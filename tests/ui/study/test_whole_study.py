@@ -53,7 +53,7 @@ def test_a_short_study(desk, sit_at, index, scripted, hasty):
 @pytest.mark.skipif(
     not os.environ.get("SIGDESK_FULL_STUDY"), reason="takes minutes: set SIGDESK_FULL_STUDY=1"
 )
-def test_the_papers_study_on_the_public_orders(desk, sit_at, public_data):
+def test_the_papers_study_on_the_public_orders(desk, sit_at, public_data, hasty):
     report = run_study(desk, sit_at, public_data / "orders" / "index.csv", Settings())
     print(f"\nSimulated at {fmean(ACCURACIES):.1%}")
     for name, found in report.headline:
