@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
@@ -22,9 +23,9 @@ from sigdesk.ui.customers.enrol_dialog import EnrolDialog
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
-def wait() -> None:
+def wait(done: Callable[[], bool] = work.is_idle) -> None:
     QApplication.processEvents()
-    while not work.is_idle():
+    while not (done() and work.is_idle()):
         time.sleep(0.02)
         QApplication.processEvents()
 
@@ -45,7 +46,7 @@ def take(desk: Desk, files: Path, folder: Path) -> None:
         theme.apply("light")
         window.showNormal()
         window.resize(1440, 860)
-        wait()
+        wait(lambda: "run on" in window.status.device.text())
         save(window, folder / "review.png")
         theme.apply("dark")
         dialog = EnrolDialog(window, window.session, desk.customers.by_account(NEWCOMER.account))

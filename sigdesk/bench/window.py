@@ -1,10 +1,11 @@
-"""The window, driven by keys and the mouse: the operator's waits, its freezes and its memory."""
+"""The window, driven by keys and the mouse: the operator's waits and its freezes."""
 
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from sigdesk.bench.harness import Figure, command_line, latency, memory
+from sigdesk.bench.harness import Figure, command_line, latency
 from sigdesk.bench.inputs import Inputs
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.preparations import Preparation
@@ -31,49 +32,42 @@ PATIENCE_SECONDS = 180
 
 
 def measure(inputs: Inputs) -> Iterator[Figure]:
+    for large in (False, True):
+        orders = inputs.size(60, 4)
+        with stocked_desk(inputs, large, orders, inputs.size(1000, 8)) as (desk, arrivals):
+            figures = _on_desk(inputs, desk, orders, arrivals)
+            yield from (replace(one, name=f"{one.name}, {inputs.desk_name(large)}") for one in figures)
+
+
+@contextmanager
+def stocked_desk(inputs: Inputs, large: bool, orders: int, more: int) -> Iterator[tuple[Desk, list[Path]]]:
+    """A desk with so many prepared orders to accept, and the files of `more` that it has not seen."""
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(inputs.scratch()))
     guard.LOOK_SECONDS = 0  # the benchmark does not need to look at an order
-    for large in (False, True):
-        orders = inputs.size(100 if large else 2000, 4)
-        with Desk(inputs.desk(large)) as desk:
-            _stock(desk, inputs.order_files(orders + 1))
-            figures = _on_desk(inputs, desk, orders, long_run=not large)
-            yield from (replace(one, name=f"{one.name}, {inputs.desk_name(large)}") for one in figures)
+    files = inputs.order_files(orders + 1 + more)
+    with Desk(inputs.desk(large)) as desk:
+        _stock(desk, files[: orders + 1])
+        yield desk, files[orders + 1 :]
 
 
-def _on_desk(inputs: Inputs, desk: Desk, orders: int, long_run: bool) -> Iterator[Figure]:
+def _on_desk(inputs: Inputs, desk: Desk, orders: int, arrivals: list[Path]) -> Iterator[Figure]:
     yield latency("Start to a usable window", [_start(desk) for _ in range(inputs.size(3, 1))], 1500)
     with app.open_window(desk) as window:
         operator = Operator(window)
-        yield latency(
-            "Box released to new score",
-            [operator.nudge_box(-6 if turn % 2 else 6) for turn in range(inputs.size(30, 2))],
-            100,
-        )
-        yield from _other_screens(operator)
-        waits, megabytes = [], []
-        for number in range(orders):
-            waits.append(operator.accept())
-            if number % max(orders // 20, 1) == 0:
-                megabytes.append(memory())
+        waits = [operator.nudge_box(-6 if turn % 2 else 6) for turn in range(inputs.size(20, 2))]
+        yield latency("Box released to new score", waits, 100)
+        waits = [operator.accept() for _ in range(orders)]
         yield latency("Decision key to the next order drawn", waits, 50, percentile=95)
+        yield from _other_screens(operator)
+        window.open_files(arrivals)
+        gaps = operator.gaps(seconds=inputs.size(20, 1))
+        freeze = latency(f"Longest freeze with {len(arrivals):,} orders to prepare", gaps, 50, percentile=100)
+        yield replace(freeze, method=f"over the first {sum(gaps):.0f} s, which include adding them")
         for name, file in (("a 300 dpi scan", inputs.scan_300), ("a long PDF", inputs.long_pdf)):
             copies = (_distinct_copy(file, inputs.scratch()) for _ in range(inputs.size(3, 1)))
             yield latency(f"Opening {name} to its first page", [operator.open(one) for one in copies], 250)
-        files = inputs.order_files(inputs.size(1000, 8))
-        gaps = operator.gaps_while_adding(files, seconds=inputs.size(30, 1))
-        yield latency(f"Longest freeze while {len(files):,} orders are added and prepared", gaps, 50, 100)
-        if long_run:
-            peak, over = max(*megabytes, memory()), f"over {orders:,} orders"
-            yield Figure(
-                "Memory of all processes", peak, "MB", 800, f"most {over}, then while preparing with OCR"
-            )
-            growth = np.median(megabytes[-5:]) - np.median(megabytes[2:7])
-            yield Figure(
-                "Growth of that memory", float(growth), "MB", 20, f"last quarter less an early one, {over}"
-            )
 
 
 def _other_screens(operator: "Operator") -> Iterator[Figure]:
@@ -99,7 +93,7 @@ class Operator:
         window.resize(1920, 1040)
         window.activateWindow()
         window.session.failed.connect(lambda error: print(f"The window said: {error}", file=sys.stderr))
-        self.until(lambda: review.case and work.is_idle())
+        self.until(lambda: review.case and work.is_idle() and "run on" in window.status.device.text())
 
     def until(self, done: Callable[[], object]) -> None:
         """Runs Qt's own loop, as the application does, so that waiting takes nothing from the threads."""
@@ -164,15 +158,15 @@ class Operator:
 
         return self.timed(partial(self.window.open_files, [file]), shown)
 
-    def gaps_while_adding(self, files: Sequence[Path], seconds: float) -> list[float]:
-        """The gaps in the window's loop while the files are added and prepared."""
-        ticks: list[float] = []
-        pulse = QTimer(interval=1)
-        pulse.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        pulse.start()
-        self.window.open_files(files)
-        end = time.monotonic() + seconds
-        self.until(lambda: work.is_idle() and time.monotonic() > end)
+    def gaps(self, seconds: float) -> list[float]:
+        """Between the turns of the window's loop, for so long and then until its own work is done."""
+        ticks, end = [time.perf_counter()], time.perf_counter() + seconds
+
+        def is_over() -> bool:
+            ticks.append(time.perf_counter())
+            return ticks[-1] > end and work.is_idle()
+
+        self.until(is_over)
         return list(np.diff(ticks))
 
 

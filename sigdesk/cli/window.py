@@ -4,6 +4,7 @@ import argparse
 import ctypes
 import os
 import sys
+import threading
 from pathlib import Path
 
 from sigdesk.errors import SigdeskError
@@ -37,9 +38,13 @@ def run(arguments: argparse.Namespace) -> int:
         if not file.exists():
             raise SigdeskError(f"{file} is neither a file nor a command; `sigdesk --help` lists the commands")
     check_screen()
-    from sigdesk.ui import app
+    from sigdesk.documents.renderer import Renderer
 
-    return app.run(arguments.desk, arguments.files)
+    with Renderer() as renderer:
+        threading.Thread(target=renderer.start, daemon=True).start()  # it loads while Qt does
+        from sigdesk.ui import app
+
+        return app.run(arguments.desk, arguments.files, renderer)
 
 
 def check_screen() -> None:

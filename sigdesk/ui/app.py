@@ -1,5 +1,6 @@
 """Starts Qt and opens the window on a desk."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -7,20 +8,26 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QLocale, QSettings, QTranslator
+from PySide6.QtCore import QLocale, QSettings, QTimer, QTranslator
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from sigdesk.desk.desk import Desk
+from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
 from sigdesk.paths import RESOURCES
 from sigdesk.ui import theme
 from sigdesk.ui.main_window import MainWindow
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.basic import Label
+from sigdesk.ui.widgets.dialogs import Dialog, sentence
 from sigdesk.ui.words import translate
+
+_M_ARENA_MAX = -8
 
 
 def create_application() -> QApplication:
@@ -42,13 +49,15 @@ def create_application() -> QApplication:
 
 
 @contextmanager
-def open_window(desk: Desk, files: Sequence[Path] = ()) -> Iterator[MainWindow]:
+def open_window(
+    desk: Desk, files: Sequence[Path] = (), renderer: Renderer | None = None
+) -> Iterator[MainWindow]:
     """The window, showing and at work. Its threads and processes end with the block."""
     create_application()
-    session = Session(desk)
+    _share_one_heap()
+    session = Session(desk, renderer)
     window = MainWindow(session)
     try:
-        session.pages(lambda renderer: renderer.start())
         window.start(files)
         yield window
     finally:
@@ -57,14 +66,37 @@ def open_window(desk: Desk, files: Sequence[Path] = ()) -> Iterator[MainWindow]:
         window.deleteLater()
 
 
-def run(location: str | None, files: Sequence[Path]) -> int:
+def run(location: str | None, files: Sequence[Path], renderer: Renderer) -> int:
     sys.setswitchinterval(0.001)  # a busy thread gives way to the window's sooner
-    with Desk(location, create=True) as desk, open_window(desk, files) as window:
+    with _open_desk(location) as desk, open_window(desk, files, renderer) as window:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: QApplication.exit())
         sys.excepthook = partial(_report_fault, window.session)
+        # So that the first dropped file does not wait for the inbox to load.
+        QTimer.singleShot(
+            2000, lambda: window.session.background(lambda _: import_module("sigdesk.ui.inbox"))
+        )
         gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
         return QApplication.exec()
+
+
+def _open_desk(location: str | None) -> Desk:
+    """Started from a launcher, there is no terminal in which to read why it fails."""
+    try:
+        return Desk(location, create=True)
+    except SigdeskError as error:
+        if sys.stderr is None or (getattr(sys, "frozen", False) and not sys.stderr.isatty()):
+            create_application()
+            dialog = Dialog(None, translate("app", "The desk cannot be opened"))
+            dialog.set_body(Label(sentence(error), wrap=True))
+            dialog.exec()
+        raise
+
+
+def _share_one_heap() -> None:
+    """glibc would keep a heap for each thread, each as large as the largest page that it ever held."""
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        tune(_M_ARENA_MAX, 1)
 
 
 def _report_fault(session: Session, kind: type, error: BaseException, _: object) -> None:

@@ -71,7 +71,6 @@ class MainWindow(QMainWindow):
     def start(self, files: Sequence[Path]) -> None:
         self.show_screen(next(iter(self.entries)))
         self.show()
-        self.status.show_device()
         if files:
             self.open_files(files)
         elif "inbox" in self.entries and watched_folder(self.session):

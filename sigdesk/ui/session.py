@@ -29,14 +29,14 @@ class Session(QObject):
     connection_changed = Signal(bool)
     counts_changed = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, renderer: Renderer | None = None) -> None:
         super().__init__()
         self._desk = desk
         self.name, self.login, self.roles = desk.name, desk.login, desk.roles.mine()
         self.address, self.shared = desk.store.name, desk.store.shared
         self._preparer = BackgroundPreparer(desk.location)
         self._preparer_problem = ""
-        self.renderer = Renderer()
+        self.renderer = renderer or Renderer()
         self.connected = True
         self.counts = Counts()
         self._lanes = {lane: ThreadPoolExecutor(count, f"sigdesk-{lane}") for lane, count in THREADS.items()}

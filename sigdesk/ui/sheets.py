@@ -1,6 +1,7 @@
 """An open file's pages as the window shows them: drawn once, turned on request."""
 
 from collections import OrderedDict
+from typing import TYPE_CHECKING
 
 import cv2
 
@@ -9,6 +10,10 @@ from sigdesk.documents import Document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image
+
+if TYPE_CHECKING:
+    from sigdesk.intake.signatures import UprightPage
+    from sigdesk.vision.verifier import Verifier
 
 KEPT_PAGES = 3
 THUMBNAIL_PIXELS = 176
@@ -44,6 +49,12 @@ class Sheets:
             while len(self._drawn) > KEPT_PAGES:
                 self._drawn.popitem(last=False)
         return image
+
+    def survey(self, verifier: "Verifier", page: int) -> "UprightPage":
+        """Which way up the page is, and where it is signed."""
+        from sigdesk.intake.signatures import upright_page  # slow to load, and seldom needed at the start
+
+        return upright_page(verifier, self.document, page)
 
     def thumbnail(self, page: int) -> Image:
         return turned(self.document.page(page, THUMBNAIL_PIXELS), self.turn(page))

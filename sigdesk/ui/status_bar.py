@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sigdesk.vision.verifier import Verifier
 
 MESSAGE_MS = 12_000
+WARM_UP_MS = 700  # after the first order, which needs no model if it is prepared
 DEVICE_MS = 15_000  # a card can fail in mid-run
 
 
@@ -35,11 +36,12 @@ class StatusBar(QStatusBar):
         self._fade = QTimer(self, singleShot=True, interval=MESSAGE_MS)
         self._fade.timeout.connect(lambda: self.message.setText(""))
         self._watch = QTimer(self, interval=DEVICE_MS)
-        self._watch.timeout.connect(self.show_device)
+        self._watch.timeout.connect(self._show_device)
+        QTimer.singleShot(WARM_UP_MS, self, self._show_device)
         session.said.connect(self._say)
         session.counts_changed.connect(self._show_counts)
 
-    def show_device(self) -> None:
+    def _show_device(self) -> None:
         """The first call loads the models."""
         self._tasks.start(self._ask_device(warm_up=not self._watch.isActive()), "device")
 

@@ -78,6 +78,7 @@ def drive(qtbot, open_window, monkeypatch, shared_renderer):
             monkeypatch.setattr("sigdesk.ui.session.Renderer", lambda: shared_renderer)
             monkeypatch.setattr("sigdesk.ui.inbox.Renderer", lambda: shared_renderer)
             monkeypatch.setattr(BackgroundPreparer, "start", lambda self: None)
+            monkeypatch.setattr("sigdesk.ui.status_bar.WARM_UP_MS", PATIENCE_MS)
             monkeypatch.setattr(guard, "LOOK_SECONDS", 0)
         driver = Driver(qtbot, open_window(*files, **where))
         driver.window.showNormal()

@@ -58,12 +58,15 @@ def test_a_bounced_or_repeating_key_decides_only_the_order_that_was_seen(at_desk
     assert driver.review.marking.place == 1
 
 
-def test_a_key_that_repeats_by_itself_is_ignored(at_desk):
+def test_a_held_key_is_ignored_even_where_a_repeat_looks_like_a_press(at_desk, monkeypatch):
     driver = at_desk("second")
+    later = guard.time.monotonic() + 10
+    monkeypatch.setattr(guard, "LOOK_SECONDS", 0.7)
+    monkeypatch.setattr(guard, "time", SimpleNamespace(monotonic=lambda: later))
     QTest.simulateEvent(
         driver.review.pane.view, True, Qt.Key.Key_A, Qt.KeyboardModifier.NoModifier, "a", True
     )
-    driver.settle()
+    driver.press("A")
     assert decided(driver) == []
 
 

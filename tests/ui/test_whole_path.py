@@ -45,7 +45,7 @@ def test_a_generated_order_arrives_ready_and_is_decided_and_exported(drive, desk
     (tmp_path / "order.pdf").write_bytes(files.digital_pdf([order]))
     driver = drive(whole=True)
     assert driver.review.empty.title.text() == "Nothing to review"
-    assert driver.window.status.device.text().startswith("Models run on")
+    driver.until(lambda: driver.window.status.device.text().startswith("Models run on"))
 
     begin_customer(driver, BORIS.name, BORIS.account)
     driver.press("Tab")

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.documents import Document, PasswordError
-from sigdesk.intake.signatures import upright_page
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.customers.gallery import Gallery, Picture
 from sigdesk.ui.files import ask_password, choose_documents
@@ -62,7 +61,7 @@ class SpecimenPicker(QObject):
         self.pane.set_sheets(sheets := Sheets(document))
         self.pane.setFocus()
         count = len(self.crops)
-        page = await self._session.models(lambda verifier: upright_page(verifier, document, 0))
+        page = await self._session.models(lambda verifier: sheets.survey(verifier, 0))
         if self.pane.sheets is sheets and len(self.crops) == count:
             sheets.turns[0] = page.turn
             boxes = sorted(

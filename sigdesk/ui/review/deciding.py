@@ -23,7 +23,7 @@ class Deciding(QObject):
     def __init__(self, screen: QWidget, session: Session, marking: Marking, pane: DocumentPane) -> None:
         super().__init__(screen)
         self._screen, self._session, self._marking, self._pane = screen, session, marking, pane
-        self.guard = Guard(pane.view)
+        self.guard = Guard(pane.view, screen)
         self.verbs = {"accept": self.tr("Accept"), "reject": self.tr("Reject"), "refer": self.tr("Refer")}
         self._seconds = 0.0
         self._since: float | None = None

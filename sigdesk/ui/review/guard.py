@@ -4,23 +4,28 @@ import math
 import time
 
 from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 # Longer than a keyboard's delay before it repeats, since remote desktops send repeats as new presses.
 LOOK_SECONDS = 0.7
+REPEAT_MS = 200
 
 
 class Guard(QObject):
-    """Lets a key through once the order has been on the screen, and the keys at rest, for a moment."""
+    """Lets a key through once `watched` has been on the screen, and the keys at rest, for a moment."""
 
     drawn = Signal()  # the first paint after `restart`
 
-    def __init__(self, watched: QWidget) -> None:
+    def __init__(self, watched: QWidget, keys_from: QWidget | None = None) -> None:
+        """`keys_from` holds every widget that may have the focus."""
         super().__init__(watched)
         self._watched = watched
         self._drawn_at = math.inf
         self._pressed_at = -math.inf
-        watched.installEventFilter(self)
+        self._repeated_ms = -math.inf
+        for widget in filter(None, (watched, keys_from)):
+            widget.installEventFilter(self)
 
     @property
     def is_drawn(self) -> bool:
@@ -37,7 +42,11 @@ class Guard(QObject):
         return now - self._drawn_at >= LOOK_SECONDS and now - pressed_at >= LOOK_SECONDS / 3
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint and not self.is_drawn:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            # On X11, Qt takes a few of a held key's repeats for new presses. They come among the others.
+            if event.isAutoRepeat() or abs(event.timestamp() - self._repeated_ms) < REPEAT_MS:
+                self._repeated_ms, self._pressed_at = event.timestamp(), time.monotonic()
+        elif event.type() == QEvent.Type.Paint and watched is self._watched and not self.is_drawn:
             self._drawn_at = time.monotonic()
             self.drawn.emit()
         return False

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.signature import Signature
 from sigdesk.intake.findings import Candidate
-from sigdesk.intake.signatures import upright_page
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.review.case import Case, Mark
 from sigdesk.ui.session import Session
@@ -195,7 +194,7 @@ class Marking(QObject):
     async def _locate(self, case: Case, sheets: Sheets, page: int) -> None:
         """Finds the signature on an order that the operator reached before it was prepared."""
         try:
-            found = await self._session.models(lambda verifier: upright_page(verifier, sheets.document, page))
+            found = await self._session.models(lambda verifier: sheets.survey(verifier, page))
         except USER_ERRORS:
             found = None
         if found and found.boxes and not (case.prepared or case.marks):
