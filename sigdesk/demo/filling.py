@@ -32,8 +32,8 @@ def fill_demo(
 
     Refuses a desk that holds anything real. `say` is told of each stage.
     """
-    held = desk.history.count()
-    if not desk.settings.get("demo"):
+    held, new = desk.history.count(), not desk.settings.get("demo")
+    if new:
         from sigdesk.study.create import demo_study  # slow to load, and a demo is made only once
 
         with desk.write(Permission.ADMINISTER):  # One commit, so that no half-made demo is ever left.
@@ -60,4 +60,4 @@ def fill_demo(
     if not desk.queue.count():
         say("Receiving orders")
         with desk.write(Permission.RECEIVE):
-            receive_orders(desk)
+            receive_orders(desk, 0 if new else desk.store.head().seq)  # Later sets must differ.

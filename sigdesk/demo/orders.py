@@ -100,9 +100,8 @@ def _arrivals(now: datetime, rng: np.random.Generator) -> Iterator[tuple[str, by
         yield name, data, len(pages), Details(due=due) if unlisted else listed_details(payment, due)
 
 
-def receive_orders(desk: Desk) -> None:
-    """A new set each time, since the log's length seeds it."""
-    rng = np.random.default_rng([2, desk.store.head().seq])
+def receive_orders(desk: Desk, seed: int) -> None:
+    rng = np.random.default_rng([2, seed])
     for name, data, page_count, details in _arrivals(desk.store.time(), rng):
         desk.files.receive(Source(name, len(data)), data, page_count, details)
 

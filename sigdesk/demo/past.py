@@ -18,7 +18,7 @@ from sigdesk.samples.pages import Channel
 from sigdesk.samples.people import pick
 from sigdesk.store.values import new_id
 
-_SIGNERS: tuple[Signer, ...] = ("genuine", "other", "genuine", "forged", *["genuine"] * 7)
+_IMPOSTORS: dict[int, Signer] = {1: "other", 3: "forged"}  # by place in each run of _FEWEST_DRAWN
 _CHANNELS: tuple[Channel, ...] = ("colour", "fax", "grey")
 _FEWEST_DRAWN, _MOST_DRAWN = 11, 66
 _DECISIONS_A_DAY = 3000
@@ -47,10 +47,11 @@ class _Drawn:
 def _draw(desk: Desk, place: int, now: datetime, rng: np.random.Generator) -> _Drawn:
     payer = SOLE[place % len(SOLE)]
     stamped = payer.company and rng.random() < 0.6
-    case = Case(payer, _CHANNELS[place % len(_CHANNELS)], _SIGNERS[place % len(_SIGNERS)], stamped)
+    signer = _IMPOSTORS.get(place % _FEWEST_DRAWN, "genuine")
+    case = Case(payer, _CHANNELS[place % len(_CHANNELS)], signer, stamped)
     payment, page = draw_order(case, now.date(), rng)
-    customer, box = desk.customers.by_accounts([payer.account]).get(payer.account), page.boxes[0]
-    signature = desk.scoring.score(box.cut(page.image), customer and customer.id, box=box)
+    customer, box = desk.customers.by_account(payer.account), page.boxes[0]
+    signature = desk.scoring.score(box.cut(page.image), customer.id if customer else None, box=box)
     return _Drawn(case, *as_file("", case.channel, [page]), listed_details(payment), signature)
 
 

@@ -11,8 +11,7 @@ from PIL import Image as Pillow
 from sigdesk.samples.fonts import sample_font
 from sigdesk.samples.pages import SamplePage
 from sigdesk.samples.people import Payment
-from sigdesk.samples.scanning import Colour
-from sigdesk.samples.sheet import DPI, POINTS_PER_MM
+from sigdesk.samples.sheet import DPI, POINTS_PER_MM, Rgb
 from sigdesk.vision.image import Image, resize, to_grey
 
 
@@ -44,7 +43,7 @@ def digital_pdf(pages: Sequence[SamplePage]) -> bytes:
     """Real text, with the ink laid over it as pictures. The boxes are true for the "digital" channel."""
     import pymupdf  # Here, so that training can generate pages on a machine without it.
 
-    def shares(colour: Colour | None) -> list[float] | None:
+    def shares(colour: Rgb | None) -> list[float] | None:
         return None if colour is None else [level / 255 for level in colour]
 
     with pymupdf.open() as document:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigdesk.samples.people import BANK, Payment, SampleCustomer, pick
-from sigdesk.samples.scanning import Colour
-from sigdesk.samples.sheet import BOLD, MONO, SANS, SERIF, WHITE, Area, Sheet
+from sigdesk.samples.sheet import BOLD, MONO, SANS, SERIF, WHITE, Area, Rgb, Sheet
 
 _LEFT, _WIDTH = 18, 174
-_GREY: Colour = (84, 88, 96)
-_HOUSE_COLOURS: tuple[Colour, ...] = ((22, 58, 106), (14, 84, 80), (116, 28, 44), (48, 52, 64))
+_GREY: Rgb = (84, 88, 96)
+_HOUSE_COLOURS: tuple[Rgb, ...] = ((22, 58, 106), (14, 84, 80), (116, 28, 44), (48, 52, 64))
 _ROLES = (
     ("Payer", "Payee"),
     ("Ordering customer", "Beneficiary"),
@@ -39,7 +38,7 @@ _REMARKS = (
 
 @dataclass(frozen=True)
 class _Style:
-    house: Colour
+    house: Rgb
     typed: str  # the font that fills in a form
     iban: bool  # whether accounts are shown as IBANs
     grouped: bool
@@ -50,7 +49,7 @@ class _Style:
         return cls(pick(rng, _HOUSE_COLOURS), typed, rng.random() < 0.75, rng.random() < 0.75)
 
     @property
-    def tint(self) -> Colour:
+    def tint(self) -> Rgb:
         red, green, blue = (round(255 - 0.09 * (255 - level)) for level in self.house)
         return red, green, blue
 

@@ -8,7 +8,6 @@ from PIL import Image as Pillow
 from PIL import ImageDraw
 
 from sigdesk.samples.fonts import sample_font
-from sigdesk.samples.scanning import Colour
 from sigdesk.vision.image import Image
 
 DPI = 200
@@ -16,8 +15,9 @@ PIXELS_PER_MM = DPI / 25.4
 POINTS_PER_MM = 72 / 25.4
 
 SANS, BOLD, SERIF, MONO = "sans", "sans-bold", "serif", "mono"
-BLACK: Colour = (20, 20, 24)
-WHITE: Colour = (255, 255, 255)
+Rgb = tuple[int, int, int]
+BLACK: Rgb = (20, 20, 24)
+WHITE: Rgb = (255, 255, 255)
 
 
 class Area(NamedTuple):
@@ -35,13 +35,13 @@ class Text(NamedTuple):
     words: str
     font: str
     points: float
-    colour: Colour
+    colour: Rgb
 
 
 class Panel(NamedTuple):
     area: Area
-    fill: Colour | None
-    edge: Colour | None
+    fill: Rgb | None
+    edge: Rgb | None
 
 
 def text_width(words: str, font: str, points: float) -> float:
@@ -63,14 +63,14 @@ class Sheet:
         words: str,
         font: str,
         points: float,
-        colour: Colour = BLACK,
+        colour: Rgb = BLACK,
         align: float = 0,
     ) -> None:
         """`align` is the share of the text that lies left of `x`: 0.5 centres it."""
         self.texts.append(Text(x - align * text_width(words, font, points), y, words, font, points, colour))
 
     def paragraph(
-        self, x: float, y: float, width: float, words: str, font: str, points: float, colour: Colour = BLACK
+        self, x: float, y: float, width: float, words: str, font: str, points: float, colour: Rgb = BLACK
     ) -> float:
         """Wraps the words, and returns the baseline of the line that would come next."""
         lines = [""]
@@ -83,10 +83,10 @@ class Sheet:
             y += 1.4 * points / POINTS_PER_MM
         return y
 
-    def panel(self, area: Area, fill: Colour | None = None, edge: Colour | None = None) -> None:
+    def panel(self, area: Area, fill: Rgb | None = None, edge: Rgb | None = None) -> None:
         self.panels.append(Panel(area, fill, edge))
 
-    def rule(self, x: float, y: float, width: float, colour: Colour = BLACK, weight: float = 0.25) -> None:
+    def rule(self, x: float, y: float, width: float, colour: Rgb = BLACK, weight: float = 0.25) -> None:
         self.panel(Area(x, y, width, weight), fill=colour)
 
     def render(self, dpi: float = DPI) -> Image:

@@ -35,9 +35,8 @@ def page_ink(page: Image) -> np.ndarray:
     height, width = (max(1, round(side * scale)) for side in page.shape[:2])
     grey = to_grey(page)
     while grey.shape[0] >= 2 * height and grey.shape[1] >= 2 * width:  # Halving has a fast path.
-        grey = resize(
-            grey[: grey.shape[0] // 2 * 2, : grey.shape[1] // 2 * 2], *np.array(grey.shape[::-1]) // 2
-        )
+        rows, columns = grey.shape[0] // 2, grey.shape[1] // 2
+        grey = resize(grey[: 2 * rows, : 2 * columns], columns, rows)
     grey = resize(grey, width, height)
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
     ink = 255 - cv2.divide(grey, cv2.max(paper, 64), scale=255)
@@ -47,7 +46,7 @@ def page_ink(page: Image) -> np.ndarray:
 
 
 def survey(model: Model, page: Image, signed: float = SIGNED, candidate: float = CANDIDATE) -> Survey:
-    if page.size == 0:
+    if min(page.shape[:2]) < 2 * STRIDE:
         return Survey([], 0)
     ink = page_ink(page)
     height, width = ink.shape

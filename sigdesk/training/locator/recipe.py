@@ -39,8 +39,8 @@ def train_locator(stock: Stock, out: Path, schedule: Schedule) -> list[Losses]:
     def step(batch: list[torch.Tensor]) -> dict[str, torch.Tensor]:
         ink, boxes, turns = (part.to(DEVICE, non_blocking=True) for part in batch)
         with mixed_precision():
-            answers = network.logits(ink[:, None] / 255)
-        parts = losses(*answers, boxes, turns)
+            confidences, corners, votes = network.logits(ink[:, None] / 255)
+        parts = losses(confidences, corners, votes, boxes, turns)
         descend(optimiser, torch.stack(list(parts.values())).sum())
         return parts
 

@@ -34,7 +34,7 @@ def _shrink(
 
 def _tilt(ink: np.ndarray, degrees: float) -> np.ndarray:
     """Turned, and cut to the ink again."""
-    ink = cv2.copyMakeBorder(ink, *[ink.shape[1] // 5] * 2, *[ink.shape[0] // 5] * 2, cv2.BORDER_CONSTANT)
+    ink = np.pad(ink, [[ink.shape[1] // 5], [ink.shape[0] // 5]])
     height, width = ink.shape
     ink = cv2.warpAffine(ink, cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1), (width, height))
     x, y, width, height = cv2.boundingRect(cv2.threshold(ink, 20, 255, cv2.THRESH_BINARY)[1])
@@ -139,7 +139,7 @@ def make_scene(stock: Stock, rng: np.random.Generator) -> tuple[np.ndarray, np.n
         box, reach = pick(rng, boxes), SIDE / zoom / 2 - 8
         middle = np.clip(middle, box[2:] - reach, box[:2] + reach)
     tilt = rng.normal(0, 3 if rng.random() < 0.15 else 0.7)
-    move = cv2.getRotationMatrix2D((0, 0), 90 * turns + tilt, zoom)
+    move = cv2.getRotationMatrix2D((0, 0), 90 * turns + tilt, zoom).astype(float)
     move[:, 0] *= rng.uniform(0.9, 1.1)
     move[:, 2] = SIDE / 2 - move[:, :2] @ middle
     scene = cv2.warpAffine(page, move, (SIDE, SIDE))
