@@ -121,10 +121,16 @@ def _what_is_short(offers: Sequence[Choice], possible: int, settings: Settings) 
             lacks.append(f"{cell}: {wanted} needed, {found} possible, {wanted - found} short")
     if not lacks:
         signatures = len({offer.question.signature for offer in offers})
-        lacks = [f"{settings.pairs - possible} short, from {signatures} different questioned signatures"]
+        lacks = [
+            f"{settings.pairs - possible} short, from {signatures} different questioned signatures, "
+            f"where each subset needs {settings.pairs // settings.subsets}"
+        ]
+    remedy = "Add signatures, or ask for fewer pairs or another mix"
+    if settings.stamped and not any(offer.question.cell.stamped for offer in offers):
+        remedy = "The source marks no signature as stamped: ask for 0% stamped"
     return (
         f"too few pairs for a study of {settings.pairs} in which no rater sees a questioned signature "
-        f"twice ({'; '.join(lacks)}). Add signatures, or ask for fewer pairs or another mix"
+        f"twice ({'; '.join(lacks)}). {remedy}"
     )
 
 
