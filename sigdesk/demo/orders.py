@@ -12,6 +12,8 @@ from sigdesk.demo.cast import JOINT, NEWCOMER, SOLE, declaration
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.files import Source
 from sigdesk.desk.orders import Details
+from sigdesk.documents import open_document
+from sigdesk.intake.preparing import prepare
 from sigdesk.samples import files
 from sigdesk.samples.pages import Channel, SamplePage, make_order
 from sigdesk.samples.people import Payment, SampleCustomer, make_customer, make_payment, pick
@@ -30,6 +32,7 @@ class Case:
     arrives: Literal["listed", "bare", "by e-mail", "upside down", "in a batch"] = "listed"
 
 
+_PREPARED = 3
 _QUEUE = (
     Case(SOLE[0], "colour", stamped=True, layout="form"),
     Case(SOLE[2], "colour", layout="letter"),
@@ -104,6 +107,10 @@ def receive_orders(desk: Desk, seed: int) -> None:
     rng = np.random.default_rng([2, seed])
     for name, data, page_count, details in _arrivals(desk.store.time(), rng):
         desk.files.receive(Source(name, len(data)), data, page_count, details)
+    # The window prepares the rest while the user looks at these.
+    for order in desk.queue.list(limit=_PREPARED):
+        with open_document(desk.files.content(order.file_id).data) as document:
+            desk.preparations.save(order, prepare(desk, order, document))
 
 
 def write_files(folder: Path) -> None:

@@ -22,6 +22,7 @@ _IMPOSTORS: dict[int, Signer] = {1: "other", 3: "forged"}  # by place in each ru
 _CHANNELS: tuple[Channel, ...] = ("colour", "fax", "grey")
 _FEWEST_DRAWN, _MOST_DRAWN = 11, 66
 _DECISIONS_A_DAY = 3000
+_CALLED_BACK = 0.3  # the share of other orders whose truth becomes known
 _OPERATORS = tuple(f"demo-operator-{number}" for number in range(1, 5))
 _SUPERVISOR = "demo-supervisor"
 
@@ -59,10 +60,12 @@ def _steps(drawn: _Drawn, number: int, chance: float) -> tuple[Step, ...]:
     """Operators mostly know the truth, refer what the model doubts, and now and then slip."""
     doubtful = drawn.signature.band != "match"
     if drawn.case.signer != "genuine":
-        return (_REFER, _DENIED) if number % 4 == 3 else (_ACCEPT,) if chance > 0.96 else (_REJECT,)
+        return (_REFER, _DENIED) if number % 4 == 3 else (_ACCEPT,) if chance > 0.9 else (_REJECT,)
     if chance < (0.15 if doubtful else 0.01):
         return _REFER, _CONFIRMED
-    return (_UNDATED,) if chance > 0.97 else (_REJECT, _SLIP) if chance > 0.96 else (_ACCEPT,)
+    if chance > 0.95:
+        return (_UNDATED,) if chance > 0.98 else (_REJECT, _SLIP) if chance > 0.965 else (_REJECT,)
+    return (_ACCEPT,)
 
 
 def past_orders(desk: Desk, decisions: int) -> Iterator[PastOrder]:
@@ -96,7 +99,7 @@ def past_orders(desk: Desk, decisions: int) -> Iterator[PastOrder]:
             operator = _SUPERVISOR if referred else before.operator if before else pick(rng, _OPERATORS)
             history.append(PastDecision(draft, operator, at + timedelta(seconds=40 * len(history))))
         details = replace(drawn.details, reference=f"{drawn.details.reference}/{first + number}")
-        called_back = steps[-1] in (_CONFIRMED, _DENIED)
+        called_back = steps[-1] in (_CONFIRMED, _DENIED) or rng.random() < _CALLED_BACK
         yield PastOrder(
             file_name=details.reference.replace("/", "-") + drawn.suffix,
             document=drawn.document,
