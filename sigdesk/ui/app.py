@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 import signal
 import sys
 import traceback
@@ -27,12 +28,13 @@ from sigdesk.ui.widgets.basic import Label
 from sigdesk.ui.widgets.dialogs import Dialog, sentence
 from sigdesk.ui.words import translate
 
+UNSCALED_4K = 2000  # a screen's height
 _M_ARENA_MAX = -8
 
 
 def create_application() -> QApplication:
     """The one QApplication, in the user's theme and language."""
-    application = cast(QApplication, QApplication.instance() or QApplication(["sigdesk"]))
+    application = cast(QApplication, QApplication.instance() or _new_application())
     if not application.styleSheet():
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         application.setOrganizationName("sigdesk")
@@ -45,6 +47,16 @@ def create_application() -> QApplication:
             application.installTranslator(translator)
         theme.apply()
         application.styleHints().colorSchemeChanged.connect(lambda: theme.apply())
+    return application
+
+
+def _new_application() -> QApplication:
+    """On a 4K screen that the system does not scale, the text would be too small to read."""
+    application = QApplication(["sigdesk"])
+    if application.primaryScreen().size().height() >= UNSCALED_4K and "QT_SCALE_FACTOR" not in os.environ:
+        application.shutdown()
+        os.environ["QT_SCALE_FACTOR"] = "1.5"
+        application = QApplication(["sigdesk"])
     return application
 
 

@@ -235,4 +235,4 @@ class InboxView(Screen):
 
 
 def _result(outcome: Outcome) -> str:
-    return sentence(str(outcome).removeprefix(f"{outcome.path.name}: "))
+    return sentence(str(outcome).removeprefix(f"{outcome.path.name}: ").removeprefix("failed: "))

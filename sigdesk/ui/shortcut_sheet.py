@@ -22,6 +22,7 @@ class ShortcutSheet(Dialog):
                 blocks = (column(*map(_line, group), spacing=5) for group in groups)
                 columns.append(column(Label("" if place else title, "heading"), *blocks, STRETCH, spacing=14))
         self.set_body(row(*columns, spacing=30))
+        self.setMinimumWidth(max(self.sizeHint().width(), self.minimumWidth()))
 
 
 def _columns(actions: Actions) -> Iterator[list[list[Entry]]]:

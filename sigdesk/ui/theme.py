@@ -66,10 +66,6 @@ PALETTE = {
 _dark = False
 
 
-def is_dark() -> bool:
-    return _dark
-
-
 def colour(name: str) -> QColor:
     """Ask at each paint, since the theme can change while the window is open."""
     return QColor(COLOURS[name][_dark])

@@ -102,6 +102,9 @@ def test_crops_and_specimens_share_one_scale_and_zoom(at_desk):
     driver.press("Z")
     (magnified,) = scales()
     assert abs(magnified - 2 * fitted) < 1e-4
+    corners = [view.image_rect().left() for view in views]
+    driver.press("Alt+Right")
+    assert all(view.image_rect().left() < corner for view, corner in zip(views, corners, strict=True))
     pictures = set()
     for _ in range(3):
         pictures.add(panel.why.view.image.tobytes())

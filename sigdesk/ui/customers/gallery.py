@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
@@ -26,6 +26,7 @@ class Gallery(QListWidget):
     def __init__(self, name: str, empty: str) -> None:
         super().__init__()
         self.empty = empty
+        self._pictures: Sequence[Picture] = ()
         self.setAccessibleName(name)
         self.setObjectName("gallery")
         self.setViewMode(QListView.ViewMode.IconMode)
@@ -35,6 +36,7 @@ class Gallery(QListWidget):
         self.setSpacing(4)
 
     def show_pictures(self, pictures: Sequence[Picture], current: int = 0) -> None:
+        self._pictures = pictures
         self.clear()
         for picture in pictures:
             icon = QIcon(drawn := self._on_paper(picture.image))
@@ -45,6 +47,11 @@ class Gallery(QListWidget):
                 PICTURE + QSize(12, 14 + self.fontMetrics().height() * len(picture.caption.splitlines()))
             )
         self.setCurrentRow(current)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self.count():
+            self.show_pictures(self._pictures, self.currentRow())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

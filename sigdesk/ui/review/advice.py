@@ -27,6 +27,9 @@ def standing(case: Case) -> tuple[str, str]:
         parts.append(f"{opening}: {joined(reason_name(earlier.reason), earlier.note[:NOTE_SHOWN])}.")
     if "grew" in case.concerns:
         parts.append(flag_sentence("grew"))
+    if len(case.signed_pages) > 1 and not earlier:
+        several = translate("advice", "{} pages are signed. If they are separate orders, X splits them.")
+        parts.append(several.format(len(case.signed_pages)))
     parts += filter(None, [case.findings.warning])
     return " ".join(parts), "accent" if case.earlier else "warn"
 

@@ -2,17 +2,15 @@
 
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.desk.desk import Desk
-from sigdesk.documents.renderer import Renderer
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.evidence import EvidenceDialog
-from sigdesk.ui.review.case import Case, load_case
+from sigdesk.ui.review.case import load_case
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.basic import STRETCH, Label, row
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.document_pane import DocumentPane
-from sigdesk.ui.words import joined, time_text
+from sigdesk.ui.words import joined, time_text, translate
 
 
 class PagesDialog(Dialog):
@@ -32,14 +30,12 @@ class SplitDialog(PagesDialog):
         self.starts: set[int] = set()
         self.commands.add(
             [
-                Action("start", self.tr("A new order starts here  (X)"), "X Space", self._toggle, "scissors"),
-                Action(
-                    "each", self.tr("One order a page  (E)"), "E", lambda: self._set(set(self._pages[1:]))
-                ),
+                Action("start", self.tr("A new order starts here"), "X Space", self._toggle, "scissors"),
+                Action("each", self.tr("One order a page"), "E", lambda: self._set(set(self._pages[1:]))),
             ]
         )
         self.summary = Label("", "muted")
-        tools = row(self.commands.button("start"), self.commands.button("each"), STRETCH, self.summary)
+        tools = row(self.commands.keyed("start"), self.commands.keyed("each"), STRETCH, self.summary)
         self.set_body(tools, self.pane, grow=self.pane)
         page = max(page, self._pages[1])
         self.pane.set_sheets(sheets, page)
@@ -63,14 +59,11 @@ class SplitDialog(PagesDialog):
 async def show_other_order(parent: QWidget, session: Session, order_id: str) -> None:
     """As it was decided or, if it still waits, its page with its signature boxed."""
 
-    def load(desk: Desk, renderer: Renderer) -> Case:
-        return load_case(desk, renderer, order_id)
-
-    case = await session.opening(load)
+    case = await session.opening(lambda desk, renderer: load_case(desk, renderer, order_id))
     if case.earlier:
         EvidenceDialog(parent, session, case.earlier).ask()
         return
-    dialog = PagesDialog(parent, session, parent.tr("The other order, not yet decided"))
+    dialog = PagesDialog(parent, session, translate("pages", "The other order, not yet decided"))
     about = joined(case.order.details.reference, case.order.customer_name, time_text(case.order.received_at))
     dialog.set_body(Label(about, "muted", wrap=True), dialog.pane, grow=dialog.pane)
 

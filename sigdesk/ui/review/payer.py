@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.desk import Desk
@@ -30,6 +31,7 @@ async def choose_payer(parent: QWidget, session: Session, case: Case) -> bool:
         )
     first = [customer for customer in customers if suggestions[customer.id].role != "payee"]
     picker = CustomerPicker(parent, session, first, *lines)
+    picker.move(parent.mapToGlobal(QPoint(0, 0)))  # clear of the page, which says who pays
     if not await picker.ask() or picker.customer is None:
         return False
     chosen = picker.customer.id

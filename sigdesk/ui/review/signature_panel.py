@@ -54,6 +54,7 @@ class SignaturePanel(QWidget):
             Action("magnify", self.tr("Magnify the signatures"), "Z", self.comparison.magnify),
             Action("bands", self.tr("What the bands mean"), "I", self._show_bands, "info"),
         ])  # fmt: skip
+        commands.hints.append((self.tr("Pan the signatures"), [self.tr("Alt+Arrows")]))
         self.other_order = commands.keyed("other-order")
         meaning = row(self.meaning, self.other_order, commands.tool("bands"), grow=self.meaning)
         summary = column(self.scale, meaning, spacing=0)

@@ -176,7 +176,7 @@ class ReviewView(Screen):
             await self.flow.next()
 
     async def _choose_payer(self, case: Case) -> None:
-        if await choose_payer(self, self.session, case):
+        if await choose_payer(self.panel, self.session, case):
             self.marking.rescore()
 
     async def _enrol(self, case: Case) -> None:

@@ -1,12 +1,14 @@
 """The raw and cleaned crop beside the specimens, at one scale and with linked zoom."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QKeyCombination, QPointF, Qt, Signal
+from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
 from sigdesk.ui.widgets.basic import STRETCH, Line, column, row
-from sigdesk.ui.widgets.image_view import ImageView, Viewpoint
+from sigdesk.ui.widgets.image_view import ARROWS, PAN_STEP, ImageView, Viewpoint
 from sigdesk.ui.words import joined, score_text
 from sigdesk.vision.image import Image
 
@@ -53,6 +55,9 @@ class Comparison(QWidget):
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        for key, (across, down) in ARROWS.items():
+            pan = partial(self.viewpoint.pan_by, QPointF(across, down) * PAN_STEP)
+            QShortcut(QKeyCombination(Qt.KeyboardModifier.AltModifier, key), self).activated.connect(pan)
 
     def show_crop(self, raw: Image | None, cleaned: Image | None, placeholder: str = "") -> None:
         self.raw.view.set_image(raw, placeholder)

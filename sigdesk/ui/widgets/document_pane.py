@@ -73,7 +73,8 @@ class Thumbnails(QListWidget):
     async def _draw_in_sight(self) -> None:
         if (sheets := self._sheets) is None or not self.count():
             return
-        first = max(self.verticalScrollBar().value() - 1, 0)
+        top, second = (self.visualItemRect(self.item(place)).top() for place in (0, 1))
+        first = max(-top // max(second - top, 1), 0)
         for page in sheets.pages[first : first + self.height() // THUMBNAIL.height() + 2]:
             if page not in self._drawn:
                 image = await self._session.ahead(lambda _, page=page: sheets.thumbnail(page))  # type: ignore[misc]

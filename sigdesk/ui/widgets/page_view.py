@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.image_view import ImageView
+from sigdesk.ui.widgets.image_view import ARROWS, PAN_STEP, ImageView
 from sigdesk.vision.box import Box
 
 GRIP = 7  # screen pixels around an edge that take hold of it
@@ -14,12 +14,6 @@ SLIP = 4  # a shorter drag is a click
 KEY_STEP = 10  # page pixels
 HIGHLIGHT = QColor(255, 214, 0, 30)
 KEY_PAUSE_MS = 150
-ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 # The edges that a drag moves: left, top, right, bottom.
 Edges = tuple[bool, bool, bool, bool]
 WHOLE: Edges = (True, True, True, True)
@@ -154,7 +148,7 @@ class PageView(ImageView):
         if arrow is None or self.image is None:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier or not (self.editable and self.box):
-            self.viewpoint.pan_by(QPointF(*arrow) * 60)
+            self.viewpoint.pan_by(QPointF(*arrow) * PAN_STEP)
         else:
             edges = CORNER if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else WHOLE
             self._reshape(_rect(self.box), edges, QPointF(*arrow) * KEY_STEP)
