@@ -18,6 +18,7 @@ SUITES = {
     "intake": "opening, adding and preparing files",
     "commands": "everyday commands, from a cold start",
     "window": "the review window",
+    "memory": "the window's memory over 2,000 orders",
     "desk": "deciding, searching and QA, on a new and a large desk",
     "exports": "the large desk's exports",
     "studies": "a study and an evaluation",
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     suites = "; ".join(f"{name}: {summary}" for name, summary in SUITES.items())
     add("suites", nargs="*", metavar="SUITE", help=f"default: all ({suites})")
-    add("--quick", action="store_true", help="small inputs and few repeats: two minutes, and rough figures")
+    add("--quick", action="store_true", help="small inputs and few repeats, for rough figures")
     add("--decisions", type=int, metavar="N", help=f"on the large desk (default: {USUAL_DECISIONS:,})")
     add("--pages", type=Path, metavar="FOLDER", help="prepare these order files, in place of generated ones")
     add("--keep", type=Path, metavar="FOLDER", help="keep the generated inputs here, for the next run")

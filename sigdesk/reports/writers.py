@@ -3,7 +3,8 @@
 import csv
 import json
 import re
-import tempfile
+import secrets
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,18 +20,21 @@ _FORMULA = re.compile(r",\s*[-=+@－＝＋＠]")  # a comma, then a cell that a 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, in a private folder, that takes the place of `path` once the block succeeds."""
+    """A draft to write, in a folder of its own, that takes the place of `path` once the block succeeds."""
     if not path.parent.is_dir():
         raise SigdeskError(f"cannot write {path}: the folder {path.parent} does not exist")
     if path.exists() and not path.is_file():
         raise SigdeskError(f"cannot write {path}: it is not a file")
+    # Not tempfile's folder: on Windows the file would keep that folder's owner-only rights.
+    folder = path.with_name(f".sigdesk-{secrets.token_hex(8)}")
     try:
-        with tempfile.TemporaryDirectory(prefix=".sigdesk-", dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            yield draft
-            draft.replace(path)
+        folder.mkdir()
+        yield folder / path.name
+        (folder / path.name).replace(path)
     except OSError as error:
         raise SigdeskError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
