@@ -61,13 +61,18 @@ def _on_desk(inputs: Inputs, desk: Desk, orders: int, arrivals: list[Path]) -> I
         waits = [operator.accept() for _ in range(orders)]
         yield latency("Decision key to the next order drawn", waits, 50, percentile=95)
         yield from _other_screens(operator)
+        yield _opening(inputs, operator, "a 300 dpi scan", inputs.scan_300)
         window.open_files(arrivals)
         gaps = operator.gaps(seconds=inputs.size(20, 1))
         freeze = latency(f"Longest freeze with {len(arrivals):,} orders to prepare", gaps, 50, percentile=100)
         yield replace(freeze, method=f"over the first {sum(gaps):.0f} s, which include adding them")
-        for name, file in (("a 300 dpi scan", inputs.scan_300), ("a long PDF", inputs.long_pdf)):
-            copies = (_distinct_copy(file, inputs.scratch()) for _ in range(inputs.size(3, 1)))
-            yield latency(f"Opening {name} to its first page", [operator.open(one) for one in copies], 250)
+        # Last, since preparing it would keep the others waiting.
+        yield _opening(inputs, operator, "a long PDF", inputs.long_pdf)
+
+
+def _opening(inputs: Inputs, operator: "Operator", name: str, file: Path) -> Figure:
+    copies = (_distinct_copy(file, inputs.scratch()) for _ in range(inputs.size(3, 1)))
+    return latency(f"Opening {name} to its first page", [operator.open(one) for one in copies], 250)
 
 
 def _other_screens(operator: "Operator") -> Iterator[Figure]:

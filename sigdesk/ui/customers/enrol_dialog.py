@@ -1,6 +1,7 @@
 """Enrols a signatory's specimens, for a new customer or a known one."""
 
-from datetime import datetime, time
+from datetime import date, datetime, time
+from typing import cast
 
 from PySide6.QtCore import QDate
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -139,7 +140,7 @@ class EnrolDialog(Dialog):
         known, name, needed = self.customer, self.name.text(), self.rule.currentData()
         written = [text for text in (self.account.text(), self.iban.text()) if text.strip()]
         account, *others = [typed("account", text, parse_account) for text in written] or [""]
-        day = self.expiry.date().toPython()
+        day = cast(date, self.expiry.date().toPython())
         expires = datetime.combine(day, time.max).astimezone() if self.expires.isChecked() else None
         replace = self.replace.isChecked()
 

@@ -12,19 +12,14 @@ def standing(case: Case) -> tuple[str, str]:
     """What is special about this order, and a tone."""
     parts = []
     if earlier := case.earlier:
-        what = {
-            "awaiting": translate("advice", "You are the second person. {decision} by {operator}, {time}"),
-            "correcting": translate(
-                "advice", "Correcting (Esc leaves it as it is). {decision} by {operator}, {time}"
-            ),
-        }.get(
-            "correcting" if case.correcting else case.order.state,
-            translate("advice", "{decision} by {operator}, {time}"),
+        if case.correcting:
+            parts.append(translate("advice", "Correcting: decide again, or press Esc."))
+        elif case.passed_on and case.order.state == "awaiting":
+            parts.append(translate("advice", "You are the second person."))
+        who = translate("advice", "{} by {}, {}").format(
+            decision_name(earlier.decision), earlier.operator, time_text(earlier.at)
         )
-        opening = what.format(
-            decision=decision_name(earlier.decision), operator=earlier.operator, time=time_text(earlier.at)
-        )
-        parts.append(f"{opening}: {joined(reason_name(earlier.reason), earlier.note[:NOTE_SHOWN])}.")
+        parts.append(f"{who}: {joined(reason_name(earlier.reason), earlier.note[:NOTE_SHOWN])}.")
     if "grew" in case.concerns:
         parts.append(flag_sentence("grew"))
     if len(case.signed_pages) > 1 and not earlier:
@@ -41,8 +36,7 @@ def objection(case: Case) -> str:
         doubts.insert(0, translate("advice", "No customer is chosen, so nothing was compared."))
     elif not case.signatures:
         doubts.insert(0, translate("advice", "No signature was scored."))
-    is_second = case.earlier and not case.correcting
-    if doubts and case.second_person and not is_second:
+    if doubts and case.second_person and not case.passed_on:
         doubts.append(translate("advice", "A second person must confirm the accept."))
     return " ".join(doubts)
 

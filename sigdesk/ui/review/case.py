@@ -8,6 +8,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.history import Decision
 from sigdesk.desk.orders import Order
 from sigdesk.desk.preparations import Preparation
+from sigdesk.desk.queue import FOR_SUPERVISORS
 from sigdesk.desk.signature import Signature
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, ModelError
@@ -57,6 +58,7 @@ class Case:
     second_person: bool  # the desk wants one to accept an order with concerns
     earlier: Decision | None  # the order's last decision
     correcting: bool = False
+    passed_on: bool = False  # by someone else, so this operator is the second person
     sheets: Sheets | None = None
     problem: str = ""  # why the file cannot be shown
     prepared: bool = False
@@ -116,6 +118,9 @@ def load_case(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = 
         desk.settings.second_person,
         desk.history.get(order.last_decision_id) if order.last_decision_id else None,
         correcting,
+    )
+    case.passed_on = bool(
+        case.earlier and case.earlier.operator != desk.login and order.state in FOR_SUPERVISORS
     )
     try:
         case.sheets = sheets = Sheets.of_file(desk, renderer, order.file_id, order.pages)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from sigdesk.desk.queue import OPEN
@@ -104,11 +104,13 @@ class ReviewView(Screen):
         self.setLayout(column(self._stack, margin=10))
 
     def activate(self, subject: object = None) -> None:
-        self.deciding.start_clock()
         self.pane.setFocus()
         if self.case and any(mark.problem for mark in self.case.marks):
             self.marking.rescore()
         self.flow.request(subject)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.deciding.start_clock()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.deciding.stop_clock()
