@@ -88,7 +88,6 @@ class Study:
     settings: Settings
     source: str
     has_customers: bool
-    created_by: str
     created_at: str
     pairs: list[Pair]  # without the practice pairs, or those erased with a customer
     practice: list[Pair]

@@ -28,7 +28,7 @@ def study(said=SAID_SAME, per_pair=3, assisted=0):
     ]
     settings = Settings(8, subsets=1, per_pair=per_pair, assisted_per_pair=assisted)
     models = [Model("m", {}, 0.5, scores)]
-    return Study("id", "paper", settings, "", False, "", NOON, pairs, [], models, raters, ratings)
+    return Study("id", "paper", settings, "", False, NOON, pairs, [], models, raters, ratings)
 
 
 @pytest.fixture(scope="module")

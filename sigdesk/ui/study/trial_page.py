@@ -5,10 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import cast
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sigdesk.store.values import timestamp
@@ -49,7 +47,7 @@ class TrialPage(QWidget):
         self.specimen = Tile(self.tr("Specimen"), viewpoint)
         self.questioned = Tile(self.tr("Questioned signature"), viewpoint)
         self.cleaned = Tile(self.tr("Questioned signature, cleaned"), viewpoint)
-        self._guard = Guard(self.questioned.view)
+        self._guard = Guard(self.questioned.view, keys_from=self)
         self.scale = ScoreScale()
         self.place = Label("", "title")
         self.bar = QProgressBar()
@@ -116,12 +114,6 @@ class TrialPage(QWidget):
     def close_answers(self) -> None:
         """The pair on show has had its answer: no key may give it to the next one unseen."""
         self._shown_at = None
-
-    def event(self, event: QEvent) -> bool:
-        # Qt takes a few of a held key's repeats for new presses. The guard must know of the others.
-        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).isAutoRepeat():
-            self._guard.admits()
-        return super().event(event)
 
     def _toggle(self, level: int | None) -> None:
         self._confidence = None if level == self._confidence else level

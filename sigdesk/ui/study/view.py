@@ -201,7 +201,8 @@ class StudyView(Screen):
             if self.commands["package"].isEnabled():
                 self.rating_window.code.setText(rater.code)
             self.rating_window.show()
-            self.window().close()
+            if not self.window().close():
+                self.rating_window.close()
 
     async def _replace(self) -> None:
         name, number = self._study.name, self.raters.current().number
