@@ -61,6 +61,7 @@ MISLEADING = {
     "reference like an account": "Payer: {a}\nReference: {B}",
     "columns, one heading": "Payer||Goes elsewhere\n{a}||{b}\n||Account: {B}",
     "label in the other column": "Payer||Payee\nPayer: {a}||Account: {B}",
+    "columns out of step": "||Payee\nPayer||Account: {B}\n{a}",
     "blank payer field beside": "Payer account||Payee account\n||{B}",
     "two payers": "Payer account: {B}\n\nPayer account: {A}",
     "payer then payee in a line": "Payer: {a}  Payee: {b}, account {B}",

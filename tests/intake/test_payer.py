@@ -1,12 +1,13 @@
 import socket
 from types import SimpleNamespace
 
+import cv2
 import pytest
 
-from sigdesk.documents import Phrase
+from sigdesk.documents import Phrase, read_image
 from sigdesk.intake.payer import choice
 from sigdesk.intake.payer.numbers import find_numbers
-from tests.intake.layouts import CLEAR, MISLEADING
+from tests.intake.layouts import CLEAR, MISLEADING, layout_pdf
 from tests.intake.payer_trial import Trial
 
 IBAN = "DE89370400440532013000"
@@ -108,3 +109,11 @@ def test_a_number_one_misread_digit_from_another_customers_needs_the_name():
     assert payer("Payer account: 0077000002", source="ocr").customer is None
     assert payer("Ben Berg", "Payer account: 0077000002", source="ocr").customer is None
     assert payer("Ben Berg", "Payer account: 0077000001", source="ocr").customer is BEN
+
+
+def test_rows_are_level_again_on_a_skewed_page(trial):
+    page = read_image(layout_pdf("Payer||Payee\nName of the payer||Name of the payee", {}))
+    skew = cv2.getRotationMatrix2D((800, 400), 3, 1)
+    lines, _ = trial.ocr.lines(cv2.warpAffine(page, skew, page.shape[::-1], borderValue=255))
+    tops = {line.text: line.top for line in lines}
+    assert abs(tops["Payer"] - tops["Payee"]) < 12

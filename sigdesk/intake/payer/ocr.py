@@ -70,11 +70,12 @@ class Ocr:
         grey = to_grey(page)
         scale = min(1.0, (_FINDING_PIXELS / grey.size) ** 0.5)
         height, width = (max(32, round(side * scale / 32) * 32) for side in grey.shape)
-        found = self._engine(to_rgb(resize(grey, width, height)), use_det=True, use_rec=False).boxes
+        small = resize(grey, width, height)
+        found = self._engine(to_rgb(small), use_det=True, use_rec=False).boxes
         if found is None:
             return [], []
         corners = np.asarray(found, np.float32) * (grey.shape[1] / width, grey.shape[0] / height)
-        level = _unskewing(corners)
+        level = _unskewing(small)
         lines = [ScannedLine(_cut(grey, box), level @ box.mean(axis=0), self._read) for box in corners]
         lines = [line for line in lines if line.image.shape[1] > line.image.shape[0]]
         return lines, self._numbered(lines)
@@ -106,10 +107,17 @@ class Ocr:
         return answer.txts[0] if answer.txts and answer.scores[0] >= _LEAST_CONFIDENCE else ""
 
 
-def _unskewing(corners: np.ndarray) -> np.ndarray:
-    along = corners[:, 1] - corners[:, 0]
-    longest = along[np.argsort(-along[:, 0])[:9]]
-    angle = np.median(np.arctan2(longest[:, 1], longest[:, 0]))
+def _unskewing(page: Image) -> np.ndarray:
+    """The turn that gathers the print into the sharpest rows. The detector's boxes are too coarse to tell."""
+    edges = np.abs(np.diff(page.astype(np.int16), axis=0)) > 40
+    down, across = np.nonzero(edges)
+    angles = np.radians(sorted(np.arange(-5, 5.1, 0.25), key=abs))
+
+    def sharpness(angle: float) -> float:
+        rows = np.bincount((down - across * np.tan(angle) + page.shape[1]).astype(int))
+        return float(rows @ rows)
+
+    angle = max(angles, key=sharpness)
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
 
 

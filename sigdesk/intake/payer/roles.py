@@ -98,7 +98,9 @@ class Layout:
             return _UNKNOWN
         for count in (1, 2):
             if role := wording.label_role(" ".join(texts[-count:])):
-                return Evidence(role, shown)
+                # On a skewed page, the next column's heading may seem to stand on this row.
+                above = self._from_above(line, number, line, named=True) if before else _UNKNOWN
+                return Evidence(role, shown) if above.role in (role, "unknown") else _UNKNOWN
         row = " : ".join(texts)
         rest = wording.before_account_label(row)
         if rest is None and not number.iban:
