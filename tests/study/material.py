@@ -9,6 +9,7 @@ from sigdesk.study.settings import Settings
 from sigdesk.study.sources import from_file
 from sigdesk.vision.bands import Calibration
 from sigdesk.vision.image import decode_png, encode_png, to_grey
+from sigdesk.vision.runtime import Device
 from tests.desk.bank import ScriptedVerifier, signed_by
 
 NOON = "2026-03-02T12:00:00.000+00:00"
@@ -18,6 +19,12 @@ class StudyVerifier(ScriptedVerifier):
     """Scores 0.9 for one writer, 0.5 for a forger, who is the next writer, and 0.1 for anyone else."""
 
     calibration = Calibration({}, {"other": 0.2, "forged": 0.6}, "scripted")
+
+    def warm_up(self):
+        pass
+
+    def devices(self):
+        return {"verifier": Device("CPU", "")}
 
     def examine(self, crop):
         return super().examine(to_grey(crop))

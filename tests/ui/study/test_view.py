@@ -8,9 +8,7 @@ from tests.study.material import rate, rate_on, read_csv, small_study
 
 
 @pytest.fixture
-def evaluate(drive, scripted, monkeypatch):
-    monkeypatch.setattr("sigdesk.ui.status_bar.StatusBar.show_device", lambda self: None)
-
+def evaluate(drive, scripted):
     def opened():
         driver = drive()
         driver.window.show_screen("study")
