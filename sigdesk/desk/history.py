@@ -48,7 +48,7 @@ class HistoryFilter:
             "d.at >= ?": self.since and timestamp(self.since),
             "d.at < ?": self.until and timestamp(self.until),
             "d.by_model = ?": int(self.operator == MODEL),
-            "d.operator = ? AND d.by_model = 0": self.operator != MODEL and self.operator,
+            "d.operator = ? AND d.by_model <> 1": self.operator != MODEL and self.operator,
             "d.customer_id = ?": self.customer_id,
             "d.order_id = ?": self.order_id,
             "d.band = ?": self.band,

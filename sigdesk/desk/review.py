@@ -62,8 +62,9 @@ class Review(Part):
         """Ids of the sampled decisions that this login can still look at: on a team desk, not its own."""
         self.desk.require(Permission.REVIEW)
         return self.store.column(
-            "SELECT s.id FROM samples s JOIN decisions d ON d.id = s.id "
-            f"WHERE NOT EXISTS (SELECT 1 FROM second_looks l WHERE l.id = s.id) AND {_HAS_EVIDENCE} "
+            # CROSS JOIN makes SQLite start from the few samples.
+            "SELECT s.id FROM samples s CROSS JOIN decisions d WHERE d.id = s.id "
+            f"AND NOT EXISTS (SELECT 1 FROM second_looks l WHERE l.id = s.id) AND {_HAS_EVIDENCE} "
             "AND (d.by_model = 1 OR d.operator <> ?) ORDER BY s.at, s.salt",
             (self.store.login if self.store.shared else "",),
         )

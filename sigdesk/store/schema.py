@@ -89,8 +89,8 @@ _DECISIONS = [
         "outcome": KEY, "customer_id": KEY, "score": REAL, "band": TEXT, "flags": TEXT, "disagrees": INTEGER,
         "routine": INTEGER, "channel": KEY, "file_id": KEY, "document": KEY, "first_page": INTEGER,
         "page_count": INTEGER, "models": JSON,
-    }, indexes=("at, id", "customer_id, at", "operator, at", "band, decision, at", "disagrees, at"),
-        unique=("order_id, step",)),
+    }, indexes=("at, id", "customer_id, at", "operator, at", "band, at, decision", "disagrees, at",
+                "by_model, at"), unique=("order_id, step",)),
     Table("signatures", Kind.EVIDENCE, {"decision_id": KEY} | _SIGNATURE | {"raw": BLOB, "cleaned": BLOB},
           indexes=("decision_id", "customer_id, id")),
     # A note has the id of the decision, second look or truth that it belongs to.
