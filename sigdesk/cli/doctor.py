@@ -57,8 +57,10 @@ class _Doctor:
     def desk(self) -> Iterator[str]:
         from sigdesk.desk.desk import Desk, default_location
 
-        if not self._location and not Path(default_location()).exists():
-            yield f"none yet: it will be made at {default_location()}"
+        path = Path(self._location or default_location()).expanduser()
+        # A server's URL has no folder here, and a missing folder is more likely a slip.
+        if not path.exists() and (path.parent.is_dir() or not self._location):
+            yield f"none in {path.resolve().parent} yet: the window will make it"
             return
         with Desk(self._location) as desk:
             yield f"{desk.store.name}, on {'PostgreSQL' if desk.store.shared else 'SQLite'}"
