@@ -1,10 +1,12 @@
 """The window, driven by keys and the mouse: the operator's waits and its freezes."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -46,10 +48,11 @@ def stocked_desk(inputs: Inputs, large: bool, orders: int, more: int) -> Iterato
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(inputs.scratch()))
     guard.LOOK_SECONDS = 0  # the benchmark does not need to look at an order
-    files = inputs.order_files(orders + 1 + more)
-    with Desk(inputs.desk(large)) as desk:
-        _stock(desk, files[: orders + 1])
-        yield desk, files[orders + 1 :]
+    # Elsewhere, or the window would be charged with the memory that generating takes.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        path, arrivals = process.submit(_stock, inputs, large, orders + 1, more).result()
+    with Desk(path) as desk:
+        yield desk, arrivals
 
 
 def _on_desk(inputs: Inputs, desk: Desk, orders: int, arrivals: list[Path]) -> Iterator[Figure]:
@@ -192,14 +195,15 @@ def _start(desk: Desk) -> float:
             desk.queue.release(desk.queue.claim(order.id).id)
 
 
-def _stock(desk: Desk, files: Sequence[Path]) -> None:
+def _stock(inputs: Inputs, large: bool, orders: int, more: int) -> tuple[Path, list[Path]]:
     """Leaves only these orders open, all prepared. A page that repeats gets the preparation of its first."""
-    with Renderer() as renderer:
+    path, files = inputs.desk(large), inputs.order_files(orders + more)
+    with Desk(path) as desk, Renderer() as renderer:
         while Preparer(desk, renderer, ocr=False).prepare_next():
             pass
         for order in desk.queue.list():
             desk.queue.park(order.id)
-        outcomes = list(Inbox(desk, renderer).add_all(files))
+        outcomes = list(Inbox(desk, renderer).add_all(files[:orders]))
         preparations: dict[bytes, Preparation] = {}
         for outcome in outcomes:
             order = desk.orders.get(outcome.order_ids[0])
@@ -208,6 +212,7 @@ def _stock(desk: Desk, files: Sequence[Path]) -> None:
                 with renderer.open(outcome.path) as document:
                     preparations[page] = prepare(desk, order, document)
             desk.preparations.save(order, preparations[page])
+    return path, files[orders:]
 
 
 def _distinct_copy(file: Path, folder: Path) -> Path:

@@ -33,7 +33,7 @@ KEPT_ARRIVALS = 2000
 class InboxView(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._renderer = Renderer()  # so that no pile of files holds up the operator's pages
+        self._renderer = Renderer()  # the watcher's
         self._folder: Path | None = None
         self._watcher: FolderWatcher | None = None
         self._poller = QTimer(self, interval=int(POLL_SECONDS * 1000))
@@ -106,7 +106,7 @@ class InboxView(Screen):
         """With `review`, the first order among them comes up at once."""
         files = await self.session.background(lambda _: order_files(paths))
         few = len(files) <= FEW
-        renderer = self.session.renderer if few else self._renderer
+        renderer = self.session.renderer if few else Renderer()  # a pile would hold up the pages
         inbox = await self.session.desk(lambda desk: Inbox(desk, renderer))
         awaited = await self._preview(files[0]) if review and few and files else None
         outcomes, done = inbox.add_all(files, warn=self.tasks.from_any_thread(self.problem.show_text)), 0
@@ -123,6 +123,8 @@ class InboxView(Screen):
             self._show_progress(0, 0)
             if awaited and not awaited.done():
                 awaited.set_result(None)
+            if not few:
+                self.session.background(lambda _: renderer.close())
         if not few:
             self.session.say(
                 self.tr("{:,} files were read. The inbox says what became of each.").format(done)
