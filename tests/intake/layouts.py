@@ -48,6 +48,7 @@ MISLEADING = {
     "unknown heading, no payer account": "Payer\n{a}\nCounterparty\n{b}\nAccount: {B}",
     "captions under the lines": "{A}\nPayer account\n\n{B}\nPayee account",
     "captions, first line blank": "Payer account\n\n{B}\nPayee account",
+    "a caption misread": "Payer account\n\n{B}\nPayce accoum",
     "captions, evenly spaced": "{A}\nPayer account\n{B}\nPayee account",
     "an invoice": "Invoice 77\nFrom: {b}\nAccount: {B}\n\nTo: {a}",
     "charges in the row": "Charges:|Payer|Account: {B}",

@@ -73,7 +73,7 @@ def _file(image, channel):
 
 
 def main(orders=25):
-    trial = Trial(seed=2028)
+    trial = Trial(seed=2029)
     for channel in CHANNELS:
         print(
             channel, "generated", dict(Counter(trial.generated(channel) for _ in range(orders))), flush=True

@@ -131,6 +131,7 @@ class Layout:
         """
         passed = {wording.fold(start.text.partition(":")[0])} - {""}
         holder: list[str] = []
+        unread = False  # a line on the way, which might be the other party's heading
         for row in self._rows_above(line):
             column = self._column(row, start, line)
             roles: dict[Role, str] = {}
@@ -150,11 +151,11 @@ class Layout:
                     value = other.text
                 values += [value] if wording.has_words(value) else []
             holder[:0] = values
+            unread = unread or not all(other.text for other in column)
             if roles and not any(wording.is_about_charges(other.text) for other in row):
                 role, label = roles.popitem()
-                return (
-                    _UNKNOWN if roles or (holder and not named) else Evidence(role, label, tuple(holder[:2]))
-                )
+                doubtful = not named if holder else unread
+                return _UNKNOWN if roles or doubtful else Evidence(role, label, tuple(holder[:2]))
         return _UNKNOWN
 
     def _column(self, row: list[Line], start: Line, end: Line) -> list[Line]:
@@ -174,9 +175,10 @@ class Layout:
     def _has_caption(self, line: Line) -> bool:
         """Some forms print each label under its line, and then the label above belongs to another field."""
         above, below = self._above(line), self._below(line)
-        if not (below and (wording.label_role(below[0].text) or wording.is_plain_label(below[0].text))):
+        if not (above and below):
             return False
-        if not above or below[0].top - line.bottom < 0.7 * (line.top - above[0].bottom):
+        # By the spacing alone, since small captions are the first thing that a fax makes unreadable.
+        if _middle(below[0]) - _middle(line) < 0.85 * (_middle(line) - _middle(above[0])):
             return True
         # Evenly spaced lines tell nothing, but an account further up that has no label above it does.
         higher = [other for other in self._above(above[0]) if _has_account(other)]
@@ -218,6 +220,10 @@ class Layout:
 
 def _height(line: Line) -> float:
     return line.bottom - line.top
+
+
+def _middle(line: Line) -> float:
+    return (line.top + line.bottom) / 2
 
 
 def _shares_row(one: Line, other: Line) -> bool:
