@@ -85,7 +85,7 @@ def run(location, folder, processes, orders, kills, server=None):
         events = sorted(events + [(orders / 2, "restart")] * bool(server))
         workers, happened = [start(number) for number in range(processes)], Counter()
         try:
-            while left := patiently(desk.queue.count):
+            while (left := patiently(desk.queue.count)) or events:
                 assert all(worker.is_alive() for worker in workers), "a worker failed by itself"
                 while events and events[0][0] <= orders - left:
                     happened[event := events.pop(0)[1]] += 1
