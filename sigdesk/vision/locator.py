@@ -13,11 +13,12 @@ LONG_SIDE, SHORT_SIDE = 768, 608  # the canvas, upright or on its side: two fixe
 STRIDE = 8  # pixels of the canvas to one cell of the network's answer
 
 # Confidences, chosen on val pages and generated pages.
-SIGNED = 0.45  # a page is signed if its best box reaches this
+SIGNED = 0.5  # a page is signed if its best box reaches this
 CANDIDATE = 0.2  # weaker boxes on a signed page are offered down to this
-TURNED = 0.8  # below this a page is left as it came
+TURNED = 0.5  # below this a page is left as it came
 
 _SMALLEST_PAGE = 700  # pixels; anything shorter is a cutting from a page, and must not be enlarged
+_IN_THE_MARGIN = 0.7  # what is left of the confidence in a box at the head or the side of a page
 _MOST_BOXES = 12
 _SAME_SIGNATURE = 0.4  # overlap
 
@@ -54,7 +55,10 @@ def survey(model: Model, page: Image, signed: float = SIGNED, candidate: float =
     canvas[:height, :width] = ink / np.float32(255)
     confidences, corners, turns = (output[0] for output in model.run(ink=canvas[None, None]))
     on_page = np.clip(corners.reshape(4, -1).T / (width, height, width, height), 0, 1)
-    boxes = _merge(confidences.ravel(), on_page * np.tile(page.shape[1::-1], 2), candidate)
+    # The network sees no position, but writing up there or out there is nearly always a note or a letterhead.
+    across, down = (on_page[:, :2] + on_page[:, 2:]).T / 2
+    likely = np.where((down < 0.2) | (np.abs(across - 0.5) > 0.4), _IN_THE_MARGIN, 1)
+    boxes = _merge(confidences.ravel() * likely, on_page * np.tile(page.shape[1::-1], 2), candidate)
     return Survey(
         boxes if boxes and boxes[0].confidence >= signed else [],
         int(turns.argmax()) if turns.max() >= TURNED else 0,

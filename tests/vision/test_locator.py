@@ -63,3 +63,10 @@ def test_it_finds_the_signatures_on_real_letters(verifier, public_data):
     figures = evaluate_locator(verifier, public_data / "tobacco", "val")
     assert figures.first_box_right >= 0.95 * figures.signed_pages
     assert figures.unsigned_with_box <= 0.05 * figures.unsigned_pages
+
+
+def test_a_signature_at_the_head_of_a_page_is_found(verifier):
+    page = order(7, layout="letter", channel="digital")
+    (true,) = page.boxes
+    moved = np.roll(page.image, 150 - true.y, axis=0)
+    assert verifier.locate(moved)[0].overlap(Box(true.x, 150, true.width, true.height)) > 0.7
