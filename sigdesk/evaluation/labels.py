@@ -1,6 +1,7 @@
 """Reads labelled signatures: an index (a row a signature) or a pair list (a row a comparison)."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ _KINDS = {"specimen": "specimen", "reference": "specimen", "genuine": "genuine",
 _KINDS |= {"forgery": "forged", "skilled": "forged"}
 _CHANNELS = {"colour": "colour", "color": "colour", "gray": "grey"}
 _TWIN_MARK = re.compile(r"[-_. ]?(?<![a-z])(un)?stamped(?![a-z])", re.IGNORECASE)
+_NO_VALUE = re.compile(r"#?n/a|nan|null|#\w+[!?]")
 _NO_STAMP = re.compile(r"|0([.,]0+)?|no|n|none|false|-|n/a|na|null|nan|unstamped")
 
 
@@ -140,7 +142,9 @@ def _signature(row: Row, column: str, writer: str, kind: str) -> Signature:
     file = row.file(column)
     if not file.is_file():
         raise row.error(f"there is no file {file}")
-    writer = (f"{row['set']}-{writer}" if row["set"] else writer).casefold()
+    if _NO_VALUE.fullmatch(writer.casefold()):
+        raise row.error(f"the writer {writer!r} is a spreadsheet's mark for no value")
+    writer = unicodedata.normalize("NFKC", f"{row['set']}-{writer}" if row["set"] else writer).casefold()
     channel, stamp = row["channel"].casefold(), row["stamp"].casefold()
     stamp = "" if _NO_STAMP.fullmatch(stamp) else stamp
     return Signature(file, writer, kind, _CHANNELS.get(channel, channel), stamp, _dataset(row), _split(row))

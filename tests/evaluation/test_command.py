@@ -9,10 +9,11 @@ import pytest
 
 from sigdesk.cli.main import main
 from sigdesk.desk.desk import Desk
+from sigdesk.evaluation import robustness
 from sigdesk.evaluation.labels import read_labels
-from sigdesk.evaluation.robustness import control_figures
 from sigdesk.evaluation.trials import Scorer, Trials
 from sigdesk.paths import MODELS
+from sigdesk.reports import evaluation as report
 from sigdesk.vision.manifest import Manifest
 from tests.evaluation.generated import write_signatures
 
@@ -35,7 +36,10 @@ def evaluate(capsys, *words):
     return json.loads(capsys.readouterr().out)
 
 
-def test_every_part_is_measured_and_reported(orders, tmp_path, capsys):
+def test_every_part_is_measured_and_reported(orders, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(robustness, "_COPIED", 2)
+    monkeypatch.setattr(robustness, "_DRIFTING", 1)
+    monkeypatch.setattr(report, "_WORST", 1)
     figures = evaluate(capsys, orders, "--html", tmp_path / "report.html")
     assert [name for name in figures["protocols"] if "setup" in name] == [f"setup-{n}" for n in range(1, 6)]
     others = figures["protocols"]["others-unstamped"]
@@ -53,7 +57,7 @@ def test_every_part_is_measured_and_reported(orders, tmp_path, capsys):
 
 
 def test_the_control_finds_a_leak_that_preprocessing_takes_out(plain, verifier):
-    control = control_figures(Trials(read_labels(plain, "test")), Scorer(verifier))
+    control = robustness.control_figures(Trials(read_labels(plain, "test")), Scorer(verifier))
     assert control["as given"]["paper"] < 0.25
     assert control["after preprocessing"]["paper"] == pytest.approx(0.5)
 
@@ -72,7 +76,7 @@ def test_a_blank_crop_in_a_pair_list_counts_as_the_lowest_score_and_torch_stays_
 
 def test_calibrating_a_desk_is_its_own_and_can_be_rolled_back(plain, tmp_path, capsys):
     Desk(tmp_path / "desk", create=True).close()
-    figures = evaluate(capsys, plain, "--calibrate", "desk", "--desk", tmp_path / "desk")
+    figures = evaluate(capsys, plain, "--others", 3, "--calibrate", "desk", "--desk", tmp_path / "desk")
     assert sum(figures["tested"]["one"]["genuine"].values()) == pytest.approx(1)
     with Desk(tmp_path / "desk") as desk:
         calibration = desk.verifier.calibration

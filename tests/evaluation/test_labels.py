@@ -25,7 +25,7 @@ def test_an_index_as_a_spreadsheet_saves_it_reads_like_a_clean_one(table):
         table("file,writer,kind,channel,stamp\na.png,x,specimen,colour,\nb.png,x,forged,grey,s")
     )
     typed = "Writer\n\nKind;File;Writer;Channel;Stamped\n"
-    typed += "Reference;a.png;X;Color;no\n;;;;\nForgery;b.png;x;Gray;S\n"
+    typed += "Reference;a.png;Ｘ;Color;no\n;;;;\nForgery;b.png;x;Gray;S\n"
     assert read_labels(table(typed)).signatures == clean.signatures
     assert [(one.kind, one.stamp) for one in clean.signatures] == [("specimen", ""), ("forged", "s")]
 
@@ -52,6 +52,7 @@ def test_matching_pairs_and_forgeries_tell_a_pair_lists_writers(table):
         ("file,writer\na.png,x\na.png,y", "row 3: a.png is listed above"),
         ("a,b,same\na.png,b.png,perhaps", "neither yes nor no"),
         ("a,b,same,kind\na.png,b.png,1,forged", "a forgery cannot be"),
+        ("file,writer\na.png,#REF!", "mark for no value"),
         ("file,writer\n", "has no rows"),
         ("a,b\na.png,b.png", 'no column "same"'),
     ],

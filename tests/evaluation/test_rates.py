@@ -66,4 +66,6 @@ def test_no_errors_in_a_small_sample_is_not_certainty():
     writers = [(n, n) for n in range(20)]
     assert share_interval([False] * 20, writers) == pytest.approx((0, 0.168), abs=0.001)
     assert share_interval([True] * 20, writers) == pytest.approx((0.832, 1), abs=0.001)
-    assert equal_error_interval([1, 0] * 10, [True, False] * 10, writers).high == pytest.approx(0.308, abs=0.001)
+    assert equal_error_interval([1, 0] * 10, [True, False] * 10, writers).high == pytest.approx(
+        0.308, abs=0.001
+    )

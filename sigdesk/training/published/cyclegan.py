@@ -19,6 +19,7 @@ from sigdesk.vision.ink import SHAPES, lay_out
 
 _CYCLE = 10
 _HISTORY = 50  # generated images that the discriminators may see again
+_GRAIN = 0.01  # on the blank paper of a fax, instance normalisation would have infinite gradients
 _RANGE = 0.8  # paper at -1 would saturate the last tanh on nine pixels in ten
 
 
@@ -28,11 +29,10 @@ class Size:
     blocks: int = 9
     shrink: int = 1  # 2 works at half the resolution
     patch: tuple[int, int] = (128, 320)  # what a step sees of a sheet, before shrinking
-    batch: int = 1
 
 
 PAPER = Size()
-REDUCED = Size(width=16, blocks=4, shrink=2, patch=(128, 160), batch=8 if DEVICE.type == "cuda" else 1)
+REDUCED = Size(width=16, blocks=4, shrink=2, patch=(128, 160))
 
 
 def _layer(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> list[nn.Module]:
@@ -92,7 +92,7 @@ def _patches(domains: dict[str, list[Image]], size: Size, rng: np.random.Generat
         return sheet[top : top + size.patch[0], left : left + size.patch[1]]
 
     while True:
-        yield {name: np.stack([patch(sheets) for _ in range(size.batch)]) for name, sheets in domains.items()}
+        yield {name: patch(sheets)[None].copy() for name, sheets in domains.items()}
 
 
 def train_cyclegan(
@@ -113,6 +113,7 @@ def train_cyclegan(
 
     def step(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
         real = {name: _centred(sheets.to(DEVICE), size.shrink) for name, sheets in batch.items()}
+        real = {name: x + _GRAIN * torch.randn_like(x) for name, x in real.items()}
         made = {name: into[name](real[other[name]]) for name in other}
         cycles = [functional.l1_loss(into[name](made[other[name]]), real[name]) for name in other]
         losses = {"adversarial": judged(made, 1), "cycle": torch.stack(cycles).sum()}

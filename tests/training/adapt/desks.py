@@ -16,7 +16,10 @@ from sigdesk.evaluation.trials import specimens_among
 
 def fill_desk(desk, signatures):
     for writer, own in by_writer(signatures).items():
-        customer, specimens = desk.customers.add(writer, f"{crc32(writer.encode()):010}"), specimens_among(own)
+        customer, specimens = (
+            desk.customers.add(writer, f"{crc32(writer.encode()):010}"),
+            specimens_among(own),
+        )
         desk.specimens.enrol(customer.id, writer, desk.specimens.check([one.read() for one in specimens]))
         twins = {}
         for one in own:

@@ -7,15 +7,15 @@ import pytest
 
 pytest.importorskip("torch")
 
-from sigdesk.cli.main import main  # noqa: E402
-from sigdesk.desk.desk import Desk  # noqa: E402
-from sigdesk.evaluation.labels import Labels, read_index  # noqa: E402
-from sigdesk.evaluation.trials import Trials  # noqa: E402
-from sigdesk.training.adapt import signatures  # noqa: E402
-from sigdesk.training.adapt.comparison import compare_models  # noqa: E402
-from sigdesk.vision.verifier import Verifier  # noqa: E402
-from tests.evaluation.generated import write_signatures  # noqa: E402
-from tests.training.adapt.desks import fill_desk  # noqa: E402
+from sigdesk.cli.main import main
+from sigdesk.desk.desk import Desk
+from sigdesk.evaluation.labels import Labels, read_index
+from sigdesk.evaluation.trials import Trials
+from sigdesk.training.adapt import signatures
+from sigdesk.training.adapt.comparison import compare_models
+from sigdesk.vision.verifier import Verifier
+from tests.evaluation.generated import write_signatures
+from tests.training.adapt.desks import fill_desk
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,11 @@ def test_a_desks_models_are_adapted_judged_and_installed(labelled, tmp_path, mon
 
     comparison, new = json.loads((out / "comparison.json").read_text()), Verifier(out)
     assert (comparison["current_models"], comparison["new_models"]) == (current, new.versions)
-    assert {role for role in current if current[role] != new.versions[role]} == {"cleaner", "verifier", "comparer"}
+    assert {role for role in current if current[role] != new.versions[role]} == {
+        "cleaner",
+        "verifier",
+        "comparer",
+    }
     assert comparison["against"]["other"]["new_eer"] <= 0.2, "it starts from the shipped weights"
     assert new.calibration.own_data
     assert {file.suffix for file in out.rglob("*")} == {".onnx", ".json"}

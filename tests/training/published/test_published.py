@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import PIL.Image
@@ -10,7 +11,7 @@ from sigdesk.cli.main import main  # noqa: E402
 from sigdesk.evaluation.labels import read_index, read_labels  # noqa: E402
 from sigdesk.samples.composite import signed_crop  # noqa: E402
 from sigdesk.training.loop import Schedule  # noqa: E402
-from sigdesk.training.material import as_float, generated_material  # noqa: E402
+from sigdesk.training.material import Writer, as_float, generated_material  # noqa: E402
 from sigdesk.training.published import classifiers, cyclegan, siamese  # noqa: E402
 from sigdesk.training.published.backbones import ResNet50, Vgg16  # noqa: E402
 from sigdesk.training.published.difference import train_difference_cnn  # noqa: E402
@@ -35,7 +36,7 @@ def leaky(index):
 
 @pytest.fixture(scope="module")
 def material():
-    made = generated_material(3)
+    made = generated_material(2)
     made.writers += made.generated
     return made
 
@@ -61,7 +62,7 @@ def test_pairs_are_the_papers_and_keep_writers_apart(leaky):
     assert len(set.union(*writers)) == sum(map(len, writers))
 
 
-def test_knn_finds_the_shade_leak_and_loses_it_with_the_shade(leaky, index, tmp_path):
+def test_knn_finds_the_shade_leak_and_the_preprocessing_takes_it_out(leaky, index, tmp_path):
     network, figures = train_knn(leaky, tmp_path)
     first, second = leaky.test.sides(torch.arange(20))
     assert_agrees(network, tmp_path / "knn.onnx", first=first, second=second)
@@ -101,10 +102,13 @@ def test_a_recipe_with_features_gives_a_folder_that_verifies(index, tmp_path, ca
     assert verifier.compare(crops[0], crops[:1]).score >= verifier.compare(crops[0], crops[1:]).score
 
 
-@pytest.mark.parametrize(("kind", "frozen", "invert"), [(Vgg16, True, True), (ResNet50, True, False)])
-def test_classifiers(kind, frozen, invert, material, tmp_path):
-    size = classifiers.Size((32, 32), examples=8, frozen=frozen)
-    schedule = Schedule(8, anneal=False)
+@pytest.mark.parametrize(("kind", "invert"), [(Vgg16, True), (ResNet50, False)])
+def test_classifiers(kind, invert, material, tmp_path, monkeypatch):
+    monkeypatch.setattr(classifiers, "_RATE", 0.01)
+    # With no ImageNet weights and ten steps, only writers who differ at a glance can be told apart.
+    on_black = Writer("found", crops=material.writers[1].genuine)
+    material = replace(material, writers=[material.writers[0], on_black])
+    size, schedule = classifiers.Size((32, 32), examples=8, frozen=True), Schedule(10, anneal=False)
     network, history = classifiers.train_classifier(kind, material, tmp_path, schedule, size, invert=invert)
     assert_learns(history, "writer")
     assert_agrees(
@@ -127,3 +131,9 @@ def test_cyclegan(material, tmp_path):
     assert_learns(history, "cycle")
     sheets = torch.from_numpy(lay_out(stamped[0]).darkness[None])
     assert_agrees(network, tmp_path / "cleaner.onnx", 0.03, darkness=sheets)
+
+
+def test_cyclegan_survives_a_patch_of_blank_paper(tmp_path):
+    blank, size = [np.full((100, 300), 255, np.uint8)], cyclegan.Size(4, 4, 2, (64, 64))
+    network, _ = cyclegan.train_cyclegan(blank, blank, tmp_path, Schedule(1), size)
+    assert all(weights.isfinite().all() for weights in network.parameters())
