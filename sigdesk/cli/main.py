@@ -1,6 +1,7 @@
 """The `sigdesk` command: picks a subcommand, loads only its module, and prints errors as messages."""
 
 import argparse
+import io
 import multiprocessing
 import os
 import sys
@@ -65,6 +66,9 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 def main(words: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a name that the console cannot show must not end a command
+            stream.reconfigure(errors="backslashreplace")
     try:
         arguments = parse(sys.argv[1:] if words is None else words)
         return arguments.run(arguments) or 0

@@ -76,6 +76,21 @@ def rules(shape: Shape, rng: np.random.Generator) -> np.ndarray:
     return as_float(ink)
 
 
+def outline(shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    """A stamp's bare ring or frame: too regular for a hand."""
+    ink, size = np.zeros(shape[:2], np.uint8), np.array(shape[1::-1])
+    axes = rng.uniform(0.6, 1.1) * (size if rng.random() < 0.5 else np.full(2, min(size)))
+    figure = ((size * rng.normal(0.5, 0.05, 2)).tolist(), axes.tolist(), rng.normal(0, 12))
+    for _ in range(rng.integers(1, 3)):
+        thickness = int(rng.integers(1, 7))
+        if rng.random() < 0.7:
+            cv2.ellipse(ink, figure, 255, thickness, cv2.LINE_AA)
+        else:
+            cv2.polylines(ink, [cv2.boxPoints(figure).astype(int)], True, 255, thickness, cv2.LINE_AA)
+        figure = (figure[0], (axes * rng.uniform(0.6, 0.93)).tolist(), figure[2])
+    return as_float(ink)
+
+
 def specks(shape: Shape, rng: np.random.Generator) -> np.ndarray:
     ink = np.zeros(shape[:2], np.float32)
     count = int(np.exp(rng.uniform(1, 7)))

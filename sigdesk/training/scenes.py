@@ -21,12 +21,13 @@ class Odds:
     stamp: float
     form: float  # print, rules or specks, each
     channels: tuple[float, float, float]  # colour, grey, fax
+    # Above 0, tiny signatures and felt pens come too. They would teach the verifier to overlook detail.
     photocopy: float
 
 
 CLUTTERED = Odds(stamp=0.76, form=0.22, channels=(0.17, 0.25, 0.58), photocopy=0.15)
-ORDER = Odds(stamp=0.5, form=0.1, channels=(0.3, 0.3, 0.4), photocopy=0.07)
-SPECIMEN = Odds(stamp=0, form=0.08, channels=(0.75, 0.15, 0.1), photocopy=0.07)
+ORDER = Odds(stamp=0.5, form=0.1, channels=(0.3, 0.3, 0.4), photocopy=0)
+SPECIMEN = Odds(stamp=0, form=0.08, channels=(0.75, 0.15, 0.1), photocopy=0)
 BARE = replace(CLUTTERED, stamp=0, form=0)
 
 
@@ -61,11 +62,11 @@ def make_scene(ink: np.ndarray | None, material: Material, odds: Odds, rng: np.r
     if ink is None:
         shape, pen = (int(rng.uniform(70, 340)), int(rng.uniform(280, 560))), []
     else:
-        signed = _signed(ink, rng, tight=copied)
+        signed = _signed(ink, rng, tight=copied, extreme=odds.photocopy > 0)
         shape, pen = signed.shape, [(signed, pen_colour(rng))]
     layers = _clutter(material, shape, odds, rng)
     if ink is None and (not layers or rng.random() < 0.3):
-        draw = (clutter.smudge, clutter.rules, clutter.static)[rng.integers(3)]
+        draw = (clutter.smudge, clutter.rules, clutter.static, clutter.outline)[rng.integers(4)]
         layers = [(draw(shape, rng), pen_colour(rng))]
     scanner = Scanner.draw(CHANNELS[rng.choice(3, p=odds.channels)], rng)
     shrink = rng.uniform(0.45, 0.9) if rng.random() < 0.1 else 1
@@ -79,16 +80,16 @@ def make_scene(ink: np.ndarray | None, material: Material, odds: Odds, rng: np.r
     return Scene(pen, layers, _paper(shape, scanner, rng), scanner, shrink)
 
 
-def _signed(ink: np.ndarray, rng: np.random.Generator, tight: bool) -> np.ndarray:
+def _signed(ink: np.ndarray, rng: np.random.Generator, tight: bool, extreme: bool) -> np.ndarray:
     """In a box that is usually a little loose, and sometimes very loose or too tight."""
-    scale = rng.uniform(0.8, 1.08) if rng.random() < 0.9 else rng.uniform(0.45, 0.8)
+    scale = rng.uniform(0.45, 0.8) if extreme and rng.random() < 0.1 else rng.uniform(0.8, 1.08)
     size = np.array(ink.shape[::-1]) * scale
     looseness = rng.choice([4, 45, 170], p=[0.6, 0.38, 0.02] if tight else [0.12, 0.76, 0.12])
     before, after = rng.uniform(-0.05, 1, (2, 2)) * looseness * (1, 0.8)
     width, height = np.maximum(size + before + after, 24).astype(int)
     pen = place(as_float(ink), (height, width), tuple(before + size / 2), rng.normal(0, 1.5), scale)
     if rng.random() < 0.55:
-        pen = clutter.reweighted(pen, rng, boldest=1 if rng.random() < 0.85 else 2.2)
+        pen = clutter.reweighted(pen, rng, boldest=2.2 if extreme and rng.random() < 0.15 else 0.9)
     if rng.random() < 0.2:  # a pen that skips
         pen *= resize(rng.uniform(0.35, 1.2, (height // 6, width // 6)).astype(np.float32), width, height)
     return np.minimum(pen * np.float32(rng.uniform(0.8, 1.2)), 1)

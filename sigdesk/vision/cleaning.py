@@ -12,7 +12,7 @@ from sigdesk.vision.ink import Sheet, paper_of
 from sigdesk.vision.runtime import Model
 
 # On screen a doubtful stroke is kept or taken whole: half of one would be a ghost.
-_DECISIVE = np.clip((np.arange(256) / 255 - 0.25) / 0.4 * 255, 0, 255).astype(np.uint8)
+_DECISIVE = np.clip((np.arange(256) / 255 - 0.3) / 0.35 * 255, 0, 255).astype(np.uint8)
 
 
 @dataclass(frozen=True)

@@ -13,29 +13,30 @@ from sigdesk.vision.ink import ink_of, inked_area
 from sigdesk.vision.manifest import Preprocessing
 from sigdesk.vision.runtime import Model
 
+_MOST_AMONG = 6  # specimens compared with each other, since their pairs grow with the square
+
 
 @dataclass(frozen=True)
 class Scores:
     overall: float
     each: list[float]  # against each specimen alone
-    likeness: list[float]  # of the strokes only, from 0 to 1
 
 
 def compare_grids(comparer: Model, questioned: Features, specimens: Sequence[Features]) -> Scores:
-    everyone = [questioned, *specimens]
-    overall, each, likeness = comparer.run(
+    everyone, rows = [questioned, *specimens], range(1, len(specimens) + 1)
+    overall, each = comparer.run(
         cells=np.stack([features.cells for features in everyone]),
         proportions=np.stack([features.proportions for features in everyone]),
-        pairs=np.array(list(combinations(range(len(everyone)), 2))),
+        pairs=np.array([*((0, row) for row in rows), *combinations(rows[:_MOST_AMONG], 2)]),
     )
-    return Scores(float(overall), each[: len(specimens)].tolist(), likeness[: len(specimens)].tolist())
+    return Scores(float(overall), each[: len(specimens)].tolist())
 
 
 def compare_vectors(questioned: Features, specimens: Sequence[Features]) -> Scores:
     vectors = np.stack([features.cells.ravel() for features in (questioned, *specimens)]).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
     each = ((vectors[1:] @ vectors[0] + 1) / 2).tolist()
-    return Scores(float(np.mean(each)), each, [1.0] * len(each))
+    return Scores(float(np.mean(each)), each)
 
 
 def vector_input(crop: Image, height: int, width: int, preprocessing: Preprocessing) -> Image:

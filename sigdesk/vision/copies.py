@@ -5,38 +5,48 @@ import numpy as np
 
 from sigdesk.vision.features import Features
 
-COPY_FIT = 0.95
+# Chosen on val writers, between the closest second signings (0.5, generated ones 0.6) and faxed copies (0.8).
+_COPY_FIT = 0.68
+_WORTH_A_CLOSE_LOOK = 0.8  # the coarse correlation
+
+
+def is_copy(one: Features, other: Features) -> bool:
+    warp, likeness = _refine(one.ink, other.ink, np.eye(2, 3, dtype=np.float32), shrink=4, blur=2)
+    if likeness < _WORTH_A_CLOSE_LOOK:
+        return False
+    warp = _refine(one.ink, other.ink, warp, shrink=2, blur=1)[0]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    ink, cover = (
+        cv2.warpAffine(layer, warp, layer.shape[::-1], flags=flags) for layer in (one.ink, one.cover)
+    )
+    seen = 1 - 0.8 * _softened(np.maximum(cover, other.cover), 1.5)
+    # A difference of blurs keeps the strokes' middle lines, which a fax's thickening does not move.
+    first, second = ((_softened(layer, 1.2) - _softened(layer, 2.5)) * seen for layer in (ink, other.ink))
+    return bool(np.vdot(first, second) > _COPY_FIT * np.linalg.norm(first) * np.linalg.norm(second))
 
 
 def align(ink: np.ndarray, onto: np.ndarray) -> np.ndarray:
     """The affine map, 2 x 3, from the pixels of the frame `onto` to those of the frame `ink`."""
-    warp = np.eye(2, 3, dtype=np.float32)
-    for shrink, blur in ((4, 2.0), (2, 1.0)):
-        fixed, moving = (_softened(layer, shrink, blur) for layer in (onto, ink))
-        units = np.array([1, 1, shrink], np.float32)
-        try:
-            stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
-            warp = (
-                cv2.findTransformECC(fixed, moving, warp / units, cv2.MOTION_AFFINE, stop, None, 1)[1] * units
-            )
-        except cv2.error:  # the two have too little in common to converge
-            break
-    return warp
+    warp = _refine(ink, onto, np.eye(2, 3, dtype=np.float32), shrink=4, blur=2)[0]
+    return _refine(ink, onto, warp, shrink=2, blur=1)[0]
 
 
-def pull(layer: np.ndarray, warp: np.ndarray) -> np.ndarray:
-    return cv2.warpAffine(layer, warp, layer.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+def _refine(
+    ink: np.ndarray, onto: np.ndarray, warp: np.ndarray, shrink: int, blur: float
+) -> tuple[np.ndarray, float]:
+    """A better warp, and the correlation that it reaches."""
+    fixed, moving = (
+        _softened(cv2.resize(layer, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA), blur)
+        for layer in (onto, ink)
+    )
+    units = np.array([1, 1, shrink], np.float32)
+    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
+    try:
+        likeness, found = cv2.findTransformECC(fixed, moving, warp / units, cv2.MOTION_AFFINE, stop, None, 1)
+    except cv2.error:  # the two have too little in common to converge
+        return warp, 0.0
+    return found * units, likeness
 
 
-def fit(one: Features, other: Features) -> float:
-    """The correlation of two signatures' ink once aligned, away from what a stamp covered."""
-    warp = align(one.ink, other.ink)
-    first, second = (_softened(layer, 1, 1.5) for layer in (pull(one.ink, warp), other.ink))
-    seen = 1 - _softened(np.maximum(pull(one.cover, warp), other.cover), 1, 1.5) * 0.8
-    first, second = first * seen, second * seen
-    return float(np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-9))
-
-
-def _softened(layer: np.ndarray, shrink: int, blur: float) -> np.ndarray:
-    small = cv2.resize(layer, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-    return cv2.GaussianBlur(small.astype(np.float32) / 255, (0, 0), blur)
+def _softened(layer: np.ndarray, blur: float) -> np.ndarray:
+    return cv2.GaussianBlur(layer * np.float32(1 / 255), (0, 0), blur)

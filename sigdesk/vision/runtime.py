@@ -112,6 +112,7 @@ class Model:
     def _open(self, providers: list) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads or 0
+        options.enable_cpu_mem_arena = False  # it would hold some 40 MB a process, and gains no time
         # Spinning threads would take the cores from the next model and from the window.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         return onnxruntime.InferenceSession(self._data, options, providers, enable_fallback=False)

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from sigdesk.vision.features import Features
 from sigdesk.vision.frame import Frame
 from sigdesk.vision.ink import FAINTEST, Sheet
 
@@ -10,6 +11,14 @@ SMALLEST = (40, 14)  # pixels across and down
 _FLATTEST = np.log(26)  # a line is flatter than any signature
 _SOLID = 0.3  # the share of a blot that is deep inside it
 _LEAST_STROKE = 250  # frame pixels in the longest strokes together
+_BURIED = 0.43  # the cleaner's estimate of the covered share, when it is really a half
+
+
+def is_buried(features: Features) -> bool:
+    """Whether most of the signature lies under other ink."""
+    # Under a solid blot the cleaner cannot even guess at strokes, so they are missing from the covered share.
+    blot = cv2.erode((features.cover > 128).view(np.uint8), np.ones((17, 17), np.uint8))
+    return bool(features.proportions[2] > _BURIED or 255 * cv2.countNonZero(blot) > features.ink.sum())
 
 
 def problem_with(sheet: Sheet, frame: Frame, signed: bool) -> str | None:

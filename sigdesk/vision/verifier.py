@@ -23,11 +23,10 @@ from sigdesk.vision.image import Image, checked
 from sigdesk.vision.ink import Sheet, is_faxed, lay_out
 from sigdesk.vision.manifest import Manifest
 from sigdesk.vision.runtime import Device, Model
-from sigdesk.vision.screening import problem_with
+from sigdesk.vision.screening import is_buried, problem_with
 
-BURIED = 0.5  # the share of the pen's ink under other ink
-_STAMPED = 0.25  # other ink, as a share of the pen's
-_COPY_LIKENESS = 0.7  # no copy is less alike than this, so most pairs need no aligning
+_SIGNED = 0.7  # the cleaner's chance of handwriting; val signatures all pass 0.9
+_STAMPED = 0.15  # other ink, as a share of the pen's
 _GPU_BATCH = 32
 
 
@@ -135,9 +134,10 @@ class Verifier:
         thresholds = self.calibration.thresholds[name]
         band = thresholds.band(scores.overall)
         reasons = []
-        if any(self._copied(questioned, *pair) for pair in zip(distinct, scores.likeness, strict=True)):
+        alike = (features for features in distinct if each[features.cells.tobytes()] >= thresholds.mismatch)
+        if any(copies.is_copy(questioned, features) for features in alike):
             reasons.append("copy")
-        if questioned.covered > BURIED:
+        if is_buried(questioned):
             reasons.append("buried")
         specimen_scores = tuple(None if item.problem else each[item.cells.tobytes()] for item in references)
         return Result(
@@ -146,9 +146,7 @@ class Verifier:
 
     def is_copy(self, one: Features, other: Features) -> bool:
         """Whether the two are one signing, however rescaled, turned or faxed."""
-        if one.problem or other.problem:
-            return False
-        return self._copied(one, other, self._score(self._features(one), [self._features(other)]).likeness[0])
+        return not (one.problem or other.problem) and copies.is_copy(one, other)
 
     def odd_specimens(self, specimens: Sequence[Features]) -> list[int]:
         """The places of the specimens that are a mismatch with most of the others."""
@@ -173,7 +171,7 @@ class Verifier:
         readings = []
         for crop, sheet, marks in zip(crops, sheets, marked, strict=True):
             framed = frame(sheet, marks.maps if marks else None)
-            problem = problem_with(sheet, framed, signed=marks is None or marks.signed > 0.5)
+            problem = problem_with(sheet, framed, signed=marks is None or marks.signed > _SIGNED)
             readings.append(_Reading(crop, sheet, marks, framed, problem))
         return readings
 
@@ -210,7 +208,3 @@ class Verifier:
         if self.manifest.comparer == "vector":
             return compare_vectors(questioned, specimens)
         return compare_grids(self._models["comparer"], questioned, specimens)
-
-    @staticmethod
-    def _copied(one: Features, other: Features, likeness: float) -> bool:
-        return likeness > _COPY_LIKENESS and copies.fit(one, other) > copies.COPY_FIT

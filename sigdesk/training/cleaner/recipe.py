@@ -28,7 +28,7 @@ def train_cleaner(
     folder: Path,
     schedule: Schedule,
     start: Path | None = None,
-    warm_share: float = 0.75,
+    warm_share: float = 0.94,
     paired: bool = True,
     rate: float = 2e-3,
 ) -> list[Losses]:

@@ -2,13 +2,16 @@
 
 import torch
 from torch import nn
+from torch.nn import functional
 
-from sigdesk.training.verifier.describer import FLUENCY, HAND, INK, NAME, PLACE, TRUST, rows_of
+from sigdesk.training.verifier.describer import HAND, INK, NAME, PLACE, TRUST, rows_of
 
-MEASURES = 13
+MEASURES = 6
 HAND_LIKENESS, NAME_LIKENESS = 0, 1  # the first two measures
 # What a partner's distance costs, for each squared cell.
 _NEARBY, _IN_STEP, _ANYWHERE = 0.01, 0.1, 0.006
+# Chosen on val writers. The spread only lays the logits out on the scale.
+_NAME_SLOPE, _NAME_MIDDLE, _HAND_FLOOR, _SPREAD = 50, 0.08, -1, 3
 
 
 def _apart(here: torch.Tensor, there: torch.Tensor) -> torch.Tensor:
@@ -44,82 +47,60 @@ def _one_way(
     weight = ink * ours[..., TRUST] * their_trust
     total = weight.sum(1, keepdim=True) + 1e-6
     loose, tight = likeness(hands, nearby, here, _NEARBY), likeness(hands, in_step, here + flow, _IN_STEP)
-    bent = flow.square().sum(2).clamp(max=6).sqrt() / 4
-    by_cell = torch.stack(
-        [(loose + tight) / 2, likeness(names, named, here, _ANYWHERE), loose - tight, bent], 2
-    )
+    by_cell = torch.stack([(loose + tight) / 2, likeness(names, named, here, _ANYWHERE)], 2)
     return torch.cat(
         [(weight[:, None] @ by_cell)[:, 0] / total, total / (ink.sum(1, keepdim=True) + 1e-6)], 1
     )
 
 
-def fluency(cells: torch.Tensor) -> torch.Tensor:
-    """Higher for a line written at speed than for one drawn from a model."""
-    return (cells[..., FLUENCY] * cells[..., INK]).sum(-1) / (cells[..., INK].sum(-1) + 1e-6)
-
-
 def measure(
     cells: torch.Tensor, proportions: torch.Tensor, first: torch.Tensor, second: torch.Tensor
 ) -> torch.Tensor:
-    """MEASURES for each pair of rows. Only the last depends on which of the two comes first."""
+    """MEASURES for each pair of rows. They do not depend on which of the two comes first."""
     ours, theirs = cells[first], cells[second]
     tables = [ours[..., part] @ theirs[..., part].transpose(1, 2) for part in (HAND, NAME)]
     tables.append(_apart(ours[..., PLACE].detach(), theirs[..., PLACE].detach()))
     forth = _one_way(ours, theirs, *tables)
     back = _one_way(theirs, ours, *(table.transpose(1, 2) for table in tables))
-    hand, name, slack, bent, trusted = ((forth + back) / 2).unbind(1)
-    aspect, slope, _ = (proportions[first] - proportions[second]).abs().unbind(1)
+    hand, name, trusted = ((forth + back) / 2).unbind(1)
+    aspect = (proportions[first] - proportions[second])[:, 0].abs().clamp(max=0.6)
     covered = torch.maximum(proportions[first], proportions[second])[:, 2]
     lopsided = (forth - back)[:, HAND_LIKENESS].abs()
-    extent = (ours[..., INK].clamp(max=0.2) + theirs[..., INK].clamp(max=0.2)).mean(1)
-    columns = [
-        hand - 0.5,
-        name - 0.5,
-        slack,
-        bent,
-        trusted,
-        covered,
-        covered * hand,
-        trusted * hand,
-        lopsided,
-    ]
-    columns += [aspect.clamp(max=0.6), slope.clamp(max=0.4), extent]
-    return torch.stack([*columns, ((fluency(ours) - fluency(theirs)) / 6).tanh() / 2], 1)
+    return torch.stack([hand - 0.5, name - 0.5, trusted, covered, lopsided, aspect], 1)
 
 
 class Comparer(nn.Module):
-    """Weighs a signature's measures against the specimens' own, into the odds that it is genuine."""
+    """Asks two questions: is it the specimens' name, and if so, is it their hand?"""
 
     def __init__(self) -> None:
         super().__init__()
-        self.direct = nn.Linear(2 * MEASURES + 1, 1)
-        self.bend = nn.Sequential(nn.Linear(2 * MEASURES + 1, 16), nn.Tanh(), nn.Linear(16, 1))
+        self.against = nn.Linear(MEASURES, 1)
+        self.among = nn.Linear(MEASURES, 1)
         with torch.no_grad():
-            self.direct.weight.mul_(0.01)
-            self.direct.weight[0, [HAND_LIKENESS, NAME_LIKENESS, MEASURES]] = torch.tensor([5.0, 1.0, -2.5])
+            for layer, likeness in ((self.against, 5), (self.among, -3)):
+                layer.weight.mul_(0.01)[0, HAND_LIKENESS] = likeness
 
     def odds(
-        self, against: torch.Tensor, best: torch.Tensor, among: torch.Tensor, several: torch.Tensor
+        self, against: torch.Tensor, among: torch.Tensor | None = None, several: torch.Tensor | int = 1
     ) -> torch.Tensor:
-        """Logits, from the mean measures against the specimens, the best likeness, and their own mean measures."""
-        inputs = torch.cat(
-            [against * 5, among[..., :-1] * 5 * several, (best - against[..., :1]) * 5, several], -1
-        )
-        return (self.direct(inputs) + self.bend(inputs))[..., 0]
+        """Logits of genuine against forged, from the mean measures against the specimens and among them."""
+        odds = self.against(5 * against)[..., 0]
+        return odds if among is None else odds + several * self.among(5 * among)[..., 0]
 
-    def alone(self, measures: torch.Tensor) -> torch.Tensor:
-        """Logits against one specimen."""
-        return self.odds(measures, measures[..., :1], measures, torch.zeros_like(measures[..., :1]))
+    @staticmethod
+    def score(odds: torch.Tensor, against: torch.Tensor) -> torch.Tensor:
+        """From 0 to 1. Below a forgery's odds the hand says little, so there the name does the ranking."""
+        named = functional.logsigmoid(_NAME_SLOPE * (against[..., NAME_LIKENESS] - _NAME_MIDDLE))
+        return ((functional.softplus(odds - _HAND_FLOOR) + _HAND_FLOOR + named) / _SPREAD).sigmoid()
 
     def forward(
         self, cells: torch.Tensor, proportions: torch.Tensor, pairs: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """Row 0 is the questioned signature. Returns its score, and each pair's score and likeness."""
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Row 0 is the questioned signature. Returns its score, and that of each pair alone."""
         measures = measure(cells.float(), proportions, pairs[:, 0], pairs[:, 1])
         questioned = (pairs[:, :1] == 0).float()
         against, among = (
             (measures * rows).sum(0) / rows.sum().clamp(min=1) for rows in (questioned, 1 - questioned)
         )
-        best = (measures[:, :1] + 9 * (questioned - 1)).amax(0)
-        overall = self.odds(against, best, among, (1 - questioned).amax(0))
-        return (overall / 6).sigmoid(), (self.alone(measures) / 6).sigmoid(), measures[:, HAND_LIKENESS] + 0.5
+        odds = self.odds(against, among, several=1 - questioned.min())
+        return self.score(odds, against), self.score(self.odds(measures), measures)

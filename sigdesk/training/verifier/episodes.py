@@ -14,6 +14,8 @@ from sigdesk.training.verifier.pool import Signer, specimen_ways
 from sigdesk.vision.frame import HEIGHT, WIDTH
 
 SIZE = 9
+_SPLICED = 0.4  # the share of episodes whose right half is another writer's
+_BEND = 8  # pixels
 
 
 def draw_rows(
@@ -55,18 +57,20 @@ def _field(count: int, rows: int, columns: int, device: torch.device) -> torch.T
 
 
 def as_new_writers(
-    frames: torch.Tensor, proportions: torch.Tensor, forged: torch.Tensor, warp: float, splice: float
+    frames: torch.Tensor, proportions: torch.Tensor, forged: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Mirrors, bends and splices each episode as a whole, and shakes each signature a little on its own."""
     count, device = len(frames), frames.device
     splicing, seam, bending, across, down = torch.rand(5, count, 1, 1, 1, 1, device=device)
-    spliced = (splicing < splice) & (forged == forged.roll(count // 2)).view_as(splicing)
+    spliced = (splicing < _SPLICED) & (forged == forged.roll(count // 2)).view_as(splicing)
     beyond = torch.arange(WIDTH, device=device) > (0.35 + 0.3 * seam) * WIDTH
     frames = torch.where(spliced & beyond, frames.roll(count // 2, 0), frames)
     blended = (proportions + proportions.roll(count // 2, 0)) / 2
     proportions = torch.where(spliced[..., 0, 0], blended, proportions)
     shakes = 3 * _field(count * SIZE, 2, 2, device) + _field(count * SIZE, 4, 8, device)
-    moves = warp * (bending < 0.7) * _field(count, 3, 6, device)[:, None] + shakes.unflatten(0, (count, SIZE))
+    moves = _BEND * (bending < 0.7) * _field(count, 3, 6, device)[:, None] + shakes.unflatten(
+        0, (count, SIZE)
+    )
     moves = functional.interpolate(moves.flatten(0, 1), (HEIGHT, WIDTH), mode="bilinear")
     still = functional.affine_grid(torch.eye(2, 3, device=device)[None], [1, 1, HEIGHT, WIDTH], False)
     mirror = 1 - 2 * torch.cat([across < 0.5, down < 0.35], 2).view(count, 1, 1, 2).repeat_interleave(SIZE, 0)

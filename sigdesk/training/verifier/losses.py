@@ -5,12 +5,11 @@ import math
 import torch
 from torch.nn import functional
 
-from sigdesk.training.verifier.comparer import HAND_LIKENESS, NAME_LIKENESS, Comparer, fluency, measure
+from sigdesk.training.verifier.comparer import HAND_LIKENESS, NAME_LIKENESS, Comparer, measure
 from sigdesk.training.verifier.episodes import SIZE
 
 _TEMPERATURE = 0.03
 _STRANGERS = 3  # signatures borrowed from other episodes
-_FORGERY_ABOVE_STRANGER = 6  # in logits
 _GENUINE, _FORGED, _STRANGE = slice(0, 3), slice(3, 6), slice(6, None)
 
 
@@ -30,17 +29,12 @@ def _measures(cells: torch.Tensor, proportions: torch.Tensor) -> tuple[torch.Ten
     return measures[:, :-3].unflatten(1, (-1, 3)), measures[:, -3:].mean(1, keepdim=True)
 
 
-def _odds_loss(odds: torch.Tensor, forged: torch.Tensor) -> torch.Tensor:
-    """Genuine above the rest, and forgeries above strangers, so that low scores still rank by name."""
-    imitations = odds[:, _FORGED].flatten(1) + _FORGERY_ABOVE_STRANGER
-    signs = torch.where(forged, -1, 1)[:, None]
-    genuine = functional.softplus(-odds[:, _GENUINE]).mean() + functional.softplus(odds[:, _FORGED]).mean()
-    named = functional.softplus(signs * imitations).mean()
-    return genuine + (named + functional.softplus(odds[:, _STRANGE] + _FORGERY_ABOVE_STRANGER).mean()) / 2
+def _odds_loss(odds: torch.Tensor) -> torch.Tensor:
+    return functional.softplus(-odds[:, _GENUINE]).mean() + functional.softplus(odds[:, _FORGED]).mean()
 
 
 def episode_losses(
-    comparer: Comparer, cells: torch.Tensor, proportions: torch.Tensor, forged: torch.Tensor, fluent: float
+    comparer: Comparer, cells: torch.Tensor, proportions: torch.Tensor, forged: torch.Tensor
 ) -> dict[str, torch.Tensor]:
     """`forged` marks the episodes whose false signatures are forgeries, and not other people's own."""
     against, among = _measures(cells, proportions)
@@ -57,11 +51,7 @@ def episode_losses(
         [name[:, _GENUINE], torch.where(forged[:, None, None], name[:, _FORGED], name[:, _GENUINE])]
     )
     losses["name"] = _contrast(same.flatten(), name[:, _STRANGE].flatten()) / 2
-    speed = fluency(cells).view(-1, SIZE)
-    slower = functional.softplus(speed[:, None, 6:] - speed[:, 3:6, None]).mean((1, 2))
-    losses["fluency"] = fluent * ((slower * forged).mean() + 0.02 * speed.square().mean())
     # The comparer only weighs what is measured: letting it shape the features would overfit both.
-    against, among = against.detach(), among.detach().expand(-1, against.shape[1], -1)
-    several = comparer.odds(against.mean(2), against[..., :1].amax(2), among, torch.ones_like(among[..., :1]))
-    losses["odds"] = _odds_loss(several, forged) + _odds_loss(comparer.alone(against), forged)
+    against, among = against.detach(), among.detach()
+    losses["odds"] = _odds_loss(comparer.odds(against.mean(2), among)) + _odds_loss(comparer.odds(against))
     return losses

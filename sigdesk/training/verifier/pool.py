@@ -61,61 +61,52 @@ class _Sheets(Dataset):
     def __getitem__(self, row: int) -> tuple[int, Sheet]:
         job, rng = self._jobs[row], np.random.default_rng([self._seed, row])
         if job.found:
-            return row, lay_out(job.image if job.specimen else self._restamped(job.image, rng))
+            return row, lay_out(job.image if job.specimen else self._overprinted(job.image, rng))
         return row, lay_out(
             make_scene(job.image, self._material, SPECIMEN if job.specimen else ORDER, rng).crop()
         )
 
-    def _restamped(self, crop: Image, rng: np.random.Generator) -> Image:
+    def _overprinted(self, crop: Image, rng: np.random.Generator) -> Image:
         crop = to_rgb(crop).copy()
-        mark = clutter.stamp if rng.random() < 0.3 else clutter.typed
-        press(
-            crop,
-            mark(self._material, crop.shape, rng),
-            0,
-            0,
-            stamp_colour(rng) if mark is clutter.stamp else (0, 0, 0),
-        )
+        if rng.random() < 0.3:
+            press(crop, clutter.stamp(self._material, crop.shape, rng), 0, 0, stamp_colour(rng))
+        else:
+            press(crop, clutter.typed(self._material, crop.shape, rng), 0, 0, (0, 0, 0))
         return crop
+
+
+def _plan(material: Material, ways: int) -> tuple[list[_Job], list[Signer]]:
+    jobs: list[_Job] = []
+
+    def rows(inks: list[np.ndarray], crops: list[Image], count: int, specimens: int = 0) -> np.ndarray:
+        first = len(jobs)
+        for place, image in enumerate(inks + crops):
+            for way in range(count):
+                as_specimen = way < specimen_ways(count) if count > 1 else place < specimens
+                jobs.append(_Job(image, found=place >= len(inks), specimen=as_specimen))
+        return np.arange(first, len(jobs)).reshape(-1, count)
+
+    signers = []
+    for writer in material.writers + material.generated:
+        if len(writer.genuine + writer.crops) > 1:
+            count = 1 if writer.source == "generated" else ways
+            genuine = rows(writer.genuine, writer.crops, count, specimens=3)
+            signers.append(Signer(writer.source, genuine, rows(writer.forged, [], count)))
+    return jobs, signers
 
 
 def build_pool(material: Material, cleaner: Cleaner, ways: int, seed: int = 0) -> Pool:
     """Real signatures are scanned in `ways` ways, and generated ones, which are plentiful, in one."""
-    jobs: list[_Job] = []
-
-    def rows(images: Sequence[np.ndarray], writer: Writer) -> np.ndarray:
-        count = 1 if writer.source == "generated" else ways
-        first = len(jobs)
-        for place, image in enumerate(images):
-            for way in range(count):
-                specimen = way < specimen_ways(count) if count > 1 else place < 3 and images is writer.genuine
-                jobs.append(_Job(image, any(image is crop for crop in writer.crops), specimen))
-        return np.arange(first, len(jobs)).reshape(-1, count)
-
-    signers = [
-        Signer(
-            writer.source,
-            rows(writer.genuine + writer.crops if writer.crops else writer.genuine, writer),
-            rows(writer.forged, writer),
-        )
-        for writer in material.writers + material.generated
-        if len(writer.genuine + writer.crops) > 1
-    ]
-    return Pool(*framed(jobs, material, cleaner, seed), signers)
-
-
-def framed(
-    jobs: Sequence[_Job], material: Material, cleaner: Cleaner, seed: int
-) -> tuple[torch.Tensor, torch.Tensor]:
+    jobs, signers = _plan(material, ways)
     frames = torch.empty(len(jobs), 2, HEIGHT, WIDTH, dtype=torch.uint8, device=DEVICE)
     proportions = torch.empty(len(jobs), 3, device=DEVICE)
     with ThreadPoolExecutor(max(spare_cores() // 3, 1)) as threads, torch.no_grad(), mixed_precision():
         for places, sheets in _by_shape(_Sheets(jobs, material, seed)):
             maps = cleaner(torch.from_numpy(np.stack([sheet.darkness for sheet in sheets])).to(DEVICE))[0]
-            done = list(threads.map(frame, sheets, maps.contiguous().cpu().numpy()))
-            frames[places] = torch.from_numpy(np.stack([item.layers for item in done])).to(DEVICE)
-            proportions[places] = torch.from_numpy(np.stack([item.proportions for item in done])).to(DEVICE)
-    return frames, proportions
+            framed = list(threads.map(frame, sheets, maps.contiguous().cpu().numpy()))
+            frames[places] = torch.from_numpy(np.stack([item.layers for item in framed])).to(DEVICE)
+            proportions[places] = torch.from_numpy(np.stack([item.proportions for item in framed])).to(DEVICE)
+    return Pool(frames, proportions, signers)
 
 
 def _by_shape(sheets: _Sheets) -> Iterator[tuple[list[int], list[Sheet]]]:

@@ -26,12 +26,8 @@ class Settings:
     rate: float = 6e-4
     episodes: int = 28 if _ON_GPU else 3  # in a batch
     ways: int = 6 if _ON_GPU else 2  # in which each real signature is scanned
-    generated_share: float = 0.2  # of the episodes
+    generated_share: float = 0.15  # of the episodes
     imagenet: str | None = RESNET18  # None starts from chance
-    warp: float = 7
-    splice: float = 0.35
-    fluent: float = 0.3
-    decay: float = 0.01
 
 
 def train_verifier(
@@ -43,17 +39,17 @@ def train_verifier(
 ) -> list[Losses]:
     """Writes verifier.onnx and comparer.onnx beside `folder`'s cleaner, going on from those in `start` if given."""
     settings = settings or Settings()
-    pool = build_pool(material, load_cleaner(folder), settings.ways, schedule.seed)
-    return learn(pool, folder, schedule, start, settings)
+    pool = build_pool(material, _load_cleaner(folder), settings.ways, schedule.seed)
+    return _learn(pool, folder, schedule, start, settings)
 
 
-def load_cleaner(folder: Path) -> Cleaner:
+def _load_cleaner(folder: Path) -> Cleaner:
     cleaner = Cleaner()
     load_weights(cleaner, folder / "cleaner.onnx")
     return cleaner.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def learn(
+def _learn(
     pool: Pool, folder: Path, schedule: Schedule, start: Path | None, settings: Settings
 ) -> list[Losses]:
     torch.manual_seed(schedule.seed)
@@ -68,16 +64,14 @@ def learn(
             describer.resnet.load_imagenet(settings.imagenet)
         describer.whiten(pool.frames[:: len(pool.frames) // 500 + 1])
     groups = [{"params": describer.parameters()}, {"params": comparer.parameters(), "lr": 8 * settings.rate}]
-    optimiser = torch.optim.AdamW(groups, settings.rate, weight_decay=settings.decay)
+    optimiser = torch.optim.AdamW(groups, settings.rate)
 
     def step(batch: tuple[np.ndarray, np.ndarray]) -> dict[str, torch.Tensor]:
         rows, forged = (torch.from_numpy(part).to(DEVICE, non_blocking=True) for part in batch)
-        frames, proportions = as_new_writers(
-            pool.frames[rows], pool.proportions[rows], forged, settings.warp, settings.splice
-        )
+        frames, proportions = as_new_writers(pool.frames[rows], pool.proportions[rows], forged)
         with mixed_precision():
             cells = describer(frames)
-        losses = episode_losses(comparer, cells, proportions, forged, settings.fluent)
+        losses = episode_losses(comparer, cells, proportions, forged)
         descend(optimiser, torch.stack(list(losses.values())).sum(), clip=5)
         return losses
 
@@ -87,5 +81,5 @@ def learn(
         export(describer, {"image": pool.frames[:3]}, ["cells"], folder / "verifier.onnx")
         inputs = {"cells": describer(pool.frames[:3]).half(), "proportions": pool.proportions[:3]}
         inputs["pairs"] = torch.tensor([[0, 1], [0, 2], [1, 2]])
-        export(comparer, inputs, ["score", "scores", "likeness"], folder / "comparer.onnx")
+        export(comparer, inputs, ["score", "scores"], folder / "comparer.onnx")
     return history
