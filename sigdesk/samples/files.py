@@ -61,8 +61,8 @@ def digital_pdf(pages: Sequence[SamplePage]) -> bytes:
             for x, y, words, font, points, colour in sheet.texts:
                 start = pymupdf.Point(x, y) * POINTS_PER_MM
                 page.insert_text(start, words, fontname=names[font], fontsize=points, color=shares(colour))
-            for ink, x, y, colour in sample.imprints:
-                picture = Pillow.new("RGB", ink.shape[::-1], tuple(map(int, colour)))
+            for ink, x, y, shade in sample.imprints:
+                picture = Pillow.new("RGB", ink.shape[::-1], tuple(map(int, shade)))
                 picture.putalpha(Pillow.fromarray((ink * 255).astype(np.uint8)))
                 corners = pymupdf.Rect(x, y, x + picture.width, y + picture.height) * (72 / DPI)
                 page.insert_image(corners, stream=_save([picture], "PNG"))

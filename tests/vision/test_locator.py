@@ -52,7 +52,9 @@ def test_the_turn_makes_a_fax_upright(verifier, turns):
         assert verifier.survey(turned).turn == turns
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (0, 5), (3, 4000), (16, 20000), (2200, 1700), (640, 690, 3), (1401, 1399)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (0, 5), (3, 4000), (16, 20000), (2200, 1700), (640, 690, 3), (1401, 1399)]
+)
 @pytest.mark.parametrize("shade", [0, 128, 255])
 def test_an_empty_page_has_no_box_and_is_not_turned(verifier, shape, shade):
     survey = verifier.survey(np.full(shape, shade, np.uint8))
