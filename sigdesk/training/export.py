@@ -1,4 +1,4 @@
-"""A network goes out to ONNX, and its weights come back from there, so that a bank can adapt a shipped file."""
+"""A network goes out to ONNX, and its weights come back, so that a bank can adapt a shipped file."""
 
 import copy
 import io

@@ -64,7 +64,7 @@ class _Stream(IterableDataset):
 
 
 def stream(make: Callable[[np.random.Generator], Iterable[Any]], seed: int) -> Iterable[Any]:
-    """Batches from `make`, which runs in each spare core with a generator of its own. Arrays become tensors."""
+    """Batches from `make`, which runs on each spare core with its own generator, as tensors."""
     pinned = DEVICE.type == "cuda"
     return DataLoader(
         _Stream(make, seed),
@@ -91,7 +91,7 @@ def fit(
     schedule: Schedule,
     validation: Validation | None = None,
 ) -> list[Losses]:
-    """Calls `step` on what `batches(seed)` yields, and returns its losses, averaged over stretches of the run.
+    """Calls `step` on what `batches(seed)` yields, and returns its losses, averaged by stretches.
 
     `parts` are the networks and optimisers to checkpoint.
     """

@@ -48,7 +48,7 @@ class ResNet18(nn.Module):
             self.add_module(name, nn.Sequential(first, Block(width, width)))
 
     def load_imagenet(self, name: str = RESNET18) -> None:
-        """With other than three channels, the first takes darkness (0 for white, 1 for black) and the rest start unused."""
+        """Unless there are three channels, the first takes darkness (0 to 1) and the rest start unused."""
         weights = {key: value.float() for key, value in published_weights(name).items()}
         if self.conv1.in_channels != 3:
             mean, spread = (torch.tensor(values).view(3, 1, 1) for values in (IMAGENET_MEAN, IMAGENET_SPREAD))

@@ -24,11 +24,6 @@ class Features:
     ink: np.ndarray = field(default_factory=_nothing, repr=False)  # in the frame, to tell a copy
     cover: np.ndarray = field(default_factory=_nothing, repr=False)  # other ink, in the frame
 
-    @property
-    def covered(self) -> float:
-        """The share of the pen's ink that lies under other ink."""
-        return 0.0 if self.problem else float(self.proportions[2])
-
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed")}
         layers = np.frombuffer(encode_png(np.vstack([self.ink, self.cover])), np.uint8)

@@ -28,7 +28,7 @@ class Device:
 
 @cache
 def cuda_obstacle() -> str | None:
-    """None where CUDA is worth trying, "" where there is no NVIDIA card, and otherwise what stands in its way."""
+    """None where CUDA is worth trying, "" where there is no NVIDIA card, or else what is in its way."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:

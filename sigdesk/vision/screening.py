@@ -7,10 +7,11 @@ from sigdesk.vision.features import Features
 from sigdesk.vision.frame import Frame
 from sigdesk.vision.ink import FAINTEST, Sheet
 
-SMALLEST = (40, 14)  # pixels across and down
+_SMALLEST = (40, 14)  # pixels across and down
 _FLATTEST = np.log(26)  # a line is flatter than any signature
 _SOLID = 0.3  # the share of a blot that is deep inside it
 _LEAST_STROKE = 250  # frame pixels in the longest strokes together
+_SIGNED = 0.7  # val signatures all pass 0.9
 _BURIED = 0.43  # the cleaner's estimate of the covered share, when it is really a half
 
 
@@ -21,15 +22,15 @@ def is_buried(features: Features) -> bool:
     return bool(features.proportions[2] > _BURIED or 255 * cv2.countNonZero(blot) > features.ink.sum())
 
 
-def problem_with(sheet: Sheet, frame: Frame, signed: bool) -> str | None:
-    """A key of REASONS, or None for a signature. `signed` is the cleaner's opinion."""
+def problem_with(sheet: Sheet, frame: Frame, signed: float) -> str | None:
+    """A key of REASONS, or None for a signature. `signed` is the cleaner's chance of handwriting."""
     if sheet.level < FAINTEST:
         return "no-signature"
-    if max(sheet.size) < SMALLEST[0] or min(sheet.size) < SMALLEST[1] // 2:
+    if max(sheet.size) < _SMALLEST[0] or min(sheet.size) < _SMALLEST[1] // 2:
         return "too-small"
-    if not signed or abs(frame.proportions[0]) > _FLATTEST:
+    if signed < _SIGNED or abs(frame.proportions[0]) > _FLATTEST:
         return "no-signature"
-    if min(sheet.size) < SMALLEST[1]:
+    if min(sheet.size) < _SMALLEST[1]:
         return "too-small"
     ink = (frame.layers[0] > 60).view(np.uint8)
     if cv2.erode(ink, np.ones((15, 15), np.uint8)).sum() > _SOLID * ink.sum():

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
@@ -15,17 +15,15 @@ from sigdesk.paths import MODELS
 from sigdesk.vision import copies, explaining, locator
 from sigdesk.vision.bands import Band, Calibration, Thresholds, condition
 from sigdesk.vision.box import Box
-from sigdesk.vision.cleaning import Marks, lift, mark
 from sigdesk.vision.comparing import Scores, compare_grids, compare_vectors, vector_input
 from sigdesk.vision.features import Features
-from sigdesk.vision.frame import Frame, frame
 from sigdesk.vision.image import Image, checked
-from sigdesk.vision.ink import Sheet, is_faxed, lay_out
+from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.manifest import Manifest
+from sigdesk.vision.reading import Reading, read
 from sigdesk.vision.runtime import Device, Model
-from sigdesk.vision.screening import is_buried, problem_with
+from sigdesk.vision.screening import is_buried
 
-_SIGNED = 0.7  # the cleaner's chance of handwriting; val signatures all pass 0.9
 _STAMPED = 0.15  # other ink, as a share of the pen's
 _GPU_BATCH = 32
 
@@ -40,21 +38,11 @@ class Result:
     condition: str | None = None
 
 
-@dataclass(frozen=True)
-class _Reading:
-    crop: Image
-    sheet: Sheet
-    marks: Marks | None
-    frame: Frame
-    problem: str | None
-
-    @property
-    def cleaned(self) -> Image:
-        return lift(self.crop, self.sheet, self.marks) if self.marks else self.crop
-
-
 class Verifier:
-    """Any thread may call it. `threads=1` leaves the other cores to the window."""
+    """Finds, cleans and scores signatures, with the shipped models or those of the folder `models`.
+
+    Any thread may call it. `threads=1` leaves the other cores to the window.
+    """
 
     def __init__(
         self,
@@ -82,8 +70,7 @@ class Verifier:
         """Loads and runs each model, so that the first order does not wait for it."""
         scribble = np.full((160, 440), 255, np.uint8)
         cv2.putText(scribble, "sigdesk", (20, 110), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 3, 0, 2)
-        reading = self._read([scribble], clean=True)[0]
-        features = self._describe([_Reading(scribble, reading.sheet, None, reading.frame, None)])[0]
+        features = self._describe([replace(self._read([scribble])[0], problem=None)])[0]
         self._score(features, [features])
         self.locate(scribble)
 
@@ -100,13 +87,15 @@ class Verifier:
         return locator.survey(self._models["locator"], checked(page))
 
     def clean(self, crop: Image) -> Image:
-        """The crop without stamps, print and lines."""
-        return self._read([crop], clean=True)[0].cleaned if checked(crop).size else crop
+        """The crop without stamps, print and lines, at the same size."""
+        return self._read([crop])[0].cleaned
 
     def describe(self, crop: Image, clean: bool = True) -> Features:
+        """The crop's features, which `compare` takes in its place. `clean=False` skips the cleaner."""
         return self.describe_many([crop], clean)[0]
 
     def describe_many(self, crops: Sequence[Image], clean: bool = True) -> list[Features]:
+        """The features of each crop, in batches on a GPU."""
         # On the CPU a batch is no faster, and only takes more memory.
         size = _GPU_BATCH if len(crops) > 1 and self._models["verifier"].device.name == "CUDA" else 1
         batches = (crops[first : first + size] for first in range(0, len(crops), size))
@@ -114,35 +103,30 @@ class Verifier:
 
     def examine(self, crop: Image) -> tuple[Image, Features]:
         """`clean` and `describe` for the price of one."""
-        readings = self._read([crop], clean=True)
+        readings = self._read([crop])
         return readings[0].cleaned, self._describe(readings)[0]
 
     def compare(self, crop: Image | Features, specimens: Sequence[Image | Features]) -> Result:
+        """The score and band of a signature against specimens, each a crop or its features."""
         questioned, *references = (self._features(item) for item in (crop, *specimens))
-        usable = [features for features in references if not features.problem]
-        if questioned.problem or not usable:
-            return Result(
-                None, "unscorable", (questioned.problem or "no-specimen",), (None,) * len(references)
-            )
         # One image given twice is one specimen, not two that agree perfectly.
-        distinct = list({features.cells.tobytes(): features for features in usable}.values())
-        scores = self._score(questioned, distinct)
-        each = {
-            features.cells.tobytes(): score for features, score in zip(distinct, scores.each, strict=True)
-        }
-        name = condition(len(distinct), questioned.stamped, questioned.faxed)
+        keys = [None if features.problem else features.cells.tobytes() for features in references]
+        usable = {key: features for key, features in zip(keys, references, strict=True) if key}
+        if questioned.problem or not usable:
+            return Result(None, "unscorable", (questioned.problem or "no-specimen",), (None,) * len(keys))
+        scores = self._score(questioned, list(usable.values()))
+        each = dict(zip(usable, scores.each, strict=True))
+        name = condition(len(usable), questioned.stamped, questioned.faxed)
         thresholds = self.calibration.thresholds[name]
-        band = thresholds.band(scores.overall)
-        reasons = []
-        alike = (features for features in distinct if each[features.cells.tobytes()] >= thresholds.mismatch)
-        if any(copies.is_copy(questioned, features) for features in alike):
-            reasons.append("copy")
-        if is_buried(questioned):
-            reasons.append("buried")
-        specimen_scores = tuple(None if item.problem else each[item.cells.tobytes()] for item in references)
-        return Result(
-            scores.overall, "unsure" if reasons else band, (*reasons,), specimen_scores, thresholds, name
-        )
+        alike = (usable[key] for key, score in each.items() if score >= thresholds.mismatch)
+        held_down = {
+            "copy": any(copies.is_copy(questioned, specimen) for specimen in alike),
+            "buried": is_buried(questioned),
+        }
+        reasons = tuple(reason for reason, holds in held_down.items() if holds)
+        band = "unsure" if reasons else thresholds.band(scores.overall)
+        specimen_scores = tuple(each[key] if key else None for key in keys)
+        return Result(scores.overall, band, reasons, specimen_scores, thresholds, name)
 
     def is_copy(self, one: Features, other: Features) -> bool:
         """Whether the two are one signing, however rescaled, turned or faxed."""
@@ -158,24 +142,16 @@ class Verifier:
         return [place for place, count in enumerate(mismatches) if count > (len(specimens) - 1) / 2]
 
     def explain(self, crop: Image, specimen: Image) -> explaining.Explanation | None:
-        """None if either holds no signature."""
-        ours, theirs = self._read([crop, specimen], clean=True)
+        """Pictures of where a signature and a specimen differ, or None if either holds no signature."""
+        ours, theirs = self._read([crop, specimen])
         if ours.problem or theirs.problem:
             return None
         return explaining.explain(crop, ours.cleaned, ours.frame, theirs.cleaned, theirs.frame)
 
-    def _read(self, crops: Sequence[Image], clean: bool) -> list[_Reading]:
-        crops = [checked(crop) if checked(crop).size else np.zeros((1, 1), np.uint8) for crop in crops]
-        sheets = [lay_out(crop) for crop in crops]
-        marked = mark(self._models["cleaner"], sheets) if clean else [None] * len(sheets)
-        readings = []
-        for crop, sheet, marks in zip(crops, sheets, marked, strict=True):
-            framed = frame(sheet, marks.maps if marks else None)
-            problem = problem_with(sheet, framed, signed=marks is None or marks.signed > _SIGNED)
-            readings.append(_Reading(crop, sheet, marks, framed, problem))
-        return readings
+    def _read(self, crops: Sequence[Image], clean: bool = True) -> list[Reading]:
+        return read(crops, self._models["cleaner"] if clean else None)
 
-    def _describe(self, readings: Sequence[_Reading]) -> list[Features]:
+    def _describe(self, readings: Sequence[Reading]) -> list[Features]:
         inputs = [self._verifier_input(reading) for reading in readings if not reading.problem]
         cells = iter(self._models["verifier"].run(image=np.stack(inputs))[0] if inputs else ())
         described = []
@@ -191,7 +167,7 @@ class Verifier:
             )
         return described
 
-    def _verifier_input(self, reading: _Reading) -> np.ndarray:
+    def _verifier_input(self, reading: Reading) -> np.ndarray:
         if self.manifest.preprocessing == "frame":
             return reading.frame.layers
         height, width = map(int, self._models["verifier"].input_shape[1:3])

@@ -34,7 +34,7 @@ def train_cleaner(
 ) -> list[Losses]:
     """Writes `folder`/cleaner.onnx, going on from the models in `start` if given.
 
-    For the ablations, `warm_share=1` is the paired loss alone, and `warm_share=0, paired=False` CycleGAN alone.
+    `warm_share=1` is the paired loss alone, and `warm_share=0, paired=False` CycleGAN alone.
     """
     cleaner = Cleaner()
     if start:

@@ -24,7 +24,7 @@ def _apart(here: torch.Tensor, there: torch.Tensor) -> torch.Tensor:
 def _one_way(
     ours: torch.Tensor, theirs: torch.Tensor, hands: torch.Tensor, names: torch.Tensor, apart: torch.Tensor
 ) -> torch.Tensor:
-    """How well each of our cells finds a partner: near its own place, and where its neighbours found theirs."""
+    """How well our cells find partners: near their own place, and where their neighbours found theirs."""
     ink, here, there = ours[..., INK], ours[..., PLACE].detach(), theirs[..., PLACE].detach()
     with torch.no_grad():
         named = (names - _ANYWHERE * apart).argmax(2)

@@ -8,7 +8,7 @@ from sigdesk.training.resnet import Block, ResNet18
 from sigdesk.vision.frame import HEIGHT, WIDTH
 
 CELLS = 160  # the most inked, of 9 x 22
-# A row's columns. The hand tells a forger from the writer; the name only tells other people's signatures apart.
+# A row's columns. The hand tells a forger from the writer; the name only tells one signer from another.
 HAND, NAME = slice(0, 128), slice(128, 192)
 INK, TRUST, PLACE = 192, 193, slice(194, 196)
 _STRIDE, _FEATURES = 16, 128 + 256

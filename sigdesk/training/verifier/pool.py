@@ -1,4 +1,4 @@
-"""The verifier's examples: each signature scanned and stamped in several ways, then cleaned and framed once."""
+"""The verifier's examples: each signature scanned and stamped in several ways, then cleaned and framed."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from sigdesk.samples.scanning import press, stamp_colour
 from sigdesk.training import clutter
 from sigdesk.training.cleaner.networks import Cleaner
 from sigdesk.training.loop import DEVICE, in_worker, mixed_precision, spare_cores
-from sigdesk.training.material import Material, Writer
+from sigdesk.training.material import Material
 from sigdesk.training.scenes import ORDER, SPECIMEN, make_scene
 from sigdesk.vision.frame import HEIGHT, WIDTH, frame
 from sigdesk.vision.image import Image, to_rgb

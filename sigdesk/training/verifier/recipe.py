@@ -1,4 +1,4 @@
-"""Trains the verifier through the matching score itself, on the cleaner's output, and the comparer with it."""
+"""Trains the verifier and the comparer on the cleaner's output, through the matching score itself."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -37,7 +37,7 @@ def train_verifier(
     start: Path | None = None,
     settings: Settings | None = None,
 ) -> list[Losses]:
-    """Writes verifier.onnx and comparer.onnx beside `folder`'s cleaner, going on from those in `start` if given."""
+    """Writes verifier.onnx and comparer.onnx beside `folder`'s cleaner, going on from `start`'s."""
     settings = settings or Settings()
     pool = build_pool(material, _load_cleaner(folder), settings.ways, schedule.seed)
     return _learn(pool, folder, schedule, start, settings)

@@ -1,0 +1,38 @@
+"""A reading: everything made of one crop before it is described."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sigdesk.vision.cleaning import Marks, lift, mark
+from sigdesk.vision.frame import Frame, frame
+from sigdesk.vision.image import Image, checked
+from sigdesk.vision.ink import Sheet, lay_out
+from sigdesk.vision.runtime import Model
+from sigdesk.vision.screening import problem_with
+
+
+@dataclass(frozen=True)
+class Reading:
+    crop: Image
+    sheet: Sheet
+    marks: Marks | None  # None where the cleaner was skipped
+    frame: Frame
+    problem: str | None  # why it is no signature: a key of REASONS
+
+    @property
+    def cleaned(self) -> Image:
+        return lift(self.crop, self.sheet, self.marks) if self.marks and self.crop.size else self.crop
+
+
+def read(crops: Sequence[Image], cleaner: Model | None) -> list[Reading]:
+    crops = [checked(crop) for crop in crops]
+    sheets = [lay_out(crop if crop.size else np.zeros((1, 1), np.uint8)) for crop in crops]
+    marked = mark(cleaner, sheets) if cleaner else [None] * len(sheets)
+    readings = []
+    for crop, sheet, marks in zip(crops, sheets, marked, strict=True):
+        framed = frame(sheet, marks.maps if marks else None)
+        problem = problem_with(sheet, framed, marks.signed if marks else 1)
+        readings.append(Reading(crop, sheet, marks, framed, problem))
+    return readings

@@ -1,0 +1,64 @@
+"""The cleaner's and the verifier's recipes learn, and their ONNX files compute what torch does."""
+
+import itertools
+import shutil
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from sigdesk.paths import MODELS  # noqa: E402
+from sigdesk.training.cleaner import recipe as cleaner_recipe  # noqa: E402
+from sigdesk.training.cleaner.batches import with_unpaired  # noqa: E402
+from sigdesk.training.cleaner.networks import Cleaner  # noqa: E402
+from sigdesk.training.export import load_weights  # noqa: E402
+from sigdesk.training.loop import Schedule  # noqa: E402
+from sigdesk.training.material import generated_material  # noqa: E402
+from sigdesk.training.verifier.comparer import Comparer  # noqa: E402
+from sigdesk.training.verifier.describer import Describer  # noqa: E402
+from sigdesk.training.verifier.recipe import Settings, train_verifier  # noqa: E402
+from sigdesk.vision.frame import HEIGHT, WIDTH  # noqa: E402
+from sigdesk.vision.runtime import Model  # noqa: E402
+
+
+@pytest.fixture(scope="module")
+def material():
+    return generated_material(2)
+
+
+def both_ways(network, path, **inputs):
+    load_weights(network, path)
+    with torch.no_grad():
+        ours = network.eval()(*map(torch.from_numpy, inputs.values()))
+    return ours, Model(path.stem, path.read_bytes(), gpu=False).run(**inputs)
+
+
+def test_the_cleaner(material, tmp_path, monkeypatch):
+    whole = next(with_unpaired(material, 2, np.random.default_rng(0)))
+    batch = {key: torch.from_numpy(value) for key, value in whole.items()}
+    batch.update({key: batch[key][:, 32:96, 96:224] for key in ("sheets", "clean", "stamped")})
+    batch["layers"] = batch["layers"][:, :, 32:96, 96:224]
+    monkeypatch.setattr(cleaner_recipe, "stream", lambda *_: itertools.repeat(batch))
+    torch.manual_seed(0)
+    history = cleaner_recipe.train_cleaner(material, tmp_path, Schedule(12), warm_share=0.75)
+    assert history[8]["paired"] < 0.8 * history[0]["paired"]
+    assert np.isfinite([history[-1][loss] for loss in ("adversarial", "cycle", "discriminators")]).all()
+    (maps, signed), ran = both_ways(Cleaner(), tmp_path / "cleaner.onnx", darkness=whole["sheets"])
+    np.testing.assert_allclose(maps.int(), ran[0], atol=1)
+    np.testing.assert_allclose(signed, ran[1], atol=1e-4)
+
+
+def test_the_verifier(material, tmp_path):
+    shutil.copy(MODELS / "cleaner.onnx", tmp_path)
+    history = train_verifier(material, tmp_path, Schedule(4), settings=Settings(episodes=2, imagenet=None))
+    assert history[-1]["name"] < history[0]["name"]
+    frames = np.random.default_rng(0).integers(0, 255, (4, 2, HEIGHT, WIDTH), np.uint8)
+    cells, (ran,) = both_ways(Describer(), tmp_path / "verifier.onnx", image=frames)
+    np.testing.assert_allclose(cells.sum(1), ran.sum(1), atol=1e-2)
+    inputs = {"cells": ran.astype(np.float16), "proportions": np.full((4, 3), 0.1, np.float32)}
+    pairs = np.array(list(itertools.combinations(range(4), 2)))
+    for ours, theirs in zip(
+        *both_ways(Comparer(), tmp_path / "comparer.onnx", **inputs, pairs=pairs), strict=True
+    ):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
