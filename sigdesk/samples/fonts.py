@@ -22,5 +22,5 @@ def sample_font(
     which: str | np.random.Generator, size: int, files: Sequence[Path] = FONT_FILES
 ) -> ImageFont.FreeTypeFont:
     """By name (sans, sans-bold, condensed-bold, serif, serif-bold, mono), or drawn at random from `files`."""
-    file = FOLDER / f"{which}.ttf" if isinstance(which, str) else files[which.integers(len(files))]
+    file = FOLDER / f"{which}.ttf" if isinstance(which, str) else files[int(which.integers(len(files)))]
     return load_font(file, size)

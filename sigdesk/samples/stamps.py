@@ -15,7 +15,7 @@ _CYRILLIC = ("бвгджзклмнпрстфхцчшщ", "аеиоуыяю")
 _OFFICES = ("Accounts", "Finance Department", "Head Office", "Treasury", "Authorised Signatory")
 
 
-def made_up_words(rng: np.random.Generator, count: int, cyrillic: bool = False) -> str:
+def made_up_words(rng: np.random.Generator, count: int | np.integer, cyrillic: bool = False) -> str:
     """Word-like nonsense with a few numbers, so that no model learns a vocabulary."""
     consonants, vowels = _CYRILLIC if cyrillic else _LATIN
     words = []
@@ -71,7 +71,7 @@ def _text(lines: list[str], font: ImageFont.FreeTypeFont, rng: np.random.Generat
 
 def _boxed(lines: list[str], font: ImageFont.FreeTypeFont, rng: np.random.Generator) -> np.ndarray:
     text = _text(lines, font, rng)
-    rows, row_height, rule = rng.integers(0, 4), int(rng.integers(36, 70)), int(rng.integers(2, 6))
+    rows, row_height, rule = (int(rng.integers(*span)) for span in ((0, 4), (36, 70), (2, 6)))
     ink = np.pad(text, ((18, 18 + rows * row_height), (22, 22)))
     height, width = ink.shape
     cv2.rectangle(ink, (4, 4), (width - 5, height - 5), 1, rule)

@@ -22,7 +22,8 @@ from sigdesk.training.loop import spare_cores
 from sigdesk.vision.image import Image, resize, to_grey
 from sigdesk.vision.ink import extract_ink
 
-Given, Made = TypeVar("Given"), TypeVar("Made")
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 _GENERATED_SHARE = 0.15  # of the signatures that the cleaner sees
 
 

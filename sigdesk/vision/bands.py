@@ -48,4 +48,5 @@ class Calibration:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Calibration":
         thresholds = {name: Thresholds(**stored["thresholds"][name]) for name in CONDITIONS}
-        return cls(**{**stored, "thresholds": thresholds})
+        equal_error = {kind: float(stored["equal_error"][kind]) for kind in ("other", "forged")}
+        return cls(**{**stored, "thresholds": thresholds, "equal_error": equal_error})

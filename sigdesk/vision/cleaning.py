@@ -26,7 +26,7 @@ def mark(cleaner: Model, sheets: Sequence[Sheet]) -> list[Marks]:
     by_shape = defaultdict(list)
     for place, sheet in enumerate(sheets):
         by_shape[sheet.darkness.shape].append(place)
-    marks = {}
+    marks: dict[int, Marks] = {}
     for places in by_shape.values():
         maps, signed = cleaner.run(darkness=np.stack([sheets[place].darkness for place in places]))
         marks.update(zip(places, map(Marks, maps, signed.tolist()), strict=True))

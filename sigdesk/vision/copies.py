@@ -5,8 +5,8 @@ import numpy as np
 
 from sigdesk.vision.features import Features
 
-# Chosen on val writers, between the closest second signings (0.5, generated ones 0.6) and faxed copies (0.8).
-_COPY_FIT = 0.68
+# Chosen on val writers, between the closest second signings (0.5, generated ones 0.7) and faxed copies (0.8).
+_COPY_FIT = 0.74
 _WORTH_A_CLOSE_LOOK = 0.8  # the coarse correlation
 
 
@@ -41,8 +41,11 @@ def _refine(
     )
     units = np.array([1, 1, shrink], np.float32)
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
+    everywhere = np.ones(fixed.shape, np.uint8)
     try:
-        likeness, found = cv2.findTransformECC(fixed, moving, warp / units, cv2.MOTION_AFFINE, stop, None, 1)
+        likeness, found = cv2.findTransformECC(
+            fixed, moving, warp / units, cv2.MOTION_AFFINE, stop, everywhere, 1
+        )
     except cv2.error:  # the two have too little in common to converge
         return warp, 0.0
     return found * units, likeness

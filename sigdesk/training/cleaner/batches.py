@@ -16,7 +16,7 @@ _UNSIGNED = 0.07
 
 def batches(material: Material, size: int, rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:
     """All the sheets of a batch have one shape."""
-    waiting = defaultdict(list)
+    waiting: dict[tuple[int, ...], list] = defaultdict(list)
     while True:
         ink = None if rng.random() < _UNSIGNED else material.any_signature(rng)
         scene = make_scene(ink, material, CLUTTERED, rng)

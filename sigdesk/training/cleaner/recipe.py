@@ -126,7 +126,7 @@ def _with_found_pens(material: Material, cleaner: Cleaner) -> Material:
 def _cycle_gan(cleaner: Cleaner, material: Material, schedule: Schedule, paired: bool) -> list[Losses]:
     stamper = Stamper().to(DEVICE)
     judges = torch.nn.ModuleDict({"clean": discriminator(), "stamped": discriminator()}).to(DEVICE)
-    groups = [
+    groups: list[dict] = [
         {"params": cleaner.parameters(), "lr": 2e-4 if cleaner.training else 5e-5},
         {"params": stamper.parameters()},
     ]

@@ -63,7 +63,10 @@ def _learn(
         if settings.imagenet:
             describer.resnet.load_imagenet(settings.imagenet)
         describer.whiten(pool.frames[:: len(pool.frames) // 500 + 1])
-    groups = [{"params": describer.parameters()}, {"params": comparer.parameters(), "lr": 8 * settings.rate}]
+    groups: list[dict] = [
+        {"params": describer.parameters()},
+        {"params": comparer.parameters(), "lr": 8 * settings.rate},
+    ]
     optimiser = torch.optim.AdamW(groups, settings.rate)
 
     def step(batch: tuple[np.ndarray, np.ndarray]) -> dict[str, torch.Tensor]:
