@@ -46,7 +46,7 @@ def evaluate(
         "control": lambda: control_figures(trials, scorer),
         "drift": lambda: drift_figures(trials, scorer),
     }
-    measured = {"protocols": rates} | {part: {} for part in checks}
+    measured: Figures = {"protocols": rates} | {part: {} for part in checks}
     for part, check in checks.items():
         if part in parts:
             progress(part)

@@ -1,6 +1,6 @@
 """Makes comparisons from labelled signatures, and scores them, describing each image once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -15,6 +15,8 @@ from sigdesk.vision.verifier import Result, Verifier
 SPECIMENS = 3
 OTHERS = 32  # comparisons with other people, for each genuine signature
 _BATCH = 32
+
+Specimens = tuple[Signature, ...]
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Trials:
         together = {writer: [specimens] for writer, specimens in self.specimens.items() if len(specimens) > 1}
         return [] if self.labels.pairs else self._against(together)
 
-    def _against(self, references: dict[str, list[tuple[Signature, ...]]]) -> list[Trial]:
+    def _against(self, references: Mapping[str, Sequence[Specimens]]) -> list[Trial]:
         enrolled = {specimen.original for specimens in self.specimens.values() for specimen in specimens}
         writers = list(references)
         seeds: dict[Path, int] = {}
@@ -63,7 +65,7 @@ class Trials:
         return trials
 
 
-def specimens_among(signatures: Sequence[Signature]) -> tuple[Signature, ...]:
+def specimens_among(signatures: Sequence[Signature]) -> Specimens:
     """One writer's: those so marked, or the first unstamped genuine ones, leaving one to question."""
     if marked := tuple(signature for signature in signatures if signature.kind == "specimen"):
         return marked
@@ -86,12 +88,10 @@ def thinned(signatures: Sequence[Signature], each: int) -> list[Signature]:
     return kept
 
 
-def _deal(
-    hands: list[list[tuple[Signature, ...]]], rng: np.random.Generator
-) -> Iterable[tuple[Signature, ...]]:
+def _deal(hands: list[Sequence[Specimens]], rng: np.random.Generator) -> Iterable[Specimens]:
     """One from each writer before a second from any."""
     starts = rng.integers(SPECIMENS, size=len(hands))
-    turned = (hand[start:] + hand[:start] for hand, start in zip(hands, starts, strict=True))
+    turned = ([*hand[start:], *hand[:start]] for hand, start in zip(hands, starts, strict=True))
     return (reference for row in zip_longest(*turned) for reference in row if reference)
 
 

@@ -65,7 +65,7 @@ def _det(group: dict[str, list[Scored]], axes: "Axes", theme: Theme) -> None:
 
 def _histogram(scored: Sequence[Scored], axes: "Axes", theme: Theme) -> None:
     scores = as_array(one.result.score for one in scored)
-    edges = np.histogram_bin_edges(scores[scores > LOWEST], 40)
+    edges = np.histogram_bin_edges(scores[scores > LOWEST], 40).tolist()
     for truth, colour in zip(TRUTHS, (theme.good, theme.bad, theme.other), strict=True):
         if len(part := scores[[one.trial.truth == truth for one in scored]].clip(edges[0])):
             weights = np.full(len(part), 100 / len(part))

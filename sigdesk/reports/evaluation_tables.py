@@ -127,7 +127,9 @@ def training_tables(results: Figures) -> Iterator[FigureTable]:
             ],
         )
     if "accuracy" in results:
-        chosen = ", ".join(f"{name} {value:g}" for name, value in results.get("chosen", {}).items())
+        chosen = ", ".join(
+            f"{name.replace('_', ' ')} {value:g}" for name, value in results.get("chosen", {}).items()
+        )
         row = with_interval(results["accuracy"], results["interval"]), number(results["f1"], 3)
         yield FigureTable(
             f"On {results['pairs']:,} pairs of the test writers",

@@ -44,5 +44,5 @@ def _change(before: Sequence[Scored], after: Sequence[Scored]) -> Figures:
 
     drawn = (w for w in resample([one.trial.writers for one in before]) if w[same].any() and w[~same].any())
     current, new = rates(np.ones(len(same)))
-    gains = (np.subtract(*rates(weights)) for weights in drawn)
+    gains = (old - young for old, young in map(rates, drawn))
     return {"count": len(same), "current_eer": current, "new_eer": new, "gain_interval": interval(gains)}

@@ -46,7 +46,7 @@ def augmented(crop: Image, rng: np.random.Generator) -> Image:
     if rng.random() < 0.4:
         crop = cv2.erode(crop, np.ones((rng.integers(2, 4),) * 2, np.uint8))
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 4), 1)
-    places = cv2.transform(np.dstack(np.mgrid[:height, :width][::-1]).astype(np.float32), turn)
+    places = cv2.transform(np.dstack(np.meshgrid(range(width), range(height))).astype(np.float32), turn)
     places += resize(rng.normal(0, 0.012 * width, (3, 5, 2)).astype(np.float32), width, height)
     paper = np.median(to_rgb(crop), axis=(0, 1)).tolist()
     return cv2.remap(crop, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderValue=paper)
@@ -65,7 +65,7 @@ def train_classifier(
     """Writes verifier.onnx and response-maps.png. With no `imagenet` weights, it starts from chance."""
     torch.manual_seed(schedule.seed)
     images, labels, held_out = _examples(material, size, clean, np.random.default_rng(schedule.seed))
-    network = kind(int(labels.max()) + 1, size.shape, invert)  # type: ignore[call-arg]
+    network = kind(int(labels.max()) + 1, size.shape, invert)
     if imagenet:
         network.load_imagenet(published_weights(imagenet))
     network.to(DEVICE).eval()
@@ -90,7 +90,7 @@ def train_classifier(
 
     epoch = Validation(error, every=max(len(training) // kind.BATCH, 1))
     batches = partial(shuffled, len(training), kind.BATCH)
-    parts = {"network": network, "optimiser": optimiser}
+    parts: dict = {"network": network, "optimiser": optimiser}
     history = fit(kind.__name__.lower(), parts, batches, step, schedule, epoch)
     export(network.eval(), {"image": images[:1]}, ["cells"], folder / "verifier.onnx")
     shown = images[held_out][:: int(held_out.sum()) // 3 + 1].numpy()

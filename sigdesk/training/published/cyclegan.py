@@ -126,7 +126,7 @@ def train_cyclegan(
 
     crops = {"stamped": stamped, "clean": clean}
     domains = {name: [lay_out(crop).darkness for crop in given] for name, given in crops.items()}
-    parts = {"into": into, "judges": judges, "generators": generators, "discriminators": discriminators}
+    parts: dict = {"into": into, "judges": judges, "generators": generators, "discriminators": discriminators}
     history = fit("cyclegan", parts, partial(stream, partial(_patches, domains, size)), step, schedule)
     cleaner = AsCleaner(into["clean"], size.shrink).eval()
     sheets = {"darkness": torch.zeros(1, *SHAPES[0], 3, dtype=torch.uint8)}

@@ -43,7 +43,8 @@ class Embedder(nn.Module):
 
 
 def _cosines(embeddings: torch.Tensor, pairs: Pairs) -> torch.Tensor:
-    return functional.cosine_similarity(*embeddings[pairs.places].unbind(1))
+    first, second = embeddings[pairs.places].unbind(1)
+    return functional.cosine_similarity(first, second)
 
 
 def _learn(
