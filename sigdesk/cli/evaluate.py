@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("labels", type=Path, help="an index (file, writer, kind) or a pair list (a, b, same), CSV or XLSX")
     add("--split", help="only the rows of this split, such as val")
-    add("--set", help="only the rows of this data set, such as cedar")
+    add("--set", nargs="+", default=(), help="only the rows of these data sets, such as cedar")
     add(
         "--models",
         type=Path,
@@ -88,7 +88,7 @@ def _labels(arguments: argparse.Namespace) -> "Labels":
     from sigdesk.evaluation.labels import read_labels
     from sigdesk.evaluation.trials import thinned
 
-    labels = read_labels(arguments.labels, arguments.split, arguments.set)
+    labels = read_labels(arguments.labels, arguments.split, *arguments.set)
     if labels.pairs and (arguments.each or arguments.compose):
         raise SigdeskError(f"--each and --compose need an index, and {labels.path.name} is a pair list")
     return (

@@ -67,7 +67,7 @@ class Labels:
     pairs: list[Trial]  # empty for an index
 
 
-def read_labels(path: Path, split: str | None = None, dataset: str | None = None) -> Labels:
+def read_labels(path: Path, split: str | None = None, *datasets: str) -> Labels:
     """An index (file, writer) or a pair list (a, b, same); docs/evaluation.md has the optional columns."""
     known = _INDEX | _PAIRS | _DETAILS
     paired = len(read_table(path, (), known).columns & _PAIRS.keys()) > 1
@@ -75,9 +75,10 @@ def read_labels(path: Path, split: str | None = None, dataset: str | None = None
     rows = table.rows
     if not rows:
         raise TableError(f"{path.name} has no rows")
-    for name, wanted, of_row in ("split", split, _split), ("data set", dataset, _dataset):
-        if wanted and not (rows := [row for row in rows if of_row(row) == wanted.casefold()]):
-            raise TableError(f"{path.name} has no rows in the {name} {wanted!r}")
+    for name, wanted, of_row in ("split", [split] if split else [], _split), ("data set", datasets, _dataset):
+        if absent := [one for one in wanted if one.casefold() not in map(of_row, rows)]:
+            raise TableError(f"{path.name} has no rows in the {name} {absent[0]!r}")
+        rows = [row for row in rows if not wanted or of_row(row) in map(str.casefold, wanted)]
     if paired:
         pairs = _pairs(rows)
         return Labels(
@@ -86,8 +87,8 @@ def read_labels(path: Path, split: str | None = None, dataset: str | None = None
     return Labels(path, _index(rows, "kind" in table.columns), [])
 
 
-def read_index(path: Path, split: str | None = None, dataset: str | None = None) -> list[Signature]:
-    labels = read_labels(path, split, dataset)
+def read_index(path: Path, split: str | None = None, *datasets: str) -> list[Signature]:
+    labels = read_labels(path, split, *datasets)
     if labels.pairs:
         raise EvaluationError(f"{path.name} is a pair list, and this needs an index, with file and writer")
     return labels.signatures

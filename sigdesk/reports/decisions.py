@@ -94,7 +94,12 @@ def export_decisions(
             count = write(draft, columns, rows)
         with draft.open("rb") as written:
             digest = hashlib.file_digest(written, "sha256").hexdigest()
-        facts: dict[str, Any] = {"count": count, "sha256": digest, "pseudonymised": pseudonymised, "as_of_entry": read_at.seq}
+        facts: dict[str, Any] = {
+            "count": count,
+            "sha256": digest,
+            "pseudonymised": pseudonymised,
+            "as_of_entry": read_at.seq,
+        }
         filters = _filters(wanted)
         without_text = filters | ({"text": "(withheld)"} if wanted.text else {})
         head = desk.log_export("decisions", filters=without_text, **facts)

@@ -111,7 +111,7 @@ def _signature_index(job: Job) -> Path:
 
 def _splits(job: Job, reduced_shape: tuple[int, int], reduced_sample: int | None) -> pairs.Splits:
     shape, sample = (reduced_shape, reduced_sample) if job.reduced else (pairs.PAPER_SHAPE, None)
-    signatures = read_index(_signature_index(job), dataset=job.set)
+    signatures = read_index(_signature_index(job), None, job.set)
     return pairs.load_splits(signatures, shape, _PREPROCESSING[job.shade], sample, job.seed)
 
 
