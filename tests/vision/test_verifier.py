@@ -152,5 +152,6 @@ def test_a_callers_mistakes_are_named(verifier, specimens):
 
 
 def test_scoring_needs_neither_qt_nor_torch():
-    program = "import sys, sigdesk; sigdesk.Verifier().warm_up(); sys.exit(len({'torch', 'PySide6'} & {*sys.modules}))"
+    program = "import sys, sigdesk; sigdesk.Verifier().warm_up(); "
+    program += "sys.exit('torch' in sys.modules or 'PySide6' in sys.modules)"
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -46,6 +46,8 @@ def _answer(dialog: QDialog, read: Callable[[int], T]) -> Pending[T]:
     answer: Answer[T] = Answer()
 
     def finish(result: int) -> None:
+        if parent := dialog.parentWidget():
+            parent.activateWindow()  # a remote display with no window manager would leave the keys nowhere
         if not answer.done():
             answer.set_result(read(result))
         dialog.deleteLater()
