@@ -67,19 +67,21 @@ def open_window(
     """The window, showing and at work. Its threads and processes end with the block."""
     create_application()
     _share_one_heap()
+    sys.setswitchinterval(0.001)  # a busy thread gives way to the window's sooner
     session = Session(desk, renderer)
     window = MainWindow(session)
     try:
         window.start(files)
+        gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
         yield window
     finally:
+        gc.unfreeze()
         window.close()
         session.close()
         window.deleteLater()
 
 
 def run(location: str | None, files: Sequence[Path], renderer: Renderer) -> int:
-    sys.setswitchinterval(0.001)  # a busy thread gives way to the window's sooner
     with _open_desk(location) as desk, open_window(desk, files, renderer) as window:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: QApplication.exit())
@@ -88,7 +90,6 @@ def run(location: str | None, files: Sequence[Path], renderer: Renderer) -> int:
         QTimer.singleShot(
             2000, lambda: window.session.background(lambda _: import_module("sigdesk.ui.inbox"))
         )
-        gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
         return QApplication.exec()
 
 
