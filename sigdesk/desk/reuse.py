@@ -3,10 +3,12 @@
 Telling a copy takes milliseconds a pair, so tiny sketches of the ink first pick the few worth that.
 """
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sigdesk.store.errors import StoreError
 from sigdesk.store.table import Row
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import decode_png, resize
@@ -52,4 +54,10 @@ def _features(desk: "Desk", candidate: Row) -> Features | None:
         return None
     if row["features_model"] == desk.verifier.features_version:
         return Features.from_bytes(row["features"])
-    return desk.verifier.describe_many([decode_png(row["raw"])])[0]
+    features = desk.verifier.describe(decode_png(row["raw"]))
+    with suppress(StoreError), desk.store.transaction() as tx:  # a full disk only costs time
+        tx.execute(
+            "UPDATE prepared_signatures SET features = ?, features_model = ? WHERE id = ?",
+            (features.to_bytes(), features.version, row["id"]),
+        )
+    return features

@@ -1,6 +1,5 @@
 """Prepares orders ahead in a process of low priority, so that the window always comes first."""
 
-import ctypes
 import multiprocessing
 import os
 import signal
@@ -16,6 +15,7 @@ from typing import NoReturn, Self
 import psutil
 
 from sigdesk.errors import SigdeskError
+from sigdesk.heap import hand_back_memory
 
 IDLE_SECONDS = 0.3
 RETRY_SECONDS = 5.0
@@ -116,7 +116,7 @@ def _work(parent: Connection, location: str, ocr: bool) -> None:
 
     def step() -> object:
         if order := preparer.prepare_next():
-            _hand_back_memory()
+            hand_back_memory()
         return order
 
     def report(problem: str) -> None:
@@ -126,9 +126,3 @@ def _work(parent: Connection, location: str, ocr: bool) -> None:
     report("")
     threading.Thread(target=end_with_parent, daemon=True).start()
     keep_working(step, report, IDLE_SECONDS)
-
-
-def _hand_back_memory() -> None:
-    """The C library on Linux would keep over 100 MB that OCR has freed."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

@@ -1,6 +1,5 @@
 """Starts Qt and opens the window on a desk."""
 
-import ctypes
 import gc
 import os
 import signal
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import QApplication
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
+from sigdesk.heap import share_one_heap
 from sigdesk.paths import RESOURCES
 from sigdesk.ui import theme
 from sigdesk.ui.main_window import MainWindow
@@ -29,7 +29,6 @@ from sigdesk.ui.widgets.dialogs import Dialog, sentence
 from sigdesk.ui.words import translate
 
 UNSCALED_4K = 2000  # a screen's height
-_M_ARENA_MAX = -8
 
 
 def create_application() -> QApplication:
@@ -66,7 +65,7 @@ def open_window(
 ) -> Iterator[MainWindow]:
     """The window, showing and at work. Its threads and processes end with the block."""
     create_application()
-    _share_one_heap()
+    share_one_heap()
     sys.setswitchinterval(0.001)  # a busy thread gives way to the window's sooner
     session = Session(desk, renderer)
     window = MainWindow(session)
@@ -104,12 +103,6 @@ def _open_desk(location: str | None) -> Desk:
             dialog.set_body(Label(sentence(error), wrap=True))
             dialog.exec()
         raise
-
-
-def _share_one_heap() -> None:
-    """glibc would keep a heap for each thread, each as large as the largest page that it ever held."""
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
-        tune(_M_ARENA_MAX, 1)
 
 
 def _report_fault(session: Session, kind: type, error: BaseException, _: object) -> None:

@@ -10,6 +10,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.queue import Counts
 from sigdesk.desk.roles import Permission
 from sigdesk.documents.renderer import Renderer
+from sigdesk.heap import hand_back_memory
 from sigdesk.intake.background import BackgroundPreparer
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.work import Pending, Tasks
@@ -44,6 +45,7 @@ class Session(QObject):
         self._tasks = Tasks(self, self.report)
         self._pulse = QTimer(self, interval=PULSE_MS)
         self._pulse.timeout.connect(self.recount)
+        self._pulse.timeout.connect(lambda: self._submit("ahead", hand_back_memory))
         self._pulse.start()
         self.recount()
 

@@ -13,6 +13,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # only heeded before the import
 import onnxruntime
 
 from sigdesk.errors import ModelError
+from sigdesk.heap import hand_back_memory
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 # TF32 would move scores in the third decimal, and a search for the best kernel takes seconds for each shape.
@@ -90,6 +91,7 @@ class Model:
                     obstacle = self._try_cuda()
                 if obstacle is not None:
                     self._use_cpu(obstacle)
+                hand_back_memory()
             return self._session
 
     def _try_cuda(self) -> str | None:
