@@ -12,7 +12,7 @@ def share_one_heap() -> None:
 
 
 def hand_back_memory() -> None:
-    """Loading a model, drawing a page and OCR each free tens of megabytes."""
+    """Loading a model, showing a page and OCR each free tens of megabytes."""
     _call("malloc_trim", 0)
 
 

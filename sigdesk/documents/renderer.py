@@ -16,9 +16,7 @@ from sigdesk.documents.document import Document, Phrase, naming
 from sigdesk.documents.opening import Source, name_of, open_document, read_file
 from sigdesk.documents.pictures import first_tiff_page
 from sigdesk.errors import DocumentError
-from sigdesk.heap import hand_back_memory
 
-_IDLE_SECONDS = 0.1
 _KEPT_OPEN = 4
 _START_SECONDS = 120
 
@@ -154,8 +152,6 @@ def _serve(connection: Connection) -> None:
             request = connection.recv()
             connection.send(_peek(request) if isinstance(request, Path) else _answer(documents, *request))
             del request  # it may hold a whole file
-            if not connection.poll(_IDLE_SECONDS):
-                hand_back_memory()
 
 
 def _peek(path: Path) -> np.ndarray | None:
