@@ -23,7 +23,7 @@ def photocopied(ink: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Copies of copies: strokes swell into blobs or break up, and their edges turn ragged."""
     height, width = ink.shape
     spread = cv2.GaussianBlur(ink, (0, 0), np.exp(rng.uniform(-0.4, 1.05)))
-    spread = spread / max(float(spread.max()), 0.05)
+    spread = spread * np.float32(1 / max(float(spread.max()), 0.05))
     grain, toner = (
         resize(rng.standard_normal((height // size + 1, width // size + 1), np.float32), width, height)
         for size in (int(rng.integers(2, 5)), int(rng.integers(8, 40)))
