@@ -1,0 +1,29 @@
+"""Every sentence that the window can show passes through `tr`, in whichever package it is written.
+
+The catalogue is named in the environment, so worker processes speak the same language.
+"""
+
+import os
+from functools import cache
+from gettext import GNUTranslations, NullTranslations
+from pathlib import Path
+
+from sigdesk.errors import SigdeskError
+
+VARIABLE = "SIGDESK_TRANSLATION"
+
+
+@cache
+def catalogue() -> NullTranslations:
+    if not (path := os.environ.get(VARIABLE)):
+        return NullTranslations()
+    try:
+        with Path(path).open("rb") as file:
+            return GNUTranslations(file)
+    except Exception as error:  # gettext raises whatever a damaged file happens to cause
+        raise SigdeskError(f"{VARIABLE} must name a .mo file made by msgfmt: {path} ({error})") from error
+
+
+def tr(text: str, meaning: str = "") -> str:
+    """Takes literals only, for xgettext to find. `meaning` tells apart two uses of one English word."""
+    return catalogue().pgettext(meaning, text) if meaning else catalogue().gettext(text)
