@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QLocale, QSettings, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QSettings, QTimer, QTranslator
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -20,13 +20,12 @@ from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
 from sigdesk.heap import share_one_heap
-from sigdesk.paths import RESOURCES
+from sigdesk.language import catalogue, tr
 from sigdesk.ui import theme
 from sigdesk.ui.main_window import MainWindow
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import Label
 from sigdesk.ui.widgets.dialogs import Dialog, sentence
-from sigdesk.ui.words import translate
 
 UNSCALED_4K = 2000  # a screen's height
 
@@ -41,12 +40,20 @@ def create_application() -> QApplication:
         application.setWindowIcon(QIcon(str(theme.ICONS / "app.svg")))
         application.setStyle("Fusion")
         application.setFont(theme.load_font())
-        translator = QTranslator(application)
-        if translator.load(QLocale(), "sigdesk", "_", str(RESOURCES / "translations")):
-            application.installTranslator(translator)
+        _translate_qt(application)
         theme.apply()
         application.styleHints().colorSchemeChanged.connect(lambda: theme.apply())
     return application
+
+
+def _translate_qt(application: QApplication) -> None:
+    """Qt has its own catalogues, for the file dialogs and the names of keys."""
+    translator, folder = (
+        QTranslator(application),
+        QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath),
+    )
+    if (language := catalogue().info().get("language")) and translator.load(f"qtbase_{language}", folder):
+        application.installTranslator(translator)
 
 
 def _new_application() -> QApplication:
@@ -99,7 +106,7 @@ def _open_desk(location: str | None) -> Desk:
     except SigdeskError as error:
         if sys.stderr is None or (getattr(sys, "frozen", False) and not sys.stderr.isatty()):
             create_application()
-            dialog = Dialog(None, translate("app", "The desk cannot be opened"))
+            dialog = Dialog(None, tr("The desk cannot be opened"))
             dialog.set_body(Label(sentence(error), wrap=True))
             dialog.exec()
         raise
@@ -108,5 +115,5 @@ def _open_desk(location: str | None) -> Desk:
 def _report_fault(session: Session, kind: type, error: BaseException, _: object) -> None:
     """Without this, a fault in a handler would leave only a key that does nothing."""
     traceback.print_exception(error)
-    words = translate("app", "That failed because of a fault in sigdesk ({}: {}).")
+    words = tr("That failed because of a fault in sigdesk ({}: {}).")
     session.report(SigdeskError(words.format(kind.__name__, error)))

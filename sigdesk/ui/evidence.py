@@ -8,6 +8,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.history import Decision
 from sigdesk.desk.signature import Signature
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.session import Session
@@ -48,8 +49,8 @@ class Evidence(QWidget):
         self.flags = Notice()
         commands.add(
             [
-                Action("next-signature", self.tr("Next signature"), "N", self._next_signature),
-                Action("next-specimen", self.tr("Next specimen"), "S", self.comparison.next_specimen),
+                Action("next-signature", tr("Next signature"), "N", self._next_signature),
+                Action("next-specimen", tr("Next specimen"), "S", self.comparison.next_specimen),
             ]
         )
         self._next = commands.button("next-signature")
@@ -64,7 +65,7 @@ class Evidence(QWidget):
         self.setLayout(layout)
 
     def show_decision(self, decision: Decision) -> None:
-        self.customer.setText(decision.customer_name or self.tr("No customer"))
+        self.customer.setText(decision.customer_name or tr("No customer"))
         amount = amount_text(decision.amount, decision.currency)
         self.details.setText(joined(decision.account, decision.reference, amount))
         if not self._blind:
@@ -80,11 +81,11 @@ class Evidence(QWidget):
         self.note.show_text(decision.note[:600])
         self.flags.show_text(" ".join(map(flag_sentence, decision.flags)))
         remarks = {
-            self.tr("needed a second person"): decision.pending,
-            self.tr("a correction"): decision.corrects,
-            self.tr("a later decision follows it"): decision.superseded,
+            tr("needed a second person"): decision.pending,
+            tr("a correction"): decision.corrects,
+            tr("a later decision follows it"): decision.superseded,
         }
-        took = self.tr("took {:.1f} s").format(decision.seconds)
+        took = tr("took {:.1f} s").format(decision.seconds)
         said = (words for words, holds in remarks.items() if holds)
         self.by.setText(joined(decision.operator, time_text(decision.at), took, *said))
 
@@ -94,7 +95,7 @@ class Evidence(QWidget):
             return [_Seen(one, desk.specimens.images(one.specimen_ids)) for one in signatures]
 
         self._seen = await self._session.desk(seen)
-        self._show_signature(self.tr("No signature was boxed, or it has been erased."))
+        self._show_signature(tr("No signature was boxed, or it has been erased."))
         renderer = self._session.renderer
         try:
             sheets = await self._session.background(
@@ -138,7 +139,7 @@ class Evidence(QWidget):
 
 class EvidenceDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, decision: Decision) -> None:
-        super().__init__(parent, self.tr("The decision, as it was seen"))
+        super().__init__(parent, tr("The decision, as it was seen"))
         self.commands = Actions(self)
         self.evidence = Evidence(session, self.commands)
         self.evidence.show_decision(decision)

@@ -10,9 +10,9 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.documents import SUFFIXES
+from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files
-from sigdesk.ui.words import translate
 from sigdesk.ui.work import Pending
 from sigdesk.vision.image import Image
 
@@ -28,7 +28,7 @@ class Arriving:
 
 def choose_documents(parent: QWidget, title: str, several: bool = True) -> Pending[list[Path]]:
     patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-    kinds = translate("files", "Documents and pictures ({});;All files (*)").format(patterns)
+    kinds = tr("Documents and pictures ({});;All files (*)").format(patterns)
     return choose_files(parent, title, kinds, several)
 
 
@@ -37,10 +37,10 @@ def dropped_files(event: QDropEvent) -> list[Path]:
 
 
 def ask_password(parent: QWidget, path: Path, again: bool) -> Pending[str | None]:
-    first = translate("files", "{} is protected. Enter its password.")
-    wrong = translate("files", "That is not the password of {}. Try again.")
+    first = tr("{} is protected. Enter its password.")
+    wrong = tr("That is not the password of {}. Try again.")
     text = (wrong if again else first).format(path.name)
-    return ask_text(parent, translate("files", "Password"), text, translate("files", "Open"), secret=True)
+    return ask_text(parent, tr("Password"), text, tr("Open"), secret=True)
 
 
 def watched_folder(session: Session) -> Path | None:

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from sigdesk.desk.history import Decision, HistoryFilter
 from sigdesk.desk.reasons import VERDICTS
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action
 from sigdesk.ui.evidence import EvidenceDialog
@@ -21,38 +22,34 @@ PAGE = 200
 class HistoryView(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.search = search_field(self.tr("Customer, account, reference or note"))
+        self.search = search_field(tr("Customer, account, reference or note"))
         self.search.setMinimumWidth(340)
         periods = {
-            None: self.tr("Any time"),
-            0: self.tr("Today"),
-            6: self.tr("Last 7 days"),
-            29: self.tr("Last 30 days"),
+            None: tr("Any time"),
+            0: tr("Today"),
+            6: tr("Last 7 days"),
+            29: tr("Last 30 days"),
         }
-        self.period = choice(self.tr("Period"), periods)
-        self.operator = choice(
-            self.tr("Operator"), {None: self.tr("Anyone's"), session.login: self.tr("Mine")}
-        )
+        self.period = choice(tr("Period"), periods)
+        self.operator = choice(tr("Operator"), {None: tr("Anyone's"), session.login: tr("Mine")})
         decisions = {one: decision_name(one) for one in VERDICTS}
-        self.decision = choice(self.tr("Decision"), {None: self.tr("Any decision")} | decisions)
-        self.band = choice(
-            self.tr("Band"), {None: self.tr("Any band")} | {one: band_name(one) for one in BANDS}
-        )
-        self.table = Table(self.tr("Decisions"), self._columns())
+        self.decision = choice(tr("Decision"), {None: tr("Any decision")} | decisions)
+        self.band = choice(tr("Band"), {None: tr("Any band")} | {one: band_name(one) for one in BANDS})
+        self.table = Table(tr("Decisions"), self._columns())
         self.table.steer_from(self.search)
         self.commands.add(
             [
-                Action("search", self.tr("Search"), "Ctrl+F", self.search.setFocus),
-                Action("open", self.tr("Open"), "", self._open, "signature"),
-                Action("correct", self.tr("Correct"), "Ctrl+R", self._correct, "undo-2"),
-                Action("export", self.tr("Export…"), "Ctrl+E", self._export, "download"),
+                Action("search", tr("Search"), "Ctrl+F", self.search.setFocus),
+                Action("open", tr("Open"), "", self._open, "signature"),
+                Action("correct", tr("Correct"), "Ctrl+R", self._correct, "undo-2"),
+                Action("export", tr("Export…"), "Ctrl+E", self._export, "download"),
             ]
         )
-        self.commands.hints.append((self.tr("Open the chosen decision"), [self.tr("Enter")]))
+        self.commands.hints.append((tr("Open the chosen decision"), [tr("Enter")]))
         self.commands.enable(session.may(Permission.EXPORT), "export")
         filters = [self.period, self.operator, self.decision, self.band]
         tools = [self.commands.button(id) for id in ("open", "correct", "export")]
-        self.set_body(self.tr("History"), [*tools], row(self.search, STRETCH, *filters), self.table)
+        self.set_body(tr("History"), [*tools], row(self.search, STRETCH, *filters), self.table)
         for changed in (self.search.textChanged, *(one.currentIndexChanged for one in filters)):
             changed.connect(lambda: self.tasks.start(self._load(), "load"))
         self.table.chosen.connect(self._open)
@@ -63,7 +60,7 @@ class HistoryView(Screen):
     def _columns(self) -> list[Column]:
         def outcome(one: Decision) -> str:
             return (
-                self.tr("{} (replaced)").format(decision_name(one.decision))
+                tr("{} (replaced)").format(decision_name(one.decision))
                 if one.superseded
                 else decision_name(one.decision)
             )
@@ -72,17 +69,15 @@ class HistoryView(Screen):
             return "muted" if one.superseded else theme.TONES[one.decision]
 
         return [
-            Column(self.tr("When"), lambda one: time_text(one.at), 138, lambda _: "muted"),
-            Column(self.tr("Order"), lambda one: one.reference or one.file_name, 150),
-            Column(self.tr("Customer"), lambda one: one.customer_name),
-            Column(self.tr("Amount"), lambda one: amount_text(one.amount, one.currency), 136, numeric=True),
-            Column(self.tr("Score"), lambda one: score_text(one.score), 60, numeric=True),
-            Column(self.tr("Band"), lambda one: band_name(one.band), 96, lambda one: theme.TONES[one.band]),
-            Column(self.tr("Decision"), outcome, 150, outcome_tone),
-            Column(
-                self.tr("Reason"), lambda one: joined(reason_name(one.reason), one.note), 0, lambda _: "muted"
-            ),
-            Column(self.tr("Operator"), lambda one: one.operator, 124, lambda _: "muted"),
+            Column(tr("When"), lambda one: time_text(one.at), 138, lambda _: "muted"),
+            Column(tr("Order"), lambda one: one.reference or one.file_name, 150),
+            Column(tr("Customer"), lambda one: one.customer_name),
+            Column(tr("Amount"), lambda one: amount_text(one.amount, one.currency), 136, numeric=True),
+            Column(tr("Score"), lambda one: score_text(one.score), 60, numeric=True),
+            Column(tr("Band"), lambda one: band_name(one.band), 96, lambda one: theme.TONES[one.band]),
+            Column(tr("Decision"), outcome, 150, outcome_tone),
+            Column(tr("Reason"), lambda one: joined(reason_name(one.reason), one.note), 0, lambda _: "muted"),
+            Column(tr("Operator"), lambda one: one.operator, 124, lambda _: "muted"),
         ]
 
     @property
@@ -106,7 +101,7 @@ class HistoryView(Screen):
         wanted = self.wanted
         found = await self.session.search(lambda desk: desk.history.search(wanted, PAGE, after))
         self.table.empty = (
-            self.tr("No decisions yet.") if wanted == HistoryFilter() else self.tr("No decision matches.")
+            tr("No decisions yet.") if wanted == HistoryFilter() else tr("No decision matches.")
         )
         (self.table.add_rows if after else self.table.set_rows)(found)
 

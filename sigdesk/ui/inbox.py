@@ -14,6 +14,7 @@ from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.inbox import Inbox, Outcome, order_files, source_of
 from sigdesk.intake.watching import POLL_SECONDS, FolderWatcher
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action
 from sigdesk.ui.files import Arriving, ask_password, choose_documents, remember_watched, watched_folder
 from sigdesk.ui.screen import Screen
@@ -40,13 +41,13 @@ class InboxView(Screen):
         self._poller.timeout.connect(self._poll)
         start = self.tasks.starter
         self.commands.add([
-            Action("add", self.tr("Add files…"), "A", start(self.choose_and_add, False), "file-plus"),
-            Action("watch", self.tr("Watch a folder…"), "W", start(self._choose_folder), "folder-sync"),
-            Action("unwatch", self.tr("Stop watching"), "Shift+W", partial(self.watch, None), "x"),
+            Action("add", tr("Add files…"), "A", start(self.choose_and_add, False), "file-plus"),
+            Action("watch", tr("Watch a folder…"), "W", start(self._choose_folder), "folder-sync"),
+            Action("unwatch", tr("Stop watching"), "Shift+W", partial(self.watch, None), "x"),
         ])  # fmt: skip
         self.commands.add([
-            Action("retry", self.tr("Try again"), "R", start(self._retry), "refresh-cw"),
-            Action("dismiss", self.tr("Take off the list"), "Del", start(self._dismiss), "trash-2"),
+            Action("retry", tr("Try again"), "R", start(self._retry), "refresh-cw"),
+            Action("dismiss", tr("Take off the list"), "Del", start(self._dismiss), "trash-2"),
         ])  # fmt: skip
         self._lay_out()
         self.arrivals.chosen.connect(lambda arrival: self.tasks.start(self._bring_up(arrival[1])))
@@ -58,38 +59,36 @@ class InboxView(Screen):
     def _lay_out(self) -> None:
         self.watching, self.problem = Line("", "muted"), Notice()
         self.adding, self.progress = Label("", "muted"), QProgressBar()
-        self.progress.setAccessibleName(self.tr("Files added"))
+        self.progress.setAccessibleName(tr("Files added"))
         self.progress.setFixedWidth(220)
         self.progress.hide()
         tones = {"queued": "good", "grew": "accent", "duplicate": "warn", "failed": "bad"}
         columns = [
-            Column(self.tr("When"), lambda arrival: time_text(arrival[0]), 138, lambda _: "muted"),
-            Column(self.tr("File"), lambda arrival: arrival[1].path.name, 320),
+            Column(tr("When"), lambda arrival: time_text(arrival[0]), 138, lambda _: "muted"),
+            Column(tr("File"), lambda arrival: arrival[1].path.name, 320),
             Column(
-                self.tr("What became of it"),
+                tr("What became of it"),
                 lambda arrival: _result(arrival[1]),
                 0,
                 lambda arrival: tones[arrival[1].result],
             ),
         ]
-        nothing = self.tr("Files that this window adds are listed here. Drop some on it, or watch a folder.")
-        self.arrivals = Table(self.tr("Files added"), columns, nothing)
+        nothing = tr("Files that this window adds are listed here. Drop some on it, or watch a folder.")
+        self.arrivals = Table(tr("Files added"), columns, nothing)
         columns = [
-            Column(self.tr("When"), lambda file: time_text(file.received_at), 138, lambda _: "muted"),
-            Column(self.tr("File"), lambda file: file.name, 320),
-            Column(self.tr("Why it failed"), lambda file: sentence(file.reason), 0, lambda _: "bad"),
+            Column(tr("When"), lambda file: time_text(file.received_at), 138, lambda _: "muted"),
+            Column(tr("File"), lambda file: file.name, 320),
+            Column(tr("Why it failed"), lambda file: sentence(file.reason), 0, lambda _: "bad"),
         ]
-        self.failed = Table(self.tr("Files that failed"), columns, self.tr("No file has failed."))
+        self.failed = Table(tr("Files that failed"), columns, tr("No file has failed."))
         button = self.commands.button
         status = row(
             self.watching, self.adding, self.progress, button("unwatch"), grow=self.watching, margin=8
         )
         status.setContentsMargins(12, 6, 6, 6)
-        failed = row(Label(self.tr("Failed"), "heading"), STRETCH, button("retry"), button("dismiss"))
+        failed = row(Label(tr("Failed"), "heading"), STRETCH, button("retry"), button("dismiss"))
         tools = [button("watch"), button("add", "accent")]
-        self.set_body(
-            self.tr("Inbox"), [*tools], card(status), self.problem, self.arrivals, failed, self.failed
-        )
+        self.set_body(tr("Inbox"), [*tools], card(status), self.problem, self.arrivals, failed, self.failed)
 
     def activate(self, subject: object = None) -> None:
         self.failed.setFocus()
@@ -100,7 +99,7 @@ class InboxView(Screen):
         self._renderer.close()
 
     async def choose_and_add(self, review: bool) -> None:
-        await self.add(await choose_documents(self.window(), self.tr("Open orders")), review)
+        await self.add(await choose_documents(self.window(), tr("Open orders")), review)
 
     async def add(self, paths: Sequence[Path], review: bool) -> None:
         """With `review`, the first order among them comes up at once."""
@@ -126,9 +125,7 @@ class InboxView(Screen):
             if not few:
                 self.session.background(lambda _: renderer.close())
         if not few:
-            self.session.say(
-                self.tr("{:,} files were read. The inbox says what became of each.").format(done)
-            )
+            self.session.say(tr("{:,} files were read. The inbox says what became of each.").format(done))
 
     async def _preview(self, file: Path) -> "Future[str | None] | None":
         """Shows a large file's first page, and returns what the review then waits for."""
@@ -148,12 +145,12 @@ class InboxView(Screen):
         self.commands.enable(folder is not None, "unwatch")
         self.problem.show_text("")
         self.watching.setText(
-            self.tr("Watching {}").format(folder) if folder else self.tr("No folder is being watched.")
+            tr("Watching {}").format(folder) if folder else tr("No folder is being watched.")
         )
         self._poller.start() if folder else self._poller.stop()
 
     async def _choose_folder(self) -> None:
-        if folder := await choose_folder(self, self.tr("Watch a folder for orders")):
+        if folder := await choose_folder(self, tr("Watch a folder for orders")):
             self.watch(folder)
 
     def _poll(self) -> None:
@@ -175,10 +172,8 @@ class InboxView(Screen):
             self.problem.show_text(sentence(error), "bad")
             return
         self.problem.show_text(" ".join(map(sentence, watcher.problems)))
-        waiting = (
-            self.tr("; files still being written: {:,}").format(watcher.waiting) if watcher.waiting else ""
-        )
-        self.watching.setText(self.tr("Watching {}").format(folder) + waiting)
+        waiting = tr("; files still being written: {:,}").format(watcher.waiting) if watcher.waiting else ""
+        self.watching.setText(tr("Watching {}").format(folder) + waiting)
 
     def _next(self, outcomes: Iterator[Outcome]) -> Pending[Outcome | None]:
         """One file at a time, so that closing the window waits for one at most."""
@@ -203,7 +198,7 @@ class InboxView(Screen):
         self.progress.setVisible(done < total)
         self.progress.setRange(0, total)
         self.progress.setValue(done)
-        self.adding.setText(self.tr("Adding files: {:,} of {:,}").format(done, total) if done < total else "")
+        self.adding.setText(tr("Adding files: {:,} of {:,}").format(done, total) if done < total else "")
         if done < total:
             self.session.say(self.adding.text())
 
@@ -215,7 +210,7 @@ class InboxView(Screen):
         elif waiting:
             self.wants_screen.emit("review", waiting)
         if orders and not waiting:
-            words = self.tr("{}. That order has been decided: see the history.")
+            words = tr("{}. That order has been decided: see the history.")
             self.session.report(SigdeskError(words.format(outcome)))
 
     def _load_failed(self) -> None:

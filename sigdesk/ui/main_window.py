@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QMenu, QStacked
 
 from sigdesk import __version__
 from sigdesk.desk.errors import NotAllowed
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.files import dropped_files, watched_folder
@@ -44,7 +45,7 @@ class MainWindow(QMainWindow):
         body = column(self.offline, self.banner, self._stack, grow=self._stack, spacing=0)
         self.setCentralWidget(holder(row(self._build_rail(), body, grow=body, spacing=0)))
         self.setStatusBar(self.status)
-        roles = ", ".join(map(role_name, session.roles)) if session.shared else self.tr("all roles")
+        roles = ", ".join(map(role_name, session.roles)) if session.shared else tr("all roles")
         self.setWindowTitle(f"{session.name} — {session.login} ({roles}) — sigdesk")
         if not self.restoreGeometry(cast(QByteArray, QSettings().value("geometry", QByteArray()))):
             self.resize(1280, 680)
@@ -79,9 +80,7 @@ class MainWindow(QMainWindow):
     def open_files(self, paths: Sequence[Path] | None = None) -> None:
         """Adds orders, asking which if none are given, and brings the first up."""
         if "inbox" not in self.entries:
-            self.session.report(
-                NotAllowed(self.tr("Adding orders takes the role of operator or supervisor."))
-            )
+            self.session.report(NotAllowed(tr("Adding orders takes the role of operator or supervisor.")))
             return
         inbox, review = cast("InboxView", self._built("inbox")), self.current != "inbox"
         self.session.clear_report()
@@ -108,26 +107,26 @@ class MainWindow(QMainWindow):
     def _build_menus(self) -> None:
         add = self.commands.add
         files = add([
-            Action("open", self.tr("Open orders…"), "Ctrl+O", self.open_files),
-            Action("quit", self.tr("Quit"), "Ctrl+Q", self.close),
+            Action("open", tr("Open orders…"), "Ctrl+O", self.open_files),
+            Action("quit", tr("Quit"), "Ctrl+Q", self.close),
         ])  # fmt: skip
         screens = add(
             Action(entry.id, entry.title, f"Ctrl+{number}", partial(self.show_screen, entry.id))
             for number, entry in enumerate(self.entries.values(), 1)
         )
         looks = add([
-            Action("theme", self.tr("Light or dark"), "Ctrl+T", theme.toggle),
-            Action("dismiss", self.tr("Dismiss the message"), "Ctrl+W", self.session.clear_report, "x"),
+            Action("theme", tr("Light or dark"), "Ctrl+T", theme.toggle),
+            Action("dismiss", tr("Dismiss the message"), "Ctrl+W", self.session.clear_report, "x"),
         ])  # fmt: skip
         help = add([
-            Action("keys", self.tr("Keyboard shortcuts"), "F1 ?", self._show_keys, "keyboard"),
-            Action("about", self.tr("About sigdesk"), "", self._show_about),
+            Action("keys", tr("Keyboard shortcuts"), "F1 ?", self._show_keys, "keyboard"),
+            Action("about", tr("About sigdesk"), "", self._show_about),
         ])  # fmt: skip
         bar = self.menuBar()
-        _fill(bar.addMenu(self.tr("&File")), [files])
-        _fill(bar.addMenu(self.tr("&View")), [screens, looks])
+        _fill(bar.addMenu(tr("&File")), [files])
+        _fill(bar.addMenu(tr("&View")), [screens, looks])
         self._screen_menu = bar.addMenu("")
-        _fill(bar.addMenu(self.tr("&Help")), [help])
+        _fill(bar.addMenu(tr("&Help")), [help])
 
     def _build_rail(self) -> QFrame:
         self._rail: dict[str, QToolButton] = {}
@@ -149,18 +148,18 @@ class MainWindow(QMainWindow):
         return rail
 
     def _show_connection(self, connected: bool) -> None:
-        lost = self.tr("The desk cannot be reached. sigdesk keeps trying, and no decision is lost.")
+        lost = tr("The desk cannot be reached. sigdesk keeps trying, and no decision is lost.")
         self.offline.show_text("" if connected else lost, "bad")
         if connected:
-            self.session.say(self.tr("The desk can be reached again."))
+            self.session.say(tr("The desk can be reached again."))
             self.screens[self.current].activate()
 
     def _show_keys(self) -> None:
         screen = (self.entries[self.current].title, self.screens[self.current].commands)
-        ShortcutSheet(self, [screen, (self.tr("Everywhere"), self.commands)]).ask()
+        ShortcutSheet(self, [screen, (tr("Everywhere"), self.commands)]).ask()
 
     def _show_about(self) -> None:
-        text = self.tr("A review desk for the signatures on payment orders. A score is advice: you decide.")
+        text = tr("A review desk for the signatures on payment orders. A score is advice: you decide.")
         tell(self, f"sigdesk {__version__}", text)
 
 

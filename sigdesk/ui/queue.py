@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabBar
 from sigdesk.desk.orders import Order, State
 from sigdesk.desk.queue import FOR_SUPERVISORS, QueueFilter
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action
 from sigdesk.ui.screen import Screen
@@ -28,35 +29,33 @@ class QueueView(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.states = QTabBar(drawBase=False, expanding=False)
-        self.states.setAccessibleName(self.tr("Which orders"))
+        self.states.setAccessibleName(tr("Which orders"))
         for state in STATES:
             self.states.addTab(state_name(state))
-        self.band = choice(
-            self.tr("Band"), {None: self.tr("Any band")} | {one: band_name(one) for one in BANDS}
-        )
+        self.band = choice(tr("Band"), {None: tr("Any band")} | {one: band_name(one) for one in BANDS})
         channels = {one: channel_name(one) for one in ("colour", "grey", "fax")}
-        self.channel = choice(self.tr("Channel"), {None: self.tr("Any channel")} | channels)
+        self.channel = choice(tr("Channel"), {None: tr("Any channel")} | channels)
         self.customer = CustomerFilter(session)
         self.total = Label("", "muted")
-        self.table = Table(self.tr("Orders"), self._columns(), self.tr("No orders here."))
+        self.table = Table(tr("Orders"), self._columns(), tr("No orders here."))
         start = self.tasks.starter
         self.commands.add([
-            Action("review", self.tr("Review"), "", self._review, "play"),
-            Action("park", self.tr("Park"), "P", start(self._move, True), "pause"),
-            Action("resume", self.tr("Resume"), "U", start(self._move, False), "undo-2"),
+            Action("review", tr("Review"), "", self._review, "play"),
+            Action("park", tr("Park"), "P", start(self._move, True), "pause"),
+            Action("resume", tr("Resume"), "U", start(self._move, False), "undo-2"),
         ])  # fmt: skip
         self.commands.add([
-            Action("state", self.tr("Next kind of order"), "Ctrl+Tab", self._next_state),
-            Action("customer", self.tr("Filter by customer…"), "C", self.customer.click),
+            Action("state", tr("Next kind of order"), "Ctrl+Tab", self._next_state),
+            Action("customer", tr("Filter by customer…"), "C", self.customer.click),
         ])  # fmt: skip
-        self.commands.hints.append((self.tr("Review the chosen order"), [self.tr("Enter")]))
+        self.commands.hints.append((tr("Review the chosen order"), [tr("Enter")]))
         tools = [
             self.commands.keyed("park"),
             self.commands.keyed("resume"),
             self.commands.button("review", "accent"),
         ]
         filters = row(self.states, STRETCH, self.total, self.band, self.channel, self.customer)
-        self.set_body(self.tr("Queue"), [*tools], filters, self.table)
+        self.set_body(tr("Queue"), [*tools], filters, self.table)
         for changed in (
             self.states.currentChanged,
             self.band.currentIndexChanged,
@@ -77,38 +76,36 @@ class QueueView(Screen):
             return "bad" if order.details.due and order.details.due < datetime.now(UTC) else None
 
         def customer(order: Order) -> str:
-            return order.customer_name or (
-                self.tr("To be chosen") if order.prepared else self.tr("Being prepared…")
-            )
+            return order.customer_name or (tr("To be chosen") if order.prepared else tr("Being prepared…"))
 
         def band(order: Order) -> str:
             unsigned = order.prepared and order.customer_id and not order.band
-            return self.tr("Unsigned") if unsigned else band_name(order.band)
+            return tr("Unsigned") if unsigned else band_name(order.band)
 
         def muted(_: Order) -> str:
             return "muted"
 
         return [
-            Column(self.tr("Due"), lambda order: time_text(order.details.due), 138, due_tone),
-            Column(self.tr("Order"), lambda order: order.details.reference or order.file_name, 150),
-            Column(self.tr("Customer"), customer, 0, lambda order: None if order.customer_id else "muted"),
+            Column(tr("Due"), lambda order: time_text(order.details.due), 138, due_tone),
+            Column(tr("Order"), lambda order: order.details.reference or order.file_name, 150),
+            Column(tr("Customer"), customer, 0, lambda order: None if order.customer_id else "muted"),
             Column(
-                self.tr("Amount"),
+                tr("Amount"),
                 lambda o: amount_text(o.details.amount, o.details.currency),
                 140,
                 numeric=True,
             ),
             Column(
-                self.tr("Band"),
+                tr("Band"),
                 band,
                 100,
                 lambda order: theme.TONES.get(order.band),
             ),
-            Column(self.tr("Channel"), lambda order: channel_name(order.channel), 76, muted),
-            Column(self.tr("Pages"), lambda order: len(order.pages), 60, muted, numeric=True),
-            Column(self.tr("Sender"), lambda order: order.details.sender, 0, muted),
-            Column(self.tr("Received"), lambda order: time_text(order.received_at), 138, muted),
-            Column(self.tr("Held by"), lambda order: order.claimed_by, 90, muted),
+            Column(tr("Channel"), lambda order: channel_name(order.channel), 76, muted),
+            Column(tr("Pages"), lambda order: len(order.pages), 60, muted, numeric=True),
+            Column(tr("Sender"), lambda order: order.details.sender, 0, muted),
+            Column(tr("Received"), lambda order: time_text(order.received_at), 138, muted),
+            Column(tr("Held by"), lambda order: order.claimed_by, 90, muted),
         ]
 
     @property
@@ -127,7 +124,7 @@ class QueueView(Screen):
                 lambda desk: (desk.queue.list(wanted, limit), desk.queue.count(wanted))
             )
             self.total.setText(
-                self.tr("{:,} shown by these filters").format(total)
+                tr("{:,} shown by these filters").format(total)
                 if wanted != QueueFilter(wanted.states)
                 else ""
             )

@@ -6,10 +6,10 @@ from importlib import import_module
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui.actions import Actions
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, Part, column, row
-from sigdesk.ui.words import translate
 from sigdesk.ui.work import Tasks
 
 
@@ -53,16 +53,16 @@ class ScreenEntry:
 def screens_for(roles: tuple[str, ...]) -> list[ScreenEntry]:
     deciders, checkers = ("operator", "supervisor"), ("qa", "supervisor")
     rows = [
-        ("review", translate("screens", "Review"), "signature", "review.view:ReviewView", deciders),
-        ("queue", translate("screens", "Queue"), "list-ordered", "queue:QueueView", deciders),
-        ("inbox", translate("screens", "Inbox"), "inbox", "inbox:InboxView", (*deciders, "administrator")),
-        ("customers", translate("screens", "Customers"), "users", "customers.view:CustomersView", deciders),
-        ("history", translate("screens", "History"), "history", "history:HistoryView", (*deciders, "qa")),
-        ("qa", translate("screens", "QA"), "shield-check", "qa.view:QaView", checkers),
-        ("study", translate("screens", "Study"), "flask-conical", "study.view:StudyView", ("evaluator",)),
+        ("review", tr("Review"), "signature", "review.view:ReviewView", deciders),
+        ("queue", tr("Queue"), "list-ordered", "queue:QueueView", deciders),
+        ("inbox", tr("Inbox"), "inbox", "inbox:InboxView", (*deciders, "administrator")),
+        ("customers", tr("Customers"), "users", "customers.view:CustomersView", deciders),
+        ("history", tr("History"), "history", "history:HistoryView", (*deciders, "qa")),
+        ("qa", tr("QA"), "shield-check", "qa.view:QaView", checkers),
+        ("study", tr("Study"), "flask-conical", "study.view:StudyView", ("evaluator",)),
         (
             "admin",
-            translate("screens", "Admin"),
+            tr("Admin"),
             "settings",
             "admin.view:AdminView",
             ("administrator", "supervisor"),

@@ -12,6 +12,7 @@ from sigdesk.desk.roles import Permission
 from sigdesk.documents.renderer import Renderer
 from sigdesk.heap import hand_back_memory
 from sigdesk.intake.background import BackgroundPreparer
+from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.work import Pending, Tasks
 
@@ -133,7 +134,7 @@ class Session(QObject):
         problem, before = self._preparer.check(), self._preparer_problem
         self._preparer_problem = problem
         if problem and problem != before:
-            self.say(self.tr("Orders are not being prepared: {}").format(problem))
+            self.say(tr("Orders are not being prepared: {}").format(problem))
 
     def _set_connected(self, connected: bool) -> None:
         if connected != self.connected:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui.actions import Actions
 from sigdesk.ui.widgets.basic import STRETCH, Label, Part, column, row
 from sigdesk.ui.widgets.dialogs import Dialog
@@ -15,7 +16,7 @@ Entry = tuple[str, list[str]]  # what it does, and its keys
 
 class ShortcutSheet(Dialog):
     def __init__(self, parent: QWidget, sections: Sequence[tuple[str, Actions]]) -> None:
-        super().__init__(parent, self.tr("Keyboard shortcuts"))
+        super().__init__(parent, tr("Keyboard shortcuts"))
         columns = []
         for title, actions in sections:
             for place, groups in enumerate(_columns(actions)):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from sigdesk.errors import ModelError
+from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import Label, Line
 from sigdesk.ui.words import joined
@@ -28,7 +29,7 @@ class StatusBar(QStatusBar):
         self._tasks = Tasks(self, session.report)
         self.message = Line("", "caption")
         self.counts = Label("", "caption")
-        self.device = Line(self.tr("Loading the models…"), "caption")
+        self.device = Line(tr("Loading the models…"), "caption")
         self.device.setMaximumWidth(560)
         self.addWidget(self.message, 1)
         self.addPermanentWidget(self.counts)
@@ -54,14 +55,14 @@ class StatusBar(QStatusBar):
         try:
             self.device.show_text(*self.describe(await self._session.models(devices)))
         except ModelError:
-            self.device.show_text(self.tr("The models cannot be used"), "bad")
+            self.device.show_text(tr("The models cannot be used"), "bad")
             raise
         self._watch.start()
 
     def describe(self, devices: dict[str, "Device"]) -> tuple[str, str]:
         """Words and a tone."""
         names = sorted({device.name for device in devices.values()})
-        text = self.tr("Models run on {}").format(" + ".join(names))
+        text = tr("Models run on {}").format(" + ".join(names))
         reason = next((device.reason for device in devices.values() if device.reason), "")
         return (f"{text}: {reason}", "warn") if reason else (text, "")
 
@@ -72,10 +73,10 @@ class StatusBar(QStatusBar):
     def _show_counts(self) -> None:
         counts = self._session.counts
         others = {
-            self.tr("{:,} being prepared"): counts.unprepared,
-            self.tr("{:,} parked"): counts.parked,
-            self.tr("{:,} for a supervisor"): counts.referred + counts.awaiting,
-            self.tr("{:,} failed"): counts.failed,
+            tr("{:,} being prepared"): counts.unprepared,
+            tr("{:,} parked"): counts.parked,
+            tr("{:,} for a supervisor"): counts.referred + counts.awaiting,
+            tr("{:,} failed"): counts.failed,
         }
         parts = (words.format(count) for words, count in others.items() if count)
-        self.counts.setText(joined(self.tr("{:,} open").format(counts.open), *parts))
+        self.counts.setText(joined(tr("{:,} open").format(counts.open), *parts))

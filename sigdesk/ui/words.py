@@ -3,61 +3,58 @@
 from datetime import datetime
 from decimal import Decimal
 
-from PySide6.QtCore import QCoreApplication
-
 from sigdesk.desk.queue import QueueFilter
 from sigdesk.desk.reasons import REASON_CODES
 from sigdesk.desk.signature import EXPLANATIONS
-
-translate = QCoreApplication.translate
+from sigdesk.language import tr
 
 
 def band_name(band: str | None) -> str:
     return {
-        "match": translate("words", "Match"),
-        "unsure": translate("words", "Unsure"),
-        "mismatch": translate("words", "Mismatch"),
-        "unscorable": translate("words", "Unscorable"),
+        "match": tr("Match"),
+        "unsure": tr("Unsure"),
+        "mismatch": tr("Mismatch"),
+        "unscorable": tr("Unscorable"),
     }.get(band or "", "")
 
 
 def decision_name(decision: str) -> str:
     return {
-        "accept": translate("words", "Accepted"),
-        "reject": translate("words", "Rejected"),
-        "refer": translate("words", "Referred"),
+        "accept": tr("Accepted"),
+        "reject": tr("Rejected"),
+        "refer": tr("Referred"),
     }[decision]
 
 
 def reason_name(code: str) -> str:
-    return translate("reasons", REASON_CODES[code].label) if code in REASON_CODES else code
+    return REASON_CODES[code].label if code in REASON_CODES else code
 
 
 def flag_sentence(flag: str) -> str:
     """Why a band was held down, or why an order needs a second person."""
-    return translate("flags", EXPLANATIONS.get(flag, flag))
+    return EXPLANATIONS.get(flag, flag)
 
 
 def channel_name(channel: str | None) -> str:
     return {
-        "colour": translate("words", "Colour"),
-        "grey": translate("words", "Grey"),
-        "fax": translate("words", "Fax"),
+        "colour": tr("Colour"),
+        "grey": tr("Grey"),
+        "fax": tr("Fax"),
     }.get(channel or "", "")
 
 
 def state_name(state: str) -> str:
     return {
-        "open": translate("words", "Open"),
-        "parked": translate("words", "Parked"),
-        "referred": translate("words", "Referred"),
-        "awaiting": translate("words", "Awaiting a second person"),
-        "decided": translate("words", "Decided"),
+        "open": tr("Open"),
+        "parked": tr("Parked"),
+        "referred": tr("Referred"),
+        "awaiting": tr("Awaiting a second person"),
+        "decided": tr("Decided"),
     }[state]
 
 
 def filter_text(wanted: QueueFilter) -> str:
-    one_customer = translate("words", "One customer") if wanted.customer_id else ""
+    one_customer = tr("One customer") if wanted.customer_id else ""
     return joined(
         *map(state_name, wanted.states), band_name(wanted.band), channel_name(wanted.channel), one_customer
     )
@@ -65,16 +62,16 @@ def filter_text(wanted: QueueFilter) -> str:
 
 def signing_rules() -> dict[int, str]:
     """By the number of signatures needed."""
-    return {1: translate("words", "Any one signatory"), 2: translate("words", "Two signatories jointly")}
+    return {1: tr("Any one signatory"), 2: tr("Two signatories jointly")}
 
 
 def role_name(role: str) -> str:
     return {
-        "operator": translate("words", "Operator"),
-        "supervisor": translate("words", "Supervisor"),
-        "qa": translate("words", "QA"),
-        "evaluator": translate("words", "Evaluator"),
-        "administrator": translate("words", "Administrator"),
+        "operator": tr("Operator"),
+        "supervisor": tr("Supervisor"),
+        "qa": tr("QA"),
+        "evaluator": tr("Evaluator"),
+        "administrator": tr("Administrator"),
     }[role]
 
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea
 
 from sigdesk.desk.approvals import Approval
 from sigdesk.desk.desk import Desk
+from sigdesk.language import tr
 from sigdesk.ui.qa.parts import Tab, section
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, button, clear, column, holder, row, set_tone
@@ -23,26 +24,24 @@ class ApprovalsTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         columns = [
-            Column(self.tr("Request"), lambda one: one.summary),
-            Column(self.tr("From"), lambda one: one.requested_by, 130),
-            Column(self.tr("When"), lambda one: time_text(one.requested_at), 138, lambda _: "muted"),
+            Column(tr("Request"), lambda one: one.summary),
+            Column(tr("From"), lambda one: one.requested_by, 130),
+            Column(tr("When"), lambda one: time_text(one.requested_at), 138, lambda _: "muted"),
         ]
-        self.table = Table(self.tr("Requests"), columns, self.tr("Nothing waits for a second person."))
+        self.table = Table(tr("Requests"), columns, tr("Nothing waits for a second person."))
         self.table.moved.connect(lambda approval: self.tasks.start(self._show(approval), "show"))
         self.summary = Label(wrap=True)
         self.tiles = QGridLayout()
         scroll = QScrollArea(widgetResizable=True)
-        scroll.setAccessibleName(self.tr("Specimens"))
+        scroll.setAccessibleName(tr("Specimens"))
         scroll.setWidget(specimens := holder(column(self.tiles, STRETCH)))
         for clear_part in specimens, scroll.viewport():
             clear_part.setAutoFillBackground(False)
-        self.approve = button(self.tr("&Approve"), self.tasks.starter(self._approve), "good", "check")
-        self.decline = button(self.tr("&Decline"), self.tasks.starter(self._decline), "bad", "x")
-        text = self.tr(
-            "No one approves their own request. Orders that need a second person are in the queue."
-        )
+        self.approve = button(tr("&Approve"), self.tasks.starter(self._approve), "good", "check")
+        self.decline = button(tr("&Decline"), self.tasks.starter(self._decline), "bad", "x")
+        text = tr("No one approves their own request. Orders that need a second person are in the queue.")
         answers = row(STRETCH, self.decline, self.approve)
-        request = section(self.tr("The second person"), text, self.summary, scroll, answers, grow=scroll)
+        request = section(tr("The second person"), text, self.summary, scroll, answers, grow=scroll)
         sides = row(self.table, request, spacing=10)
         sides.setStretch(0, 1)
         sides.setStretch(1, 1)
@@ -61,7 +60,7 @@ class ApprovalsTab(Tab):
         self.decline.setEnabled(approval is not None)
         if approval is None:
             return
-        captions = {"activate": self.tr("New"), "revoke": self.tr("To be revoked"), "keep": self.tr("In use")}
+        captions = {"activate": tr("New"), "revoke": tr("To be revoked"), "keep": tr("In use")}
         for place, (fate, image) in enumerate(await self.session.desk(partial(_specimens, approval))):
             tile = Tile(captions[fate])
             tile.setFixedHeight(_TILE_HEIGHT)
@@ -73,13 +72,13 @@ class ApprovalsTab(Tab):
     async def _approve(self) -> None:
         approval = self.table.current()
         tone = "bad" if approval.kind in ("erasure", "retention") else "accent"
-        if await confirm(self, self.tr("Approve this?"), approval.summary, self.tr("Approve"), tone):
-            await self.change(lambda desk: desk.approvals.approve(approval.id), self.tr("Approved."))
+        if await confirm(self, tr("Approve this?"), approval.summary, tr("Approve"), tone):
+            await self.change(lambda desk: desk.approvals.approve(approval.id), tr("Approved."))
 
     async def _decline(self) -> None:
         approval = self.table.current()
-        if await confirm(self, self.tr("Decline this?"), approval.summary, self.tr("Decline")):
-            await self.change(lambda desk: desk.approvals.decline(approval.id), self.tr("Declined."))
+        if await confirm(self, tr("Decline this?"), approval.summary, tr("Decline")):
+            await self.change(lambda desk: desk.approvals.decline(approval.id), tr("Declined."))
 
 
 def _specimens(approval: Approval, desk: Desk) -> list[tuple[str, Image]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sigdesk.desk.customers import Customer, account_key
 from sigdesk.desk.desk import Desk
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 from sigdesk.ui.qa.parts import Progress, Tab, section
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, button, column, row
@@ -19,33 +20,31 @@ class ErasureTab(Tab):
         super().__init__(session)
         self._expired = 0
         columns = [
-            Column(self.tr("Customer"), lambda hold: hold.customer_name),
-            Column(self.tr("Why"), lambda hold: hold.note),
-            Column(self.tr("By"), lambda hold: hold.placed_by, 110),
-            Column(self.tr("Since"), lambda hold: time_text(hold.placed_at), 138, lambda _: "muted"),
+            Column(tr("Customer"), lambda hold: hold.customer_name),
+            Column(tr("Why"), lambda hold: hold.note),
+            Column(tr("By"), lambda hold: hold.placed_by, 110),
+            Column(tr("Since"), lambda hold: time_text(hold.placed_at), 138, lambda _: "muted"),
         ]
-        self.holds = Table(self.tr("Legal holds"), columns, self.tr("No customer is under a legal hold."))
-        self.place = button(self.tr("&Place a hold…"), self.tasks.starter(self._place), icon="plus")
-        self.lift = button(self.tr("&Lift…"), self.tasks.starter(self._lift))
+        self.holds = Table(tr("Legal holds"), columns, tr("No customer is under a legal hold."))
+        self.place = button(tr("&Place a hold…"), self.tasks.starter(self._place), icon="plus")
+        self.lift = button(tr("&Lift…"), self.tasks.starter(self._lift))
         self.holds.moved.connect(lambda hold: self.lift.setEnabled(hold is not None))
-        text = self.tr("Nothing of a customer under a hold expires or can be erased.")
+        text = tr("Nothing of a customer under a hold expires or can be erased.")
         tools = row(self.place, self.lift, STRETCH)
-        holds = section(self.tr("Legal holds"), text, self.holds, tools, grow=self.holds)
+        holds = section(tr("Legal holds"), text, self.holds, tools, grow=self.holds)
 
         self.retention = Label(wrap=True)
-        self.expire = button(
-            self.tr("Erase expired &orders…"), self.tasks.starter(self._expire), "bad", "trash-2"
-        )
+        self.expire = button(tr("Erase expired &orders…"), self.tasks.starter(self._expire), "bad", "trash-2")
         self.expire.setEnabled(False)
-        text = self.tr("The period is among the settings. Orders are erased only when you say so.")
-        retention = section(self.tr("Retention"), text, self.retention, row(self.expire, STRETCH))
-        self.erase = button(self.tr("&Erase a customer…"), self.tasks.starter(self._erase), "bad", "trash-2")
-        self.progress = Progress(self.tr("Progress of the erasure"), self.tasks)
-        text = self.tr(
+        text = tr("The period is among the settings. Orders are erased only when you say so.")
+        retention = section(tr("Retention"), text, self.retention, row(self.expire, STRETCH))
+        self.erase = button(tr("&Erase a customer…"), self.tasks.starter(self._erase), "bad", "trash-2")
+        self.progress = Progress(tr("Progress of the erasure"), self.tasks)
+        text = tr(
             "Removes a customer's orders, images, features, names and notes, from studies too. Their "
             "decisions stay without these, and the log still verifies. Backups and exports are not reached."
         )
-        erasure = section(self.tr("Erasure"), text, row(self.erase, STRETCH))
+        erasure = section(tr("Erasure"), text, row(self.erase, STRETCH))
         for narrow in retention, erasure:
             narrow.setFixedWidth(420)
         sides = row(
@@ -58,8 +57,8 @@ class ErasureTab(Tab):
         self.holds.set_rows(await self.session.desk(lambda desk: desk.erasure.holds()))
         days = await self.session.desk(lambda desk: desk.settings.get("retention_days"))
         self._expired = await self.session.background(lambda desk: desk.erasure.expired_orders())
-        kept = self.tr("Orders are kept for {:,} days. Expired now: {:,}.").format(days, self._expired)
-        self.retention.setText(kept if days else self.tr("Nothing expires on this desk."))
+        kept = tr("Orders are kept for {:,} days. Expired now: {:,}.").format(days, self._expired)
+        self.retention.setText(kept if days else tr("Nothing expires on this desk."))
         self.expire.setEnabled(self._expired > 0)
 
     async def _choose_customer(self) -> Customer | None:
@@ -69,36 +68,34 @@ class ErasureTab(Tab):
 
     async def _place(self) -> None:
         if customer := await self._choose_customer():
-            question = self.tr("Why is {} held? Give the case or the order.").format(customer.name)
-            note = await ask_text(self, self.tr("Place a legal hold"), question, self.tr("Place the hold"))
+            question = tr("Why is {} held? Give the case or the order.").format(customer.name)
+            note = await ask_text(self, tr("Place a legal hold"), question, tr("Place the hold"))
             if note is not None:
                 await self.change(lambda desk: desk.erasure.place_hold(customer.id, note))
 
     async def _lift(self) -> None:
         hold = self.holds.current()
-        text = self.tr("The records of {} can then expire and be erased.").format(hold.customer_name)
-        if await confirm(self, self.tr("Lift the legal hold?"), text, self.tr("Lift")):
+        text = tr("The records of {} can then expire and be erased.").format(hold.customer_name)
+        if await confirm(self, tr("Lift the legal hold?"), text, tr("Lift")):
             await self.change(lambda desk: desk.erasure.lift_hold(hold.customer_id))
 
     async def _expire(self) -> None:
-        text = self.tr("{:,} orders go for good, with their images and notes.").format(self._expired)
-        if await confirm(self, self.tr("Erase the expired orders?"), text, self.tr("Erase"), "bad"):
+        text = tr("{:,} orders go for good, with their images and notes.").format(self._expired)
+        if await confirm(self, tr("Erase the expired orders?"), text, tr("Erase"), "bad"):
             await self._remove(lambda desk: desk.erasure.apply_retention())
 
     async def _erase(self) -> None:
         if not (customer := await self._choose_customer()):
             return
-        text = self.tr("This cannot be undone. To erase {}, type their account number, {}.")
+        text = tr("This cannot be undone. To erase {}, type their account number, {}.")
         question = text.format(customer.name, customer.account)
-        if (
-            typed := await ask_text(self, self.tr("Erase the customer?"), question, self.tr("Erase"))
-        ) is None:
+        if (typed := await ask_text(self, tr("Erase the customer?"), question, tr("Erase"))) is None:
             return
         if account_key(typed) != account_key(customer.account):
-            raise SigdeskError(self.tr("That was not their account number, so nothing was erased."))
+            raise SigdeskError(tr("That was not their account number, so nothing was erased."))
         await self._remove(lambda desk: desk.erasure.erase_customer(customer.id))
 
     async def _remove(self, job: Callable[[Desk], bool]) -> None:
         with self.progress.running():
             done = await self.change(job)
-        self.session.say(self.tr("Erased.") if done else self.tr("The erasure waits for a second person."))
+        self.session.say(tr("Erased.") if done else tr("The erasure waits for a second person."))

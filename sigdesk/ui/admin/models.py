@@ -1,6 +1,7 @@
 """The models in use, and those installed before: installing a bank's own, and rolling back."""
 
 from sigdesk.desk.models import Installation, NeedsOverride
+from sigdesk.language import tr
 from sigdesk.ui.qa.parts import Tab, section
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, Line, button, form, row
@@ -14,33 +15,31 @@ class ModelsTab(Tab):
         super().__init__(session)
         self.name, self.versions, self.bands = Line(), Line(), Label(wrap=True)
         self.install = button(
-            self.tr("&Install a model folder…"), self.tasks.starter(self._install), "accent", "upload"
+            tr("&Install a model folder…"), self.tasks.starter(self._install), "accent", "upload"
         )
-        self.roll_back = button(self.tr("&Roll back…"), self.tasks.starter(self._roll_back), icon="undo-2")
+        self.roll_back = button(tr("&Roll back…"), self.tasks.starter(self._roll_back), icon="undo-2")
         self.roll_back.setEnabled(False)
-        text = self.tr(
+        text = tr(
             "Every workstation follows the desk. After a change, waiting orders are scored again, and past "
             "decisions keep the scores that they were made with. “sigdesk train adapt” makes a model folder."
         )
         facts = form(
             {
-                self.tr("Models"): self.name,
-                self.tr("Versions"): self.versions,
-                self.tr("Bands from"): self.bands,
+                tr("Models"): self.name,
+                tr("Versions"): self.versions,
+                tr("Bands from"): self.bands,
             }
         )
-        in_use = section(self.tr("In use"), text, facts, row(self.install, self.roll_back, STRETCH))
+        in_use = section(tr("In use"), text, facts, row(self.install, self.roll_back, STRETCH))
         columns = [
-            Column(self.tr("Installed"), lambda one: time_text(one.installed_at), 138, lambda _: "muted"),
-            Column(self.tr("Name"), lambda one: one.name),
-            Column(self.tr("By"), lambda one: one.installed_by, 130),
-            Column(self.tr("EER, before and after"), _errors, 170),
-            Column(self.tr("Override"), lambda one: one.override, tone=lambda _: "warn"),
-            Column("", lambda one: self.tr("In use") if one.in_use else "", 80, lambda _: "good"),
+            Column(tr("Installed"), lambda one: time_text(one.installed_at), 138, lambda _: "muted"),
+            Column(tr("Name"), lambda one: one.name),
+            Column(tr("By"), lambda one: one.installed_by, 130),
+            Column(tr("EER, before and after"), _errors, 170),
+            Column(tr("Override"), lambda one: one.override, tone=lambda _: "warn"),
+            Column("", lambda one: tr("In use") if one.in_use else "", 80, lambda _: "good"),
         ]
-        self.table = Table(
-            self.tr("Installations"), columns, self.tr("Nothing has been installed on this desk.")
-        )
+        self.table = Table(tr("Installations"), columns, tr("Nothing has been installed on this desk."))
         self.set_body(in_use, self.table, grow=self.table)
         self.setFocusProxy(self.table)
 
@@ -48,33 +47,29 @@ class ModelsTab(Tab):
         installations = await self.session.desk(lambda desk: desk.models.installations())
         self.table.set_rows(installations)
         current = next((one for one in installations if one.in_use), None)
-        self.name.setText(current.name if current else self.tr("Those shipped with sigdesk"))
+        self.name.setText(current.name if current else tr("Those shipped with sigdesk"))
         self.roll_back.setEnabled(current is not None)
         verifier = await self.session.background(lambda desk: desk.verifier)
         self.versions.setText(joined(*(f"{name} {version}" for name, version in verifier.versions.items())))
         self.bands.setText(verifier.calibration.source)
 
     async def _install(self) -> None:
-        if not (
-            folder := await choose_folder(self, self.tr("The folder with the models and their manifest"))
-        ):
+        if not (folder := await choose_folder(self, tr("The folder with the models and their manifest"))):
             return
-        done = self.tr("The models are installed.")
+        done = tr("The models are installed.")
         try:
             await self.change(lambda desk: desk.models.install(folder), done)
         except NeedsOverride as objection:
-            reason = await ask_text(
-                self, self.tr("Install all the same?"), sentence(objection), self.tr("Install")
-            )
+            reason = await ask_text(self, tr("Install all the same?"), sentence(objection), tr("Install"))
             if reason is not None:
                 await self.change(lambda desk: desk.models.install(folder, reason), done)
 
     async def _roll_back(self) -> None:
-        text = self.tr("The desk goes back to the models and bands that it had before “{}”.").format(
+        text = tr("The desk goes back to the models and bands that it had before “{}”.").format(
             self.name.text()
         )
-        if await confirm(self, self.tr("Roll back?"), text, self.tr("Roll back")):
-            await self.change(lambda desk: desk.models.roll_back(), self.tr("Rolled back."))
+        if await confirm(self, tr("Roll back?"), text, tr("Roll back")):
+            await self.change(lambda desk: desk.models.roll_back(), tr("Rolled back."))
 
 
 def _errors(installation: Installation) -> str:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import ROLES, Permission
+from sigdesk.language import tr
 from sigdesk.ui.qa.parts import Tab, section
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, button, column, field, row
@@ -16,27 +17,27 @@ class RolesTab(Tab):
         super().__init__(session)
         self._held: dict[str, list[str]] = {}
         columns = [
-            Column(self.tr("Login"), lambda login: login, 200),
-            Column(self.tr("Roles"), lambda login: ", ".join(map(role_name, self._held[login]))),
+            Column(tr("Login"), lambda login: login, 200),
+            Column(tr("Roles"), lambda login: ", ".join(map(role_name, self._held[login]))),
         ]
-        self.table = Table(self.tr("Logins"), columns)
-        self.login = field(self.tr("Login"), self.tr("Database login"))
+        self.table = Table(tr("Logins"), columns)
+        self.login = field(tr("Login"), tr("Database login"))
         self.table.moved.connect(lambda login: self.login.setText(login or ""))
         self.login.textChanged.connect(self._tick)
         duties = {
-            "operator": self.tr("Decides orders and enrols customers."),
-            "supervisor": self.tr("Also takes referred orders, and is the second person."),
-            "qa": self.tr("Samples decisions, records the truth, exports and checks the log."),
-            "evaluator": self.tr("Runs studies."),
-            "administrator": self.tr("Roles, settings, backup, erasure and models."),
+            "operator": tr("Decides orders and enrols customers."),
+            "supervisor": tr("Also takes referred orders, and is the second person."),
+            "qa": tr("Samples decisions, records the truth, exports and checks the log."),
+            "evaluator": tr("Runs studies."),
+            "administrator": tr("Roles, settings, backup, erasure and models."),
         }
         self.boxes = {role: QCheckBox(role_name(role)) for role in ROLES}
         choices = [
             column(self.boxes[role], Label(duties[role], "caption", wrap=True), spacing=1) for role in ROLES
         ]
-        self.save = button(self.tr("&Save the roles"), self.tasks.starter(self._save), "accent")
-        text = self.tr("Choose a login, or type a new one. A login with no role cannot open the desk.")
-        editor = section(self.tr("Roles"), text, self.login, *choices, row(self.save, STRETCH), STRETCH)
+        self.save = button(tr("&Save the roles"), self.tasks.starter(self._save), "accent")
+        text = tr("Choose a login, or type a new one. A login with no role cannot open the desk.")
+        editor = section(tr("Roles"), text, self.login, *choices, row(self.save, STRETCH), STRETCH)
         editor.setFixedWidth(440)
         sides = row(self.table, editor, grow=self.table, spacing=10)
         self.set_body(sides, grow=sides)
@@ -65,4 +66,4 @@ class RolesTab(Tab):
                     elif role in held:
                         desk.roles.revoke(login, role)
 
-        await self.change(save, self.tr("The roles of {} are saved.").format(login))
+        await self.change(save, tr("The roles of {} are saved.").format(login))

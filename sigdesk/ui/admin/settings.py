@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.settings import SETTINGS, Setting
+from sigdesk.language import tr
 from sigdesk.ui.qa.parts import Progress, Tab, number_field, section
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Notice, button, field, form, row
@@ -36,20 +36,17 @@ class SettingsTab(Tab):
         super().__init__(session)
         self._loaded: dict[str, object] = {}
         self.editors = {key: _editor(setting) for key, setting in SETTINGS.items()}
-        captioned = {
-            QCoreApplication.translate("settings", SETTINGS[key].label): one
-            for key, one in self.editors.items()
-        }
-        self.save = button(self.tr("&Save the settings"), self.tasks.starter(self._save), "accent")
-        text = self.tr("They hold for everyone on this desk, and each change goes on the log.")
-        settings = section(self.tr("Settings"), text, form(captioned), row(self.save, STRETCH))
-        self.back_up = button(self.tr("&Back up…"), self.tasks.starter(self._back_up), icon="download")
-        self.progress, self.outcome = Progress(self.tr("Progress of the backup"), self.tasks), Notice()
-        text = self.tr(
+        captioned = {SETTINGS[key].label: one for key, one in self.editors.items()}
+        self.save = button(tr("&Save the settings"), self.tasks.starter(self._save), "accent")
+        text = tr("They hold for everyone on this desk, and each change goes on the log.")
+        settings = section(tr("Settings"), text, form(captioned), row(self.save, STRETCH))
+        self.back_up = button(tr("&Back up…"), self.tasks.starter(self._back_up), icon="download")
+        self.progress, self.outcome = Progress(tr("Progress of the backup"), self.tasks), Notice()
+        text = tr(
             "One file with the whole desk, taken while others work and checked before it is kept. It holds "
             "customers' signatures, so guard it well. “sigdesk admin restore” makes a desk of it."
         )
-        backup = section(self.tr("Backup"), text, row(self.back_up, STRETCH), self.progress, self.outcome)
+        backup = section(tr("Backup"), text, row(self.back_up, STRETCH), self.progress, self.outcome)
         self.set_body(settings, backup, STRETCH)
         self.setFocusProxy(self.editors["name"])
 
@@ -67,13 +64,13 @@ class SettingsTab(Tab):
                 for key, value in edited.items():
                     desk.settings.change(key, value)
 
-        await self.change(save, self.tr("The settings are saved."))
+        await self.change(save, tr("The settings are saved."))
 
     async def _back_up(self) -> None:
         name = f"sigdesk-{datetime.now():%Y-%m-%d-%H%M%S}.sqlite"
-        if path := await choose_target(self, self.tr("Back up the desk"), name, self.tr("Desk (*.sqlite)")):
+        if path := await choose_target(self, tr("Back up the desk"), name, tr("Desk (*.sqlite)")):
             self.outcome.show_text("")
             with self.progress.running():
                 head = await self.change(lambda desk: desk.backups.back_up(path))
-            words = self.tr("Backed up to {}. Its log verifies, up to entry {:,}.").format(path, head.seq)
+            words = tr("Backed up to {}. Its log verifies, up to entry {:,}.").format(path, head.seq)
             self.outcome.show_text(words, "good")

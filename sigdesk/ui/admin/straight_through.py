@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.straight_through import Policy, Preview
+from sigdesk.language import tr
 from sigdesk.ui.qa.parts import Stat, Tab, number_field, section
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, button, field, form, row
@@ -16,42 +17,40 @@ class StraightThroughTab(Tab):
         super().__init__(session)
         self._preview: Preview | None = None
         self.state, self.policy = Label("", "badge"), Label()
-        self.off = button(self.tr("&Switch off"), self.tasks.starter(self._switch_off), "bad")
-        text = self.tr(
+        self.off = button(tr("&Switch off"), self.tasks.starter(self._switch_off), "bad")
+        text = tr(
             "The model alone accepts clear matches, and the log names it as the one who decided. It never "
             "takes an order with a flag, several signatures, newly changed specimens, a customer read only "
             "by OCR, or an amount that is unknown or over the limit. New models or bands switch it off."
         )
         now = section(
-            self.tr("Straight-through acceptance"), text, row(self.state, self.policy, STRETCH, self.off)
+            tr("Straight-through acceptance"), text, row(self.state, self.policy, STRETCH, self.off)
         )
 
-        self.limit = number_field(self.tr("Amount limit"), 1, 2_000_000_000, 1000)
+        self.limit = number_field(tr("Amount limit"), 1, 2_000_000_000, 1000)
         self.limit.setGroupSeparatorShown(True)
-        self.currency = field(self.tr("Currency"), self.tr("Currency"))
+        self.currency = field(tr("Currency"), tr("Currency"))
         self.currency.setMaximumWidth(90)
-        self.share = number_field(self.tr("Share sampled to QA"), 1, 100, 10, " %")
+        self.share = number_field(tr("Share sampled to QA"), 1, 100, 10, " %")
         for edited in self.limit.textChanged, self.currency.textChanged, self.share.textChanged:
             edited.connect(self._forget_preview)
-        self.try_it = button(
-            self.tr("&Preview"), lambda: self.tasks.start(self._try(), "preview"), icon="play"
-        )
-        self.on = button(self.tr("Switch &on…"), self.tasks.starter(self._switch_on), "accent")
+        self.try_it = button(tr("&Preview"), lambda: self.tasks.start(self._try(), "preview"), icon="play")
+        self.on = button(tr("Switch &on…"), self.tasks.starter(self._switch_on), "accent")
         self.stats = {
-            "orders": Stat(self.tr("Orders decided so far")),
-            "taken": Stat(self.tr("It would have accepted")),
-            "rejected": Stat(self.tr("Of those, people rejected")),
-            "referred": Stat(self.tr("Are still referred")),
-            "not_genuine": Stat(self.tr("Are known not to be genuine")),
+            "orders": Stat(tr("Orders decided so far")),
+            "taken": Stat(tr("It would have accepted")),
+            "rejected": Stat(tr("Of those, people rejected")),
+            "referred": Stat(tr("Are still referred")),
+            "not_genuine": Stat(tr("Are known not to be genuine")),
         }
         self.remark = Notice()
         fields = {
-            self.tr("Amount limit"): row(self.limit, self.currency, STRETCH),
-            self.tr("Share sampled to QA"): row(self.share, STRETCH),
+            tr("Amount limit"): row(self.limit, self.currency, STRETCH),
+            tr("Share sampled to QA"): row(self.share, STRETCH),
         }
-        text = self.tr("See what a limit would have done on this desk's history, before you switch it on.")
+        text = tr("See what a limit would have done on this desk's history, before you switch it on.")
         parts = form(fields), row(*self.stats.values()), self.remark, row(self.try_it, self.on, STRETCH)
-        trial = section(self.tr("Preview"), text, *parts)
+        trial = section(tr("Preview"), text, *parts)
         self.set_body(now, trial, STRETCH)
         trial.setVisible(session.may(Permission.SUPERVISE))
         self.setFocusProxy(self.limit if session.may(Permission.SUPERVISE) else self.off)
@@ -59,12 +58,12 @@ class StraightThroughTab(Tab):
 
     async def load(self) -> None:
         policy = await self.session.desk(lambda desk: desk.straight_through.policy())
-        self.state.show_text(self.tr("On") if policy else self.tr("Off"), "good" if policy else "")
-        self.policy.setText(self._in_words(policy) if policy else self.tr("People decide every order."))
+        self.state.show_text(tr("On") if policy else tr("Off"), "good" if policy else "")
+        self.policy.setText(self._in_words(policy) if policy else tr("People decide every order."))
         self.off.setVisible(policy is not None)
 
     def _in_words(self, policy: Policy) -> str:
-        words = self.tr("Clear matches of up to {} are accepted unseen, and {:.0%} of them go to QA.")
+        words = tr("Clear matches of up to {} are accepted unseen, and {:.0%} of them go to QA.")
         return words.format(amount_text(policy.limit, policy.currency), policy.sample_share)
 
     def _forget_preview(self) -> None:
@@ -77,23 +76,21 @@ class StraightThroughTab(Tab):
         for name, stat in self.stats.items():
             tone = {"orders": "", "taken": "accent", "referred": "warn"}.get(name, "bad")
             stat.show_count(getattr(preview, name, None), tone)
-        untried = self.tr("It would have taken no order, so this history shows nothing about its safety.")
+        untried = tr("It would have taken no order, so this history shows nothing about its safety.")
         self.remark.show_text(untried if preview and not preview.taken else "")
 
     async def _try(self) -> None:
         if not (currency := self.currency.text().strip().upper()):
-            self.remark.show_text(
-                self.tr("Give the limit's currency, such as EUR. Others are left to people.")
-            )
+            self.remark.show_text(tr("Give the limit's currency, such as EUR. Others are left to people."))
             self.currency.setFocus()
             return
         policy = Policy(Decimal(self.limit.value()), currency, self.share.value() / 100)
         self._show_preview(await self.session.background(lambda desk: desk.straight_through.preview(policy)))
 
     async def _switch_on(self) -> None:
-        title, verb = self.tr("Let the model accept orders?"), self.tr("Switch on")
+        title, verb = tr("Let the model accept orders?"), tr("Switch on")
         if (seen := self._preview) and await confirm(self, title, self._in_words(seen.policy), verb):
-            await self.change(lambda desk: desk.straight_through.switch_on(seen), self.tr("Switched on."))
+            await self.change(lambda desk: desk.straight_through.switch_on(seen), tr("Switched on."))
 
     async def _switch_off(self) -> None:
-        await self.change(lambda desk: desk.straight_through.switch_off(), self.tr("Switched off."))
+        await self.change(lambda desk: desk.straight_through.switch_off(), tr("Switched off."))

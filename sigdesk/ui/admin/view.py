@@ -1,6 +1,7 @@
 """The admin screen. Each tab shows only to those who can use it."""
 
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.ui.admin.approvals import ApprovalsTab
 from sigdesk.ui.admin.erasure import ErasureTab
 from sigdesk.ui.admin.models import ModelsTab
@@ -16,12 +17,12 @@ class AdminView(TabbedScreen):
         super().__init__(session)
         administers = session.may(Permission.ADMINISTER)
         tabs = (
-            (self.tr("Approvals"), ApprovalsTab, session.shared),
-            (self.tr("Roles"), RolesTab, session.shared and administers),
-            (self.tr("Settings and backup"), SettingsTab, administers),
-            (self.tr("Straight-through"), StraightThroughTab, True),
-            (self.tr("Holds and erasure"), ErasureTab, administers),
-            (self.tr("Models"), ModelsTab, administers),
+            (tr("Approvals"), ApprovalsTab, session.shared),
+            (tr("Roles"), RolesTab, session.shared and administers),
+            (tr("Settings and backup"), SettingsTab, administers),
+            (tr("Straight-through"), StraightThroughTab, True),
+            (tr("Holds and erasure"), ErasureTab, administers),
+            (tr("Models"), ModelsTab, administers),
         )
         self.set_tabs({title: tab(session) for title, tab, shown in tabs if shown})
-        self.set_body(self.tr("Admin"), [self.commands.tool("refresh")], self.tabs, grow=self.tabs)
+        self.set_body(tr("Admin"), [self.commands.tool("refresh")], self.tabs, grow=self.tabs)

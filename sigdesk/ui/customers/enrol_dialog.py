@@ -13,6 +13,7 @@ from sigdesk.desk.errors import DeskError
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.specimens import Checked
 from sigdesk.intake.values import parse_account, typed
+from sigdesk.language import tr
 from sigdesk.ui.actions import Actions
 from sigdesk.ui.customers.specimen_picker import SpecimenPicker
 from sigdesk.ui.files import dropped_files
@@ -27,12 +28,8 @@ class EnrolDialog(Dialog):
     """Once it is confirmed, `customer` is the one enrolled."""
 
     def __init__(self, parent: QWidget, session: Session, customer: Customer | None) -> None:
-        title = (
-            self.tr("Enrol specimens for {}").format(customer.name)
-            if customer
-            else self.tr("Enrol a customer")
-        )
-        super().__init__(parent, title, self.tr("Enrol"))
+        title = tr("Enrol specimens for {}").format(customer.name) if customer else tr("Enrol a customer")
+        super().__init__(parent, title, tr("Enrol"))
         self._session, self.customer = session, customer
         self._warned = False
         self.commands = Actions(self)
@@ -54,30 +51,30 @@ class EnrolDialog(Dialog):
 
     def _build_form(self) -> QFormLayout:
         self.name, self.account = field(""), field("")
-        self.iban = field("", self.tr("Optional"))
+        self.iban = field("", tr("Optional"))
         self.rule = choice("", signing_rules())
         self.signatory = choice("", {})
         self.signatory.setEditable(True)
         self.signatory.setCompleter(None)  # type: ignore[arg-type]
-        self.signatory.lineEdit().setPlaceholderText(self.tr("The customer, if left empty"))  # type: ignore[union-attr]
-        self.expires = QCheckBox(self.tr("They expire on"))
+        self.signatory.lineEdit().setPlaceholderText(tr("The customer, if left empty"))  # type: ignore[union-attr]
+        self.expires = QCheckBox(tr("They expire on"))
         self.expiry = QDateEdit(QDate.currentDate().addYears(5))
         self.expiry.setCalendarPopup(True)
         self.expiry.setDisplayFormat("yyyy-MM-dd")
-        self.expiry.setAccessibleName(self.tr("Expiry date"))
+        self.expiry.setAccessibleName(tr("Expiry date"))
         self.expiry.setEnabled(False)
         self.expires.toggled.connect(self.expiry.setEnabled)
-        self.replace = QCheckBox(self.tr("Revoke this signatory's other specimens"))
+        self.replace = QCheckBox(tr("Revoke this signatory's other specimens"))
         new = {
-            self.tr("Customer"): self.name,
-            self.tr("Account"): self.account,
-            self.tr("IBAN"): self.iban,
-            self.tr("Orders need"): self.rule,
+            tr("Customer"): self.name,
+            tr("Account"): self.account,
+            tr("IBAN"): self.iban,
+            tr("Orders need"): self.rule,
         }
         layout = form({} if self.customer else new)
-        layout.addRow(Label(self.tr("Signatory"), "muted"), self.signatory)
-        self.signatory.setAccessibleName(self.tr("Signatory"))
-        layout.addRow(Label(self.tr("Specimens"), "muted"), row(self.expires, self.expiry, STRETCH))
+        layout.addRow(Label(tr("Signatory"), "muted"), self.signatory)
+        self.signatory.setAccessibleName(tr("Signatory"))
+        layout.addRow(Label(tr("Specimens"), "muted"), row(self.expires, self.expiry, STRETCH))
         if self.customer:
             layout.addRow(Label(), self.replace)
         return layout
@@ -103,12 +100,12 @@ class EnrolDialog(Dialog):
     def _forget_warning(self) -> None:
         self._warned = False
         self.notice.show_text("")
-        self.confirm_button.setText(self.tr("Enrol"))
+        self.confirm_button.setText(tr("Enrol"))
 
     async def _enrol(self) -> None:
         crops, customer = [crop.image for crop in self.picker.crops], self.customer
         if not crops:
-            raise DeskError(self.tr("There are no specimens yet: open a declaration, or add image files."))
+            raise DeskError(tr("There are no specimens yet: open a declaration, or add image files."))
         signatory = self.signatory.currentText().strip() or (customer.name if customer else self.name.text())
         keeps_others = customer is not None and not self.replace.isChecked()
 
@@ -125,14 +122,12 @@ class EnrolDialog(Dialog):
             self.picker.mark_odd(checked.odd)
             self._warned = True
             self.notice.show_text(
-                self.tr("The specimens disagree with each other. Check that one person signed them all.")
+                tr("The specimens disagree with each other. Check that one person signed them all.")
             )
-            self.confirm_button.setText(self.tr("Enrol anyway"))
+            self.confirm_button.setText(tr("Enrol anyway"))
             return
         self.customer, waiting = await self._save(signatory, checked)
-        words = (
-            self.tr("The specimens of {} wait for a second person.") if waiting else self.tr("Enrolled {}.")
-        )
+        words = tr("The specimens of {} wait for a second person.") if waiting else tr("Enrolled {}.")
         self._session.say(words.format(signatory))
         self.accept()
 

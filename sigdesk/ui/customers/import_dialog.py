@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from sigdesk.intake.enrolment import import_customers, summary
+from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import Label, button
 from sigdesk.ui.widgets.dialogs import Dialog, sentence
@@ -17,36 +18,36 @@ STEP = 25  # rows between two looks at whether the dialog is still open
 
 class ImportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, path: Path) -> None:
-        super().__init__(parent, self.tr("Import customers from {}").format(path.name), self.tr("Import"))
+        super().__init__(parent, tr("Import customers from {}").format(path.name), tr("Import"))
         self._session, self._path = session, path
         results = {
-            "added": (self.tr("New"), "good"),
-            "updated": (self.tr("Updated"), "accent"),
-            "unchanged": (self.tr("Unchanged"), "muted"),
-            "refused": (self.tr("Refused"), "bad"),
+            "added": (tr("New"), "good"),
+            "updated": (tr("Updated"), "accent"),
+            "unchanged": (tr("Unchanged"), "muted"),
+            "refused": (tr("Refused"), "bad"),
         }
         columns = [
-            Column(self.tr("Row"), lambda report: report.row, 60, lambda _: "muted", numeric=True),
-            Column(self.tr("Account"), lambda report: report.account, 150),
-            Column(self.tr("Customer"), lambda report: report.name, 200),
+            Column(tr("Row"), lambda report: report.row, 60, lambda _: "muted", numeric=True),
+            Column(tr("Account"), lambda report: report.account, 150),
+            Column(tr("Customer"), lambda report: report.name, 200),
             Column(
-                self.tr("Result"),
+                tr("Result"),
                 lambda report: results[report.result][0],
                 96,
                 lambda report: results[report.result][1],
             ),
-            Column(self.tr("Specimens"), lambda report: report.specimens or None, 84, numeric=True),
-            Column(self.tr("Remark"), lambda report: report.note and sentence(report.note)),
+            Column(tr("Specimens"), lambda report: report.specimens or None, 84, numeric=True),
+            Column(tr("Remark"), lambda report: report.note and sentence(report.note)),
         ]
-        self.table = Table(self.tr("Report by row"), columns)
+        self.table = Table(tr("Report by row"), columns)
         self.summary, self.remark = Label(wrap=True), Label("", "muted", wrap=True)
         self.table.moved.connect(
             lambda report: self.remark.show_text(sentence(report.note) if report and report.note else "")
         )
         self.progress = QProgressBar()
-        self.progress.setAccessibleName(self.tr("Rows read"))
+        self.progress.setAccessibleName(tr("Rows read"))
         self.buttons.insertWidget(
-            0, button(self.tr("Check the file again"), lambda: self._start(True), icon="refresh-cw")
+            0, button(tr("Check the file again"), lambda: self._start(True), icon="refresh-cw")
         )
         self.set_body(self.summary, self.progress, self.table, self.remark, grow=self.table)
         self.resize(parent.window().size() * 0.85)
@@ -67,9 +68,7 @@ class ImportDialog(Dialog):
         self.confirm_button.setEnabled(False)
         self.notice.show_text("")
         self.table.set_rows([])
-        self.summary.setText(
-            self.tr("Checking the list. Nothing is saved yet.") if dry_run else self.tr("Importing…")
-        )
+        self.summary.setText(tr("Checking the list. Nothing is saved yet.") if dry_run else tr("Importing…"))
         progress = self.tasks.from_any_thread(self._show_progress)
         reports = await self._session.desk(
             lambda desk: import_customers(desk, self._path, dry_run=dry_run, progress=progress)
@@ -78,7 +77,7 @@ class ImportDialog(Dialog):
             while rows := await self._session.background(lambda _: list(islice(reports, STEP))):
                 self.table.add_rows(rows)
         except USER_ERRORS:
-            self.summary.setText(self.tr("Stopped after {:,} rows.").format(len(self.table.rows)))
+            self.summary.setText(tr("Stopped after {:,} rows.").format(len(self.table.rows)))
             raise
         self.table.set_rows(
             sorted(self.table.rows, key=lambda report: (report.result != "refused", not report.note))
@@ -88,4 +87,4 @@ class ImportDialog(Dialog):
             dry_run and any(one.result in ("added", "updated") for one in self.table.rows)
         )
         if not dry_run:
-            self.cancel_button.setText(self.tr("Close"))
+            self.cancel_button.setText(tr("Close"))

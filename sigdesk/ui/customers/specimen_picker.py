@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.documents import Document, PasswordError
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.customers.gallery import Gallery, Picture
 from sigdesk.ui.files import ask_password, choose_documents
@@ -38,17 +39,17 @@ class SpecimenPicker(QObject):
         self.crops: list[Crop] = []
         self.pane = DocumentPane(session, commands)
         self.pane.set_sheets(
-            None, placeholder=self.tr("Open the customer's signature declaration, or drop it here.")
+            None, placeholder=tr("Open the customer's signature declaration, or drop it here.")
         )
         self.gallery = Gallery(
-            self.tr("Specimens"), self.tr("Box three signatures on the declaration, or add image files.")
+            tr("Specimens"), tr("Box three signatures on the declaration, or add image files.")
         )
         declaration, images = tasks.starter(self._choose, True), tasks.starter(self._choose, False)
         commands.add([
-            Action("declaration", self.tr("Open a declaration…"), "Ctrl+O", declaration, "folder-open"),
-            Action("images", self.tr("Add image files…"), "Ctrl+I", images, "file-plus"),
-            Action("box", self.tr("Place a box"), "Ctrl+B B", self.pane.view.start_box, "plus"),
-            Action("remove", self.tr("Remove the specimen"), "Del", self._remove, "trash-2"),
+            Action("declaration", tr("Open a declaration…"), "Ctrl+O", declaration, "folder-open"),
+            Action("images", tr("Add image files…"), "Ctrl+I", images, "file-plus"),
+            Action("box", tr("Place a box"), "Ctrl+B B", self.pane.view.start_box, "plus"),
+            Action("remove", tr("Remove the specimen"), "Del", self._remove, "trash-2"),
         ])  # fmt: skip
         self.pane.page_shown.connect(self._draw_boxes)
         self.pane.view.box_set.connect(self._box_set)
@@ -81,7 +82,7 @@ class SpecimenPicker(QObject):
         self._show(places[0], places)
 
     async def _choose(self, declaration: bool) -> None:
-        title = self.tr("Open a declaration") if declaration else self.tr("Add specimens")
+        title = tr("Open a declaration") if declaration else tr("Add specimens")
         if paths := await choose_documents(self._dialog, title, several=not declaration):
             await (self.open_declaration(paths[0]) if declaration else self.add_images(paths))
 
@@ -113,7 +114,7 @@ class SpecimenPicker(QObject):
             self._show(len(self.crops) - 1)
 
     def _show(self, current: int, odd: Sequence[int] = ()) -> None:
-        words = {False: self.tr("Specimen {}"), True: self.tr("Specimen {} differs from the others")}
+        words = {False: tr("Specimen {}"), True: tr("Specimen {} differs from the others")}
         pictures = [
             Picture(crop.image, words[place in odd].format(place + 1), "bad" if place in odd else "text")
             for place, crop in enumerate(self.crops)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sigdesk.desk.customers import Customer
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.specimens import Specimen
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action
 from sigdesk.ui.customers.enrol_dialog import EnrolDialog
 from sigdesk.ui.customers.gallery import Gallery, Picture
@@ -26,25 +27,25 @@ class CustomersView(Screen):
         self.search = CustomerSearch(session)
         start = self.tasks.starter
         self.commands.add([
-            Action("search", self.tr("Search"), "Ctrl+F", self.search.setFocus),
-            Action("new", self.tr("New customer…"), "Ctrl+N", start(self._enrol, True), "user-plus"),
-            Action("import", self.tr("Import a list…"), "Ctrl+I", start(self._import), "upload"),
+            Action("search", tr("Search"), "Ctrl+F", self.search.setFocus),
+            Action("new", tr("New customer…"), "Ctrl+N", start(self._enrol, True), "user-plus"),
+            Action("import", tr("Import a list…"), "Ctrl+I", start(self._import), "upload"),
         ])  # fmt: skip
         self.commands.add([
-            Action("enrol", self.tr("Add specimens…"), "Ctrl+E", start(self._enrol, False), "plus"),
-            Action("revoke", self.tr("Revoke the specimen…"), "Del", start(self._revoke), "trash-2"),
-            Action("rule", self.tr("Change who must sign…"), "Ctrl+J", start(self._change_rule), "users"),
-            Action("rename", self.tr("Rename…"), "F2", start(self._rename)),
+            Action("enrol", tr("Add specimens…"), "Ctrl+E", start(self._enrol, False), "plus"),
+            Action("revoke", tr("Revoke the specimen…"), "Del", start(self._revoke), "trash-2"),
+            Action("rule", tr("Change who must sign…"), "Ctrl+J", start(self._change_rule), "users"),
+            Action("rename", tr("Rename…"), "F2", start(self._rename)),
         ])  # fmt: skip
         self.name, self.accounts, self.rule = Line("", "title"), Line("", "muted"), Label("", "badge")
-        self.gallery = Gallery(self.tr("Specimens"), "")
+        self.gallery = Gallery(tr("Specimens"), "")
         button = self.commands.button
         heading = column(row(self.name, self.rule, STRETCH), self.accounts, spacing=2)
         actions = row(button("enrol"), button("revoke"), STRETCH, button("rule"), button("rename"))
         detail = holder(column(heading, self.gallery, actions))
         self.search.setFixedWidth(420)
         body = row(self.search, detail, spacing=16)
-        self.set_body(self.tr("Customers"), [button("import"), button("new", "accent")], body, grow=body)
+        self.set_body(tr("Customers"), [button("import"), button("new", "accent")], body, grow=body)
         self.search.table.moved.connect(lambda customer: self.tasks.start(self._show(customer), "show"))
         self.search.chosen.connect(lambda: self.gallery.setFocus())
         self.gallery.currentRowChanged.connect(self._enable)
@@ -82,7 +83,7 @@ class CustomersView(Screen):
 
         accounts, names, self._specimens, images = await self.session.desk(load)
         self.accounts.setText(joined(*accounts))
-        self.gallery.empty = self.tr("No specimens yet, so this customer's orders cannot be scored.")
+        self.gallery.empty = tr("No specimens yet, so this customer's orders cannot be scored.")
         self.gallery.show_pictures(
             [
                 self._picture(one, names[one.signatory_id], image)
@@ -91,16 +92,16 @@ class CustomersView(Screen):
         )
 
     def _picture(self, specimen: Specimen, signatory: str, image: Image) -> Picture:
-        until = specimen.expires_at and self.tr("until {}").format(time_text(specimen.expires_at)[:10])
+        until = specimen.expires_at and tr("until {}").format(time_text(specimen.expires_at)[:10])
         state, tone = {
-            "active": (until or self.tr("since {}").format(time_text(specimen.enrolled_at)[:10]), "text"),
-            "waiting": (self.tr("awaits a second person"), "warn"),
-            "expired": (self.tr("expired"), "bad"),
-            "revoked": (self.tr("revoked"), "bad"),
-            "declined": (self.tr("declined"), "bad"),
+            "active": (until or tr("since {}").format(time_text(specimen.enrolled_at)[:10]), "text"),
+            "waiting": (tr("awaits a second person"), "warn"),
+            "expired": (tr("expired"), "bad"),
+            "revoked": (tr("revoked"), "bad"),
+            "declined": (tr("declined"), "bad"),
         }[specimen.state]
         return Picture(
-            image, f"{signatory}\n{joined(self.tr('Version {}').format(specimen.version), state)}", tone
+            image, f"{signatory}\n{joined(tr('Version {}').format(specimen.version), state)}", tone
         )
 
     def _chosen_specimen(self) -> Specimen | None:
@@ -122,37 +123,37 @@ class CustomersView(Screen):
     async def _import(self) -> None:
         from sigdesk.ui.customers.import_dialog import ImportDialog
 
-        kinds = self.tr("Lists of customers (*.csv *.xlsx *.tsv *.txt)")
-        for path in await choose_files(self, self.tr("Import a list of customers"), kinds, several=False):
+        kinds = tr("Lists of customers (*.csv *.xlsx *.tsv *.txt)")
+        for path in await choose_files(self, tr("Import a list of customers"), kinds, several=False):
             await ImportDialog(self, self.session, path).ask()
             self.search.refresh()
 
     async def _revoke(self) -> None:
         customer, specimen = self.customer, self._chosen_specimen()
-        text = self.tr("No order of {} will be compared with it again. Past decisions keep it.").format(
+        text = tr("No order of {} will be compared with it again. Past decisions keep it.").format(
             customer.name
         )
-        if specimen and await confirm(self, self.tr("Revoke this specimen?"), text, self.tr("Revoke"), "bad"):
+        if specimen and await confirm(self, tr("Revoke this specimen?"), text, tr("Revoke"), "bad"):
             await self._change(lambda desk: desk.specimens.revoke(customer.id, [specimen.id]))
 
     async def _change_rule(self) -> None:
         customer = self.customer
         needed = 1 if customer.signatures_needed > 1 else 2
-        text = self.tr("The orders of {} will then need: {}.").format(
+        text = tr("The orders of {} will then need: {}.").format(
             customer.name, signing_rules()[needed].lower()
         )
-        if await confirm(self, self.tr("Change who must sign?"), text, self.tr("Change")):
+        if await confirm(self, tr("Change who must sign?"), text, tr("Change")):
             await self._change(lambda desk: desk.specimens.set_signatures_needed(customer.id, needed))
 
     async def _rename(self) -> None:
         customer = self.customer
         if name := await ask_text(
-            self, self.tr("Rename"), self.tr("The new name of {}:").format(customer.name), self.tr("Rename")
+            self, tr("Rename"), tr("The new name of {}:").format(customer.name), tr("Rename")
         ):
             await self.session.desk(lambda desk: desk.customers.rename(customer.id, name))
             self.search.refresh()
 
     async def _change(self, change: Callable[[Desk], bool]) -> None:
         done = await self.session.desk(change)
-        self.session.say(self.tr("Changed.") if done else self.tr("The change waits for a second person."))
+        self.session.say(tr("Changed.") if done else tr("The change waits for a second person."))
         self.search.refresh()

@@ -4,6 +4,7 @@ import re
 from datetime import date
 from typing import cast
 
+from sigdesk.language import tr
 from sigdesk.reports.days import close_day
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.qa.parts import Progress, Stat, Tab, day_field, section
@@ -16,38 +17,38 @@ class AuditTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.commands = Actions(self)
-        self.commands.add([Action("check", self.tr("Check the log"), "Ctrl+L", self._start, "shield-check")])
-        self.head = field(self.tr("Head hash now"))
+        self.commands.add([Action("check", tr("Check the log"), "Ctrl+L", self._start, "shield-check")])
+        self.head = field(tr("Head hash now"))
         self.head.setReadOnly(True)
-        self.earlier = field("", self.tr("From a manifest or an evidence sheet; optional"))
+        self.earlier = field("", tr("From a manifest or an evidence sheet; optional"))
         self.earlier.returnPressed.connect(self._start)
-        self.verdict, self.progress = Notice(), Progress(self.tr("Progress of the check"), self.tasks)
-        text = self.tr(
+        self.verdict, self.progress = Notice(), Progress(tr("Progress of the check"), self.tasks)
+        text = tr(
             "The check finds any record or image that was edited, removed or reordered. Someone who can "
             "write to the database could rebuild the whole chain: only a head hash kept elsewhere shows that."
         )
-        hashes = form({self.tr("Head hash now"): self.head, self.tr("An earlier head hash"): self.earlier})
+        hashes = form({tr("Head hash now"): self.head, tr("An earlier head hash"): self.earlier})
         check = self.commands.button("check", "accent")
-        log = section(self.tr("The log"), text, hashes, row(check, STRETCH), self.progress, self.verdict)
+        log = section(tr("The log"), text, hashes, row(check, STRETCH), self.progress, self.verdict)
 
-        self.day = day_field(self.tr("Day"))
+        self.day = day_field(tr("Day"))
         self.day.dateChanged.connect(self.refresh)
         self.balance = Notice()
         self.stats = {
-            "received": Stat(self.tr("Received")),
-            "decided": Stat(self.tr("Decided")),
-            "open": Stat(self.tr("Open")),
-            "referred": Stat(self.tr("Referred")),
-            "duplicate": Stat(self.tr("Duplicate")),
-            "failed": Stat(self.tr("Failed")),
+            "received": Stat(tr("Received")),
+            "decided": Stat(tr("Decided")),
+            "open": Stat(tr("Open")),
+            "referred": Stat(tr("Referred")),
+            "duplicate": Stat(tr("Duplicate")),
+            "failed": Stat(tr("Failed")),
         }
         equation = row()
         for stat, sign in zip(self.stats.values(), ("=", *"++++", ""), strict=True):
             equation.addWidget(stat, 1)
             if sign:
                 equation.addWidget(Label(sign, "title", tone="faint"))
-        text = self.tr("All that arrived on a day, and where it stands now.")
-        close = section(self.tr("The day's close"), text, row(self.day, STRETCH), equation, self.balance)
+        text = tr("All that arrived on a day, and where it stands now.")
+        close = section(tr("The day's close"), text, row(self.day, STRETCH), equation, self.balance)
         self.set_body(log, close, STRETCH)
         self.setFocusProxy(check)
 
@@ -58,10 +59,10 @@ class AuditTab(Tab):
         for name, stat in self.stats.items():
             stat.show_count(getattr(close, name), "bad" if name == "failed" else "")
         if close.unaccounted:
-            words = self.tr("The day does not add up, by {}. Check the log.").format(close.unaccounted)
+            words = tr("The day does not add up, by {}. Check the log.").format(close.unaccounted)
             self.balance.show_text(words, "bad")
         else:
-            words = self.tr("Not counted: {} files that have since been erased.").format(close.erased)
+            words = tr("Not counted: {} files that have since been erased.").format(close.erased)
             self.balance.show_text(words if close.erased else "", "muted")
 
     def _start(self) -> None:
@@ -71,7 +72,7 @@ class AuditTab(Tab):
     async def _check(self) -> None:
         earlier = self.earlier.text().strip().lower() or None
         if earlier and not re.fullmatch("[0-9a-f]{64}", earlier):
-            self.verdict.show_text(self.tr("A head hash has 64 characters, from 0 to 9 and a to f."))
+            self.verdict.show_text(tr("A head hash has 64 characters, from 0 to 9 and a to f."))
             return
         self.verdict.show_text("")
         with self.progress.running() as report:
@@ -80,6 +81,6 @@ class AuditTab(Tab):
         if verdict.problem:
             self.verdict.show_text(sentence(verdict.problem), "bad")
         else:
-            sound = self.tr("All {:,} entries hold, with their records and images.").format(verdict.head.seq)
-            found = self.tr("The earlier head is among them.") if earlier else ""
+            sound = tr("All {:,} entries hold, with their records and images.").format(verdict.head.seq)
+            found = tr("The earlier head is among them.") if earlier else ""
             self.verdict.show_text(f"{sound} {found}", "good")

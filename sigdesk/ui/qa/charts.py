@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout
 
 from sigdesk.desk.history import HistoryFilter
+from sigdesk.language import tr
 from sigdesk.reports import trends
 from sigdesk.reports.plots import Plot
 from sigdesk.ui.qa.chart import Chart
@@ -19,13 +20,13 @@ class ChartsTab(Tab):
         super().__init__(session)
         self._wanted = wanted
         verdicts = tuple(map(decision_name, ("accept", "refer", "reject")))
-        overrides = self.tr("Mismatch accepted"), self.tr("Match rejected")
-        spread = self.tr("Median"), self.tr("Middle half")
+        overrides = tr("Mismatch accepted"), tr("Match rejected")
+        spread = tr("Median"), tr("Middle half")
         self._plots: dict[str, Callable[..., None]] = {
-            self.tr("Decisions a day"): partial(trends.plot_volume, names=verdicts),
-            self.tr("Time per order"): partial(trends.plot_time, names=spread),
-            self.tr("Overrides"): partial(trends.plot_overrides, names=overrides),
-            self.tr("Scores of accepted signatures"): partial(trends.plot_drift, names=spread),
+            tr("Decisions a day"): partial(trends.plot_volume, names=verdicts),
+            tr("Time per order"): partial(trends.plot_time, names=spread),
+            tr("Overrides"): partial(trends.plot_overrides, names=overrides),
+            tr("Scores of accepted signatures"): partial(trends.plot_drift, names=spread),
         }
         self.charts = {title: Chart(title) for title in self._plots}
         grid = QGridLayout()
@@ -37,11 +38,11 @@ class ChartsTab(Tab):
     async def load(self) -> None:
         wanted = self._wanted()
         for chart in self.charts.values():
-            chart.set_plot(None, self.tr("Counting…"))
+            chart.set_plot(None, tr("Counting…"))
         days = await self.session.background(lambda desk: trends.days_of(desk, wanted))
         for title, plot in self._plots.items():
             titled = _titled(partial(plot, days), title) if days else None
-            self.charts[title].set_plot(titled, "" if days else self.tr("No decision passes these filters."))
+            self.charts[title].set_plot(titled, "" if days else tr("No decision passes these filters."))
 
 
 def _titled(plot: Plot, title: str) -> Plot:

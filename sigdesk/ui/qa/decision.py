@@ -1,9 +1,9 @@
 """One decision as its operator saw it, with what QA has learnt since; and recording the truth."""
 
-from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.history import Decision
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.qa.exporting import save_evidence_sheet
@@ -12,53 +12,51 @@ from sigdesk.ui.widgets.basic import Label, Line, choice, field, form
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.words import decision_name, joined, time_text
 
-translate = QCoreApplication.translate
-
 
 def truth_names() -> dict[str | None, str]:
     return {
-        "genuine": translate("truth", "Genuine"),
-        "forged": translate("truth", "Forged"),
-        "other": translate("truth", "Another person's"),
+        "genuine": tr("Genuine"),
+        "forged": tr("Forged"),
+        "other": tr("Another person's"),
     }
 
 
 def source_names() -> dict[str | None, str]:
     return {
-        "call-back": translate("truth", "A call-back"),
-        "fraud-case": translate("truth", "A fraud case"),
-        "customer-complaint": translate("truth", "A customer's complaint"),
-        "document-examiner": translate("truth", "A document examiner"),
-        "other": translate("truth", "Another source"),
+        "call-back": tr("A call-back"),
+        "fraud-case": tr("A fraud case"),
+        "customer-complaint": tr("A customer's complaint"),
+        "document-examiner": tr("A document examiner"),
+        "other": tr("Another source"),
     }
 
 
 class TruthDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, decision: Decision) -> None:
-        super().__init__(parent, self.tr("Record the truth"), self.tr("Record"))
+        super().__init__(parent, tr("Record the truth"), tr("Record"))
         self._session, self._order_id = session, decision.order_id
-        unchosen = {None: self.tr("Choose…")}
+        unchosen = {None: tr("Choose…")}
         self.truth = choice("", unchosen | truth_names())
         self.source = choice("", unchosen | source_names())
-        self.note = field("", self.tr("Such as the case number"))
-        text = self.tr("Record only what is known from outside the desk. A second opinion is not the truth.")
-        fields = {self.tr("The signature is"): self.truth, self.tr("Known from"): self.source}
+        self.note = field("", tr("Such as the case number"))
+        text = tr("Record only what is known from outside the desk. A second opinion is not the truth.")
+        fields = {tr("The signature is"): self.truth, tr("Known from"): self.source}
         self.set_body(
             Line(joined(decision.customer_name, decision.reference, time_text(decision.at))),
             Label(text, "muted", wrap=True),
-            form({**fields, self.tr("Note"): self.note}),
+            form({**fields, tr("Note"): self.note}),
         )
 
     def submit(self) -> None:
         if not (self.truth.currentData() and self.source.currentData()):
-            self.notice.show_text(self.tr("Choose what the signature is, and how that is known."))
+            self.notice.show_text(tr("Choose what the signature is, and how that is known."))
         elif not self.tasks.is_running("save"):
             self.tasks.start(self._save(), "save")
 
     async def _save(self) -> None:
         known = self._order_id, self.truth.currentData(), self.source.currentData(), self.note.text()
         await self._session.desk(lambda desk: desk.review.record_truth(*known))
-        self._session.say(self.tr("The truth is recorded."))
+        self._session.say(tr("The truth is recorded."))
         self.accept()
 
 
@@ -68,8 +66,8 @@ class DecisionDialog(EvidenceDialog):
         self._session, self._decision = session, decision
         self.commands.add(
             [
-                Action("truth", self.tr("Record the truth…"), "T", self.tasks.starter(self._record)),
-                Action("sheet", self.tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
+                Action("truth", tr("Record the truth…"), "T", self.tasks.starter(self._record)),
+                Action("sheet", tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
             ]
         )
         self.since = Line("", "muted")
@@ -90,8 +88,8 @@ class DecisionDialog(EvidenceDialog):
         decision, learnt = self._decision, []
         for truth in (await self._session.desk(lambda desk: desk.review.truths(decision.order_id)))[-1:]:
             facts = truth_names()[truth.truth], source_names()[truth.source], truth.recorded_by, truth.note
-            learnt.append(self.tr("Truth: {}").format(joined(*facts)))
+            learnt.append(tr("Truth: {}").format(joined(*facts)))
         if look := await self._session.desk(lambda desk: desk.review.second_look(decision.id)):
             verdict = decision_name(look.decision)
-            learnt.append(self.tr("Second look: {}").format(joined(verdict, look.reviewer, look.note)))
+            learnt.append(tr("Second look: {}").format(joined(verdict, look.reviewer, look.note)))
         self.since.setText("      ".join(learnt))

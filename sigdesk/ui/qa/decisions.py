@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sigdesk.desk.history import Decision, HistoryFilter
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog, truth_names
@@ -19,16 +20,14 @@ class DecisionsTab(Tab):
     def __init__(self, session: Session, wanted: Callable[[], HistoryFilter]) -> None:
         super().__init__(session)
         self._wanted = wanted
-        self.table = Table(
-            self.tr("Decisions"), self._columns(), self.tr("No decision passes these filters.")
-        )
+        self.table = Table(tr("Decisions"), self._columns(), tr("No decision passes these filters."))
         self.count = Label("", "muted")
         self.commands = Actions(self)
         self.commands.add(
             [
-                Action("open", self.tr("Open as it was seen"), "O", lambda: self._ask(DecisionDialog)),
-                Action("truth", self.tr("Record the truth…"), "T", lambda: self._ask(TruthDialog)),
-                Action("sheet", self.tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
+                Action("open", tr("Open as it was seen"), "O", lambda: self._ask(DecisionDialog)),
+                Action("truth", tr("Record the truth…"), "T", lambda: self._ask(TruthDialog)),
+                Action("sheet", tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
             ]
         )
         self.commands.enable(False, *self.commands)
@@ -42,16 +41,16 @@ class DecisionsTab(Tab):
     def _columns(self) -> list[Column]:
         truths = truth_names()
         return [
-            Column(self.tr("When"), lambda one: time_text(one.at), 138, lambda _: "muted"),
-            Column(self.tr("Operator"), lambda one: one.operator, 135),
-            Column(self.tr("Customer"), lambda one: one.customer_name),
-            Column(self.tr("Reference"), lambda one: one.reference, 150, lambda _: "muted"),
-            Column(self.tr("Decision"), lambda one: decision_name(one.decision), 90, _decision_tone),
-            Column(self.tr("Reason"), lambda one: reason_name(one.reason), tone=lambda _: "muted"),
-            Column(self.tr("Score"), lambda one: score_text(one.score), 60, numeric=True),
-            Column(self.tr("Band"), lambda one: band_name(one.band), 96, lambda one: theme.TONES[one.band]),
-            Column(self.tr("Seconds"), lambda one: f"{one.seconds:.1f}", 74, numeric=True),
-            Column(self.tr("Truth"), lambda one: truths.get(one.truth), 128),
+            Column(tr("When"), lambda one: time_text(one.at), 138, lambda _: "muted"),
+            Column(tr("Operator"), lambda one: one.operator, 135),
+            Column(tr("Customer"), lambda one: one.customer_name),
+            Column(tr("Reference"), lambda one: one.reference, 150, lambda _: "muted"),
+            Column(tr("Decision"), lambda one: decision_name(one.decision), 90, _decision_tone),
+            Column(tr("Reason"), lambda one: reason_name(one.reason), tone=lambda _: "muted"),
+            Column(tr("Score"), lambda one: score_text(one.score), 60, numeric=True),
+            Column(tr("Band"), lambda one: band_name(one.band), 96, lambda one: theme.TONES[one.band]),
+            Column(tr("Seconds"), lambda one: f"{one.seconds:.1f}", 74, numeric=True),
+            Column(tr("Truth"), lambda one: truths.get(one.truth), 128),
         ]
 
     async def load(self) -> None:
@@ -61,7 +60,7 @@ class DecisionsTab(Tab):
         found = await self.session.search(lambda desk: desk.history.search(wanted))
         self.table.set_rows(found, lambda decision: decision.id)
         count = await self.session.search(lambda desk: desk.history.count(wanted))
-        self.count.setText(self.tr("Decisions: {:,}").format(count))
+        self.count.setText(tr("Decisions: {:,}").format(count))
 
     def _show_more(self) -> None:
         if not (self.tasks.is_running("load") or self.tasks.is_running("more")):

@@ -6,11 +6,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.history import Decision, HistoryFilter
+from sigdesk.language import tr
 from sigdesk.reports.decisions import export_decisions
 from sigdesk.reports.evidence import export_evidence_from
 from sigdesk.ui.qa.parts import Progress
@@ -21,19 +21,19 @@ from sigdesk.ui.widgets.dialogs import Dialog, choose_target
 
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, wanted: HistoryFilter) -> None:
-        super().__init__(parent, self.tr("Export decisions"), self.tr("Export…"))
+        super().__init__(parent, tr("Export decisions"), tr("Export…"))
         self._session, self._wanted = session, wanted
-        kinds = {".xlsx": self.tr("Excel workbook"), ".csv": "CSV", ".jsonl": "JSON Lines"}
-        self.kind = choice(self.tr("Format"), kinds)
-        self.pseudonymised = QCheckBox(self.tr("Pseudonymised: no names, accounts, amounts or free text"))
-        self.progress = Progress(self.tr("Progress of the export"), self.tasks)
+        kinds = {".xlsx": tr("Excel workbook"), ".csv": "CSV", ".jsonl": "JSON Lines"}
+        self.kind = choice(tr("Format"), kinds)
+        self.pseudonymised = QCheckBox(tr("Pseudonymised: no names, accounts, amounts or free text"))
+        self.progress = Progress(tr("Progress of the export"), self.tasks)
         self.finished.connect(self.progress.stop)
-        text = self.tr(
+        text = tr(
             "A manifest beside the file gives the count, the filters and the log's head hash. "
             "The export itself goes on the log."
         )
-        fields = form({self.tr("Format"): self.kind})
-        self.count, self._total = Label(self.tr("Counting…")), 0
+        fields = form({tr("Format"): self.kind})
+        self.count, self._total = Label(tr("Counting…")), 0
         self.set_body(self.count, Label(text, "muted", wrap=True), fields, self.pseudonymised, self.progress)
         self.tasks.start(self._count())
 
@@ -41,7 +41,7 @@ class ExportDialog(Dialog):
         self._total = await self._session.background(lambda desk: desk.history.count(self._wanted))
         everything = await self._session.background(lambda desk: desk.history.count())
         self.count.setText(
-            self.tr("{:,} of the desk's {:,} decisions pass the filters.").format(self._total, everything)
+            tr("{:,} of the desk's {:,} decisions pass the filters.").format(self._total, everything)
         )
 
     def submit(self) -> None:
@@ -65,15 +65,15 @@ class ExportDialog(Dialog):
 
         with self.progress.running() as report:
             manifest = await self._session.background(write)
-        self._session.say(self.tr("Exported {:,} decisions to {}").format(manifest["count"], path))
+        self._session.say(tr("Exported {:,} decisions to {}").format(manifest["count"], path))
         self.accept()
 
 
 async def save_evidence_sheet(parent: QWidget, session: Session, decision: Decision) -> None:
-    title = QCoreApplication.translate("exporting", "Save the evidence sheet")
+    title = tr("Save the evidence sheet")
     if path := await choose_target(parent, title, f"evidence-{decision.id}.pdf", "PDF (*.pdf)"):
         await session.background(lambda desk: _in_own_process(desk.location, decision.id, path))
-        session.say(QCoreApplication.translate("exporting", "Saved {}").format(path))
+        session.say(tr("Saved {}").format(path))
 
 
 def _in_own_process(location: str, decision_id: str, path: Path) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sigdesk.desk.history import MODEL, HistoryFilter
 from sigdesk.desk.reasons import VERDICTS
+from sigdesk.language import tr
 from sigdesk.reports.days import day_end, day_start
 from sigdesk.ui.qa.parts import day_field
 from sigdesk.ui.session import Session
@@ -29,25 +30,23 @@ class Filters(QWidget):
         super().__init__()
         self._session = session
         self._tasks = Tasks(self, session.report)
-        periods = {1: self.tr("Today"), 7: self.tr("Last 7 days"), 30: self.tr("Last 30 days")}
-        periods |= {365: self.tr("Last year"), 0: self.tr("All time"), _CHOSEN_DAYS: self.tr("Dates")}
-        self.period = choice(self.tr("Period"), periods)
+        periods = {1: tr("Today"), 7: tr("Last 7 days"), 30: tr("Last 30 days")}
+        periods |= {365: tr("Last year"), 0: tr("All time"), _CHOSEN_DAYS: tr("Dates")}
+        self.period = choice(tr("Period"), periods)
         self.period.setCurrentIndex(self.period.findData(30))
-        self.since, self.until = day_field(self.tr("First day"), 29), day_field(self.tr("Last day"))
+        self.since, self.until = day_field(tr("First day"), 29), day_field(tr("Last day"))
         self._days = holder(row(self.since, Label("–", "muted"), self.until, spacing=3))
         self._days.hide()
-        self.operator = choice(self.tr("Operator"), {None: self.tr("Any operator")})
+        self.operator = choice(tr("Operator"), {None: tr("Any operator")})
         self.operator.setMaximumWidth(_WIDEST_NAME)
         self.customer = CustomerFilter(session)
-        bands = {None: self.tr("Any band")} | {band: band_name(band) for band in BANDS}
-        self.band = choice(self.tr("Band"), bands)
-        verdicts = {None: self.tr("Any decision")} | {one: decision_name(one) for one in VERDICTS}
-        self.decision = choice(self.tr("Decision"), verdicts)
-        self.disagrees = QCheckBox(self.tr("Overrides"))
-        self.disagrees.setToolTip(
-            self.tr("Only accepted mismatches, and matches rejected for their signature")
-        )
-        self.text = search_field(self.tr("Name, reference or note"))
+        bands = {None: tr("Any band")} | {band: band_name(band) for band in BANDS}
+        self.band = choice(tr("Band"), bands)
+        verdicts = {None: tr("Any decision")} | {one: decision_name(one) for one in VERDICTS}
+        self.decision = choice(tr("Decision"), verdicts)
+        self.disagrees = QCheckBox(tr("Overrides"))
+        self.disagrees.setToolTip(tr("Only accepted mismatches, and matches rejected for their signature"))
+        self.text = search_field(tr("Name, reference or note"))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.changed)
         self.text.textChanged.connect(lambda: self._pause.start())
@@ -88,7 +87,7 @@ class Filters(QWidget):
     async def _list_operators(self) -> None:
         logins = await self._session.desk(lambda desk: desk.history.operators())
         chosen = self.operator.currentData()
-        options = {None: self.tr("Any operator"), MODEL: self.tr("The model")} | {one: one for one in logins}
+        options = {None: tr("Any operator"), MODEL: tr("The model")} | {one: one for one in logins}
         with QSignalBlocker(self.operator):
             set_options(self.operator, options)
             self.operator.setCurrentIndex(list(options).index(chosen))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDateEdit, QFrame, QProgressBar, QSpinBox, QTabWid
 
 from sigdesk.desk.desk import Desk
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
@@ -57,15 +58,15 @@ class TabbedScreen(Screen):
     def set_tabs(self, tabs: Mapping[str, Tab]) -> None:
         """Gives each tab a key, in the order of the titles."""
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName(self.tr("Sections"))
-        self.tabs.tabBar().setAccessibleName(self.tr("Sections"))
+        self.tabs.setAccessibleName(tr("Sections"))
+        self.tabs.tabBar().setAccessibleName(tr("Sections"))
         for title, tab in tabs.items():
             self.tabs.addTab(tab, title)
         self.commands.add(
             Action(f"tab-{place}", title, f"Alt+{place + 1}", partial(self.tabs.setCurrentIndex, place))
             for place, title in enumerate(tabs)
         )
-        self.commands.add([Action("refresh", self.tr("Refresh"), "F5", self.refresh, "refresh-cw")])
+        self.commands.add([Action("refresh", tr("Refresh"), "F5", self.refresh, "refresh-cw")])
         self.tabs.currentChanged.connect(lambda: self.activate())
 
     @property
@@ -109,7 +110,7 @@ class Progress(QProgressBar):
     def running(self) -> Iterator[Callable[[int, int], None]]:
         """Yields what the job calls with how much is done, of how much."""
         self._stopped = stopped = threading.Event()
-        show, message = self._tasks.from_any_thread(self._show), self.tr("Stopped before the end.")
+        show, message = self._tasks.from_any_thread(self._show), tr("Stopped before the end.")
 
         def report(done: int, total: int) -> None:
             if stopped.is_set():

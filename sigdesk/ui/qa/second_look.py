@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.history import HistoryFilter
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.reports.agreement import agreement
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
@@ -23,21 +24,21 @@ from sigdesk.ui.words import decision_name, time_text
 
 class LookDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, waiting: list[str]) -> None:
-        super().__init__(parent, self.tr("Is this the customer's signature?"))
+        super().__init__(parent, tr("Is this the customer's signature?"))
         self._session, self._waiting, self._place = session, waiting, 0
         self.shown_at: float | None = None
         self.commands = Actions(self)
         self.commands.add(
             [
-                Action("accept", self.tr("Accept"), "A", lambda: self._answer("accept")),
-                Action("reject", self.tr("Reject"), "R", lambda: self._answer("reject")),
-                Action("skip", self.tr("Skip"), "K", lambda: self._answer(None)),
+                Action("accept", tr("Accept"), "A", lambda: self._answer("accept")),
+                Action("reject", tr("Reject"), "R", lambda: self._answer("reject")),
+                Action("skip", tr("Skip"), "K", lambda: self._answer(None)),
             ]
         )
         self.evidence = Evidence(session, self.commands, blind=True)
         self._guard = Guard(self.evidence.comparison.raw.view)
         self.evidence.comparison.viewpoint.changed.connect(self._start_clock)
-        self.counter, self.note = Label("", "muted"), field(self.tr("Note"), self.tr("Note, if you wish"))
+        self.counter, self.note = Label("", "muted"), field(tr("Note"), tr("Note, if you wish"))
         self.note.setMinimumWidth(320)
         answers = [self.commands.keyed(id, theme.TONES.get(id, "")) for id in ("accept", "reject", "skip")]
         for place, part in enumerate((*answers, self.note, self.counter)):
@@ -74,7 +75,7 @@ class LookDialog(Dialog):
         self._due, self.shown_at, decision_id = False, None, self._waiting[self._place]
         self.evidence.show_decision(await self._session.desk(lambda desk: desk.history.get(decision_id)))
         self._due = True
-        self.counter.setText(self.tr("{} of {}").format(self._place + 1, len(self._waiting)))
+        self.counter.setText(tr("{} of {}").format(self._place + 1, len(self._waiting)))
         self.note.clear()
         self.notice.show_text("")
         self.evidence.pane.view.setFocus()
@@ -88,18 +89,18 @@ class SecondLookTab(Tab):
         self.commands = Actions(self)
         self.commands.add(
             [
-                Action("draw", self.tr("Draw a sample"), "D", self.tasks.starter(self._draw)),
-                Action("look", self.tr("Start looking"), "L", self.tasks.starter(self._look)),
+                Action("draw", tr("Draw a sample"), "D", self.tasks.starter(self._draw)),
+                Action("look", tr("Start looking"), "L", self.tasks.starter(self._look)),
             ]
         )
         self.commands.enable(session.may(Permission.REVIEW), "draw")
         self.commands.enable(False, "look")
-        self.sample_size = number_field(self.tr("Size of the sample"), 1, 1000, 20)
-        self.waiting, self.looks = Stat(self.tr("Waiting for you")), Stat(self.tr("Looked at"))
-        self.agreed, self.disagreed = Stat(self.tr("Agreed")), Stat(self.tr("Disagreed"))
-        self.table = Table(self.tr("Second looks"), self._columns(), self.tr("No second looks yet."))
+        self.sample_size = number_field(tr("Size of the sample"), 1, 1000, 20)
+        self.waiting, self.looks = Stat(tr("Waiting for you")), Stat(tr("Looked at"))
+        self.agreed, self.disagreed = Stat(tr("Agreed")), Stat(tr("Disagreed"))
+        self.table = Table(tr("Second looks"), self._columns(), tr("No second looks yet."))
         self.table.chosen.connect(lambda pair: DecisionDialog(self, session, pair[0]).ask())
-        text = self.tr(
+        text = tr(
             "Draw at random from the decisions that pass the filters. You then see each signature, but not "
             "its score, the first decision or who made it. Straight-through acceptances are sampled for you."
         )
@@ -107,9 +108,7 @@ class SecondLookTab(Tab):
         tools = row(
             self.sample_size, self.commands.keyed("draw"), STRETCH, self.commands.keyed("look", "accent")
         )
-        self.set_body(
-            section(self.tr("A second, blind look"), text, stats, tools), self.table, grow=self.table
-        )
+        self.set_body(section(tr("A second, blind look"), text, stats, tools), self.table, grow=self.table)
         self.setFocusProxy(self.table)
 
     def _columns(self) -> list[Column]:
@@ -122,13 +121,13 @@ class SecondLookTab(Tab):
             )
 
         return [
-            Column(self.tr("Decided"), lambda pair: time_text(pair[0].at), 138, lambda _: "muted"),
-            Column(self.tr("Customer"), lambda pair: pair[0].customer_name),
-            Column(self.tr("Operator"), lambda pair: pair[0].operator, 140),
-            verdict(self.tr("Decision"), 0),
-            verdict(self.tr("Second look"), 1),
-            Column(self.tr("By"), lambda pair: pair[1].reviewer, 140),
-            Column(self.tr("Note"), lambda pair: pair[1].note, tone=lambda _: "muted"),
+            Column(tr("Decided"), lambda pair: time_text(pair[0].at), 138, lambda _: "muted"),
+            Column(tr("Customer"), lambda pair: pair[0].customer_name),
+            Column(tr("Operator"), lambda pair: pair[0].operator, 140),
+            verdict(tr("Decision"), 0),
+            verdict(tr("Second look"), 1),
+            Column(tr("By"), lambda pair: pair[1].reviewer, 140),
+            Column(tr("Note"), lambda pair: pair[1].note, tone=lambda _: "muted"),
         ]
 
     async def load(self) -> None:
@@ -146,7 +145,7 @@ class SecondLookTab(Tab):
     async def _draw(self) -> None:
         count, wanted = self.sample_size.value(), self._wanted()
         drawn = await self.change(lambda desk: desk.review.draw_sample(count, wanted))
-        self.session.say(self.tr("Drew {} of the {} asked for.").format(len(drawn), count))
+        self.session.say(tr("Drew {} of the {} asked for.").format(len(drawn), count))
 
     async def _look(self) -> None:
         await LookDialog(self, self.session, self._waiting).ask()

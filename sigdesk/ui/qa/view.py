@@ -1,5 +1,6 @@
 """The QA screen: one row of filters over the decisions, their charts, second looks and the audit."""
 
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action, key_text
 from sigdesk.ui.qa.audit import AuditTab
 from sigdesk.ui.qa.charts import ChartsTab
@@ -21,17 +22,17 @@ class QaView(TabbedScreen):
         self.audit = AuditTab(session)
         self.set_tabs(
             {
-                self.tr("Decisions"): self.decisions,
-                self.tr("Charts"): self.charts,
-                self.tr("Second look"): self.second_look,
-                self.tr("Audit"): self.audit,
+                tr("Decisions"): self.decisions,
+                tr("Charts"): self.charts,
+                tr("Second look"): self.second_look,
+                tr("Audit"): self.audit,
             }
         )
         self.commands.add(
             [
-                Action("filter", self.tr("Go to the filters"), "F", filters.period.setFocus),
-                Action("search", self.tr("Search"), "Ctrl+F /", filters.text.setFocus),
-                Action("export", self.tr("Export…"), "Ctrl+E", self._export, "download"),
+                Action("filter", tr("Go to the filters"), "F", filters.period.setFocus),
+                Action("search", tr("Search"), "Ctrl+F /", filters.text.setFocus),
+                Action("export", tr("Export…"), "Ctrl+E", self._export, "download"),
             ]
         )
         for tab in self.decisions, self.second_look, self.audit:
@@ -39,7 +40,7 @@ class QaView(TabbedScreen):
         self.decisions.table.steer_from(filters.text)
         filters.changed.connect(lambda: self.tab.refresh())
         tools = [self.commands.tool("refresh"), self.commands.button("export", "accent")]
-        self.set_body(self.tr("QA"), [*tools], filters, self.tabs, grow=self.tabs)
+        self.set_body(tr("QA"), [*tools], filters, self.tabs, grow=self.tabs)
 
     def refresh(self) -> None:
         self.filters.setEnabled(self.tab is not self.audit)

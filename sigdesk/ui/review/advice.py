@@ -2,8 +2,9 @@
 
 from sigdesk.desk.reasons import Verdict
 from sigdesk.desk.signature import worst
+from sigdesk.language import tr
 from sigdesk.ui.review.case import Case
-from sigdesk.ui.words import decision_name, flag_sentence, joined, reason_name, time_text, translate
+from sigdesk.ui.words import decision_name, flag_sentence, joined, reason_name, time_text
 
 NOTE_SHOWN = 240  # characters
 
@@ -13,17 +14,17 @@ def standing(case: Case) -> tuple[str, str]:
     parts = []
     if earlier := case.earlier:
         if case.correcting:
-            parts.append(translate("advice", "Correcting: decide again, or press Esc."))
+            parts.append(tr("Correcting: decide again, or press Esc."))
         elif case.passed_on and case.order.state == "awaiting":
-            parts.append(translate("advice", "You are the second person."))
-        who = translate("advice", "{} by {}, {}").format(
+            parts.append(tr("You are the second person."))
+        who = tr("{} by {}, {}").format(
             decision_name(earlier.decision), earlier.operator, time_text(earlier.at)
         )
         parts.append(f"{who}: {joined(reason_name(earlier.reason), earlier.note[:NOTE_SHOWN])}.")
     if "grew" in case.concerns:
         parts.append(flag_sentence("grew"))
     if len(case.signed_pages) > 1 and not earlier:
-        several = translate("advice", "{} pages are signed. If they are separate orders, X splits them.")
+        several = tr("{} pages are signed. If they are separate orders, X splits them.")
         parts.append(several.format(len(case.signed_pages)))
     parts += filter(None, [case.findings.warning])
     return " ".join(parts), "accent" if case.earlier else "warn"
@@ -33,11 +34,11 @@ def objection(case: Case) -> str:
     """Why an accept should not be a matter of one key, or ""."""
     doubts = [flag_sentence(concern) for concern in sorted(case.concerns)]
     if case.payer is None:
-        doubts.insert(0, translate("advice", "No customer is chosen, so nothing was compared."))
+        doubts.insert(0, tr("No customer is chosen, so nothing was compared."))
     elif not case.signatures:
-        doubts.insert(0, translate("advice", "No signature was scored."))
+        doubts.insert(0, tr("No signature was scored."))
     if doubts and case.second_person and not case.passed_on:
-        doubts.append(translate("advice", "A second person must confirm the accept."))
+        doubts.append(tr("A second person must confirm the accept."))
     return " ".join(doubts)
 
 

@@ -3,33 +3,34 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.basic import Label, card
 from sigdesk.ui.widgets.dialogs import Dialog
-from sigdesk.ui.words import band_name, translate
+from sigdesk.ui.words import band_name
 from sigdesk.vision.bands import BANDS, Calibration
 
 
 def band_meaning(calibration: Calibration, band: str, specimens: int) -> str:
     tested = calibration.tested.get("one" if specimens == 1 else "several", {})
     kinds = {
-        "genuine": translate("bands", "{} of genuine signatures"),
-        "forged": translate("bands", "{} of skilled forgeries"),
-        "other": translate("bands", "{} of other people's"),
+        "genuine": tr("{} of genuine signatures"),
+        "forged": tr("{} of skilled forgeries"),
+        "other": tr("{} of other people's"),
     }
     shares = [
         words.format(_percent(tested[kind].get(band, 0))) for kind, words in kinds.items() if kind in tested
     ]
     if not shares:
         return _whose_data(calibration)
-    fell_here = translate("bands", "In testing, this band took {}.").format(", ".join(shares))
+    fell_here = tr("In testing, this band took {}.").format(", ".join(shares))
     return f"{fell_here} {_whose_data(calibration)}"
 
 
 def _whose_data(calibration: Calibration) -> str:
     if calibration.own_data:
-        return translate("bands", "Calibrated on this bank's signatures.")
-    return translate("bands", "Not calibrated on this bank's signatures.")
+        return tr("Calibrated on this bank's signatures.")
+    return tr("Not calibrated on this bank's signatures.")
 
 
 def _percent(share: float) -> str:
@@ -38,12 +39,12 @@ def _percent(share: float) -> str:
 
 class BandsDialog(Dialog):
     def __init__(self, parent: QWidget, calibration: Calibration) -> None:
-        super().__init__(parent, self.tr("What the bands have meant in testing"))
-        counts = {"several": self.tr("With several specimens"), "one": self.tr("With one specimen")}
+        super().__init__(parent, tr("What the bands have meant in testing"))
+        counts = {"several": tr("With several specimens"), "one": tr("With one specimen")}
         kinds = {
-            "genuine": self.tr("Genuine signatures"),
-            "forged": self.tr("Skilled forgeries"),
-            "other": self.tr("Other people's signatures"),
+            "genuine": tr("Genuine signatures"),
+            "forged": tr("Skilled forgeries"),
+            "other": tr("Other people's signatures"),
         }
         tables = []
         for count in filter(calibration.tested.get, counts):
@@ -58,10 +59,10 @@ class BandsDialog(Dialog):
                 for kind, shares in calibration.tested[count].items()
             ]
             tables.append(card(_grid(rows)))
-        advice = self.tr(
+        advice = tr(
             "A score says how alike two signatures are. It is not the chance that an order is genuine."
         )
-        source = self.tr("The bands were set on: {}.").format(calibration.source.rstrip("."))
+        source = tr("The bands were set on: {}.").format(calibration.source.rstrip("."))
         self.set_body(
             Label(advice, wrap=True),
             *tables,

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.decisions import Draft, Receipt
 from sigdesk.desk.reasons import Verdict
+from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.review import advice
 from sigdesk.ui.review.case import Case
@@ -24,7 +25,7 @@ class Deciding(QObject):
         super().__init__(screen)
         self._screen, self._session, self._marking, self._pane = screen, session, marking, pane
         self.guard = Guard(pane.view, screen)
-        self.verbs = {"accept": self.tr("Accept"), "reject": self.tr("Reject"), "refer": self.tr("Refer")}
+        self.verbs = {"accept": tr("Accept"), "reject": tr("Reject"), "refer": tr("Refer")}
         self._seconds = 0.0
         self._since: float | None = None
 
@@ -43,20 +44,20 @@ class Deciding(QObject):
         """If not, says why, or brings up what has yet to be seen."""
         admitted = self.guard.admits()
         if self._marking.is_busy:
-            self._session.say(self.tr("Wait for the score."))
+            self._session.say(tr("Wait for the score."))
         elif not admitted:
-            self._session.say(self.tr("That key came too quickly. Look, then press it again."))
+            self._session.say(tr("That key came too quickly. Look, then press it again."))
         elif decision != "accept":
             return True
         elif case.problem:
-            self._session.say(self.tr("An order that cannot be shown cannot be accepted."))
+            self._session.say(tr("An order that cannot be shown cannot be accepted."))
         elif unseen := [place for place, mark in enumerate(case.marks) if mark.signature and not mark.seen]:
             self._marking.go_to(unseen[0])
-            self._session.say(self.tr("Here is another signature on this order. Look, then accept again."))
+            self._session.say(tr("Here is another signature on this order. Look, then accept again."))
         elif (page := case.unseen_page()) is not None:
             self._pane.show_page(page)
             self.guard.restart()
-            self._session.say(self.tr("Page {} may be signed too. Look, then accept again.").format(page + 1))
+            self._session.say(tr("Page {} may be signed too. Look, then accept again.").format(page + 1))
         else:
             return True
         return False
@@ -96,12 +97,10 @@ class Deciding(QObject):
 
     def _summary(self, case: Case, draft: Draft, receipt: Receipt) -> str:
         outcome = (
-            self.tr("Sent to a second person")
-            if receipt.state == "awaiting"
-            else decision_name(draft.decision)
+            tr("Sent to a second person") if receipt.state == "awaiting" else decision_name(draft.decision)
         )
         order = joined(
             case.order.details.reference or case.order.file_name,
             case.payer.customer.name if case.payer else "",
         )
-        return self.tr("{}: {}  (U reopens it)").format(outcome, order)
+        return tr("{}: {}  (U reopens it)").format(outcome, order)

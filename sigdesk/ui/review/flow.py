@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from sigdesk.desk.errors import ClaimLost, NotFound
 from sigdesk.desk.history import Decision
 from sigdesk.desk.queue import OPEN, QueueFilter
+from sigdesk.language import tr
 from sigdesk.ui.files import Arriving
 from sigdesk.ui.review.case import Case
 from sigdesk.ui.review.lineup import Lineup
@@ -81,7 +82,7 @@ class Flow(QObject):
             case = await self.lineup.next()
             if case is None and self.lineup.wanted != OPEN:
                 self._set_filter(OPEN)
-                self._session.say(self.tr("No more orders of that kind: back to the whole queue."))
+                self._session.say(tr("No more orders of that kind: back to the whole queue."))
                 case = await self.lineup.next()
         except USER_ERRORS:
             self._show(None)  # the order that was just decided must not stay up
@@ -141,7 +142,7 @@ class Flow(QObject):
         if news is None:
             return
         if news.grown:
-            self._session.say(self.tr("This order's file has grown, so it was opened again."))
+            self._session.say(tr("This order's file has grown, so it was opened again."))
             self.hold(partial(self.open, case.order.id))
             return
         case.order, case.payer, case.concerns = news.order, news.payer, news.concerns

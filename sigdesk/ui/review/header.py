@@ -4,10 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.intake.findings import Suggestion
+from sigdesk.language import tr
 from sigdesk.ui.actions import Actions
 from sigdesk.ui.review.case import Case
 from sigdesk.ui.widgets.basic import STRETCH, Label, Line, column, row, set_tone
-from sigdesk.ui.words import amount_text, joined, time_text, translate
+from sigdesk.ui.words import amount_text, joined, time_text
 
 
 class Header(QWidget):
@@ -24,33 +25,33 @@ class Header(QWidget):
 
     def show_case(self, case: Case) -> None:
         details, customer = case.order.details, case.payer.customer if case.payer else None
-        self.customer.setText(customer.name if customer else self.tr("Who is the payer?"))
+        self.customer.setText(customer.name if customer else tr("Who is the payer?"))
         set_tone(self.customer, "" if customer else "warn")
-        self.account.setText(customer.account if customer else self.tr("Press C to choose"))
-        self.rule.show_text(self.tr("Two must sign") if customer and customer.signatures_needed > 1 else "")
+        self.account.setText(customer.account if customer else tr("Press C to choose"))
+        self.rule.show_text(tr("Two must sign") if customer and customer.signatures_needed > 1 else "")
         self.amount.setText(amount_text(details.amount, details.currency))
-        due = self.tr("due {}").format(time_text(details.due)) if details.due else ""
+        due = tr("due {}").format(time_text(details.due)) if details.due else ""
         sender = details.sender if not customer or details.sender != customer.name else ""
-        self.details.setText(joined(details.reference, sender and self.tr("from {}").format(sender), due))
+        self.details.setText(joined(details.reference, sender and tr("from {}").format(sender), due))
         self.source.setText(self._source(case))
 
     def _source(self, case: Case) -> str:
         if case.payer is None:
-            return case.findings.question if case.prepared else self.tr("Reading the order for the payer…")
+            return case.findings.question if case.prepared else tr("Reading the order for the payer…")
         for suggestion in case.findings.suggestions:
             if suggestion.customer_id == case.customer_id and case.order.customer_source != "operator":
                 return quoted(suggestion)
             if suggestion.customer_id == case.customer_id and suggestion.role == "payee":
-                return self.tr("Chosen by hand, but the order names this account as the payee's")
-        return self.tr("Chosen by hand") if case.order.customer_source == "operator" else ""
+                return tr("Chosen by hand, but the order names this account as the payee's")
+        return tr("Chosen by hand") if case.order.customer_source == "operator" else ""
 
 
 def quoted(suggestion: Suggestion) -> str:
     """The line that a suggestion came from, and where it stands."""
     source = {
         "sidecar": "{}",
-        "name": translate("Header", "From the file's name: “{}”"),
-        "text": translate("Header", "From the order's text: “{}”"),
-        "ocr": translate("Header", "Read from the scan: “{}”"),
+        "name": tr("From the file's name: “{}”"),
+        "text": tr("From the order's text: “{}”"),
+        "ocr": tr("Read from the scan: “{}”"),
     }
     return source[suggestion.source].format(suggestion.line)

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.signature import Signature
 from sigdesk.intake.findings import Candidate
+from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.review.case import Case, Mark
 from sigdesk.ui.session import Session
@@ -83,7 +84,7 @@ class Marking(QObject):
         elif self.case and len(self.case.marks) > 1:
             self.next_signature()
         else:
-            self._session.say(self.tr("No other signature was found. Draw a box, or press B."))
+            self._session.say(tr("No other signature was found. Draw a box, or press B."))
 
     def add(self) -> None:
         if self.case is not None:
@@ -92,7 +93,7 @@ class Marking(QObject):
                 self._put(spots[0])
             else:
                 self.go_to(self.place)
-                self._session.say(self.tr("Draw a box around the other signature, or press B."))
+                self._session.say(tr("Draw a box around the other signature, or press B."))
 
     def remove(self) -> None:
         if self.case and self.mark:
@@ -169,9 +170,7 @@ class Marking(QObject):
             in_hand, candidates, [(box, str(place + 1)) for place, box in boxes.items()]
         )
         for page in case.signed_pages:
-            self._pane.thumbnails.mark(
-                page, self.tr("signed"), "muted" if page in case.shown_pages else "warn"
-            )
+            self._pane.thumbnails.mark(page, tr("signed"), "muted" if page in case.shown_pages else "warn")
 
     def _refresh(self) -> None:
         self._tasks.cancel("score")

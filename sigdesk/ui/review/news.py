@@ -6,8 +6,9 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import ClaimLost
 from sigdesk.desk.orders import Order
 from sigdesk.desk.preparations import Preparation
+from sigdesk.language import tr
 from sigdesk.ui.review.case import Case, Payer
-from sigdesk.ui.words import state_name, translate
+from sigdesk.ui.words import state_name
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def news_of(desk: Desk, case: Case) -> News | None:
 def _check_held(order: Order, case: Case, login: str) -> None:
     name = order.details.reference or order.file_name
     if order.claimed_by not in (None, login):
-        raise ClaimLost(translate("news", "{} has taken over {}.").format(order.claimed_by, name))
+        raise ClaimLost(tr("{} has taken over {}.").format(order.claimed_by, name))
     if (order.state, order.last_decision_id) != (case.order.state, case.order.last_decision_id):
         state = state_name(order.state).lower()
-        raise ClaimLost(translate("news", "{} was changed elsewhere: it is {} now.").format(name, state))
+        raise ClaimLost(tr("{} was changed elsewhere: it is {} now.").format(name, state))

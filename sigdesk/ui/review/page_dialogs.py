@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.review.case import load_case
@@ -10,7 +11,7 @@ from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.basic import STRETCH, Label, row
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.document_pane import DocumentPane
-from sigdesk.ui.words import joined, time_text, translate
+from sigdesk.ui.words import joined, time_text
 
 
 class PagesDialog(Dialog):
@@ -25,13 +26,13 @@ class SplitDialog(PagesDialog):
     """Read `starts` afterwards: the pages on which a new order begins."""
 
     def __init__(self, parent: QWidget, session: Session, sheets: Sheets, page: int) -> None:
-        super().__init__(parent, session, self.tr("Split into several orders"), self.tr("Split"))
+        super().__init__(parent, session, tr("Split into several orders"), tr("Split"))
         self._pages = sheets.pages
         self.starts: set[int] = set()
         self.commands.add(
             [
-                Action("start", self.tr("A new order starts here"), "X Space", self._toggle, "scissors"),
-                Action("each", self.tr("One order a page"), "E", lambda: self._set(set(self._pages[1:]))),
+                Action("start", tr("A new order starts here"), "X Space", self._toggle, "scissors"),
+                Action("each", tr("One order a page"), "E", lambda: self._set(set(self._pages[1:]))),
             ]
         )
         self.summary = Label("", "muted")
@@ -49,10 +50,8 @@ class SplitDialog(PagesDialog):
         self.starts = starts
         for page in self._pages:
             begins = page in starts or page == self._pages.start
-            self.pane.thumbnails.mark(
-                page, self.tr("starts") if begins else "", "accent" if begins else "muted"
-            )
-        self.summary.setText(self.tr("Orders: {}").format(len(starts) + 1))
+            self.pane.thumbnails.mark(page, tr("starts") if begins else "", "accent" if begins else "muted")
+        self.summary.setText(tr("Orders: {}").format(len(starts) + 1))
         self.confirm_button.setEnabled(bool(starts))
 
 
@@ -63,7 +62,7 @@ async def show_other_order(parent: QWidget, session: Session, order_id: str) -> 
     if case.earlier:
         EvidenceDialog(parent, session, case.earlier).ask()
         return
-    dialog = PagesDialog(parent, session, translate("pages", "The other order, not yet decided"))
+    dialog = PagesDialog(parent, session, tr("The other order, not yet decided"))
     about = joined(case.order.details.reference, case.order.customer_name, time_text(case.order.received_at))
     dialog.set_body(Label(about, "muted", wrap=True), dialog.pane, grow=dialog.pane)
 

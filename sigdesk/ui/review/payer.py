@@ -6,12 +6,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.desk import Desk
+from sigdesk.language import tr
 from sigdesk.ui.review.case import Case, Payer
 from sigdesk.ui.review.header import quoted
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import Label
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
-from sigdesk.ui.words import translate
 
 
 async def choose_payer(parent: QWidget, session: Session, case: Case) -> bool:
@@ -19,9 +19,9 @@ async def choose_payer(parent: QWidget, session: Session, case: Case) -> bool:
     suggestions = {one.customer_id: one for one in reversed(case.findings.suggestions)}
     customers = await session.desk(lambda desk: [desk.customers.get(id) for id in reversed(suggestions)])
     roles = {
-        "payer": (translate("payer", "{} is named as the payer."), "muted"),
-        "unknown": (translate("payer", "{} may be the payer or the payee."), "warn"),
-        "payee": (translate("payer", "{} is the payee."), "bad"),
+        "payer": (tr("{} is named as the payer."), "muted"),
+        "unknown": (tr("{} may be the payer or the payee."), "warn"),
+        "payee": (tr("{} is the payee."), "bad"),
     }
     lines = []
     for customer in customers[:4]:

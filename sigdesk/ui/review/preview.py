@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui.files import Arriving
 from sigdesk.ui.widgets.basic import card, column, row
 from sigdesk.ui.widgets.empty import Empty
@@ -11,7 +12,7 @@ from sigdesk.ui.widgets.page_view import PageView
 class Preview(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.view, self._words = PageView(self.tr("The first page"), editable=False), Empty("inbox")
+        self.view, self._words = PageView(tr("The first page"), editable=False), Empty("inbox")
         layout = row(card(column(self.view, margin=1)), self._words)
         layout.setStretch(0, 2)
         layout.setStretch(1, 3)
@@ -20,4 +21,4 @@ class Preview(QWidget):
     def show_file(self, arriving: Arriving | None) -> None:
         self.view.set_image(arriving.first_page if arriving else None)
         if arriving:
-            self._words.show_text(self.tr("Adding a large file…"), arriving.name)
+            self._words.show_text(tr("Adding a large file…"), arriving.name)

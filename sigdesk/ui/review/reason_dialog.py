@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from sigdesk.desk.decisions import MAX_NOTE
 from sigdesk.desk.reasons import Verdict, reasons_for
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.basic import Label, Notice, field
 from sigdesk.ui.widgets.dialogs import Dialog
@@ -19,10 +20,10 @@ class ReasonDialog(Dialog):
     """A digit or the arrows choose the reason, other typing goes to the note, and Enter confirms."""
 
     def __init__(self, parent: QWidget, decision: Verdict, verb: str, likely: str, warning: str) -> None:
-        super().__init__(parent, self.tr("{} this order").format(verb), verb, theme.TONES[decision])
+        super().__init__(parent, tr("{} this order").format(verb), verb, theme.TONES[decision])
         self._codes = [reason.code for reason in reasons_for(decision)]
         self.reasons = QListWidget()
-        self.reasons.setAccessibleName(self.tr("Reason"))
+        self.reasons.setAccessibleName(tr("Reason"))
         for digit, code in zip(DIGITS.ljust(len(self._codes)), self._codes, strict=False):
             QListWidgetItem(f"{digit}\u2003{reason_name(code)}", self.reasons).setSizeHint(
                 QSize(0, ROW_HEIGHT)
@@ -30,10 +31,10 @@ class ReasonDialog(Dialog):
         self.reasons.setCurrentRow(self._codes.index(likely) if likely in self._codes else 0)
         self.reasons.setFixedHeight(ROW_HEIGHT * len(self._codes) + 2)
         self.reasons.itemDoubleClicked.connect(self.submit)
-        self.note = field(self.tr("Note"), self.tr("Note (optional)"))
+        self.note = field(tr("Note"), tr("Note (optional)"))
         self.note.setMaxLength(MAX_NOTE)
         self.warning = Notice()
-        hint = Label(self.tr("A digit chooses the reason. Type for a note. Enter confirms."), "caption")
+        hint = Label(tr("A digit chooses the reason. Type for a note. Enter confirms."), "caption")
         self.set_body(self.warning, self.reasons, self.note, hint)
         self.warning.show_text(warning)
         self.reasons.installEventFilter(self)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.review.bands_dialog import BandsDialog, band_meaning
@@ -30,15 +31,15 @@ class SignaturePanel(QWidget):
         self._shown: tuple[object, ...] = ()
         self.comparison = Comparison()
         self.why = Tile("", self.comparison.viewpoint)
-        self.why.view.setAccessibleName(self.tr("Why it scored so"))
+        self.why.view.setAccessibleName(tr("Why it scored so"))
         self.comparison.left.addWidget(self.why)
         self.scale = ScoreScale()
         self.meaning = Label("", "meaning", wrap=True)
         self.meaning.setMinimumHeight(2 * self.fontMetrics().height() + 2)
         self._views = {
-            "overlay": (self.tr("Overlay"), self.tr("orange: specimen {}")),
-            "heat": (self.tr("Heat map"), self.tr("red: unlike specimen {}")),
-            "removed": (self.tr("Removed"), self.tr("red: cleaned away")),
+            "overlay": (tr("Overlay"), tr("orange: specimen {}")),
+            "heat": (tr("Heat map"), tr("red: unlike specimen {}")),
+            "removed": (tr("Removed"), tr("red: cleaned away")),
         }
         self.view = "overlay"
         self._view_buttons = QButtonGroup(self)
@@ -49,12 +50,12 @@ class SignaturePanel(QWidget):
         self._marks = row(spacing=2)
         self.comparison.raw.header.insertLayout(2, self._marks)
         commands.add([
-            Action("view", self.tr("Overlay, heat map or removed"), "V", self._next_view),
-            Action("specimen", self.tr("Next specimen"), "S", self.comparison.next_specimen),
-            Action("magnify", self.tr("Magnify the signatures"), "Z", self.comparison.magnify),
-            Action("bands", self.tr("What the bands mean"), "I", self._show_bands, "info"),
+            Action("view", tr("Overlay, heat map or removed"), "V", self._next_view),
+            Action("specimen", tr("Next specimen"), "S", self.comparison.next_specimen),
+            Action("magnify", tr("Magnify the signatures"), "Z", self.comparison.magnify),
+            Action("bands", tr("What the bands mean"), "I", self._show_bands, "info"),
         ])  # fmt: skip
-        commands.hints.append((self.tr("Pan the signatures"), [self.tr("Alt+Arrows")]))
+        commands.hints.append((tr("Pan the signatures"), [tr("Alt+Arrows")]))
         self.other_order = commands.keyed("other-order")
         meaning = row(self.meaning, self.other_order, commands.tool("bands"), grow=self.meaning)
         summary = column(self.scale, meaning, spacing=0)
@@ -78,9 +79,7 @@ class SignaturePanel(QWidget):
         if shown == self._shown:
             return False
         self._shown = shown
-        no_specimens = (
-            self.tr("None. Press E to enrol some.") if case.payer else self.tr("No customer is chosen.")
-        )
+        no_specimens = tr("None. Press E to enrol some.") if case.payer else tr("No customer is chosen.")
         self.comparison.signatory = (
             case.payer.signatories.get(signature.signatory_id or "", "") if case.payer and signature else ""
         )
@@ -106,7 +105,7 @@ class SignaturePanel(QWidget):
     def _no_crop(self, mark: Mark | None) -> str:
         if mark or self._marking.is_busy:
             return ""
-        return self.tr("No signature is boxed. Draw a box on the page, or press B.")
+        return tr("No signature is boxed. Draw a box on the page, or press B.")
 
     def _show_marks(self, case: Case) -> None:
         clear(self._marks)

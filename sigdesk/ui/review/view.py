@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from sigdesk.desk.queue import OPEN
 from sigdesk.desk.reasons import Verdict
+from sigdesk.language import tr
 from sigdesk.ui.actions import Action
 from sigdesk.ui.files import Arriving
 from sigdesk.ui.review import advice
@@ -56,31 +57,31 @@ class ReviewView(Screen):
 
         decide, add = self._decide, self.commands.add
         add([
-            Action("accept", self.tr("Accept"), "A", partial(decide, "accept", ask=False), "check"),
-            Action("accept-why", self.tr("Accept with a note…"), "Shift+A", partial(decide, "accept")),
-            Action("reject", self.tr("Reject…"), "R", partial(decide, "reject"), "x"),
-            Action("refer", self.tr("Refer…"), "F", partial(decide, "refer"), "forward"),
-            Action("park", self.tr("Park"), "P", step(self._park), "pause"),
-            Action("reopen", self.tr("Reopen the last decision"), "U", self._reopen, "undo-2"),
-            Action("leave", self.tr("Leave a correction"), "Esc", step(lambda _: self.flow.next())),
+            Action("accept", tr("Accept"), "A", partial(decide, "accept", ask=False), "check"),
+            Action("accept-why", tr("Accept with a note…"), "Shift+A", partial(decide, "accept")),
+            Action("reject", tr("Reject…"), "R", partial(decide, "reject"), "x"),
+            Action("refer", tr("Refer…"), "F", partial(decide, "refer"), "forward"),
+            Action("park", tr("Park"), "P", step(self._park), "pause"),
+            Action("reopen", tr("Reopen the last decision"), "U", self._reopen, "undo-2"),
+            Action("leave", tr("Leave a correction"), "Esc", step(lambda _: self.flow.next())),
         ])  # fmt: skip
         add([
-            Action("customer", self.tr("Choose the customer…"), "C", step(self._choose_payer), "search"),
-            Action("enrol", self.tr("Enrol specimens…"), "E", step(self._enrol)),
-            Action("split", self.tr("Split by pages…"), "X", step(self._split), "scissors"),
-            Action("other-order", self.tr("Show the other order"), "O", self._show_other_order),
-            Action("all", self.tr("Work the whole queue"), "W", partial(self.activate, (OPEN, None)), "x"),
+            Action("customer", tr("Choose the customer…"), "C", step(self._choose_payer), "search"),
+            Action("enrol", tr("Enrol specimens…"), "E", step(self._enrol)),
+            Action("split", tr("Split by pages…"), "X", step(self._split), "scissors"),
+            Action("other-order", tr("Show the other order"), "O", self._show_other_order),
+            Action("all", tr("Work the whole queue"), "W", partial(self.activate, (OPEN, None)), "x"),
         ])  # fmt: skip
 
     def _add_box_actions(self) -> None:
         marking = self.marking
         self.commands.add([
-            Action("candidate", self.tr("Next box found"), "N", partial(marking.step_candidate, 1)),
-            Action("back", self.tr("Previous box found"), "Shift+N", partial(marking.step_candidate, -1)),
-            Action("box", self.tr("Place a box"), "B", self.pane.view.start_box),
-            Action("remove", self.tr("Remove the box"), "Del", marking.remove),
-            Action("signature", self.tr("Next signature"), "J", marking.next_signature),
-            Action("add", self.tr("Add a signature"), "Shift+J Ins", marking.add, "plus"),
+            Action("candidate", tr("Next box found"), "N", partial(marking.step_candidate, 1)),
+            Action("back", tr("Previous box found"), "Shift+N", partial(marking.step_candidate, -1)),
+            Action("box", tr("Place a box"), "B", self.pane.view.start_box),
+            Action("remove", tr("Remove the box"), "Del", marking.remove),
+            Action("signature", tr("Next signature"), "J", marking.next_signature),
+            Action("add", tr("Add a signature"), "Shift+J Ins", marking.add, "plus"),
         ])  # fmt: skip
 
     def _lay_out(self) -> None:
@@ -90,7 +91,7 @@ class ReviewView(Screen):
         self.pane.tools.addWidget(tool("add"))
         self.pane.tools.addWidget(tool("split"))
         decisions = [keyed("accept", "accent"), keyed("reject"), keyed("refer")]
-        buttons = row(*decisions, STRETCH, keyed("park"), keyed("reopen", text=self.tr("Reopen last")))
+        buttons = row(*decisions, STRETCH, keyed("park"), keyed("reopen", text=tr("Reopen last")))
         self._work = QSplitter(childrenCollapsible=False, handleWidth=10)
         self._work.addWidget(holder(column(self.filter, self.standing, self.pane, grow=self.pane, spacing=6)))
         self._work.addWidget(holder(column(self.header, self.panel, buttons, grow=self.panel)))
@@ -122,17 +123,15 @@ class ReviewView(Screen):
         case, wanted = self.case, self.flow.lineup.wanted
         self._stack.setCurrentWidget(self._work if case else self.empty)
         self.deciding.start_clock(afresh=True)
-        only = self.tr("Working only: {}").format(filter_text(wanted)) if wanted != OPEN else ""
+        only = tr("Working only: {}").format(filter_text(wanted)) if wanted != OPEN else ""
         self.filter.show_text(only, "accent")
         self.commands.enable(bool(only), "all")
         self.commands.enable(bool(case and len(case.order.pages) > 1 and not case.earlier), "split")
         self.commands.enable(bool(case and case.order.state == "open" and not case.correcting), "park")
         self.commands.enable(bool(case and case.correcting), "leave")
         if case is None:
-            how = self.tr(
-                "New orders come up here by themselves. Drop files on this window, or press Ctrl+O."
-            )
-            self.empty.show_text(self.tr("Nothing to review"), how)
+            how = tr("New orders come up here by themselves. Drop files on this window, or press Ctrl+O.")
+            self.empty.show_text(tr("Nothing to review"), how)
         elif self.isVisible():
             self.pane.setFocus()
 
@@ -162,7 +161,7 @@ class ReviewView(Screen):
             if last := await self.session.desk(lambda desk: desk.history.my_last()):
                 await self.flow.open(last)
             else:
-                self.session.say(self.tr("You have made no decision yet."))
+                self.session.say(tr("You have made no decision yet."))
 
         self.flow.hold(reopen)
 
@@ -174,7 +173,7 @@ class ReviewView(Screen):
     async def _park(self, case: Case) -> None:
         if self.deciding.guard.admits():
             await self.session.desk(lambda desk: desk.queue.park(case.order.id))
-            self.session.say(self.tr("Parked. Resume it from the queue."))
+            self.session.say(tr("Parked. Resume it from the queue."))
             await self.flow.next()
 
     async def _choose_payer(self, case: Case) -> None:
@@ -193,5 +192,5 @@ class ReviewView(Screen):
         dialog = SplitDialog(self, self.session, case.sheets, self.pane.page)
         if await dialog.ask():
             parts = await self.session.desk(lambda desk: desk.orders.split(case.order.id, dialog.starts))
-            self.session.say(self.tr("Split into {} orders.").format(len(parts)))
+            self.session.say(tr("Split into {} orders.").format(len(parts)))
             await self.flow.open(case.order.id)

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from sigdesk.desk.desk import Desk
+from sigdesk.language import tr
 from sigdesk.study.create import create_study
 from sigdesk.study.operators import from_desk
 from sigdesk.study.settings import MOST_PAIRS, MOST_PRACTICE, MOST_RATERS, MOST_SEED, Settings, StudyError
@@ -18,29 +19,29 @@ from sigdesk.ui.work import USER_ERRORS
 
 class CreateDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, self.tr("New study"), self.tr("Create and freeze"))
+        super().__init__(parent, tr("New study"), tr("Create and freeze"))
         self._session = session
-        self.name = field(self.tr("Name"))
+        self.name = field(tr("Name"))
         sources = {
-            False: self.tr("An index or a pair list"),
-            True: self.tr("This desk's orders of known truth"),
+            False: tr("An index or a pair list"),
+            True: tr("This desk's orders of known truth"),
         }
-        self.on_desk = choice(self.tr("Pairs from"), sources)
-        self.file = field(self.tr("File"), "index.csv")
-        browse = button(self.tr("Choose…"), lambda: self.tasks.start(self._browse()), icon="folder-open")
-        self.customers = QCheckBox(self.tr("These are customers' signatures"))
+        self.on_desk = choice(tr("Pairs from"), sources)
+        self.file = field(tr("File"), "index.csv")
+        browse = button(tr("Choose…"), lambda: self.tasks.start(self._browse()), icon="folder-open")
+        self.customers = QCheckBox(tr("These are customers' signatures"))
         for part in (self.file, browse, self.customers):
             self.on_desk.currentIndexChanged.connect(lambda place, part=part: part.setEnabled(not place))
         captions = {
-            "pairs": (self.tr("Pairs"), MOST_PAIRS),
-            "stamped": (self.tr("Stamped, %"), 100),
-            "matching": (self.tr("Matching, %"), 100),
-            "forged": (self.tr("Skilled forgeries, % of the rest"), 100),
-            "seed": (self.tr("Seed"), MOST_SEED),
-            "subsets": (self.tr("Subsets"), MOST_RATERS),
-            "per_pair": (self.tr("Blind raters to a pair"), MOST_RATERS),
-            "assisted_per_pair": (self.tr("Assisted raters to a pair"), MOST_RATERS),
-            "practice": (self.tr("Practice pairs"), MOST_PRACTICE),
+            "pairs": (tr("Pairs"), MOST_PAIRS),
+            "stamped": (tr("Stamped, %"), 100),
+            "matching": (tr("Matching, %"), 100),
+            "forged": (tr("Skilled forgeries, % of the rest"), 100),
+            "seed": (tr("Seed"), MOST_SEED),
+            "subsets": (tr("Subsets"), MOST_RATERS),
+            "per_pair": (tr("Blind raters to a pair"), MOST_RATERS),
+            "assisted_per_pair": (tr("Assisted raters to a pair"), MOST_RATERS),
+            "practice": (tr("Practice pairs"), MOST_PRACTICE),
         }
         self.numbers = {
             name: number_field(caption, 0, most, getattr(Settings(), name))
@@ -51,12 +52,12 @@ class CreateDialog(Dialog):
         captioned = [(caption, self.numbers[name]) for name, (caption, _) in captions.items()]
         self.summary = Label("", "muted", wrap=True)
         self.summary.setMinimumHeight(54)
-        self.progress = Progress(self.tr("Progress"), self.tasks)
+        self.progress = Progress(tr("Progress"), self.tasks)
         self.rejected.connect(self.progress.stop)
         top: dict[str, QWidget | QLayout] = {
-            self.tr("Name"): self.name,
-            self.tr("Pairs from"): self.on_desk,
-            self.tr("File"): column(row(self.file, browse), self.customers),
+            tr("Name"): self.name,
+            tr("Pairs from"): self.on_desk,
+            tr("File"): column(row(self.file, browse), self.customers),
         }
         numbers = row(form(dict(captioned[:5])), form(dict(captioned[5:])), spacing=24)
         self._fields = holder(column(form(top), numbers, spacing=18))
@@ -79,7 +80,7 @@ class CreateDialog(Dialog):
             self.summary.show_text(sentence(error), "bad")
 
     async def _browse(self) -> None:
-        for path in await choose_files(self, self.tr("Labelled signatures"), "*.csv *.xlsx", several=False):
+        for path in await choose_files(self, tr("Labelled signatures"), "*.csv *.xlsx", several=False):
             self.file.setText(str(path))
             self.name.setText(self.name.text() or path.parent.name)
 
@@ -87,7 +88,7 @@ class CreateDialog(Dialog):
         name, settings, on_desk = self.name.text(), self._settings(), self.on_desk.currentData()
         file, customers = self.file.text().strip().strip('"'), self.customers.isChecked()
         if not (on_desk or file):
-            raise StudyError(self.tr("Choose the file that lists the signatures."))
+            raise StudyError(tr("Choose the file that lists the signatures."))
 
         def create(desk: Desk) -> None:
             source = from_desk(desk) if on_desk else from_file(Path(file).expanduser(), None, customers)

@@ -5,9 +5,8 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication
-
 from sigdesk.desk.desk import Desk
+from sigdesk.language import tr
 from sigdesk.study.booklet import Booklet, spell_code
 from sigdesk.study.package import answers_path, open_package
 from sigdesk.study.raters import open_booklet
@@ -25,10 +24,10 @@ def package_window(path: Path) -> RatingWindow:
 
     def sign_in(typed: str) -> Booklet:
         if spell_code(typed) != code:
-            raise StudyError(f"{path.name} is for a rater with another code")
+            raise StudyError(tr("{} is for a rater with another code").format(path.name))
         return open_package(path)
 
-    farewell = QCoreApplication.translate("RatingWindow", "Please send this file to the evaluator:")
+    farewell = tr("Please send this file to the evaluator:")
     return RatingWindow(sign_in, f"{farewell}\n{answers_path(path).resolve()}")
 
 

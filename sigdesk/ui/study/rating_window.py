@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from PySide6.QtGui import QCloseEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
+from sigdesk.language import tr
 from sigdesk.study.booklet import Booklet, Trial
 from sigdesk.study.records import Answer
 from sigdesk.ui.study.trial_page import Pictures, TrialPage
@@ -45,7 +46,7 @@ class RatingWindow(QMainWindow):
     def __init__(self, open_booklet: Callable[[str], Booklet], farewell: str = "") -> None:
         """`open_booklet` takes a typed code. It and each save run off the window's thread."""
         super().__init__()
-        self.setWindowTitle(self.tr("Signature study"))
+        self.setWindowTitle(tr("Signature study"))
         self.resize(1280, 700)
         self._open_booklet, self._farewell = open_booklet, farewell
         self._thread = ThreadPoolExecutor(1, "sigdesk-rating")
@@ -55,7 +56,7 @@ class RatingWindow(QMainWindow):
 
         self.notice = Notice()
         self.tasks = Tasks(self, lambda error: self.notice.show_text(sentence(error), "bad"))
-        self.code = field(self.tr("Your code"), "XXXX-XXXX")
+        self.code = field(tr("Your code"), "XXXX-XXXX")
         self.code_page = MessagePage(self.code)
         self.code_page.setFocusProxy(self.code)
         self.message_page = MessagePage()
@@ -85,9 +86,9 @@ class RatingWindow(QMainWindow):
         self._booklet = None
         self.code.clear()
         self.code_page.say(
-            self.tr("Signature study"),
-            [self.tr("Enter the code that the evaluator gave you. If you began before, you will carry on.")],
-            self.tr("Continue"),
+            tr("Signature study"),
+            [tr("Enter the code that the evaluator gave you. If you began before, you will carry on.")],
+            tr("Continue"),
             lambda: self.tasks.start(self._sign_in(self.code.text()), "sign in"),
         )
         self._turn_to(self.code_page)
@@ -105,25 +106,25 @@ class RatingWindow(QMainWindow):
         if not self._trials:
             self._thank()
         else:
-            heading = self.tr("Welcome back") if begun else self.tr("What to do")
-            verb = self.tr("Start the practice") if self._practice else self.tr("Start")
+            heading = tr("Welcome back") if begun else tr("What to do")
+            verb = tr("Start the practice") if self._practice else tr("Start")
             self._tell(heading, self._instructions(booklet), verb, self._start)
 
     def _instructions(self, booklet: Booklet) -> list[str]:
-        task = self.tr(
+        task = tr(
             "You will see {} pairs of signatures. On the left is a specimen, and on the right a signature "
             "from a document, which may be faxed or lie under a stamp. Say whether one person wrote both. "
             "An imitation, however good, is by a different writer."
         )
-        tool = self.tr(
+        tool = tr(
             "You will also see the questioned signature with any stamp taken away, and a program's score. "
             "Either can be wrong: the answer is yours."
         )
-        keys = self.tr(
+        keys = tr(
             "Press S for the same writer, and D for different writers. If you like, first press 1, 2 or 3 "
             "to say how sure you are. The wheel, + and − zoom."
         )
-        pace = self.tr(
+        pace = tr(
             "Work alone, at your own pace. Each answer is timed, saved at once and final, and you will not "
             "be told whether it was right. Esc takes a break."
         )
@@ -142,8 +143,8 @@ class RatingWindow(QMainWindow):
         if answer and self._practice:
             del self._practice[0]
             if not self._practice:
-                counts = self.tr("From here on, your answers count.")
-                self._tell(self.tr("The practice is over"), [counts], self.tr("Start"), self._start)
+                counts = tr("From here on, your answers count.")
+                self._tell(tr("The practice is over"), [counts], tr("Start"), self._start)
                 return
         elif answer:
             await Pending(self._thread.submit(booklet.save, self._trials[0].alias, answer))
@@ -152,9 +153,9 @@ class RatingWindow(QMainWindow):
             self._thank()
             return
         if self._practice:
-            left, total, place = self._practice, len(booklet.practice), self.tr("Practice {} of {}")
+            left, total, place = self._practice, len(booklet.practice), tr("Practice {} of {}")
         else:
-            left, total, place = self._trials, len(booklet.trials), self.tr("Pair {} of {}")
+            left, total, place = self._trials, len(booklet.trials), tr("Pair {} of {}")
         self.trial_page.close_answers()
         pictures = await Pending(self._thread.submit(Pictures.of, left[0]))
         done = total - len(left)
@@ -162,6 +163,6 @@ class RatingWindow(QMainWindow):
         self._turn_to(self.trial_page)
 
     def _thank(self) -> None:
-        saved = self.tr("You have rated every pair, and your answers are saved.")
+        saved = tr("You have rated every pair, and your answers are saved.")
         paragraphs = [saved, self._farewell] if self._farewell else [saved]
-        self._tell(self.tr("Thank you"), paragraphs, self.tr("Finish"), self._ask_code)
+        self._tell(tr("Thank you"), paragraphs, tr("Finish"), self._ask_code)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QScrollArea, QWidget
 
+from sigdesk.language import tr
 from sigdesk.study import tables
 from sigdesk.study.charts import charts
 from sigdesk.study.records import Pair
@@ -26,7 +27,7 @@ class FiguresPage(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         self.setWidgetResizable(True)
-        self.setAccessibleName(self.tr("Report"))
+        self.setAccessibleName(tr("Report"))
 
     def show_text(self, text: str) -> None:
         message = Label(text, "muted", wrap=True)
@@ -67,8 +68,8 @@ class DisagreementsPage(QWidget):
         self._session = session
         self._tasks = Tasks(self, session.report)
         self._viewpoint = Viewpoint(self)
-        self.specimen = Tile(self.tr("Specimen"), self._viewpoint)
-        self.questioned = Tile(self.tr("Questioned signature"), self._viewpoint)
+        self.specimen = Tile(tr("Specimen"), self._viewpoint)
+        self.questioned = Tile(tr("Questioned signature"), self._viewpoint)
         self.origin = Line("", "caption")
         self._list = column()
         layout = column(self._list, row(self.specimen, self.questioned), self.origin)
@@ -82,9 +83,7 @@ class DisagreementsPage(QWidget):
         self._tasks.start(self._show(None), "pair")
         if report:
             self.table = _table(report.disagreements)
-            self.table.empty = self.tr(
-                "So far, people and the model agree on every pair that is fully rated."
-            )
+            self.table.empty = tr("So far, people and the model agree on every pair that is fully rated.")
             self.table.moved.connect(lambda: self._choose(report.disputed))
             self._list.addWidget(self.table)
             self.setFocusProxy(self.table)
@@ -101,7 +100,7 @@ class DisagreementsPage(QWidget):
             specimen, questioned = await self._session.desk(
                 lambda desk: [desk.image(each) if each else None for each in hashes]
             )
-        self.specimen.view.set_image(specimen, self.tr("There was no specimen.") if pair else "")
+        self.specimen.view.set_image(specimen, tr("There was no specimen.") if pair else "")
         self.questioned.view.set_image(questioned)
         self.origin.setText(pair.origin if pair else "")
         self._viewpoint.look()

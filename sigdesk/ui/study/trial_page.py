@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from sigdesk.language import tr
 from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Trial
 from sigdesk.study.records import Answer
@@ -34,7 +35,7 @@ class Pictures:
             cleaned = decode_png(trial.cleaned) if trial.cleaned else None
             return cls(decode_png(trial.specimen), decode_png(trial.questioned), cleaned)
         except ValueError as error:
-            raise StudyError("an image of this pair is damaged: tell the evaluator") from error
+            raise StudyError(tr("an image of this pair is damaged: tell the evaluator")) from error
 
 
 class TrialPage(QWidget):
@@ -44,25 +45,25 @@ class TrialPage(QWidget):
         self._shown_at: float | None = None
         self._confidence: int | None = None
         self.viewpoint = viewpoint = Viewpoint(self)
-        self.specimen = Tile(self.tr("Specimen"), viewpoint)
-        self.questioned = Tile(self.tr("Questioned signature"), viewpoint)
-        self.cleaned = Tile(self.tr("Questioned signature, cleaned"), viewpoint)
+        self.specimen = Tile(tr("Specimen"), viewpoint)
+        self.questioned = Tile(tr("Questioned signature"), viewpoint)
+        self.cleaned = Tile(tr("Questioned signature, cleaned"), viewpoint)
         self._guard = Guard(self.questioned.view, keys_from=self)
         self.scale = ScoreScale()
         self.place = Label("", "title")
         self.bar = QProgressBar()
-        self.bar.setAccessibleName(self.tr("Progress"))
+        self.bar.setAccessibleName(tr("Progress"))
 
-        levels = {1: self.tr("Guessing"), 2: self.tr("Fairly sure"), 3: self.tr("Certain")}
+        levels = {1: tr("Guessing"), 2: tr("Fairly sure"), 3: tr("Certain")}
         self.commands = Actions(self)
         self.commands.add(
             [
-                Action("same", self.tr("Same writer"), "S Left", lambda: self._answer(True)),
-                Action("different", self.tr("Different writers"), "D Right", lambda: self._answer(False)),
+                Action("same", tr("Same writer"), "S Left", lambda: self._answer(True)),
+                Action("different", tr("Different writers"), "D Right", lambda: self._answer(False)),
                 *(Action(str(n), words, str(n), partial(self._toggle, n)) for n, words in levels.items()),
-                Action("in", self.tr("Zoom in"), "+ =", lambda: viewpoint.zoom_by(ZOOM_STEP), "zoom-in"),
-                Action("out", self.tr("Zoom out"), "-", lambda: viewpoint.zoom_by(1 / ZOOM_STEP), "zoom-out"),
-                Action("pause", self.tr("Take a break"), "Esc", pause, "pause"),
+                Action("in", tr("Zoom in"), "+ =", lambda: viewpoint.zoom_by(ZOOM_STEP), "zoom-in"),
+                Action("out", tr("Zoom out"), "-", lambda: viewpoint.zoom_by(1 / ZOOM_STEP), "zoom-out"),
+                Action("pause", tr("Take a break"), "Esc", pause, "pause"),
             ]
         )
         self._levels = {level: self.commands.keyed(str(level)) for level in levels}
@@ -75,10 +76,10 @@ class TrialPage(QWidget):
         images = row(self.specimen, column(self.questioned, self.cleaned), spacing=12)
         images.setStretch(0, 1)
         images.setStretch(1, 1)
-        pause_button = self.commands.button("pause", text=self.tr("Take a break (Esc)"))
+        pause_button = self.commands.button("pause", text=tr("Take a break (Esc)"))
         pause_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         tools = [self.commands.tool("out"), self.commands.tool("in"), pause_button]
-        optional = Label(self.tr("If you like, first say how sure you are:"), "muted")
+        optional = Label(tr("If you like, first say how sure you are:"), "muted")
         self.setLayout(
             column(
                 row(self.place, STRETCH, *tools),

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QTabWidget
 
 from sigdesk.desk.desk import Desk
+from sigdesk.language import tr
 from sigdesk.study.create import add_model
 from sigdesk.study.exchange import NeedsConsent, export_package, import_answers
 from sigdesk.study.export import write_plan, write_raters, write_ratings, write_report
@@ -38,7 +39,7 @@ class StudyView(Screen):
         self.study: Study | None = None
         self.report: Report | None = None
         self._add_commands()
-        self.studies = choice(self.tr("Study"), {})
+        self.studies = choice(tr("Study"), {})
         self.studies.setMinimumWidth(220)
         self.studies.activated.connect(lambda: self.activate())
         self.about = Label("", "muted", wrap=True)
@@ -54,16 +55,16 @@ class StudyView(Screen):
         raters_page.setFocusProxy(self.raters)
         self.tabs = QTabWidget()
         for part in (self.tabs, self.tabs.tabBar()):
-            part.setAccessibleName(self.tr("Parts of the study"))
-        self.tabs.addTab(raters_page, self.tr("Raters"))
-        self.tabs.addTab(self.figures, self.tr("Report"))
-        self.tabs.addTab(self.disagreements, self.tr("Disagreements"))
+            part.setAccessibleName(tr("Parts of the study"))
+        self.tabs.addTab(raters_page, tr("Raters"))
+        self.tabs.addTab(self.figures, tr("Report"))
+        self.tabs.addTab(self.disagreements, tr("Disagreements"))
         tools: list[Part] = [
             self.studies,
             self.commands.tool("refresh"),
             *map(button, ("model", "ratings", "report", "new")),
         ]
-        self.set_body(self.tr("Study"), tools, self.about, self.tabs, grow=self.tabs)
+        self.set_body(tr("Study"), tools, self.about, self.tabs, grow=self.tabs)
         self._enable()
 
     def activate(self, subject: object = None) -> None:
@@ -75,55 +76,51 @@ class StudyView(Screen):
         task = self.tasks.starter
         self.commands.add(
             [
-                Action("new", self.tr("New study…"), "N", task(self._create), "plus"),
-                Action("choose", self.tr("Choose a study"), "S", lambda: self.studies.showPopup()),
-                Action("tab", self.tr("Raters, report or disagreements"), "T", self._next_tab),
-                Action("refresh", self.tr("Refresh"), "F5", self.activate, "refresh-cw"),
+                Action("new", tr("New study…"), "N", task(self._create), "plus"),
+                Action("choose", tr("Choose a study"), "S", lambda: self.studies.showPopup()),
+                Action("tab", tr("Raters, report or disagreements"), "T", self._next_tab),
+                Action("refresh", tr("Refresh"), "F5", self.activate, "refresh-cw"),
             ]
         )
         self.commands.add(
             [
-                Action("rate", self.tr("Start rating…"), "R", task(self._rate), "play"),
-                Action("package", self.tr("Export package…"), "P", task(self._package), "upload"),
-                Action("import", self.tr("Import answers…"), "I", task(self._import), "download"),
-                Action("replace", self.tr("Replace…"), "X", task(self._replace), "user-plus"),
-                Action("model", self.tr("Add a model…"), "M", task(self._add_model)),
+                Action("rate", tr("Start rating…"), "R", task(self._rate), "play"),
+                Action("package", tr("Export package…"), "P", task(self._package), "upload"),
+                Action("import", tr("Import answers…"), "I", task(self._import), "download"),
+                Action("replace", tr("Replace…"), "X", task(self._replace), "user-plus"),
+                Action("model", tr("Add a model…"), "M", task(self._add_model)),
             ]
         )
         self.commands.add(
             [
-                Action("codes", self.tr("Save codes…"), "C", task(self._save, "codes.csv", write_raters)),
-                Action("plan", self.tr("Save plan…"), "L", task(self._save, "plan.csv", write_plan)),
-                Action(
-                    "ratings", self.tr("Save ratings…"), "G", task(self._save, "ratings.csv", write_ratings)
-                ),
-                Action(
-                    "report", self.tr("Save report…"), "Ctrl+S", task(self._save, "report.html", write_report)
-                ),
+                Action("codes", tr("Save codes…"), "C", task(self._save, "codes.csv", write_raters)),
+                Action("plan", tr("Save plan…"), "L", task(self._save, "plan.csv", write_plan)),
+                Action("ratings", tr("Save ratings…"), "G", task(self._save, "ratings.csv", write_ratings)),
+                Action("report", tr("Save report…"), "Ctrl+S", task(self._save, "report.html", write_report)),
             ]
         )
 
     def _raters_table(self) -> Table:
-        arms = {"blind": self.tr("Blind"), "assisted": self.tr("Assisted")}
+        arms = {"blind": tr("Blind"), "assisted": tr("Assisted")}
         states = {
-            "not started": (self.tr("Not started"), "muted"),
-            "started": (self.tr("Started"), "accent"),
-            "finished": (self.tr("Finished"), "good"),
-            "replaced": (self.tr("Replaced"), "faint"),
+            "not started": (tr("Not started"), "muted"),
+            "started": (tr("Started"), "accent"),
+            "finished": (tr("Finished"), "good"),
+            "replaced": (tr("Replaced"), "faint"),
         }
 
         def state(rater: Rater) -> tuple[str, str]:
             return states[self._study.state(rater)]
 
         columns = [
-            Column(self.tr("Rater"), lambda rater: rater.number, 80),
-            Column(self.tr("Code"), lambda rater: rater.code, 150),
-            Column(self.tr("Subset"), lambda rater: rater.subset, 90),
-            Column(self.tr("Arm"), lambda rater: arms[rater.arm], 120),
-            Column(self.tr("Ratings"), lambda r: self.tr("{} of {}").format(*self._study.progress(r)), 120),
-            Column(self.tr("State"), lambda rater: state(rater)[0], tone=lambda rater: state(rater)[1]),
+            Column(tr("Rater"), lambda rater: rater.number, 80),
+            Column(tr("Code"), lambda rater: rater.code, 150),
+            Column(tr("Subset"), lambda rater: rater.subset, 90),
+            Column(tr("Arm"), lambda rater: arms[rater.arm], 120),
+            Column(tr("Ratings"), lambda r: tr("{} of {}").format(*self._study.progress(r)), 120),
+            Column(tr("State"), lambda rater: state(rater)[0], tone=lambda rater: state(rater)[1]),
         ]
-        table = Table(self.tr("Raters"), columns, self.tr("No study yet. Press N to design one."))
+        table = Table(tr("Raters"), columns, tr("No study yet. Press N to design one."))
         table.moved.connect(lambda: self._enable())
         table.chosen.connect(lambda: self.commands["rate"].trigger())
         return table
@@ -150,10 +147,8 @@ class StudyView(Screen):
         names = await self.session.desk(study_names)
         name = wanted if wanted in (*names, OPERATORS) else next(iter(names), None)
         study = await self.session.desk(lambda desk: load_study(desk, name)) if name else None
-        listed: dict[str | None, str] = dict(zip(names, names, strict=True)) or {
-            None: self.tr("No study yet")
-        }
-        set_options(self.studies, {**listed, OPERATORS: self.tr("Operators' decisions (not blind)")})
+        listed: dict[str | None, str] = dict(zip(names, names, strict=True)) or {None: tr("No study yet")}
+        set_options(self.studies, {**listed, OPERATORS: tr("Operators' decisions (not blind)")})
         self.studies.setCurrentIndex([*listed, OPERATORS].index(name))
         if study and study == self.study:
             return
@@ -170,7 +165,7 @@ class StudyView(Screen):
         if study is None and self.studies.currentData() != OPERATORS:
             self.figures.show_text(self.raters.empty)
             return
-        self.figures.show_text(self.tr("Working out the report…"))
+        self.figures.show_text(tr("Working out the report…"))
         try:
             report = await self.session.background(
                 lambda desk: study_report(study) if study else decisions_report(desk)
@@ -192,11 +187,11 @@ class StudyView(Screen):
 
     async def _rate(self) -> None:
         rater = self.raters.current()
-        text = self.tr(
+        text = tr(
             "This window will close, so that raters cannot reach the desk. Each needs their code, so save "
             "the codes first. To come back afterwards, start sigdesk again."
         )
-        if await confirm(self, self.tr("Start rating"), text, self.tr("Close the desk and start")):
+        if await confirm(self, tr("Start rating"), text, tr("Close the desk and start")):
             self.rating_window = desk_window(await self.session.desk(lambda desk: desk))
             if self.commands["package"].isEnabled():
                 self.rating_window.code.setText(rater.code)
@@ -206,51 +201,51 @@ class StudyView(Screen):
 
     async def _replace(self) -> None:
         name, number = self._study.name, self.raters.current().number
-        text = self.tr("A new rater will rate the whole subset, and the ratings of rater {} will not count.")
-        if await confirm(self, self.tr("Replace a rater"), text.format(number), self.tr("Replace"), "bad"):
+        text = tr("A new rater will rate the whole subset, and the ratings of rater {} will not count.")
+        if await confirm(self, tr("Replace a rater"), text.format(number), tr("Replace"), "bad"):
             new = await self.session.desk(lambda desk: replace_rater(desk, name, number))
-            self.session.say(self.tr("Rater {} has the code {}.").format(new.number, new.code))
+            self.session.say(tr("Rater {} has the code {}.").format(new.number, new.code))
             self.activate()
 
     async def _package(self) -> None:
-        name, number, title = self._study.name, self.raters.current().number, self.tr("Export package")
+        name, number, title = self._study.name, self.raters.current().number, tr("Export package")
         if not (path := await choose_target(self, title, f"rater-{number}.zip", "ZIP (*.zip)")):
             return
         try:
             rater = await self.session.background(lambda desk: export_package(desk, name, number, path))
         except NeedsConsent:
-            text = self.tr("The package holds customers' signatures. Your approval goes on the log.")
-            if not await confirm(self, title, text, self.tr("Approve and export"), "warn"):
+            text = tr("The package holds customers' signatures. Your approval goes on the log.")
+            if not await confirm(self, title, text, tr("Approve and export"), "warn"):
                 return
             rater = await self.session.background(lambda desk: export_package(desk, name, number, path, True))
-        text = self.tr("Send {file} to rater {number}, who opens it with this command and the code {code}:")
+        text = tr("Send {file} to rater {number}, who opens it with this command and the code {code}:")
         text = text.format(file=path.name, number=number, code=rater.code)
-        await tell(self, self.tr("The package is ready"), f'{text}\n\nsigdesk study rate "{path.name}"')
+        await tell(self, tr("The package is ready"), f'{text}\n\nsigdesk study rate "{path.name}"')
 
     async def _import(self) -> None:
         lines = []
-        for path in await choose_files(self, self.tr("Import answers"), self.tr("Answers (*.json)")):
+        for path in await choose_files(self, tr("Import answers"), tr("Answers (*.json)")):
             try:
                 lines.append(str(await self.session.background(partial(import_answers, path=path))))
             except StudyError as error:
                 lines.append(sentence(error))
         if lines:
             self.activate()
-            await tell(self, self.tr("Imported"), "\n".join(lines))
+            await tell(self, tr("Imported"), "\n".join(lines))
 
     async def _add_model(self) -> None:
         name = self._study.name
-        if folder := await choose_folder(self, self.tr("A model folder")):
-            scoring = self.tr("Scoring pair {} of {}…")
+        if folder := await choose_folder(self, tr("A model folder")):
+            scoring = tr("Scoring pair {} of {}…")
             progress = self.tasks.from_any_thread(lambda *counts: self.session.say(scoring.format(*counts)))
             await self.session.background(lambda desk: add_model(desk, name, folder, "", progress))
-            self.session.say(self.tr("The model is in the report."))
+            self.session.say(tr("The model is in the report."))
             self.activate()
 
     async def _save(self, name: str, write: Callable[[Desk, Any, Path], object]) -> None:
         what, kinds = (
             (self.report, f"HTML (*.html);;{_TABLES}") if write is write_report else (self.study, _TABLES)
         )
-        if path := await choose_target(self, self.tr("Save"), name, kinds):
+        if path := await choose_target(self, tr("Save"), name, kinds):
             await self.session.background(lambda desk: write(desk, what, path))
-            self.session.say(self.tr("Saved {}.").format(path.name))
+            self.session.say(tr("Saved {}.").format(path.name))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QKeyCombination, QPointF, Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui.widgets.basic import STRETCH, Line, column, row
 from sigdesk.ui.widgets.image_view import ARROWS, PAN_STEP, ImageView, Viewpoint
 from sigdesk.ui.words import joined, score_text
@@ -42,9 +43,9 @@ class Comparison(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.viewpoint = Viewpoint(self)
-        self.raw = Tile(self.tr("On the order"), self.viewpoint)
-        self.cleaned = Tile(self.tr("Cleaned"), self.viewpoint)
-        self.specimens = [Tile(self.tr("Specimen"), self.viewpoint) for _ in range(SHOWN_SPECIMENS)]
+        self.raw = Tile(tr("On the order"), self.viewpoint)
+        self.cleaned = Tile(tr("Cleaned"), self.viewpoint)
+        self.specimens = [Tile(tr("Specimen"), self.viewpoint) for _ in range(SHOWN_SPECIMENS)]
         self.left = column(self.raw, self.cleaned, spacing=6)
         self.signatory = ""  # whose specimens they are
         self.chosen = 0  # the specimen that an explanation is drawn on
@@ -88,12 +89,10 @@ class Comparison(QWidget):
         for place, tile in enumerate(self.specimens, first):
             tile.figure.setText(score_text(self._scores[place]) if place < len(self._scores) else "")
             if place < count:
-                tile.caption.setText(
-                    joined(self.tr("Specimen {} of {}").format(place + 1, count), self.signatory)
-                )
+                tile.caption.setText(joined(tr("Specimen {} of {}").format(place + 1, count), self.signatory))
                 tile.view.set_image(self._specimens[place], unit=self._unit(self._specimens[place]))
             else:
-                tile.caption.setText(self.tr("Specimens") if place == 0 else "")
+                tile.caption.setText(tr("Specimens") if place == 0 else "")
                 tile.view.set_image(None, self._no_specimens if place == 0 else "")
 
     def _unit(self, specimen: Image) -> float:

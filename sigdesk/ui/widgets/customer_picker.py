@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from sigdesk.desk.customers import Customer
+from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.basic import Part, column, search_field
 from sigdesk.ui.widgets.dialogs import Dialog
@@ -25,12 +26,12 @@ class CustomerSearch(QWidget):
         self._session, self._first = session, first
         self._tasks = Tasks(self, session.report)
         self._choose_when_found = False
-        self.field = search_field(self.tr("Name or account number"))
+        self.field = search_field(tr("Name or account number"))
         columns = [
-            Column(self.tr("Customer"), lambda customer: customer.name),
-            Column(self.tr("Account"), lambda customer: customer.account, 150, lambda _: "muted"),
+            Column(tr("Customer"), lambda customer: customer.name),
+            Column(tr("Account"), lambda customer: customer.account, 150, lambda _: "muted"),
         ]
-        self.table = Table(self.tr("Customers"), columns)
+        self.table = Table(tr("Customers"), columns)
         self.table.setFocusProxy(self.field)
         self.setFocusProxy(self.field)
         self.setLayout(column(self.field, self.table))
@@ -52,9 +53,7 @@ class CustomerSearch(QWidget):
         found = self._first
         if text or not found:
             found = await self._session.search(lambda desk: desk.customers.search(text))
-        self.table.empty = (
-            self.tr("No customer has that name or account.") if text else self.tr("No customers yet.")
-        )
+        self.table.empty = tr("No customer has that name or account.") if text else tr("No customers yet.")
         self.table.set_rows(found, (lambda customer: customer.id) if keep else None)
         if self._choose_when_found:
             self.choose()
@@ -72,7 +71,7 @@ class CustomerPicker(Dialog):
     def __init__(
         self, parent: QWidget, session: Session, first: Sequence[Customer] = (), *above: Part
     ) -> None:
-        super().__init__(parent, self.tr("Choose the customer"), self.tr("Choose"))
+        super().__init__(parent, tr("Choose the customer"), tr("Choose"))
         self.customer: Customer | None = None
         self.search = CustomerSearch(session, first)
         self.search.chosen.connect(self._take)
@@ -95,7 +94,7 @@ class CustomerFilter(QPushButton):
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(self.tr("Any customer"))
+        super().__init__(tr("Any customer"))
         self.id: str | None = None
         self._session = session
         self._tasks = Tasks(self, session.report)
@@ -108,5 +107,5 @@ class CustomerFilter(QPushButton):
             await picker.ask()
             customer = picker.customer
         self.id = customer.id if customer else None
-        self.setText(f"{customer.name[:30].replace('&', '&&')}  ×" if customer else self.tr("Any customer"))
+        self.setText(f"{customer.name[:30].replace('&', '&&')}  ×" if customer else tr("Any customer"))
         self.changed.emit()

@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, Part, button, column, field, row
 from sigdesk.ui.work import Answer, Pending, Tasks
 
@@ -23,7 +24,7 @@ class Dialog(QDialog):
         self.heading = Label(title, "title", wrap=True)
         self.notice = Notice()
         self.tasks = Tasks(self, lambda error: self.notice.show_text(sentence(error), "bad"))
-        self.cancel_button = button(self.tr("Cancel") if confirm else self.tr("Close"), self.reject)
+        self.cancel_button = button(tr("Cancel") if confirm else tr("Close"), self.reject)
         self.confirm_button = button(confirm, self.submit, tone)
         self.buttons = row(STRETCH, self.cancel_button, self.confirm_button)
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.session import Session
@@ -24,7 +25,7 @@ class Thumbnails(QListWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setObjectName("thumbnails")
-        self.setAccessibleName(self.tr("Pages"))
+        self.setAccessibleName(tr("Pages"))
         self.setViewMode(QListView.ViewMode.IconMode)
         self.setMovement(QListView.Movement.Static)
         self.setFlow(QListView.Flow.TopToBottom)
@@ -95,7 +96,7 @@ class DocumentPane(QWidget):
         self._tasks = Tasks(self, session.report)
         self.sheets: Sheets | None = None
         self.page = 0
-        self.view = view = PageView(self.tr("The page"), editable)
+        self.view = view = PageView(tr("The page"), editable)
         self.thumbnails = Thumbnails(session)
         self.thumbnails.pressed.connect(
             lambda index: self.sheets and self.show_page(self.sheets.pages[index.row()])
@@ -103,18 +104,18 @@ class DocumentPane(QWidget):
         self.caption = Line("", "caption")
         leaf, zoom = self.leaf, view.zoom_by
         rows = [
-            Action("page-up", self.tr("Previous page"), "PgUp", lambda: leaf(-1), "chevron-up", True),
-            Action("page-down", self.tr("Next page"), "PgDown", lambda: leaf(1), "chevron-down", True),
-            Action("zoom-out", self.tr("Zoom out"), "-", lambda: zoom(1 / ZOOM_STEP), "zoom-out", True),
-            Action("zoom-in", self.tr("Zoom in"), "+ =", lambda: zoom(ZOOM_STEP), "zoom-in", True),
-            Action("fit", self.tr("Fit the page"), "0", view.viewpoint.look, "scan"),
+            Action("page-up", tr("Previous page"), "PgUp", lambda: leaf(-1), "chevron-up", True),
+            Action("page-down", tr("Next page"), "PgDown", lambda: leaf(1), "chevron-down", True),
+            Action("zoom-out", tr("Zoom out"), "-", lambda: zoom(1 / ZOOM_STEP), "zoom-out", True),
+            Action("zoom-in", tr("Zoom in"), "+ =", lambda: zoom(ZOOM_STEP), "zoom-in", True),
+            Action("fit", tr("Fit the page"), "0", view.viewpoint.look, "scan"),
         ]
         if editable:
-            rows.append(Action("turn", self.tr("Turn the page"), "T", self.turn, "rotate-cw"))
+            rows.append(Action("turn", tr("Turn the page"), "T", self.turn, "rotate-cw"))
             commands.hints += [
-                (self.tr("Move the box"), [self.tr("Arrows")]),
-                (self.tr("Resize the box"), [self.tr("Shift+Arrows")]),
-                (self.tr("Pan the page"), [self.tr("Ctrl+Arrows")]),
+                (tr("Move the box"), [tr("Arrows")]),
+                (tr("Resize the box"), [tr("Shift+Arrows")]),
+                (tr("Pan the page"), [tr("Ctrl+Arrows")]),
             ]
         commands.add(rows)
         self._commands = commands
@@ -158,7 +159,7 @@ class DocumentPane(QWidget):
     async def _draw(self, sheets: Sheets, page: int) -> None:
         self.thumbnails.setCurrentRow(page - sheets.pages.start)
         count = len(sheets.document)
-        place = self.tr("page {} of {}").format(page + 1, count) if count > 1 else ""
+        place = tr("page {} of {}").format(page + 1, count) if count > 1 else ""
         self.caption.setText(joined(place, sheets.document.name))
         self.view.set_boxes(None)
         image = sheets.ready(page)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.basic import Label, row, set_tone
 from sigdesk.ui.words import band_name, score_text
@@ -16,8 +17,8 @@ class ScoreScale(QWidget):
         super().__init__()
         self.band = Label("", "figure")
         self.score = Label("", "figure")
-        self.band.setAccessibleName(self.tr("Band"))
-        self.score.setAccessibleName(self.tr("Score"))
+        self.band.setAccessibleName(tr("Band"))
+        self.score.setAccessibleName(tr("Score"))
         self._bar = _Bar()
         self.setLayout(row(self.band, self.score, self._bar, grow=self._bar, spacing=14))
         self.band.setMinimumWidth(122)
@@ -26,7 +27,7 @@ class ScoreScale(QWidget):
 
     def show_score(self, score: float | None, band: str | None, thresholds: Thresholds | None) -> None:
         """With no band there is no score yet."""
-        self.band.setText(band_name(band) if band else self.tr("No score"))
+        self.band.setText(band_name(band) if band else tr("No score"))
         set_tone(self.band, theme.TONES[band] if band else "faint")
         self.score.setText("" if score is None else score_text(score))
         self._bar.score, self._bar.band, self._bar.thresholds = score, band, thresholds
