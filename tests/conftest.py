@@ -20,3 +20,11 @@ def verifier():
     from sigdesk import Verifier
 
     return Verifier()
+
+
+@pytest.fixture
+def desk(tmp_path):
+    from sigdesk.desk.desk import Desk
+
+    with Desk(tmp_path / "desk.sqlite", create=True) as made:
+        yield made

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from sigdesk.desk.decisions import Draft
-from sigdesk.desk.desk import Desk
 from sigdesk.desk.generated import PastDecision, PastOrder, begin_demo, fill
 from sigdesk.desk.orders import Details
 from sigdesk.desk.signature import Signature
@@ -23,12 +22,6 @@ SIGNATURE = Signature(
     *(0, 0, Box(5, 6, 40, 20), CROP, CROP, None, None, (), (0.9, 0.8), 0.9, "match", (), BANDS),
     *("", False, None, {"verifier": "v1"}, ""),
 )
-
-
-@pytest.fixture
-def desk(tmp_path):
-    with Desk(tmp_path / "desk.sqlite", create=True) as opened:
-        yield opened
 
 
 @pytest.fixture
