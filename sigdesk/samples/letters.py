@@ -1,4 +1,4 @@
-"""Cursive letters as points that the pen passes through.
+"""Cursive letters, and figures, as points that the pen passes through.
 
 x runs right and y up, with the baseline at 0. Small letters are 1 high and capitals 2.
 A point given twice is a sharp turn, and "|" lifts the pen.
@@ -61,7 +61,27 @@ _POINTS = {
     "Z": "0,1.8 .4,2.05 1.2,2 1.2,2 .6,1 0,0 0,0 .5,.15 1.3,0",
 }
 
-LETTERS = {
-    letter: [np.array([point.split(",") for point in run.split()], float) for run in points.split("|")]
-    for letter, points in _POINTS.items()
+_FIGURE_POINTS = {
+    "0": ".55,1.6 .1,1.1 .1,.3 .45,0 .85,.6 .8,1.4 .4,1.55",
+    "1": ".1,1.2 .4,1.6 .4,1.6 .35,.8 .3,0",
+    "2": ".1,1.25 .45,1.6 .8,1.25 .45,.55 0,0 0,0 .5,.08 .95,.03",
+    "3": ".1,1.4 .55,1.6 .75,1.2 .35,.85 .35,.85 .85,.55 .55,.03 .05,.15",
+    "4": ".3,1.6 .05,.6 .05,.6 .95,.65 | .75,1.5 .7,.7 .65,0",
+    "5": ".9,1.6 .25,1.55 .25,1.55 .15,.85 .15,.85 .65,.95 .85,.45 .45,0 .05,.15",
+    "6": ".75,1.6 .25,1.1 .1,.35 .45,0 .8,.4 .55,.8 .15,.5",
+    "7": "0,1.5 .9,1.6 .9,1.6 .55,.8 .35,0",
+    "8": ".75,1.45 .4,1.6 .15,1.25 .75,.45 .45,0 .1,.4 .8,1.4",
+    "9": ".8,1.45 .4,1.6 .1,1.15 .45,.9 .82,1.5 .82,1.5 .72,.7 .6,0",
+    "/": ".8,2.1 .4,.8 0,-.5",
+    "-": "0,.7 .25,.73 .5,.72",
+    ".": "0,.05 .06,.1 .1,.03",
+    ",": ".15,.15 .1,-.1 0,-.35",
 }
+
+
+def _runs(points: str) -> list[np.ndarray]:
+    return [np.array([point.split(",") for point in run.split()], float) for run in points.split("|")]
+
+
+LETTERS = {letter: _runs(points) for letter, points in _POINTS.items()}
+FIGURES = {figure: _runs(points) for figure, points in _FIGURE_POINTS.items()}

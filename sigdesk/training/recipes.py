@@ -31,7 +31,7 @@ _PAIRS = ("set", "shade")
 RECIPES = {
     "cleaner": Recipe("the shipped cleaner", "shipped", (*_SHIPPED, "ablation")),
     "verifier": Recipe("the shipped verifier and its comparer", "shipped", (*_SHIPPED, "imagenet")),
-    "locator": Recipe("the shipped locator", "shipped", ("data", "models", *_SCHEDULE)),
+    "locator": Recipe("the shipped locator", "shipped", ("data", "models", *_SCHEDULE, "start")),
     "adapt": Recipe("adapt a desk's models to its own signatures", "adapt.job", ("desk", *_SCHEDULE)),
     "cyclegan": Recipe(
         "Engin et al.: the unpaired cleaner", "published.jobs", (*_PUBLISHED, "models", "stamped", "clean")

@@ -36,6 +36,7 @@ def verifier(job: Job) -> Results:
 
 
 def locator(job: Job) -> Results:
-    history = locator_recipe.train(job.data, job.out, schedule_of(job, locator_recipe.STEPS))
+    schedule = schedule_of(job, locator_recipe.STEPS)
+    history = locator_recipe.train(job.data, job.out, schedule, job.base if job.start else None)
     finish_folder(job, {"locator"})
     return {"history": history}

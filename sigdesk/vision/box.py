@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 from sigdesk.vision.image import Image
 
 
@@ -17,11 +18,13 @@ class Box:
     def cut(self, page: Image) -> Image:
         """The crop inside the box, which must lie wholly on the page."""
         page_height, page_width = page.shape[:2]
-        name = f"the box {self.x},{self.y},{self.width},{self.height}"
+        name = tr("the box {},{},{},{}").format(self.x, self.y, self.width, self.height)
         if self.width < 1 or self.height < 1:
-            raise SigdeskError(f"{name} is empty: its width and height must be at least 1")
+            raise SigdeskError(tr("{} is empty: its width and height must be at least 1").format(name))
         if min(self.x, self.y) < 0 or self.x + self.width > page_width or self.y + self.height > page_height:
-            raise SigdeskError(f"{name} is off the page, which is {page_width} x {page_height} pixels")
+            raise SigdeskError(
+                tr("{} is off the page, which is {} x {} pixels").format(name, page_width, page_height)
+            )
         return page[self.y : self.y + self.height, self.x : self.x + self.width].copy()
 
     def overlap(self, other: "Box") -> float:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from sigdesk.errors import ModelError
+from sigdesk.language import tr
 from sigdesk.vision.bands import Calibration
 
 FILE = "manifest.json"
@@ -33,24 +34,28 @@ class Manifest:
         try:
             stored = json.loads(path.read_bytes())
             if stored["format"] > FORMAT:
-                raise ModelError(f"the models in {folder} need a newer sigdesk")
+                raise ModelError(tr("the models in {} need a newer sigdesk").format(folder))
             calibration = Calibration.from_json(stored["calibration"])
             return cls(
                 folder, dict(stored["sha256"]), stored["preprocessing"], stored["comparer"], calibration
             )
         except OSError as error:
-            raise ModelError(f"the models' manifest {path} cannot be read: {error.strerror}") from error
+            raise ModelError(
+                tr("the models' manifest {} cannot be read: {}").format(path, error.strerror)
+            ) from error
         except (ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"the models' manifest {path} is damaged: {error!r}") from error
+            raise ModelError(tr("the models' manifest {} is damaged: {!r}").format(path, error)) from error
 
     def read(self, role: str) -> bytes:
         """The model's file, if it is the one that the manifest names."""
         path = self.folder / f"{role}.onnx"
         if role not in self.hashes or not path.is_file():
-            raise ModelError(f"the {role} model is missing: {path}")
+            raise ModelError(tr("the {} model is missing: {}").format(role, path))
         data = path.read_bytes()
         if hashlib.sha256(data).hexdigest() != self.hashes[role]:
-            raise ModelError(f"the {role} model was altered: {path} does not have the hash in its manifest")
+            raise ModelError(
+                tr("the {} model was altered: {} does not have the hash in its manifest").format(role, path)
+            )
         return data
 
 

@@ -1,9 +1,11 @@
 """Why a band was held down, in words for the operator."""
 
+from sigdesk.language import tr
+
 REASONS = {
-    "copy": "This looks like a copy of a specimen: no one signs twice exactly alike.",
-    "buried": "Most of the signature lies under a stamp, so the score cannot be trusted.",
-    "no-signature": "There is no signature in the box.",
-    "too-small": "The box holds too few pixels to judge a signature.",
-    "no-specimen": "There is no usable specimen to compare with.",
+    "copy": tr("This looks like a copy of a specimen: no one signs twice exactly alike."),
+    "buried": tr("Most of the signature lies under a stamp, so the score cannot be trusted."),
+    "no-signature": tr("There is no signature in the box."),
+    "too-small": tr("The box holds too few pixels to judge a signature."),
+    "no-specimen": tr("There is no usable specimen to compare with."),
 }

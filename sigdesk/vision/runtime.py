@@ -9,6 +9,8 @@ from functools import cache
 
 import numpy as np
 
+from sigdesk.language import tr
+
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # only heeded before the import
 import onnxruntime
 
@@ -38,12 +40,12 @@ def cuda_obstacle() -> str | None:
     if status in (34, 100):  # a stub of the driver, or a driver with no card
         return ""
     if status:
-        return f"the NVIDIA driver does not start (CUDA error {status})"
+        return tr("the NVIDIA driver does not start (CUDA error {})").format(status)
     driver.cuDriverGetVersion(ctypes.byref(version))
     if version.value < 13000:
-        return f"the NVIDIA driver offers CUDA {version.value // 1000}, and 13 is needed"
+        return tr("the NVIDIA driver offers CUDA {}, and 13 is needed").format(version.value // 1000)
     if _CUDA not in onnxruntime.get_available_providers():
-        return "the installed ONNX Runtime has no CUDA support: install onnxruntime-gpu"
+        return tr("the installed ONNX Runtime has no CUDA support: install onnxruntime-gpu")
     return None
 
 
@@ -78,9 +80,11 @@ class Model:
             return session.run(None, inputs)
         except Exception as error:  # ONNX Runtime's errors share no other base class
             if session.get_providers()[0] != _CUDA:
-                raise ModelError(f"the {self._role} model failed: {_first_line(error)}") from error
+                raise ModelError(
+                    tr("the {} model failed: {}").format(self._role, _first_line(error))
+                ) from error
             with self._lock:
-                self._use_cpu(f"the GPU failed while running: {_first_line(error)}")
+                self._use_cpu(tr("the GPU failed while running: {}").format(_first_line(error)))
             return self.run(**inputs)
 
     def _started(self) -> onnxruntime.InferenceSession:
@@ -99,9 +103,9 @@ class Model:
         try:
             session = self._open([(_CUDA, _CUDA_OPTIONS), _CPU])
         except Exception as error:
-            return f"CUDA did not start: {_first_line(error)}"
+            return tr("CUDA did not start: {}").format(_first_line(error))
         if session.get_providers()[0] != _CUDA:
-            return "the CUDA 13 or cuDNN 9 libraries are missing"
+            return tr("the CUDA 13 or cuDNN 9 libraries are missing")
         self._session, self._device = session, Device("CUDA")
         return None
 
@@ -109,7 +113,9 @@ class Model:
         try:
             self._session, self._device = self._open([_CPU]), Device("CPU", reason)
         except Exception as error:
-            raise ModelError(f"the {self._role} model cannot be loaded: {_first_line(error)}") from error
+            raise ModelError(
+                tr("the {} model cannot be loaded: {}").format(self._role, _first_line(error))
+            ) from error
 
     def _open(self, providers: list) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from sigdesk.errors import ModelError
+from sigdesk.language import tr
 from sigdesk.paths import MODELS
 from sigdesk.vision import copies, explaining, locator
 from sigdesk.vision.bands import Band, Calibration, Thresholds, condition
@@ -177,7 +178,7 @@ class Verifier:
         if not isinstance(item, Features):
             return self.describe(item)
         if item.version != self.features_version:
-            raise ModelError("these features come from other models: describe the crop again")
+            raise ModelError(tr("these features come from other models: describe the crop again"))
         return item
 
     def _score(self, questioned: Features, specimens: Sequence[Features]) -> Scores:

@@ -5,7 +5,7 @@ torch = pytest.importorskip("torch")
 
 from sigdesk.training.export import load_weights  # noqa: E402
 from sigdesk.training.locator import recipe, scenes  # noqa: E402
-from sigdesk.training.locator.network import Locator  # noqa: E402
+from sigdesk.training.locator.network import NO_TURN, Locator  # noqa: E402
 from sigdesk.training.locator.stock import Page, Stock  # noqa: E402
 from sigdesk.training.loop import Schedule  # noqa: E402
 from sigdesk.vision.runtime import Model  # noqa: E402
@@ -18,18 +18,18 @@ def test_a_scenes_box_follows_its_signature(monkeypatch):
         Page(ink, np.array([[200, 500, 360, 550.0]]), np.zeros((0, 4))),
         [np.zeros((9, 9), np.uint8)],
     )
-    monkeypatch.setattr(scenes, "_sign", lambda *_: None)
+    monkeypatch.setattr(scenes, "fill_in", lambda page, *_: (page.ink, list(page.boxes)))
     monkeypatch.setattr(scenes, "_degrade", lambda scene, _: scene)
-    stock, rng, turns = Stock([[page]], [], nothing, nothing, nothing), np.random.default_rng(0), set()
-    for scene, boxes, turn in (scenes.make_scene(stock, rng) for _ in range(60)):
+    stock, rng, turns = Stock([[page]], [], [], [], [], [], nothing), np.random.default_rng(0), set()
+    for scene, boxes, turn in (scenes.make_scene(stock, rng) for _ in range(90)):
         if boxes[0, 4] == 1:
             rows, columns = np.nonzero(scene > 128)
             assert boxes[0, :4] == pytest.approx(
                 [columns.min(), rows.min(), columns.max(), rows.max()], abs=14
             )
-            assert (np.ptp(rows) > np.ptp(columns)) == turn % 2
+            assert turn == NO_TURN or (np.ptp(rows) > np.ptp(columns)) == turn % 2
             turns.add(turn)
-    assert turns == {0, 1, 2, 3}
+    assert turns == {NO_TURN, 0, 1, 2, 3}
 
 
 def test_it_learns_and_its_onnx_file_agrees(tmp_path, monkeypatch):

@@ -1,13 +1,11 @@
 """Forms of no particular design, so that the locator learns signatures and not the demo's layouts."""
 
-import cv2
 import numpy as np
 
-from sigdesk.samples.fonts import FONT_FILES, sample_font
+from sigdesk.samples.fonts import FONT_FILES
 from sigdesk.samples.people import pick
 from sigdesk.samples.sheet import BLACK, WHITE, Area, Sheet
-from sigdesk.samples.stamps import made_up_words, typeset
-from sigdesk.vision.image import resize
+from sigdesk.samples.stamps import made_up_words
 
 _SIZES = ((210, 297), (210, 297), (210, 297), (216, 279), (216, 279), (297, 210), (210, 148), (180, 85))
 _LABELS = (
@@ -107,19 +105,3 @@ def jumbled_sheet(rng: np.random.Generator) -> Sheet:
         y = blocks[rng.choice(6, p=[0.14, 0.25, 0.25, 0.18, 0.04, 0.14])](y + rng.uniform(2, 14))
     printer.signing(y + rng.uniform(3, 30))
     return printer.sheet
-
-
-def hand_printed(rng: np.random.Generator) -> np.ndarray:
-    """A date or an amount in shaky figures, as ink: written by hand, but no signature."""
-    day, month, year = rng.integers((1, 1, 0), (29, 13, 100))
-    forms = (f"{day}/{month}/{year:02}", f"{day:02}.{month:02}.20{year:02}", f"{year},{day * 30:03}.{month}0")
-    ink = np.pad(typeset([pick(rng, forms)], sample_font(pick(rng, ("sans", "mono")), 64)), 14)
-    height, width = ink.shape
-    y, x = np.mgrid[:height, :width].astype(np.float32)
-    across, down = (
-        resize(rng.standard_normal((4, width // 22), np.float32), width, height) for _ in range(2)
-    )
-    shaken = cv2.remap(
-        ink, x + 4 * across + (y - height / 2) * rng.uniform(0, 0.4), y + 4 * down, cv2.INTER_LINEAR
-    )
-    return cv2.erode(shaken, np.ones((3, 3), np.uint8))

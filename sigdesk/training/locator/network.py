@@ -6,6 +6,8 @@ from torch.nn import functional
 
 from sigdesk.vision.locator import STRIDE
 
+NO_TURN = -1  # in place of a scene's turn, where it has none
+
 
 def _conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
@@ -98,8 +100,11 @@ def losses(
     focal = entropy * (logits.sigmoid() - target).square() * ~ignored
     # Cells off the middle learn the box too, so that their late votes agree.
     weight = (-2 * distance).exp() * (distance < 1)
+    turn = functional.cross_entropy(
+        turn_logits, turns, ignore_index=NO_TURN, reduction="none", label_smoothing=0.02
+    )
     return {
         "confidence": 2 * focal.sum() / central.sum().clamp(min=30),
         "box": 2 * (weight * (1 - generalised)).sum() / weight.sum().clamp(min=1),
-        "turn": 0.3 * functional.cross_entropy(turn_logits, turns, label_smoothing=0.02),
+        "turn": 0.4 * turn.mean(),
     }

@@ -1,4 +1,4 @@
-"""Trains the locator from scratch and writes it as ONNX."""
+"""Trains the locator and writes it as ONNX."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from sigdesk.evaluation.locating import read_boxed_pages
-from sigdesk.training.export import export
+from sigdesk.training.export import export, load_weights
 from sigdesk.training.locator.network import Locator, losses
 from sigdesk.training.locator.scenes import make_scene
 from sigdesk.training.locator.stock import Stock, make_stock, real_pages
@@ -26,10 +26,12 @@ def _batches(stock: Stock, size: int, rng: np.random.Generator) -> Iterator[list
         yield [np.stack(column) for column in zip(*scenes, strict=True)]
 
 
-def train_locator(stock: Stock, out: Path, schedule: Schedule) -> list[Losses]:
-    """Writes `out`/locator.onnx."""
+def train_locator(stock: Stock, out: Path, schedule: Schedule, start: Path | None = None) -> list[Losses]:
+    """Writes `out`/locator.onnx, going on from `start`'s if given."""
     torch.manual_seed(schedule.seed)
     network = Locator().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if start:
+        load_weights(network, start / "locator.onnx")
     kernels = [weight for weight in network.parameters() if weight.ndim > 1]
     others = [weight for weight in network.parameters() if weight.ndim == 1]
     groups = [{"params": kernels, "weight_decay": 0.08}, {"params": others, "weight_decay": 0}]
@@ -52,10 +54,10 @@ def train_locator(stock: Stock, out: Path, schedule: Schedule) -> list[Losses]:
     return history
 
 
-def train(data: Path | None, out: Path, schedule: Schedule) -> list[Losses]:
+def train(data: Path | None, out: Path, schedule: Schedule, start: Path | None = None) -> list[Losses]:
     """On a data folder's train split and generated pages, or with no folder on generated pages alone."""
     count = min(schedule.steps, _PAGES)
     writers = count // 4 + 1
     material = load_material(data, "train", writers) if data else generated_material(writers)
     boxed = read_boxed_pages(data / "tobacco", "train") if data and (data / "tobacco").is_dir() else {}
-    return train_locator(make_stock(material, *real_pages(boxed), count), out, schedule)
+    return train_locator(make_stock(material, *real_pages(boxed), count), out, schedule, start)

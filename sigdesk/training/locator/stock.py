@@ -12,8 +12,9 @@ from sigdesk.samples.pages import write_fax_header
 from sigdesk.samples.people import make_customer, make_payment, pick
 from sigdesk.samples.scanning import CHANNELS, scan
 from sigdesk.samples.sheet import Sheet
-from sigdesk.training.locator.jumble import hand_printed, jumbled_sheet
-from sigdesk.training.material import Material, Writer, as_bytes, in_parallel
+from sigdesk.training.locator.jumble import jumbled_sheet
+from sigdesk.training.locator.notes import written_figures, written_note
+from sigdesk.training.material import Material, Writer, in_parallel
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import resize, to_grey
 from sigdesk.vision.locator import page_ink
@@ -37,15 +38,22 @@ class Stock:
     signatures: list[list[np.ndarray]]
     stamps: list[np.ndarray]
     figures: list[np.ndarray]
+    notes: list[np.ndarray]
+    names: list[np.ndarray]  # typed, at the network's scale
     fax_headers: list[np.ndarray]
 
 
-def _small(signature: np.ndarray) -> np.ndarray:
-    """Cut to nearly all of its ink, so that a stray speck does not widen its box."""
+def cut_to_ink(signature: np.ndarray) -> np.ndarray:
+    """To nearly all of it, so that a stray speck does not widen its box."""
     for axis in (0, 1):
         running = signature.sum(axis=1 - axis).cumsum()
         first, last = np.searchsorted(running, running[-1] * np.array([0.002, 0.998]))
         signature = signature.take(range(first, last + 1), axis)
+    return signature
+
+
+def _small(signature: np.ndarray) -> np.ndarray:
+    signature = cut_to_ink(signature)
     height, width = signature.shape
     return resize(signature, _SIGNATURE_WIDTH, max(height * _SIGNATURE_WIDTH // width, 8))
 
@@ -57,16 +65,18 @@ def _corners(rectangles: Sequence[Sequence[float]], scale: float) -> np.ndarray:
 
 def real_pages(boxed: Mapping[Path, list[Box]]) -> tuple[list[Page], list[np.ndarray]]:
     """The pages, and the signatures cut out of them with whatever print runs through them."""
-    pages, signatures = [], []
-    for file, listed in boxed.items():
-        opened, boxes = open_boxed_page(file, listed)
-        image = to_grey(opened)
-        ink = page_ink(image)
-        sides = [(box.x, box.y, box.width, box.height) for box in boxes]
-        pages.append(Page(ink, _corners(sides, len(ink) / len(image)), _NO_BOXES))
-        cut_outs = (image[max(y, 0) : y + height, max(x, 0) : x + width] for x, y, width, height in sides)
-        signatures += [_small(255 - cut_out) for cut_out in cut_outs]
-    return pages, signatures
+    read = in_parallel("real pages", _real_page, list(boxed.items()))
+    return [page for page, _ in read], [signature for _, own in read for signature in own]
+
+
+def _real_page(listed: tuple[Path, list[Box]]) -> tuple[Page, list[np.ndarray]]:
+    opened, boxes = open_boxed_page(*listed)
+    image = to_grey(opened)
+    ink = page_ink(image)
+    sides = [(box.x, box.y, box.width, box.height) for box in boxes]
+    cut_outs = (image[max(y, 0) : y + height, max(x, 0) : x + width] for x, y, width, height in sides)
+    page = Page(ink, _corners(sides, len(ink) / len(image)), _NO_BOXES)
+    return page, [_small(255 - cut_out) for cut_out in cut_outs]
 
 
 def _generated_page(seed: int) -> Page:
@@ -102,9 +112,11 @@ def make_stock(material: Material, pages: list[Page], cut_outs: list[np.ndarray]
     weighted = [page for page in pages for _ in range(max(len(page.boxes), 1) ** 2)]
     made_up = in_parallel("pages", _generated_page, range(generated))
     return Stock(
-        pages=list(filter(None, (pages, weighted, weighted, made_up, made_up))),
-        signatures=list(filter(None, (cut_outs, real, real, _signatures(material.generated)))),
+        pages=list(filter(None, (pages, pages, weighted, weighted, made_up, made_up))),
+        signatures=list(filter(None, (cut_outs, cut_outs, real, real, _signatures(material.generated)))),
         stamps=material.stamps + material.imprints,
-        figures=[as_bytes(resize(hand_printed(rng), 240, 56)) for _ in range(generated // 8 + 1)],
+        figures=[written_figures(rng) for _ in range(generated // 3 + 1)],
+        notes=[written_note(rng) for _ in range(generated // 6 + 1)],
+        names=[resize(ink, ink.shape[1] // 3 + 1, len(ink) // 3 + 1) for ink in material.print],
         fax_headers=[_fax_header(rng) for _ in range(generated // 16 + 1)],
     )
