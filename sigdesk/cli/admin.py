@@ -6,10 +6,10 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigdesk.cli.customers import customer_of
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
-    from sigdesk.desk.customers import Customer
     from sigdesk.desk.desk import Desk
 
 Arguments = argparse.Namespace
@@ -138,7 +138,12 @@ def approvals(desk: "Desk", _: Arguments) -> None:
 
 
 def approve(desk: "Desk", arguments: Arguments) -> None:
-    print(f"Approved {answer(desk, arguments, desk.approvals.approve)}.")
+    from sigdesk.intake.preparing import once_prepared
+
+    def reply(approval_id: str) -> None:
+        once_prepared(desk, lambda: desk.approvals.approve(approval_id))
+
+    print(f"Approved {answer(desk, arguments, reply)}.")
 
 
 def decline(desk: "Desk", arguments: Arguments) -> None:
@@ -220,12 +225,6 @@ def move(desk: "Desk", arguments: Arguments) -> None:
     print(f"Moved and verified {head.seq:,} entries. The local desk takes no more changes. Head: {head.hash}")
 
 
-def customer(desk: "Desk", arguments: Arguments) -> "Customer":
-    if found := desk.customers.by_account(arguments.account):
-        return found
-    raise SigdeskError("no customer has that account")
-
-
 def holds(desk: "Desk", _: Arguments) -> None:
     lines = [
         f"{one.placed_at}  {one.placed_by}  {one.customer_name}  {one.note}" for one in desk.erasure.holds()
@@ -234,22 +233,25 @@ def holds(desk: "Desk", _: Arguments) -> None:
 
 
 def hold(desk: "Desk", arguments: Arguments) -> None:
-    held = customer(desk, arguments)
+    held = customer_of(desk, arguments.account)
     desk.erasure.place_hold(held.id, arguments.note)
     print(f"{held.name} is under a legal hold.")
 
 
 def lift(desk: "Desk", arguments: Arguments) -> None:
-    held = customer(desk, arguments)
+    held = customer_of(desk, arguments.account)
     desk.erasure.lift_hold(held.id)
     print(f"{held.name} is no longer under a legal hold.")
 
 
 def erase(desk: "Desk", arguments: Arguments) -> None:
-    chosen = customer(desk, arguments)
+    from sigdesk.intake.preparing import once_prepared
+
+    chosen = customer_of(desk, arguments.account)
+    print("Erasure does not reach:", *desk.erasure.out_of_reach(chosen.id), sep="\n- ", flush=True)
     if not arguments.yes:
         raise SigdeskError(f"this erases {chosen.name} and all their orders, for good: repeat it with --yes")
-    print("Erased." if desk.erasure.erase_customer(chosen.id) else WAITS)
+    print("Erased." if once_prepared(desk, lambda: desk.erasure.erase_customer(chosen.id)) else WAITS)
 
 
 def retention(desk: "Desk", arguments: Arguments) -> None:

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     one = command("add", add, "enrol a customer, or a further signatory or specimens of one", "enrol")
     one.add_argument("account", metavar="ACCOUNT", help="the customer's account number or IBAN")
     one.add_argument("name", metavar="NAME", nargs="?", help="needed for a new customer")
-    one.add_argument("--iban", help="a new customer's IBAN, beside the account number")
+    one.add_argument("--iban", help="the customer's IBAN, beside the account number")
     one.add_argument("--signatory", metavar="NAME", help="who signs (default: the customer)")
     one.add_argument("--specimen", metavar="FILE", nargs="+", action="extend", default=[], help="signatures")
     one.add_argument("--declaration", metavar="FILE", help="a page on which the specimens are found")
@@ -62,8 +62,8 @@ def add(arguments: argparse.Namespace) -> None:
     from sigdesk.desk.customers import folded
     from sigdesk.desk.desk import Desk
     from sigdesk.desk.roles import Permission
-    from sigdesk.intake.enrolment import declaration_crops
-    from sigdesk.intake.signatures import specimen_crops
+    from sigdesk.documents import open_document
+    from sigdesk.intake.enrolment import crops_in
     from sigdesk.intake.values import parse_account, parse_due, typed
 
     account = typed("account", arguments.account, parse_account)
@@ -75,12 +75,10 @@ def add(arguments: argparse.Namespace) -> None:
             raise SigdeskError(f"no customer has the account {account}: give a NAME to add one")
         if customer and arguments.name and folded(arguments.name) != folded(customer.name):
             raise SigdeskError(f"the account {account} belongs to {customer.name}")
-        if customer and others and desk.customers.by_account(others[0]) != customer:
-            raise SigdeskError(f"{customer.name} is enrolled already, without that IBAN")
         signatory = arguments.signatory or (customer.name if customer else arguments.name)
         known = desk.customers.find_signatory(customer.id, signatory) if customer else None
-        crops = [crop for path in arguments.specimen for crop in specimen_crops(desk.verifier, path)]
-        crops += declaration_crops(desk, arguments.declaration) if arguments.declaration else []
+        declarations = [arguments.declaration] if arguments.declaration else []
+        crops = crops_in(desk, open_document, arguments.specimen, declarations)
         beside = known.id if known and not arguments.replace else None
         checked = desk.specimens.check(crops, beside) if crops else None
         needed, added, waiting = arguments.signatures_needed, 0, False
@@ -88,8 +86,10 @@ def add(arguments: argparse.Namespace) -> None:
             customer = customer or desk.customers.add(
                 arguments.name, account, other_accounts=others, signatures_needed=needed or 1
             )
+            if others and desk.customers.by_account(others[0]) != customer:
+                waiting = not desk.customers.add_account(customer.id, others[0])
             if needed not in (None, customer.signatures_needed):
-                waiting = not desk.specimens.set_signatures_needed(customer.id, needed)
+                waiting |= not desk.specimens.set_signatures_needed(customer.id, needed)
             if checked:
                 done = desk.specimens.enrol(
                     customer.id, signatory, checked, expires=expires, replace=arguments.replace

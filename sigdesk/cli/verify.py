@@ -48,7 +48,10 @@ def run(arguments: argparse.Namespace) -> None:
     with open_document(arguments.order, arguments.password) as document:
         verifier = Verifier()
         found = find_signature(verifier, document, page, Box(*arguments.box) if arguments.box else None)
-    specimens = [(name, crop) for name in arguments.specimen for crop in specimen_crops(verifier, name)]
+    specimens = []
+    for name in arguments.specimen:
+        with open_document(name) as document:
+            specimens += [(name, crop) for crop in specimen_crops(verifier, document)]
     if found:
         result = verifier.compare(found.crop, [crop for _, crop in specimens])
     else:

@@ -45,7 +45,7 @@ class Approvals(Part):
         return bool(self.store.value(sql, (kind, subject)))
 
     def change(self, approval_id: str) -> dict[str, Any]:
-        """What would be done; for specimens, the ids to "activate" and to "revoke"."""
+        """What would be done; for specimens, the ids to "activate" and to "revoke", or an "account"."""
         return json.loads(self._row("approvals", approval_id, "request")["change"])
 
     def request(
@@ -106,7 +106,9 @@ class Approvals(Part):
     def _carry_out(
         self, tx: Transaction, kind: Kind, customer_id: str | None, change: dict[str, Any]
     ) -> None:
-        if kind == "specimens" and customer_id:
+        if kind == "specimens" and customer_id and "account" in change:
+            self.desk.customers.apply_account(tx, customer_id, **change)
+        elif kind == "specimens" and customer_id:
             self.desk.specimens.apply(tx, customer_id, **change)
         elif kind == "erasure" and customer_id:
             self.desk.erasure.remove_customer(tx, customer_id)

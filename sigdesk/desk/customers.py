@@ -58,31 +58,49 @@ def check_signatures_needed(count: int) -> None:
         raise DeskError("an order needs any one signatory (1) or two jointly (2)")
 
 
+def _search_text(name: str, keys: Sequence[str]) -> str:
+    return " ".join([folded(name), *map(str.lower, keys)])
+
+
 class Customers(Part):
     def add(
         self, name: str, account: str, *, other_accounts: Sequence[str] = (), signatures_needed: int = 1
     ) -> Customer:
         name = checked_name(name, "customer")
         check_signatures_needed(signatures_needed)
-        keys = list(dict.fromkeys(map(account_key, (account, *other_accounts))))
-        if not all(0 < len(key) <= MAX_ACCOUNT for key in keys):
-            raise DeskError(f"an account number must have from 1 to {MAX_ACCOUNT} letters and digits")
         with self.desk.write(Permission.ENROL) as tx:
-            for key, owner in self._owners(keys).items():
-                raise DeskError(f"the account {key} belongs to {owner.name} already")
+            keys = self._free_keys([account, *other_accounts])
             values = {"name": name, "account": account.strip(), "signatures_needed": signatures_needed}
-            customer_id = tx.insert(
-                "customers", search=" ".join([folded(name), *map(str.lower, keys)]), **values
-            )
-            for key in keys:
-                tx.insert("accounts", customer_id=customer_id, number=key)
+            customer_id = tx.insert("customers", search=_search_text(name, keys), **values)
+            self._insert_accounts(tx, customer_id, keys)
             tx.log("customer.add", customer_id)
         return Customer(customer_id, name, account.strip(), signatures_needed)
+
+    def add_account(self, customer_id: str, account: str) -> bool:
+        """A further number or IBAN. True if done, false if it waits for a second person.
+
+        The customer's specimens then sign for that account, so it is approved as a change of specimens is.
+        """
+        with self.desk.write(Permission.ENROL) as tx:
+            (key,) = self._free_keys([account])
+            summary = f"Add the account {key} to {self.get(customer_id).name}"
+            approvals = self.desk.approvals
+            if any((one.subject, one.summary) == (customer_id, summary) for one in approvals.waiting()):
+                return False
+            return approvals.request(tx, "specimens", customer_id, summary, customer_id, account=key)
+
+    def apply_account(self, tx: Transaction, customer_id: str, account: str) -> None:
+        """Carries out `add_account`, once `Approvals` lets it through."""
+        tx.lock(customer_id)
+        self._insert_accounts(tx, customer_id, self._free_keys([account]))
+        search = _search_text(self.get(customer_id).name, self.accounts(customer_id))
+        tx.update("customers", customer_id, search=search, specimens_changed_at=tx.now)
+        tx.log("customer.account", customer_id)
 
     def rename(self, customer_id: str, name: str) -> None:
         name = checked_name(name, "customer")
         with self.desk.write(Permission.ENROL) as tx:
-            search = " ".join([folded(name), *map(str.lower, self.accounts(customer_id))])
+            search = _search_text(name, self.accounts(customer_id))
             tx.update("customers", customer_id, name=name, search=search)
             tx.log("customer.rename", customer_id)
 
@@ -145,6 +163,19 @@ class Customers(Part):
             if known
             else tx.insert("signatories", customer_id=customer_id, name=checked_name(name, "signatory"))
         )
+
+    def _free_keys(self, accounts: Sequence[str]) -> list[str]:
+        keys = list(dict.fromkeys(map(account_key, accounts)))
+        if not all(0 < len(key) <= MAX_ACCOUNT for key in keys):
+            raise DeskError(f"an account number must have from 1 to {MAX_ACCOUNT} letters and digits")
+        for key, owner in self._owners(keys).items():
+            raise DeskError(f"the account {key} belongs to {owner.name} already")
+        return keys
+
+    def _insert_accounts(self, tx: Transaction, customer_id: str, keys: Sequence[str]) -> None:
+        for key in keys:
+            tx.insert("accounts", customer_id=customer_id, number=key)
+        self.desk.preparations.outdate_unidentified(tx)
 
     def _owners(self, keys: list[str]) -> dict[str, Customer]:
         sql = f"SELECT a.number, {_COLUMNS} FROM accounts a JOIN customers c ON c.id = a.customer_id"

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sigdesk.desk.customers import account_key, folded
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.history import SUPERSEDED
 from sigdesk.desk.part import Part
 from sigdesk.desk.redaction import blank_pages
 from sigdesk.desk.roles import Permission
+from sigdesk.desk.traces import Traces
 from sigdesk.store.schema import TABLES
-from sigdesk.store.table import Kind, Type, marks
+from sigdesk.store.table import Kind, Table, Type, marks
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import timestamp
 
@@ -60,11 +60,16 @@ class Erasure(Part):
             tx.log("hold.lift", customer_id)
 
     def erase_customer(self, customer_id: str) -> bool:
-        """True if done, false if it waits for a second person."""
+        """True if done, false if it waits for a second person. May raise Unprepared."""
         with self.desk.write(Permission.ADMINISTER) as tx:
             summary = f"Erase {self._erasable(customer_id)}, with all their orders and specimens"
             done = self.desk.approvals.request(tx, "erasure", customer_id, summary, customer_id)
         return self._finish(done)
+
+    def out_of_reach(self, customer_id: str) -> list[str]:
+        """What erasing the customer would leave, in sentences for the administrator. Ask before erasing."""
+        self.desk.require(Permission.ADMINISTER)
+        return Traces(self, customer_id).out_of_reach()
 
     def expired_orders(self) -> int:
         """How many orders `apply_retention` would erase now."""
@@ -90,31 +95,19 @@ class Erasure(Part):
         """Carries out an erasure, once `Approvals` lets it through."""
         tx.lock("holds")
         tx.lock(customer_id)
-        name, accounts = folded(self._erasable(customer_id)), self.desk.customers.accounts(customer_id)
-        orders = self.store.column(
-            f"SELECT d.order_id FROM decisions d JOIN orders o ON o.id = d.order_id "
-            f"WHERE d.customer_id = ? AND NOT {SUPERSEDED} UNION SELECT id FROM queue WHERE customer_id = ?",
-            (customer_id, customer_id),
-        )
-        # Orders that were never tied to a customer, but whose sidecar names this payer.
-        listed = self.store.query(
-            "SELECT o.id, o.account FROM orders o LEFT JOIN queue q ON q.id = o.id WHERE o.account <> '' "
-            "AND q.customer_id IS NULL "
-            "AND NOT EXISTS (SELECT 1 FROM decisions WHERE order_id = o.id AND customer_id IS NOT NULL)"
-        )
-        orders += [row["id"] for row in listed if account_key(row["account"]) in accounts]
+        self._erasable(customer_id)
+        traces = Traces(self, customer_id)
+        orders = traces.orders()
         if not set(orders).isdisjoint(self.store.column(_HELD)):
             raise DeskError("nothing was erased: one of the orders shares a file with one under a legal hold")
         removal = _Removal(self, tx)
-        removal.orders(sorted(set(orders)))
-        for file in self.store.query("SELECT id, name FROM files WHERE digest IS NULL AND name <> ''"):
-            if name in folded(file["name"]) or any(key in account_key(file["name"]) for key in accounts):
-                removal.file(file["id"])
-        # Another customer's order may have been prepared with this one among the suggestions.
-        for (order_id,) in list(
-            self.store.stream("SELECT id FROM preparations WHERE findings LIKE ?", (f"%{customer_id}%",))
-        ):
-            self.desk.preparations.discard(tx, order_id)
+        removal.orders(orders)
+        for file_id in traces.failed_files():
+            removal.file(file_id)
+        self.desk.preparations.forget(tx, customer_id)
+        images = set(self.store.column("SELECT image FROM specimens WHERE customer_id = ?", (customer_id,)))
+        for pair_id in traces.study_pairs(images | removal.blobs):
+            removal.matching(TABLES["study_pairs"], "id", [pair_id])
         removal.rows(Type.CUSTOMER, [customer_id])
         tx.erase("customers", customer_id)
         tx.drop_unused_blobs(removal.blobs)
@@ -169,12 +162,15 @@ class _Removal:
         """Every erasable row, in any table, that names one of these customers or orders."""
         for table in TABLES.values():
             for column in table.columns_of(owner) if table.kind is not Kind.HISTORY else ():
-                wanted = ", ".join(["id", *table.columns_of(Type.BLOB)])
-                for row in self.store.query(
-                    f"SELECT {wanted} FROM {table.name} WHERE {column} IN ({marks(ids)})", ids
-                ):
-                    self.tx.erase(table.name, row.pop("id"))
-                    self.blobs.update(filter(None, row.values()))
+                self.matching(table, column, ids)
+
+    def matching(self, table: Table, column: str, ids: Sequence[str]) -> None:
+        wanted = ", ".join(["id", *table.columns_of(Type.BLOB)])
+        for row in self.store.query(
+            f"SELECT {wanted} FROM {table.name} WHERE {column} IN ({marks(ids)})", ids
+        ):
+            self.tx.erase(table.name, row.pop("id"))
+            self.blobs.update(filter(None, row.values()))
 
     def orders(self, order_ids: Sequence[str]) -> None:
         file_ids: set[str] = set()

@@ -19,5 +19,9 @@ class ClaimLost(DeskError):
     """Someone else holds the order or has decided it, or its file has changed."""
 
 
+class Unprepared(DeskError):
+    """Waiting orders must be prepared first, since only that tells whose they are."""
+
+
 class StaleScore(DeskError):
     """The specimens or the models changed after the signature was scored: score it again."""

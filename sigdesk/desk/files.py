@@ -88,7 +88,7 @@ class Files(Part):
                     tx.update("files", seen.id, size=source.size, modified_ns=source.modified_ns)
                     tx.log("file.seen", seen.id)
                 return self._arrival("seen" if seen else "duplicate", seen.id if seen else file_id, same[0])
-            content = {"document": tx.put_blob(data), "password": password, "page_count": page_count}
+            content = {"document": tx.put_blob(data, digest), "password": password, "page_count": page_count}
             file_id = self._add(tx, source, "queued", digest=digest, **content)
             grew = grown_from is not None and self._grow(tx, grown_from, file_id, page_count)
             if not grew:

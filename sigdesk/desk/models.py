@@ -89,10 +89,15 @@ class Models(Part):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for file in files:
             path = folder / Path(file["name"]).name
-            if not path.is_file() or sha256(path.read_bytes()) != file["data"]:
+            if not _holds(path, file["data"]):
                 draft = folder / new_id()
                 draft.write_bytes(self.store.blob(file["data"]))
-                draft.replace(path)
+                try:
+                    draft.replace(path)
+                except PermissionError:  # on Windows, while a process that was quicker reads it
+                    draft.unlink()
+                    if not _holds(path, file["data"]):
+                        raise
         return folder
 
     def installations(self) -> list[Installation]:
@@ -185,6 +190,10 @@ class Models(Part):
         self.desk.straight_through.switch_off()
         self.desk.settings.put(tx, "models", row_id)
         self.desk.preparations.outdate(tx)
+
+
+def _holds(path: Path, digest: str) -> bool:
+    return path.is_file() and sha256(path.read_bytes()) == digest
 
 
 def _read_comparison(folder: Path) -> dict[str, Any] | None:

@@ -125,6 +125,17 @@ class Preparations(Part):
             *((f"{_OUTDATE} WHERE customer_id = ?", (customer_id,)) if customer_id else (_OUTDATE, ()))
         )
 
+    def outdate_unidentified(self, tx: Transaction) -> None:
+        """Has the orders with no customer prepared again, since a new account may be their payer's."""
+        tx.execute(f"{_OUTDATE} WHERE customer_id IS NULL AND (prepared = 1 OR preparing_until IS NOT NULL)")
+
+    def forget(self, tx: Transaction, customer_id: str) -> None:
+        """Discards the preparations that suggest a customer, and those under way, which might."""
+        tx.execute(f"{_OUTDATE} WHERE preparing_until IS NOT NULL")
+        sql = "SELECT id FROM preparations WHERE findings LIKE ?"
+        for order_id in self.store.column(sql, (f"%{customer_id}%",)):
+            self.discard(tx, order_id)
+
     def discard(self, tx: Transaction, order_id: str) -> None:
         """For an order whose pages or payer may be different now."""
         self.remove(tx, order_id)

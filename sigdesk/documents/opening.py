@@ -1,18 +1,15 @@
 """Tells a file's kind from its content, whatever its name says, and opens it."""
 
-import os
 import re
-import stat
 from pathlib import Path
 
 import numpy as np
 
+from sigdesk.documents.content import START_BYTES, Content, Source, content_of, reading, start_of
 from sigdesk.documents.document import Document, Pages, naming
-from sigdesk.documents.limits import MAX_FILE_BYTES, MAX_PAGES
+from sigdesk.documents.limits import MAX_PAGES
 from sigdesk.documents.pictures import PicturePages, picture_format
 from sigdesk.errors import DocumentError
-
-Source = str | os.PathLike[str] | bytes
 
 SUFFIXES = (".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".eml")
 _LOGO_PIXELS = 400_000
@@ -29,20 +26,20 @@ def open_document(source: Source, password: str | None = None, *, name: str | No
 
     Raises DocumentError, naming the cause; its subclass PasswordError when a password would help.
     """
-    name = name_of(source, name)
-    data = source if isinstance(source, bytes) else read_file(source)
+    name, content = name_of(source, name), content_of(source)
     with naming(name):
-        if not data or data.isspace():
+        head = start_of(content)
+        if not head or head.isspace():
             raise DocumentError("the file is empty")
-        _check_size(len(data))
-        if _is_mail(data):
-            document = _open_mail(data, password, name)
-        elif (pages := _open_pages(data, password)) is not None:
+        if _is_mail(head):
+            with reading(content) as file:
+                document = _open_mail(file.read(), password, name)
+        elif (pages := _open_pages(content, password)) is not None:
             if isinstance(pages, PicturePages):
                 pages.check()
             document = Document(name, [pages])
         else:
-            kind = _OTHER_KINDS.get(data[:4], "not a PDF, TIFF, JPEG, PNG, HEIC or e-mail file")
+            kind = _OTHER_KINDS.get(head[:4], "not a PDF, TIFF, JPEG, PNG, HEIC or e-mail file")
             raise DocumentError(f"this type of file is not supported: it is {kind}")
         if len(document) > MAX_PAGES:
             document.close()
@@ -56,44 +53,22 @@ def read_image(source: Source) -> np.ndarray:
         return document.page(0)
 
 
-def read_file(path: str | os.PathLike[str]) -> bytes:
-    """A file's bytes. One past the limit is refused unread."""
-    with naming(os.fspath(path)):
-        try:
-            status = Path(path).stat()
-            if not stat.S_ISREG(status.st_mode):
-                kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
-                raise DocumentError(f"this is {kind}, not a file")
-            _check_size(status.st_size)
-            return Path(path).read_bytes()
-        except FileNotFoundError as error:
-            raise DocumentError("the file does not exist") from error
-        except OSError as error:
-            raise DocumentError(f"the file cannot be read ({error.strerror})") from error
-
-
 def name_of(source: Source, name: str | None) -> str:
     return name or ("" if isinstance(source, bytes) else Path(source).name)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise DocumentError(
-            f"the file is too large: {size / 10**6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB"
-        )
-
-
 def _is_mail(data: bytes) -> bool:
-    return bool(_MAIL_START.match(data) and _MAIL_HEADER.search(data, 0, 65_536))
+    return bool(_MAIL_START.match(data) and _MAIL_HEADER.search(data, 0, START_BYTES))
 
 
-def _open_pages(data: bytes, password: str | None) -> Pages | None:
-    if kind := picture_format(data):
-        return PicturePages(data, kind)
-    if b"%PDF-" in data[:1024] and data[:4] not in _OTHER_KINDS:
+def _open_pages(content: Content, password: str | None) -> Pages | None:
+    head = start_of(content)
+    if kind := picture_format(head):
+        return PicturePages(content, kind)
+    if b"%PDF-" in head[:1024] and head[:4] not in _OTHER_KINDS:
         from sigdesk.documents.pdf import PdfPages  # slow to load, and a fax does not need it
 
-        return PdfPages(data, password)
+        return PdfPages(content, password)
     return None
 
 

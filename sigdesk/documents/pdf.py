@@ -1,15 +1,16 @@
 """PDF pages, drawn as a viewer draws them: with annotations and filled-in fields."""
 
+import os
 import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pymupdf
 
+from sigdesk.documents.content import Content, reading
 from sigdesk.documents.document import PasswordError, Phrase
 from sigdesk.documents.limits import PDF_DPI, excess
 from sigdesk.errors import DocumentError
@@ -36,13 +37,16 @@ def _mupdf() -> Iterator[None]:
 
 
 class PdfPages:
-    def __init__(self, data: bytes, password: str | None) -> None:
+    def __init__(self, content: Content, password: str | None) -> None:
         # MuPDF would repair a file cut short, and draw blank pages or drop a signature added last.
-        tail = data[data.rfind(b"%%EOF") + 1 :]
+        tail = _tail(content)
         if re.search(rb"\d\s+obj\b", tail) and not re.search(rb"startxref\s+\d+\s*%*E?O?\s*$", tail[-64:]):
             raise DocumentError(_CUT_SHORT)
         with _mupdf():
-            self._pdf = pymupdf.open(stream=data, filetype="pdf")
+            if isinstance(content, bytes):
+                self._pdf = pymupdf.open(stream=content, filetype="pdf")
+            else:
+                self._pdf = pymupdf.open(content, filetype="pdf")
             if self._pdf.needs_pass and not self._pdf.authenticate(password or ""):
                 raise PasswordError("the password is wrong" if password else "the PDF needs a password")
             self._count: int = self._pdf.page_count
@@ -73,11 +77,14 @@ class PdfPages:
             self._pdf.close()
 
 
-def first_pdf_page(path: Path) -> np.ndarray:
-    with _mupdf(), pymupdf.open(path, filetype="pdf") as pdf:
-        if not pdf.is_pdf:
-            raise ValueError("MuPDF takes other formats too, and draws some of them wrongly")
-        return _draw(pdf[0], None)
+def _tail(content: Content) -> bytes:
+    """What follows the last end mark, which in a whole file is among its last bytes."""
+    with reading(content) as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 1024, 0))
+        if b"%%EOF" not in (tail := file.read()):
+            file.seek(0)
+            tail = file.read()
+    return tail[tail.rfind(b"%%EOF") + 1 :]
 
 
 def _draw(page: pymupdf.Page, longest: int | None) -> np.ndarray:

@@ -1,18 +1,20 @@
 """Pages from pictures: multi-page TIFF, JPEG, PNG, HEIC, BMP and WebP."""
 
-import io
 import math
+import os
 import re
 import struct
 import threading
 import warnings
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
+from sigdesk.documents.content import Content, open_content
 from sigdesk.documents.document import Phrase
 from sigdesk.documents.limits import MAX_PAGES, MAX_UNPACKED_BYTES, excess
 from sigdesk.errors import DocumentError
@@ -36,20 +38,21 @@ def picture_format(data: bytes) -> str | None:
 
 
 class PicturePages:
-    def __init__(self, data: bytes, kind: str) -> None:
+    def __init__(self, content: Content, kind: str) -> None:
         if kind == "HEIF":
             from pillow_heif import register_heif_opener
 
             register_heif_opener(thumbnails=False)
-        self._data = data
+        self._file = open_content(content)
+        weakref.finalize(self, self._file.close)
         self._kind = kind
         self._lock = threading.Lock()
         self._unpacked: np.ndarray | None = None
         with self._pillow():
             if kind == "HEIF":
-                _check_heif(data)
+                _check_heif(self._file.read())
             # The further frames of other formats are previews and depth maps.
-            self._frames = _tiff_frames(data) if kind == "TIFF" else [0]
+            self._frames = _tiff_frames(self._file) if kind == "TIFF" else [0]
             with self._open() as picture:
                 self.size = picture.size
 
@@ -66,19 +69,21 @@ class PicturePages:
             if self._unpacked is not None and longest is None:
                 unpacked, self._unpacked = self._unpacked, None
                 return unpacked
-        with self._pillow(), self._open() as picture:
-            if self._kind == "TIFF":
-                picture.seek(self._frames[index])
-            return np.array(_as_seen(picture, longest))
+            with self._pillow(), self._open() as picture:
+                if self._kind == "TIFF":
+                    picture.seek(self._frames[index])
+                return np.array(_as_seen(picture, longest))
 
     def text(self, index: int) -> list[Phrase]:
         return []
 
     def close(self) -> None:
-        self._unpacked = None
+        with self._lock:
+            self._unpacked = None
+            self._file.close()
 
     def _open(self) -> Image.Image:
-        return Image.open(io.BytesIO(self._data), formats=[self._kind])
+        return Image.open(self._file, formats=[self._kind])
 
     @contextmanager
     def _pillow(self) -> Iterator[None]:
@@ -88,11 +93,6 @@ class PicturePages:
             raise
         except Exception as error:  # Pillow's readers raise nearly every built-in type on broken files
             raise DocumentError(f"the {self._kind} picture is truncated or damaged") from error
-
-
-def first_tiff_page(path: Path) -> np.ndarray:
-    with Image.open(path, formats=["TIFF"]) as picture:
-        return np.array(_as_seen(picture, None))
 
 
 def _check_heif(data: bytes) -> None:
@@ -105,10 +105,10 @@ def _check_heif(data: bytes) -> None:
             raise struct.error("the file ends too soon")
 
 
-def _tiff_frames(data: bytes) -> list[int]:
+def _tiff_frames(file: BinaryIO) -> list[int]:
     """The frames that are pages. Pillow alone would read a fax cut short as one with fewer pages."""
-    file = io.BytesIO(data)
-    directory = TiffImagePlugin.ImageFileDirectory_v2(data[: 16 if data[2] == 43 else 8])
+    head, size = file.read(16), file.seek(0, os.SEEK_END)
+    directory = TiffImagePlugin.ImageFileDirectory_v2(head[: 16 if head[2] == 43 else 8])
     places: set[int] = set()
     pages: list[int] = []
     while directory.next and directory.next not in places and len(pages) <= MAX_PAGES:
@@ -118,7 +118,7 @@ def _tiff_frames(data: bytes) -> list[int]:
         directory.load(file)
         starts = directory.get(_TAG.StripOffsets) or directory.get(_TAG.TileOffsets) or (0,)
         lengths = directory.get(_TAG.StripByteCounts) or directory.get(_TAG.TileByteCounts) or (0,)
-        if directory.next == -1 or starts[-1] + lengths[-1] > len(data):
+        if directory.next == -1 or starts[-1] + lengths[-1] > size:
             raise struct.error("the file ends too soon")
         is_preview = directory.get(_TAG.NewSubfileType, 0) & 1
         if not is_preview:

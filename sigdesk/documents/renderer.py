@@ -2,6 +2,7 @@
 
 import itertools
 import multiprocessing
+import pickle
 import signal
 import threading
 from contextlib import suppress
@@ -12,12 +13,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from sigdesk.documents.content import Content, Source, content_of
 from sigdesk.documents.document import Document, Phrase, naming
-from sigdesk.documents.opening import Source, name_of, open_document, read_file
-from sigdesk.documents.pictures import first_tiff_page
+from sigdesk.documents.opening import name_of, open_document
 from sigdesk.errors import DocumentError
 
 _KEPT_OPEN = 4
+_PIECE_BYTES = 1 << 17
 _START_SECONDS = 120
 
 
@@ -51,20 +53,15 @@ class Renderer:
 
     def open(self, source: Source, password: str | None = None, *, name: str | None = None) -> Document:
         """As `open_document`. The document outlives a restart of the worker."""
-        name = name_of(source, name)
-        data = source if isinstance(source, bytes) else read_file(source)
+        name, content = name_of(source, name), content_of(source)
         with naming(name):
-            pages = _RemotePages(self, next(self._keys), data, password)
+            pages = _RemotePages(self, next(self._keys), content, password)
         return Document(name, [pages], pages.mail)
 
     def peek(self, path: str | Path) -> np.ndarray | None:
-        """The first page of a PDF or TIFF, in a time that does not grow with the file; None for any trouble.
-
-        The rest is neither read nor checked, so this is only to show while the file is being opened.
-        """
-        with self._lock, suppress(DocumentError):
-            self.start()
-            return self._exchange(Path(path), self._patience)
+        """A file's first page, to show while the file is being stored; None for any trouble."""
+        with suppress(DocumentError), self.open(path) as document:
+            return document.page(0)
         return None
 
     def close(self) -> None:
@@ -89,7 +86,10 @@ class Renderer:
     def _call(self, pages: "_RemotePages", method: str, *arguments: object) -> Any:
         with self._lock:
             self.start()
-            opening = None if pages.key in self._open_there else (pages.data, pages.password)
+            content = (
+                pickle.PickleBuffer(pages.content) if isinstance(pages.content, bytes) else pages.content
+            )
+            opening = None if pages.key in self._open_there else (content, pages.password)
             kept = [*(key for key in self._open_there if key != pages.key), pages.key][-_KEPT_OPEN:]
             self._open_there = dict.fromkeys(kept)
             answer = self._exchange((kept, opening, method, arguments), self._patience)
@@ -108,9 +108,9 @@ class Renderer:
         assert self._worker is not None
         connection = self._worker[1]
         try:
-            connection.send(request)
+            _send(connection, request)
             if connection.poll(seconds):
-                return connection.recv()
+                return _receive(connection)
             cause = f"reading the file took more than {seconds:g} seconds: it is damaged or too complex"
         except (EOFError, OSError):
             cause = "the program that reads files stopped on this one: it may be damaged"
@@ -122,9 +122,9 @@ class Renderer:
 
 
 class _RemotePages:
-    def __init__(self, renderer: Renderer, key: int, data: bytes, password: str | None) -> None:
+    def __init__(self, renderer: Renderer, key: int, content: Content, password: str | None) -> None:
         self._renderer = renderer
-        self.key, self.data, self.password = key, data, password
+        self.key, self.content, self.password = key, content, password
         self._count, self.mail = renderer._call(self, "summary")
 
     def __len__(self) -> int:
@@ -147,26 +147,35 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     documents: dict[int, Document] = {}
     with suppress(EOFError, OSError):
-        connection.send(connection.recv())
+        _send(connection, _receive(connection))
         while True:
-            request = connection.recv()
-            connection.send(_peek(request) if isinstance(request, Path) else _answer(documents, *request))
-            del request  # it may hold a whole file
+            _send(connection, _answer(documents, *_receive(connection)))
 
 
-def _peek(path: Path) -> np.ndarray | None:
-    from sigdesk.documents.pdf import first_pdf_page
+def _send(connection: Connection, message: object) -> None:
+    """Pages and files go beside the pickle, in pieces: in one, each would be copied several times over."""
+    buffers: list[pickle.PickleBuffer] = []
+    pickled = pickle.dumps(message, 5, buffer_callback=buffers.append)
+    views = [buffer.raw() for buffer in buffers]
+    connection.send((pickled, [len(view) for view in views]))
+    for view in views:
+        for start in range(0, len(view), _PIECE_BYTES):
+            connection.send_bytes(view[start : start + _PIECE_BYTES])
 
-    for first_page in (first_tiff_page, first_pdf_page):
-        with suppress(Exception):  # opening the file properly will name the cause
-            return first_page(path) if path.is_file() else None
-    return None
+
+def _receive(connection: Connection) -> Any:
+    pickled, sizes = connection.recv()
+    buffers = [bytearray(size) for size in sizes]
+    for buffer in buffers:
+        for start in range(0, len(buffer), _PIECE_BYTES):
+            connection.recv_bytes_into(buffer, start)
+    return pickle.loads(pickled, buffers=buffers)
 
 
 def _answer(
     documents: dict[int, Document],
     kept: list[int],
-    opening: tuple[bytes, str | None] | None,
+    opening: tuple[memoryview | Path, str | None] | None,
     method: str,
     arguments: tuple[Any, ...],
 ) -> object:
@@ -175,7 +184,10 @@ def _answer(
         documents.pop(key).close()
     try:
         if opening:
-            documents[kept[-1]] = open_document(*opening)
+            content, password = opening
+            documents[kept[-1]] = open_document(
+                content if isinstance(content, Path) else bytes(content), password
+            )
         document = documents[kept[-1]]
         return (
             (len(document), document.mail) if method == "summary" else getattr(document, method)(*arguments)

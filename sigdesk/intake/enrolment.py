@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -16,13 +16,15 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.specimens import Checked
-from sigdesk.documents import SUFFIXES, open_document
+from sigdesk.documents import SUFFIXES, Document
+from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError
 from sigdesk.intake.signatures import declared_crops, specimen_crops
 from sigdesk.intake.values import parse_account, parse_due
 from sigdesk.store.values import sha256
 from sigdesk.tables import Row, TableError, read_table
 from sigdesk.vision.image import Image, encode_png
+from sigdesk.vision.verifier import Verifier
 
 _NAME = {"name": ("customer", "customer name", "account holder", "account name", "full name", "company")}
 _OTHERS = {
@@ -68,7 +70,8 @@ class RowReport:
 @dataclass(frozen=True)
 class _Plan:
     report: RowReport
-    accounts: Sequence[str] = ()
+    account: str = ""  # the customer's main one
+    new_accounts: Sequence[str] = ()
     signatures_needed: int = 1
     signatory: str = ""
     specimens: Checked | None = None
@@ -89,15 +92,17 @@ def import_customers(
         raise TableError(f'{table.path.name} has no column "account" or "iban"')
     if not table.rows:
         raise TableError(f"{table.path.name} has a header but no customers")
-    planner = _Planner(desk, table.rows)
     batch: list[_Plan] = []
     began = time.monotonic()
-    for done, row in enumerate(table, 1):
-        batch.append(planner.plan(row))
-        if done == len(table.rows) or len(batch) == _BATCH_ROWS or time.monotonic() - began > _BATCH_SECONDS:
-            yield from [plan.report for plan in batch] if dry_run else _save(desk, batch)
-            progress(done, len(table.rows))
-            batch, began = [], time.monotonic()
+    with Renderer() as renderer:
+        planner = _Planner(desk, renderer, table.rows)
+        for done, row in enumerate(table, 1):
+            batch.append(planner.plan(row))
+            is_full = len(batch) == _BATCH_ROWS or time.monotonic() - began > _BATCH_SECONDS
+            if is_full or done == len(table.rows):
+                yield from [plan.report for plan in batch] if dry_run else _save(desk, batch)
+                progress(done, len(table.rows))
+                batch, began = [], time.monotonic()
 
 
 def summary(reports: Sequence[RowReport], dry_run: bool) -> str:
@@ -107,16 +112,30 @@ def summary(reports: Sequence[RowReport], dry_run: bool) -> str:
     return f"Dry run, nothing was saved: {counts}." if dry_run else f"{counts}."
 
 
-def declaration_crops(desk: Desk, path: str | Path) -> list[Image]:
-    """The specimens on a declaration, where there is no doubt which they are."""
-    with open_document(path) as document:
-        crops = declared_crops(desk.verifier, document)
-    if not 0 < len(crops) <= _DECLARED:
-        found = f"{len(crops)} signatures were" if crops else "no signature was"
-        raise DeskError(f"{found} found on {Path(path).name}: box its specimens in the window")
-    if desk.verifier.odd_specimens(desk.verifier.describe_many(crops)):
+def crops_in(
+    desk: Desk, open_file: Callable[[Path], Document], specimens: Iterable[Path], declarations: Iterable[Path]
+) -> list[Image]:
+    """The signatures in specimen files and on declarations."""
+    crops = []
+    for paths, find in (specimens, specimen_crops), (declarations, _declaration_crops):
+        for path in paths:
+            with open_file(path) as document:
+                crops += find(desk.verifier, document)
+    return crops
+
+
+def _declaration_crops(verifier: Verifier, document: Document) -> list[Image]:
+    """Only where there is no doubt which they are."""
+    crops = declared_crops(verifier, document)
+    if not crops:
+        raise DeskError(f"no signature was found on {document.name}: box its specimens in the window")
+    if len(crops) > _DECLARED:
         raise DeskError(
-            f"the signatures on {Path(path).name} disagree, so one may be a witness's: box them in the window"
+            f"{len(crops)} signatures were found on {document.name}: box its specimens in the window"
+        )
+    if verifier.odd_specimens(verifier.describe_many(crops)):
+        raise DeskError(
+            f"the signatures on {document.name} disagree, so one may be a witness's: box them in the window"
         )
     return crops
 
@@ -124,8 +143,8 @@ def declaration_crops(desk: Desk, path: str | Path) -> list[Image]:
 class _Planner:
     """Works out each row without writing, and remembers the rows before it, so that a dry run is true."""
 
-    def __init__(self, desk: Desk, rows: Sequence[Row]) -> None:
-        self._desk = desk
+    def __init__(self, desk: Desk, renderer: Renderer, rows: Sequence[Row]) -> None:
+        self._desk, self._renderer = desk, renderer
         self._holders: dict[str, Customer] = {}  # by account; one not yet saved has its main account as id
         self._images: set[tuple[str, str, str]] = set()
         self._padded_length = _padded_length(rows)
@@ -148,13 +167,13 @@ class _Planner:
             raise row.error(
                 f"signatures needed is {needed!r}: write 1 for any one signatory, or 2 for two jointly"
             )
-        holder = self._holder(accounts, name)
+        holder, new_accounts = self._holder(accounts, name)
         if holder and row["signatures needed"] and int(needed) != holder.signatures_needed:
             raise row.error(
                 f"{name} needs {holder.signatures_needed} signatures, not {needed}: change that apart"
             )
         customer = holder or Customer(account_key(accounts[0]), name, accounts[0], int(needed))
-        crops = self._crops(row)
+        crops = crops_in(self._desk, self._renderer.open, _files(row, "specimen"), _files(row, "declaration"))
         specimens = self._new_specimens(customer, signatory, crops)
         expires = row.parse("expires", parse_due)
         if specimens and expires and expires <= datetime.now(UTC):
@@ -167,7 +186,9 @@ class _Planner:
             report = replace(report, result="updated", specimens=len(specimens.images), note=note)
         if holder is None:
             report = replace(report, result="added", note=report.note if crops else "no specimens were given")
-        return _Plan(report, accounts, int(needed), signatory, specimens, expires)
+        elif new_accounts:
+            report = replace(report, result="updated", note=report.note or f"new account {new_accounts[0]}")
+        return _Plan(report, customer.account, new_accounts, int(needed), signatory, specimens, expires)
 
     def _accounts(self, row: Row) -> list[str]:
         cell = row.cell("account")
@@ -181,23 +202,17 @@ class _Planner:
             raise row.error("the account is empty")
         return [account for account in accounts if account]
 
-    def _holder(self, accounts: list[str], name: str) -> Customer | None:
+    def _holder(self, accounts: list[str], name: str) -> tuple[Customer | None, list[str]]:
+        """Whose some of the accounts are already, and the rest of them."""
         saved = self._desk.customers.by_accounts(accounts)
-        holders = [saved.get(account) or self._holders.get(account_key(account)) for account in accounts]
-        for account, holder in zip(accounts, holders, strict=True):
+        holders = {one: saved.get(one) or self._holders.get(account_key(one)) for one in accounts}
+        for account, holder in holders.items():
             if holder and folded(holder.name) != folded(name):
                 raise DeskError(f"the account {account} belongs to {holder.name}")
-        if len({holder and holder.account for holder in holders}) > 1:
-            raise DeskError(f"{name} is enrolled already, but not with both {' and '.join(accounts)}")
-        return holders[0]
-
-    def _crops(self, row: Row) -> list[Image]:
-        crops = [
-            crop for path in _files(row, "specimen") for crop in specimen_crops(self._desk.verifier, path)
-        ]
-        return crops + [
-            crop for path in _files(row, "declaration") for crop in declaration_crops(self._desk, path)
-        ]
+        known = {holder.account: holder for holder in holders.values() if holder}
+        if len(known) > 1:
+            raise DeskError(f"{' and '.join(accounts)} belong to two customers, both called {name}")
+        return next(iter(known.values()), None), [one for one in accounts if not holders[one]]
 
     def _new_specimens(self, customer: Customer, signatory: str, crops: list[Image]) -> Checked | None:
         """Leaves out all that the signatory has ever had: a repeat must not bring a revoked specimen back."""
@@ -251,14 +266,16 @@ def _save_row(desk: Desk, plan: _Plan) -> RowReport:
     report = plan.report
     if report.result in ("refused", "unchanged"):
         return report
-    account, *others = plan.accounts
-    customer = desk.customers.by_account(account) if report.result == "updated" else None
-    customer = customer or desk.customers.add(
-        report.name, account, other_accounts=others, signatures_needed=plan.signatures_needed
-    )
-    if (
-        plan.specimens
-        and desk.specimens.enrol(customer.id, plan.signatory, plan.specimens, expires=plan.expires).waiting
-    ):
-        return replace(report, note=f"they wait for a second person. {report.note}".strip())
-    return report
+    customer = desk.customers.by_account(plan.account) if report.result == "updated" else None
+    if customer:
+        waiting = not all(desk.customers.add_account(customer.id, one) for one in plan.new_accounts)
+    else:
+        waiting, needed = False, plan.signatures_needed
+        customer = desk.customers.add(
+            report.name, plan.account, other_accounts=plan.new_accounts, signatures_needed=needed
+        )
+    if plan.specimens:
+        waiting |= desk.specimens.enrol(
+            customer.id, plan.signatory, plan.specimens, expires=plan.expires
+        ).waiting
+    return replace(report, note=f"it waits for a second person. {report.note}".strip()) if waiting else report

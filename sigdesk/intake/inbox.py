@@ -19,17 +19,9 @@ from sigdesk.store.values import sha256
 from sigdesk.tables import TableError
 
 _UNFINISHED = (
-    ".tmp",
-    ".temp",
-    ".part",
-    ".partial",
-    ".filepart",
-    ".crdownload",
-    ".download",
-    ".lock",
-    ".lck",
-    "~",
+    *(".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".lock", ".lck", "~"),
 )
+_TRIED_AS_EARLIER = 5  # files of the same name
 _HOUSEKEEPING = (".db", ".db-wal", ".db-shm", ".sqlite", ".sqlite-wal", ".sqlite-shm", ".ini", ".log")
 
 
@@ -47,14 +39,19 @@ class Outcome:
     def needs_password(self) -> bool:
         return isinstance(self.error, PasswordError)
 
-    def __str__(self) -> str:
+    @property
+    def remark(self) -> str:
         if self.error:
-            return f"{self.path.name}: failed: {_reason(self.error, self.path)}"
+            return _reason(self.error, self.path)
+        if self.original and not self.original.name:
+            return "its order has been erased, and it is not queued again"
         if self.original:
             received = self.original.received_at[:16].replace("T", " ")
-            return f"{self.path.name}: a duplicate of {self.original.name} ({received} UTC), not queued again"
-        done = "it has grown, and its order has the new pages" if self.result == "grew" else "queued"
-        return f"{self.path.name}: {done}"
+            return f"a duplicate of {self.original.name} ({received} UTC), not queued again"
+        return "it has grown, and its order has the new pages" if self.result == "grew" else "queued"
+
+    def __str__(self) -> str:
+        return f"{self.path.name}: {'failed: ' if self.error else ''}{self.remark}"
 
 
 def is_order_name(name: str) -> bool:
@@ -104,10 +101,9 @@ class Inbox:
     ) -> Outcome:
         """A bad file goes on the failed list. `former_paths` are names under which it may have been taken."""
         path = path.resolve()
-        # Taken before the bytes: if the file grows meanwhile, the watcher finds it changed and comes again.
         source = source_of(path)
         try:
-            arrival = self._receive(source, read_file(path), password, sidecars, [*former_paths, path])
+            arrival = self._receive(path, source, password, sidecars, former_paths)
         except (DocumentError, TableError) as error:
             reason = _reason(error, path)
             known = (file for file in self.desk.files.from_path(source.path) if file.state == "failed")
@@ -132,20 +128,18 @@ class Inbox:
                 self.desk.orders.set_details(orders[0].id, overlay(listed, orders[0].details))
 
     def _receive(
-        self, source: Source, data: bytes, password: str | None, sidecars: Sidecars, paths: list[Path]
+        self, path: Path, source: Source, password: str | None, sidecars: Sidecars, former: Sequence[Path]
     ) -> Arrival:
-        name = paths[-1].name
-        earlier = [
-            file for path in paths for file in self.desk.files.from_path(str(path)) if file.state == "queued"
-        ]
-        with self._renderer.open(data, password, name=name) as document:
-            details = overlay(sidecars.details(name), from_mail(document.mail))
-            grown = next(
-                (file.id for file in earlier[::-1][:5] if self._continues(file, data, document)), None
-            )
-            return self.desk.files.receive(
-                source, data, len(document), details, password=password, grown_from=grown
-            )
+        known = (file for one in (*former, path) for file in self.desk.files.from_path(str(one)))
+        latest = [file for file in known if file.state == "queued"][::-1][:_TRIED_AS_EARLIER]
+        with self._renderer.open(path, password) as document:
+            details, data = overlay(sidecars.details(path.name), from_mail(document.mail)), read_file(path)
+            grown = next((file.id for file in latest if self._continues(file, data, document)), None)
+        if source_of(path) != source:  # so the bytes may not be those that opened; a watcher comes again
+            raise DocumentError("the file changed while it was being read")
+        return self.desk.files.receive(
+            source, data, len(document), details, password=password, grown_from=grown
+        )
 
     def _continues(self, earlier: File, data: bytes, document: Document) -> bool:
         """Whether this is the earlier file, grown. Some scanners give one name to different orders."""

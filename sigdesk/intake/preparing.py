@@ -1,16 +1,21 @@
 """Gets an order ready for the operator: pages upright, signatures boxed, the payer found, the score there."""
 
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import cv2
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.errors import NotFound
+from sigdesk.desk.errors import NotFound, Unprepared
 from sigdesk.desk.orders import Order
 from sigdesk.desk.preparations import Preparation
 from sigdesk.documents import Document, Phrase
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
+from sigdesk.intake.background import IDLE_SECONDS
 from sigdesk.intake.findings import Candidate, Findings, Suggestion
 from sigdesk.intake.payer import choice
 from sigdesk.intake.payer.ocr import Ocr
@@ -22,6 +27,7 @@ from sigdesk.vision.locator import SIGNED
 _OPENING_PAGES = 3  # are read for the payer, as are signed pages: a fax may begin with a cover sheet
 _MOST_PAGES_READ = 6
 _MOST_SCORED = 4
+T = TypeVar("T")
 
 
 @dataclass
@@ -174,3 +180,14 @@ class Preparer:
                 raise
             warning = f"This order could not be prepared: {error}"
             return Preparation(signed_pages=tuple(order.pages), findings=Findings(warning=warning).to_json())
+
+
+def once_prepared(desk: Desk, change: Callable[[], T]) -> T:
+    """Makes a change that must know whose the waiting orders are, such as an erasure. Prepares them first."""
+    with Renderer() as renderer:
+        preparer = Preparer(desk, renderer)
+        while True:
+            with suppress(Unprepared):
+                return change()
+            if not list(iter(preparer.prepare_next, None)):
+                time.sleep(IDLE_SECONDS)  # another worker has them

@@ -1,12 +1,11 @@
 """Finds the signatures in a file: on an order's pages, turned upright, and in specimen files."""
 
-import os
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from sigdesk.documents import Document, open_document
+from sigdesk.documents import Document
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image
 from sigdesk.vision.locator import SIGNED, page_ink
@@ -71,11 +70,10 @@ def declared_crops(verifier: Verifier, document: Document) -> list[Image]:
     ]
 
 
-def specimen_crops(verifier: Verifier, path: str | os.PathLike[str]) -> list[Image]:
+def specimen_crops(verifier: Verifier, document: Document) -> list[Image]:
     """The picture of one signature as it is, or the signatures on a declaration."""
-    with open_document(path) as document:
-        first = document.page(0)
-        return (declared_crops(verifier, document) if _is_sheet(first) else []) or [first]
+    first = document.page(0)
+    return (declared_crops(verifier, document) if _is_sheet(first) else []) or [first]
 
 
 def _is_sheet(image: Image) -> bool:

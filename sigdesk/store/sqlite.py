@@ -1,10 +1,13 @@
 """A local desk: one SQLite file."""
 
+import os
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import psutil
 
@@ -23,13 +26,11 @@ _PYTHON_TYPES = {Type.INTEGER: int, Type.REAL: float, Type.BYTES: bytes}
 
 
 def on_network_share(path: Path) -> bool:
-    if path.drive.startswith("\\\\"):
-        return True
+    if sys.platform == "win32":  # resolving has turned a mapped drive into its share
+        return not path.drive.endswith(":")
     mounts = [mount for mount in psutil.disk_partitions(all=True) if path.is_relative_to(mount.mountpoint)]
     nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
-    return nearest is not None and (
-        nearest.fstype in NETWORK_FILE_SYSTEMS or "remote" in nearest.opts.split(",")
-    )
+    return nearest is not None and nearest.fstype in NETWORK_FILE_SYSTEMS
 
 
 class Sqlite(Engine):
@@ -56,7 +57,7 @@ class Sqlite(Engine):
 
     def connect(self) -> Connection:
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?mode=rw",
+            f"file:{quote(os.fsencode(self.path))}?mode=rw",  # SQLite refuses as_uri()'s form of a share
             uri=True,
             timeout=WAIT_SECONDS,
             isolation_level=None,

@@ -68,9 +68,9 @@ class Transaction:
             raise StoreError(f"{table_name} row {row_id} is no longer on the desk")
         return row
 
-    def put_blob(self, data: bytes) -> str:
-        """Stores a document or an image once, under the hash that is returned."""
-        digest = sha256(data)
+    def put_blob(self, data: bytes, digest: str | None = None) -> str:
+        """Stores a document or an image once, under the hash that is returned, or given if it is known."""
+        digest = digest or sha256(data)
         if not self._store.value("SELECT 1 FROM blobs WHERE hash = ?", (digest,)):
             self.execute(
                 "INSERT INTO blobs (hash, data) VALUES (?, ?) ON CONFLICT DO NOTHING", (digest, data)

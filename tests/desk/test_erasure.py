@@ -3,8 +3,9 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from sigdesk.desk.errors import DeskError
+from sigdesk.desk.errors import DeskError, Unprepared
 from sigdesk.desk.files import Source
+from sigdesk.desk.preparations import Preparation
 from sigdesk.desk.roles import Permission
 from sigdesk.documents import open_document
 from sigdesk.samples.files import scanned_pdf
@@ -80,6 +81,60 @@ def test_an_erased_file_that_is_still_in_the_inbox_does_not_come_back(local):
     local.erasure.erase_customer(customer.id)
     assert local.files.receive(Source("/inbox/0012345678.pdf"), b"page", 1).result == "seen"
     assert local.queue.count() == 0 and b"0012345678" not in everything(local)
+
+
+def suggesting(desk, *suggestions, source="text"):
+    """A prepared order with no customer."""
+    found = [{"customer_id": one.id, "role": role, "source": source} for one, role in suggestions]
+    order = receive(desk)
+    desk.preparations.save(order, Preparation(findings={"suggestions": found}))
+    return order
+
+
+def test_erasure_takes_an_order_with_no_customer_only_when_it_is_clear_whose_it_is(desk, customer):
+    other = enrol(desk, 50, "Quay Works", "999")
+    suggesting(desk, (customer, "payer"), (other, "payee"))
+    suggesting(desk, (customer, "unknown"), source="name")
+    paid = suggesting(desk, (customer, "payee"))
+    unclear = receive(desk, path="/inbox/unclear.pdf")
+    with pytest.raises(Unprepared):
+        desk.erasure.erase_customer(customer.id)
+    found = [{"customer_id": customer.id, "role": "unknown", "source": "ocr"}]
+    desk.preparations.save(unclear, Preparation(findings={"suggestions": found}))
+    with pytest.raises(DeskError, match=r"may or may not be the payer.*unclear.pdf"):
+        desk.erasure.erase_customer(customer.id)
+    assert desk.queue.count() == 4
+    desk.queue.set_customer(desk.queue.claim(unclear.id).id, other.id)
+    assert desk.erasure.erase_customer(customer.id)
+    assert [order.id for order in desk.queue.list()] == [paid.id, unclear.id]
+    assert desk.preparations.get(paid.id) is None
+
+
+def test_erasure_finds_the_writer_in_a_study_from_a_file_and_tells_what_has_left(desk, customer, tmp_path):
+    specimen = desk.specimens.in_use(customer.id)[0].image
+    with desk.write(Permission.STUDY) as tx:
+        study = tx.insert("studies", name="Spring", has_customers=True)
+        for number, (writers, origin, image) in enumerate(
+            [
+                ((1, 2), "0012-345678/a.png beside b.png", None),
+                ((2, 1), "c.png beside d.png", None),
+                ((2, 3), "e.png beside f.png", specimen),
+                ((4, 4), "harbour_mills_2.png beside g.png", None),
+                ((2, 2), "900123456789.png beside harbour millstones.png", None),
+            ]
+        ):
+            sides = dict(zip(("writer", "specimen_writer"), writers, strict=True))
+            values = {"number": number, "subset": 1, "origin": origin, "specimen_image": image}
+            tx.insert("study_pairs", study_id=study, **values, **sides)
+        tx.log("study.create")
+    desk.log_export("study-package", study=study, rater=1)
+    desk.log_export("evidence", decision=decide(desk, customer).id)
+    desk.backups.back_up(tmp_path / "backup")
+    told = " ".join(desk.erasure.out_of_reach(customer.id))
+    for place in ("The study Spring", "packages of the study Spring (1", "decisions (1", "Backups (1"):
+        assert place in told
+    desk.erasure.erase_customer(customer.id)
+    assert desk.store.column("SELECT number FROM study_pairs") == [4]
 
 
 def test_only_the_customers_pages_leave_a_batch(local):

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from sigdesk import DocumentError
-from sigdesk.documents import open_document
+from sigdesk.documents import content, open_document
 from sigdesk.documents.renderer import Renderer
 
 
@@ -51,9 +51,17 @@ def test_a_hang_ends_in_an_error_and_a_new_worker(started, make):
     assert document.page(0).shape == (600, 400)
 
 
-def test_a_peek_shows_what_opening_will_show_or_nothing(started, make, tmp_path):
-    for name, data in {"a.pdf": make.pdf(2), "a.tif": make.noise("TIFF", 2)}.items():
-        (tmp_path / name).write_bytes(data)
-        assert np.array_equal(started[0].peek(tmp_path / name), open_document(data).page(0))
-    (tmp_path / "photo.pdf").write_bytes(make.noise("JPEG"))
-    assert started[0].peek(tmp_path / "photo.pdf") is None and started[0].peek(tmp_path / "missing") is None
+def test_a_large_file_stays_on_the_disk_and_reads_the_same(started, make, tmp_path, monkeypatch):
+    monkeypatch.setattr(content, "LARGE_BYTES", 100)
+    files = {"a.pdf": make.pdf(2), "a.tif": make.noise("TIFF", 2), "photo.pdf": make.noise("JPEG")}
+    for name, data in files.items():
+        (path := tmp_path / name).write_bytes(data)
+        assert content.content_of(path) == path
+        with open_document(path) as here, started[0].open(path) as there, open_document(data) as whole:
+            for document in here, there:
+                assert np.array_equal(document.page(len(document) - 1), whole.page(len(whole) - 1))
+            assert np.array_equal(started[0].peek(path), whole.page(0))
+        path.write_bytes(data[: len(data) * 2 // 3])
+        with pytest.raises(DocumentError, match="truncated"):
+            open_document(path)
+        assert started[0].peek(path) is None

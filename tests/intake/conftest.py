@@ -7,18 +7,11 @@ import pytest
 from PIL import Image
 
 from sigdesk.cli.main import main
-from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.intake.inbox import Inbox
 from sigdesk.samples import people
 from sigdesk.samples.composite import signed_crop
 from sigdesk.vision.image import encode_png
-
-
-@pytest.fixture
-def desk(tmp_path):
-    with Desk(tmp_path / "desk.sqlite", create=True) as desk:
-        yield desk
 
 
 @pytest.fixture(scope="package")

@@ -28,6 +28,17 @@ def test_a_dry_run_tells_what_the_import_then_does_and_a_repeat_does_nothing(des
     assert results(desk, path) == [("unchanged", 0)] * 3 and desk.store.head() == revoked
 
 
+def test_an_import_adds_an_iban_to_a_known_customer(desk, put, command):
+    ada, ben = desk.customers.add("Ada", "0532013000"), desk.customers.add("Ben", "0077")
+    path = put("list.csv", "account,iban,name\n0532013000,DE89 3704 0044 0532 0130 00,Ada")
+    assert results(desk, path, dry_run=True) == results(desk, path) == [("updated", 0)]
+    assert results(desk, path) == [("unchanged", 0)]
+    assert desk.customers.search("DE89 3704") == [ada]
+    assert "belongs to Ada" in command("customers", "add", "0077", "--iban", "DE89370400440532013000")[1]
+    assert command("customers", "add", "0077", "--iban", "GB82WEST12345698765432")[0] == 0
+    assert desk.customers.by_account("GB82 WEST 1234 5698 7654 32") == ben
+
+
 def test_each_bad_row_is_refused_whole_with_its_cause(desk, put, specimen_files):
     put("blank.jpg", files.jpeg(np.full((150, 400, 3), 255, np.uint8)))
     causes = {

@@ -90,6 +90,22 @@ def test_a_signature_cut_from_an_earlier_order_is_flagged(prepared, payer, order
     assert reused.signatures[0].copy_of == first.id and second.band != "match"
 
 
+def test_an_order_is_identified_once_its_payer_is_enrolled(desk, renderer, prepared, order_page, customers):
+    order, _, _ = prepared("order.pdf", files.digital_pdf([order_page(1)]))
+    assert order.customer_id is None
+    payer = desk.customers.add(customers[0].name, customers[0].account, other_accounts=[customers[0].iban])
+    Preparer(desk, renderer, ocr=False).prepare_next()
+    assert desk.orders.get(order.id).customer_id == payer.id
+
+
+def test_erasure_finds_an_order_that_was_not_yet_prepared(desk, command, put, payer, order_page):
+    command("orders", "add", put("scan.pdf", files.digital_pdf([order_page(1)])))
+    account, blobs = payer.account, desk.store.column("SELECT document FROM files")
+    status, said = command("admin", "erase", account, "--yes")
+    assert status == 0 and "does not reach" in said
+    assert desk.queue.count() == 0 and blobs[0] not in desk.store.column("SELECT hash FROM blobs")
+
+
 def test_an_order_that_cannot_be_drawn_does_not_hold_up_the_rest(desk, renderer):
     (order_id,) = desk.files.receive(Source("odd.pdf"), b"%PDF-1.7 and nothing else", 1).order_ids
     preparer = Preparer(desk, renderer)

@@ -130,11 +130,11 @@ def test_a_desk_is_readable_by_its_owner_alone(tmp_path):
         assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths} == {0}
 
 
-@pytest.mark.parametrize(("kind", "options"), [("nfs4", "rw"), ("cifs", "rw"), ("NTFS", "rw,remote")])
-def test_a_network_share_is_refused_with_the_way_forward(tmp_path, monkeypatch, kind, options):
+@pytest.mark.parametrize("kind", ["nfs4", "cifs"])
+def test_a_network_share_is_refused_with_the_way_forward(tmp_path, monkeypatch, kind):
     mounts = [
-        SimpleNamespace(mountpoint=tmp_path.anchor, fstype="ext4", opts="rw"),
-        SimpleNamespace(mountpoint=str(tmp_path / "share"), fstype=kind, opts=options),
+        SimpleNamespace(mountpoint=tmp_path.anchor, fstype="ext4"),
+        SimpleNamespace(mountpoint=str(tmp_path / "share"), fstype=kind),
     ]
     monkeypatch.setattr("psutil.disk_partitions", lambda all: mounts)
     with pytest.raises(StoreError, match=r"network share.*sigdesk admin move"):

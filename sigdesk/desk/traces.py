@@ -1,0 +1,161 @@
+"""Finds what is a customer's although no row says so, and what of theirs an erasure cannot reach."""
+
+import json
+import re
+from collections import Counter
+
+from sigdesk.desk.customers import account_key, folded
+from sigdesk.desk.errors import DeskError, Unprepared
+from sigdesk.desk.history import SUPERSEDED
+from sigdesk.desk.part import Part
+
+_SHORTEST_TELLING = 5  # a shorter account number turns up in file names by chance
+_MOST_LISTED = 10
+_UNTIED = """
+    FROM orders o JOIN files f ON f.id = o.file_id LEFT JOIN queue q ON q.id = o.id
+    WHERE o.id IN (
+        SELECT id FROM queue WHERE customer_id IS NULL
+        UNION SELECT order_id FROM decisions WHERE customer_id IS NULL
+    ) AND q.customer_id IS NULL
+    AND NOT EXISTS (SELECT 1 FROM decisions WHERE order_id = o.id AND customer_id IS NOT NULL)
+"""
+
+
+class Traces:
+    def __init__(self, part: Part, customer_id: str) -> None:
+        self._desk, self._store, self._id = part.desk, part.store, customer_id
+        self._name = self._desk.customers.get(customer_id).name
+        self._accounts = self._desk.customers.accounts(customer_id)
+        telling = [key.lower() for key in self._accounts if len(key) >= _SHORTEST_TELLING]
+        self._account_pattern = "|".join(rf"(?<!\d){_loosely(key)}(?!\d)" for key in telling) or "(?!)"
+        letters = "".join(filter(str.isalnum, folded(self._name))) or folded(self._name)
+        self._pattern = rf"{self._account_pattern}|(?<![^\W\d_]){_loosely(letters)}(?![^\W\d_])"
+
+    def orders(self) -> list[str]:
+        """Raises while a waiting order may be theirs and may be someone else's."""
+        theirs = self._store.column(
+            "SELECT d.order_id FROM decisions d JOIN orders o ON o.id = d.order_id "
+            f"WHERE d.customer_id = ? AND NOT {SUPERSEDED} UNION SELECT id FROM queue WHERE customer_id = ?",
+            (self._id, self._id),
+        )
+        unprepared, doubtful = 0, []
+        for order in self._store.query(f"SELECT o.id, o.account, f.name, q.prepared {_UNTIED}"):
+            if account_key(order["account"]) in self._accounts:
+                theirs.append(order["id"])
+            elif order["account"] and self._desk.customers.by_account(order["account"]):
+                continue
+            elif order["prepared"] is None:  # decided without a customer
+                theirs += [order["id"]] if re.search(self._account_pattern, folded(order["name"])) else []
+            elif not order["prepared"]:
+                unprepared += 1
+            elif (is_theirs := self._is_suggested(order["id"])) is None:
+                doubtful.append(order["name"])
+            elif is_theirs:
+                theirs.append(order["id"])
+        if unprepared:
+            raise Unprepared(
+                f"nothing was erased: {unprepared:,} waiting orders are not prepared yet, and any of them "
+                f"may be from {self._name}. Try again when they are"
+            )
+        if doubtful:
+            raise DeskError(
+                f"nothing was erased: {len(doubtful):,} waiting orders show an account of {self._name}, who "
+                f"may or may not be the payer. Choose their customer, or split them, in the window first: "
+                f"{', '.join(doubtful[:_MOST_LISTED])}"
+            )
+        return sorted(set(theirs))
+
+    def failed_files(self) -> list[str]:
+        files = self._store.query("SELECT id, name FROM files WHERE digest IS NULL AND name <> ''")
+        return [file["id"] for file in files if re.search(self._pattern, folded(file["name"]))]
+
+    def study_pairs(self, images: set[str]) -> list[str]:
+        """In studies made from a file: all pairs of a writer who has one of these images, or their name."""
+        pairs = self._store.query(
+            "SELECT p.*, s.has_customers FROM study_pairs p JOIN studies s ON s.id = p.study_id "
+            "WHERE p.customer_id IS NULL OR p.specimen_customer_id IS NULL"
+        )
+        writers = set()
+        for pair in pairs:
+            pattern = self._pattern if pair["has_customers"] else self._account_pattern
+            questioned, _, specimen = folded(pair["origin"]).partition(" beside ")
+            for writer, image, file in (
+                (pair["writer"], pair["questioned_image"], questioned),
+                (pair["specimen_writer"], pair["specimen_image"], specimen),
+            ):
+                if image in images or re.search(pattern, file):
+                    writers.add((pair["study_id"], writer))
+        return [
+            pair["id"]
+            for pair in pairs
+            if writers & {(pair["study_id"], pair[side]) for side in ("writer", "specimen_writer")}
+        ]
+
+    def out_of_reach(self) -> list[str]:
+        """A sentence for each place that may still hold something of theirs afterwards."""
+        places = [
+            "The original files, in the inbox folder and wherever specimens came from.",
+            "Other customers' orders that name them, as the payee for instance.",
+        ]
+        if untied := self._store.value(f"SELECT count(*) {_UNTIED} AND o.account = ''"):
+            places.append(f"Orders with no customer that do not show their account (at most {untied:,}).")
+        studies = self._store.query(
+            "SELECT s.id, s.name, min(CASE WHEN p.customer_id IS NULL THEN 0 ELSE 1 END) AS tied, "
+            "max(CASE WHEN ? IN (p.customer_id, p.specimen_customer_id) THEN 1 ELSE 0 END) AS theirs "
+            "FROM studies s JOIN study_pairs p ON p.study_id = s.id "
+            "WHERE s.has_customers = 1 AND p.subset > 0 GROUP BY s.id, s.name ORDER BY s.name",
+            (self._id,),
+        )
+        places += [
+            f"The study {study['name']}, whose file did not say which customer each signature is from. "
+            "Their pairs are found only by their name or account in a file's name, or by the very image."
+            for study in studies
+            if not study["tied"]
+        ]
+        packages = Counter(details.get("study") for details in self._exports("study-package"))
+        places += [
+            f"Raters' packages of the study {study['name']} ({packages[study['id']]:,} exported)."
+            for study in studies
+            if packages[study["id"]] and (study["theirs"] or not study["tied"])
+        ]
+        sql = "SELECT 1 FROM decisions WHERE id = ? AND customer_id = ?"
+        sheets = [
+            one for one in self._exports("evidence") if self._store.value(sql, (one["decision"], self._id))
+        ]
+        tables = [one for one in self._exports("decisions") if not one["pseudonymised"]]
+        copies = {
+            "Evidence sheets of their decisions ({:,} exported).": len(sheets),
+            "Exports of decisions with names ({:,} since they were enrolled).": len(tables),
+            "Training sets ({:,} since they were enrolled).": len(self._exports("training-set")),
+            "Backups ({:,} since they were enrolled).": len(self._logged("backup", "")),
+        }
+        places += [sentence.format(count) for sentence, count in copies.items() if count]
+        if self._store.shared:
+            places.append("The server's files, until `sigdesk admin scrub`, and its write-ahead archives.")
+        return places
+
+    def _is_suggested(self, order_id: str) -> bool | None:
+        """Whether a prepared order with no customer is theirs; None if only a person can tell."""
+        row = self._store.one("SELECT signed_pages, findings FROM preparations WHERE id = ?", (order_id,))
+        suggested = json.loads(row["findings"]).get("suggestions", ()) if row else ()
+        payers = {one["customer_id"]: one for one in suggested if one["role"] != "payee"}
+        if row is None or (own := payers.get(self._id)) is None:
+            return False
+        alone = len(payers) == 1 and len(json.loads(row["signed_pages"])) <= 1
+        return True if alone and (own["role"] == "payer" or own["source"] == "name") else None
+
+    def _exports(self, kind: str) -> list[dict]:
+        return [json.loads(body).get("details", {}) for body in self._logged("export", kind)]
+
+    def _logged(self, action: str, subject: str) -> list[str]:
+        """The bodies of such entries since the customer was enrolled."""
+        return self._store.column(
+            "SELECT body FROM log WHERE subject = ? AND action = ? "
+            "AND seq > (SELECT min(seq) FROM log WHERE subject = ?)",
+            (subject, action, self._id),
+        )
+
+
+def _loosely(signs: str) -> str:
+    """A pattern for the signs with any spaces or punctuation between them."""
+    return r"[\W_]*".join(map(re.escape, signs))

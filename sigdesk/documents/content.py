@@ -1,0 +1,76 @@
+"""A file's bytes. A large file stays on the disk, so that it opens as quickly as a small one."""
+
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from sigdesk.documents.document import naming
+from sigdesk.documents.limits import MAX_FILE_BYTES
+from sigdesk.errors import DocumentError
+
+Source = str | os.PathLike[str] | bytes
+Content = bytes | Path
+
+START_BYTES = 65_536
+LARGE_BYTES = 8_000_000
+
+
+def content_of(source: Source) -> Content:
+    """One past the limit is refused unread."""
+    if isinstance(source, bytes):
+        _check_size(len(source))
+        return source
+    path = Path(source)
+    with naming(os.fspath(source)), _disk():
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+            raise DocumentError(f"this is {kind}, not a file")
+        _check_size(status.st_size)
+        path = path.absolute()
+        stays = status.st_size > LARGE_BYTES and str(path).isprintable()  # MuPDF takes only UTF-8 names
+        return path if stays else path.read_bytes()
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    """All of a file that is within the limit."""
+    content = content_of(path)
+    with naming(os.fspath(path)), reading(content) as file:
+        return file.read()
+
+
+def open_content(content: Content) -> BinaryIO:
+    with _disk():
+        return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+
+
+@contextmanager
+def reading(content: Content) -> Iterator[BinaryIO]:
+    with open_content(content) as file, _disk():
+        yield file
+
+
+def start_of(content: Content) -> bytes:
+    with reading(content) as file:
+        return file.read(START_BYTES)
+
+
+@contextmanager
+def _disk() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise DocumentError("the file does not exist") from error
+    except OSError as error:
+        raise DocumentError(f"the file cannot be read ({error.strerror})") from error
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise DocumentError(
+            f"the file is too large: {size / 10**6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB"
+        )
