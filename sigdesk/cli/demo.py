@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 _MOST = 10_000_000
@@ -36,7 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int | None:
-    from sigdesk.demo.filling import demo_folder, fill_demo
+    from tqdm import tqdm
+
+    from sigdesk.demo.filling import demo_folder, fill_demo, filling_behind, is_finished, start_demo
     from sigdesk.demo.orders import write_files
     from sigdesk.desk.desk import Desk
 
@@ -47,16 +51,22 @@ def run(arguments: argparse.Namespace) -> int | None:
     # SIGDESK_DESK names the desk for real work, and may do so before anything is on it.
     chosen = arguments.desk if arguments.no_window else arguments.named_desk
     location = chosen or str(demo_folder() / "desk.sqlite")
+    is_usual = not (arguments.no_window or arguments.customers) and arguments.decisions is None
     with Desk(location, create=True) as desk:
-        fill_demo(
-            desk,
-            decisions=arguments.decisions,
-            customers=arguments.customers,
-            say=lambda stage: print(f"{stage}...", file=sys.stderr),
-        )
+        start_demo(desk)
+        behind = is_usual and not (is_finished(desk) and desk.queue.count())
+        if not behind:
+            fill_demo(
+                desk,
+                decisions=arguments.decisions,
+                customers=arguments.customers,
+                say=lambda stage: print(f"{stage}...", file=sys.stderr),
+                progress=partial(tqdm, unit=" orders", delay=5, disable=None),
+            )
         print(f"The demo desk is {desk.store.name}", flush=True)
     if arguments.no_window:
         return 0
     from sigdesk.cli import window
 
-    return window.run(argparse.Namespace(desk=location, files=[]))
+    with filling_behind(location) if behind else nullcontext():
+        return window.run(argparse.Namespace(desk=location, files=[]))

@@ -23,22 +23,31 @@ def declaration(customer: SampleCustomer, signatory: int = 0) -> SamplePage:
     return make_declaration(customer, rng, signatory=signatory)
 
 
-def _add(desk: Desk, customer: SampleCustomer) -> str:
+def _add(desk: Desk, customer: SampleCustomer) -> None:
     needed = len(customer.signatories)
-    return desk.customers.add(
+    desk.customers.add(
         customer.name, customer.account, other_accounts=[customer.iban], signatures_needed=needed
-    ).id
+    )
 
 
-def enrol_cast(desk: Desk) -> None:
-    for customer in (*SOLE, JOINT):
-        customer_id = _add(desk, customer)
-        for signatory, name in enumerate(customer.signatories):
-            page = declaration(customer, signatory)
-            desk.specimens.enrol(
-                customer_id, name, desk.specimens.check([box.cut(page.image) for box in page.boxes])
-            )
-    _add(desk, NEWCOMER)
+def add_cast(desk: Desk) -> None:
+    for customer in (*SOLE, JOINT, NEWCOMER):
+        _add(desk, customer)
+
+
+def enrol(desk: Desk, customer: SampleCustomer) -> None:
+    """Unless they have had specimens, or were erased."""
+    known = desk.customers.by_account(customer.account)
+    if customer is NEWCOMER or known is None or desk.specimens.of(known.id):
+        return
+    pages = {name: declaration(customer, place) for place, name in enumerate(customer.signatories)}
+    checked = {
+        name: desk.specimens.check([box.cut(page.image) for box in page.boxes])
+        for name, page in pages.items()
+    }
+    with desk.write(Permission.ENROL):
+        for name, specimens in checked.items():
+            desk.specimens.enrol(known.id, name, specimens)
 
 
 def add_customers(desk: Desk, total: int) -> None:

@@ -1,18 +1,21 @@
-"""Makes a desk the demo, or tops a demo up."""
+"""Makes a desk the demo, or tops a demo up. The work goes in short commits, and can resume after any."""
 
-from collections.abc import Callable
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
-from tqdm import tqdm
 
-from sigdesk.demo.cast import add_customers, enrol_cast
-from sigdesk.demo.orders import receive_orders
+from sigdesk.demo.cast import JOINT, SOLE, add_cast, add_customers, enrol
+from sigdesk.demo.orders import QUEUE, receive_order
 from sigdesk.demo.past import past_orders
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
-from sigdesk.desk.generated import begin_demo, fill
+from sigdesk.desk.generated import PastOrder, begin_demo, fill
 from sigdesk.desk.roles import Permission
+from sigdesk.intake.background import give_way
 
 USUAL_DECISIONS = 120
 
@@ -21,43 +24,81 @@ def demo_folder() -> Path:
     return platformdirs.user_data_path("sigdesk", appauthor=False) / "demo"
 
 
+def start_demo(desk: Desk) -> None:
+    """The least that a window needs: the customers, and one order ready. Refuses a desk with real data."""
+    if not desk.settings.get("demo"):
+        with desk.write(Permission.ADMINISTER):
+            begin_demo(desk)
+            desk.settings.change("name", "Demo")
+            desk.settings.change("second_person", False)  # or, on a server, the specimens would wait
+            add_cast(desk)
+            receive_order(desk, 0)
+
+
+def is_finished(desk: Desk) -> bool:
+    """The study is made last."""
+    return bool(desk.store.value("SELECT 1 FROM studies LIMIT 1"))
+
+
 def fill_demo(
     desk: Desk,
     *,
     decisions: int | None = None,
     customers: int = 0,
     say: Callable[[str], object] = lambda stage: None,
+    progress: Callable[[Iterable[PastOrder]], Iterable[PastOrder]] = iter,
 ) -> None:
     """Leaves the desk with exactly `decisions`, at least `customers`, and orders to decide.
 
-    Refuses a desk that holds anything real. `say` is told of each stage.
+    `say` is told of each stage, and the past's orders go through `progress`.
     """
-    held, new = desk.history.count(), not desk.settings.get("demo")
-    if new:
-        from sigdesk.study.create import demo_study  # slow to load, and a demo is made only once
-
-        with desk.write(Permission.ADMINISTER):  # One commit, so that no half-made demo is ever left.
-            begin_demo(desk)
-            desk.settings.change("name", "Demo")
-            say("Enrolling customers from their declarations")
-            desk.settings.change("second_person", False)  # or, on a server, the specimens would wait
-            enrol_cast(desk)
-            desk.settings.change("second_person", True)
-            say("Setting up a study")
-            demo_study(desk)
-        decisions = USUAL_DECISIONS if decisions is None else decisions
-    if decisions is not None and decisions < held:
+    start_demo(desk)
+    held, finished = desk.history.count(), is_finished(desk)
+    if decisions is None:
+        decisions = held if finished else max(held, USUAL_DECISIONS)
+    if decisions < held:
         raise DeskError(
             f"{desk.name} has {held:,} decisions already, and none can be removed: use a new desk"
         )
+    if not finished:
+        say("Enrolling customers, and receiving their orders")
+        for place in range(desk.store.value("SELECT count(*) FROM files"), len(QUEUE)):
+            receive_order(desk, place)
+        for customer in (*SOLE, JOINT):  # a file that the user added meanwhile took an order's place
+            enrol(desk, customer)
+        desk.settings.change("second_person", True)
     if customers > desk.customers.count():
         say(f"Adding customers, up to {customers:,}")
         add_customers(desk, customers)
-    if decisions is not None and decisions > held:
+    if decisions > held:
         say(f"Simulating {decisions - held:,} past decisions")
-        orders = past_orders(desk, decisions - held)
-        fill(desk, tqdm(orders, unit=" orders", delay=5, disable=None))
+        fill(desk, progress(past_orders(desk, decisions - held)))
+    if not finished:
+        from sigdesk.demo.study import create_demo_study  # slow to load, and made only once
+
+        say("Setting up a study")
+        create_demo_study(desk)
     if not desk.queue.count():
         say("Receiving orders")
-        with desk.write(Permission.RECEIVE):
-            receive_orders(desk, 0 if new else desk.store.head().seq)  # Later sets must differ.
+        seed = desk.store.head().seq  # so that each set differs
+        for place in range(len(QUEUE)):
+            receive_order(desk, place, seed)
+
+
+@contextmanager
+def filling_behind(location: str) -> Iterator[None]:
+    """`fill_demo` in a process of low priority, for as long as the block lasts."""
+    process = multiprocessing.get_context("spawn").Process(target=_fill, args=(location,), daemon=True)
+    process.start()
+    try:
+        yield
+    finally:
+        process.kill()
+        process.join()
+
+
+def _fill(location: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    give_way()
+    with Desk(location, threads=1) as desk:
+        fill_demo(desk)

@@ -1,6 +1,6 @@
 """The orders that wait in the demo's queue: the usual kinds first, then each kind that needs thought."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from sigdesk.demo.cast import JOINT, NEWCOMER, SOLE, declaration
+from sigdesk.demo.cast import JOINT, NEWCOMER, SOLE, declaration, enrol
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.files import Source
 from sigdesk.desk.orders import Details
@@ -33,7 +33,7 @@ class Case:
 
 
 _PREPARED = 3
-_QUEUE = (
+QUEUE = (
     Case(SOLE[0], "colour", stamped=True, layout="form"),
     Case(SOLE[2], "colour", layout="letter"),
     Case(SOLE[1], "colour", "forged", stamped=True, layout="columns"),
@@ -87,29 +87,24 @@ def listed_details(payment: Payment, due: datetime | None = None) -> Details:
     return Details(payment.reference, payment.amount, payment.currency, payer.name, due, payer.iban)
 
 
-def _arrivals(now: datetime, rng: np.random.Generator) -> Iterator[tuple[str, bytes, int, Details]]:
-    for place, case in enumerate(_QUEUE):
-        payment, page = draw_order(case, now.date(), rng)
-        due = now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=2, minutes=15 * place)
-        pages = [page]
-        if case.arrives == "in a batch":
-            pages.append(draw_order(Case(pick(rng, SOLE), "fax", layout="letter"), now.date(), rng)[1])
-        name, data = as_file(payment.reference, case.channel, pages)
-        if case.arrives == "upside down":
-            data = files.fax_tiff([np.rot90(page.image, 2).copy()])
-        elif case.arrives == "by e-mail":
-            name, data = f"{payment.reference}.eml", files.email(payment, {name: data})
-        unlisted = case.arrives in ("bare", "in a batch")
-        yield name, data, len(pages), Details(due=due) if unlisted else listed_details(payment, due)
-
-
-def receive_orders(desk: Desk, seed: int) -> None:
-    rng = np.random.default_rng([2, seed])
-    for name, data, page_count, details in _arrivals(desk.store.time(), rng):
-        desk.files.receive(Source(name, len(data)), data, page_count, details)
-    # The window prepares the rest while the user looks at these.
-    for order in desk.queue.list(limit=_PREPARED):
-        with open_document(desk.files.content(order.file_id).data) as document:
+def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
+    """The one at that place in the queue. The first few are prepared; the window prepares the rest."""
+    case, now, rng = QUEUE[place], desk.store.time(), np.random.default_rng([2, seed, place])
+    enrol(desk, case.payer)
+    payment, page = draw_order(case, now.date(), rng)
+    pages = [page]
+    if case.arrives == "in a batch":
+        pages.append(draw_order(Case(pick(rng, SOLE), "fax", layout="letter"), now.date(), rng)[1])
+    name, data = as_file(payment.reference, case.channel, pages)
+    if case.arrives == "upside down":
+        data = files.fax_tiff([np.rot90(page.image, 2).copy()])
+    elif case.arrives == "by e-mail":
+        name, data = f"{payment.reference}.eml", files.email(payment, {name: data})
+    due = now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=2, minutes=15 * place)
+    details = Details(due=due) if case.arrives in ("bare", "in a batch") else listed_details(payment, due)
+    arrival = desk.files.receive(Source(name, len(data)), data, len(pages), details)
+    for order in map(desk.orders.get, arrival.order_ids if place < _PREPARED else ()):
+        with open_document(data) as document:
             desk.preparations.save(order, prepare(desk, order, document))
 
 

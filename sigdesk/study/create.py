@@ -100,14 +100,6 @@ def add_model(
     return load_study(desk, name)
 
 
-def demo_study(desk: Desk, name: str = "demo") -> Study:
-    """A short study on generated signatures, with both arms, ready to rate."""
-    if find_name(desk, name):
-        return load_study(desk, name)
-    settings = Settings(pairs=24, forged=33, subsets=2, assisted_per_pair=1, practice=2)
-    return create_study(desk, name, generated(12, seed=0), settings)
-
-
 def _free_name(desk: Desk, name: str) -> str:
     if taken := find_name(desk, name):
         raise StudyError(f"there is a study {taken!r} already, and a study is frozen: choose another name")

@@ -1,9 +1,11 @@
+import multiprocessing
 import shutil
+import time
 
 import pytest
 
 from sigdesk.cli.main import main
-from sigdesk.demo import cast
+from sigdesk.demo.orders import QUEUE, receive_order
 from sigdesk.desk.desk import Desk
 from sigdesk.study.storage import find_name
 
@@ -72,14 +74,38 @@ def test_the_window_opens_on_the_demos_own_desk_whatever_the_environment_says(pa
     assert opened == [str(path)] and not path.with_name("real.sqlite").exists()
 
 
-def test_an_interrupted_demo_leaves_nothing_half_made(tmp_path, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+def test_a_demo_that_was_stopped_part_way_is_finished_the_next_time(tmp_path, monkeypatch):
+    def stop_at_the_third(desk, place):
+        if place == 2:
+            raise KeyboardInterrupt
+        receive_order(desk, place)
 
-    monkeypatch.setattr(cast, "declaration", interrupt)
-    assert demo(tmp_path / "desk.sqlite") == 130
+    monkeypatch.setattr("sigdesk.demo.filling.QUEUE", QUEUE[:4])
+    monkeypatch.setattr("sigdesk.demo.filling.enrol", lambda *_: None)
+    monkeypatch.setattr("sigdesk.demo.study.create_demo_study", lambda desk: None)
+    with monkeypatch.context() as stopping:
+        stopping.setattr("sigdesk.demo.filling.receive_order", stop_at_the_third)
+        assert demo(tmp_path / "desk.sqlite") == 130
+    assert demo(tmp_path / "desk.sqlite", "--decisions", "0") == 0
     with Desk(tmp_path / "desk.sqlite") as desk:
-        assert desk.customers.count() == 0 and not desk.settings.get("demo")
+        assert [order.details.account for order in desk.queue.list()] == [
+            case.payer.iban for case in QUEUE[:4]
+        ]
+        assert desk.store.value("SELECT count(*) FROM files") == 4
+
+
+def test_the_first_window_opens_on_a_scored_order_and_the_others_arrive_behind_it(tmp_path, monkeypatch):
+    def window(arguments):
+        with Desk(arguments.desk) as desk:
+            assert desk.queue.list()[0].band and desk.history.count() == 0
+            while desk.queue.count() < 2:
+                assert set(multiprocessing.active_children()) - before
+                time.sleep(0.1)
+
+    monkeypatch.setattr("sigdesk.cli.window.run", window)
+    before = set(multiprocessing.active_children())
+    assert main(["demo", "--desk", str(tmp_path / "desk.sqlite")]) == 0
+    assert set(multiprocessing.active_children()) <= before
 
 
 @pytest.mark.parametrize("count", ["-1", "1.5", "many", "9" * 5000])

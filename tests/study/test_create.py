@@ -3,11 +3,12 @@ from collections import Counter
 
 import pytest
 
+from sigdesk.demo.study import create_demo_study
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import NotAllowed
 from sigdesk.errors import SigdeskError
 from sigdesk.paths import MODELS
-from sigdesk.study.create import add_model, create_study, demo_study
+from sigdesk.study.create import add_model, create_study
 from sigdesk.study.design import design
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.report import study_report
@@ -86,8 +87,7 @@ def test_only_an_evaluator_reaches_a_study(team, index):
 
 def test_the_real_models_score_the_demo_study_and_a_further_folder_scores_it_alike(tmp_path):
     with Desk(tmp_path / "desk.sqlite", create=True, threads=1) as desk:
-        study = demo_study(desk)
-        assert demo_study(desk) == study
+        study = create_demo_study(desk)
         own = {image for pair in study.pairs for image in (pair.specimen_image, pair.questioned_image)}
         assert study.practice
         assert own.isdisjoint(
