@@ -116,7 +116,6 @@ def _outcomes(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.reports.writers import replacing, stream_json_lines, table_writer
 
     if arguments.out is None:
-        sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
         export_outcomes(desk, arguments.after, partial(stream_json_lines, sys.stdout))
         return
     with replacing(arguments.out) as draft:

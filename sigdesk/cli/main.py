@@ -6,6 +6,7 @@ import multiprocessing
 import os
 import sys
 from collections.abc import Sequence
+from glob import glob
 from importlib import import_module
 
 from sigdesk import __version__
@@ -29,6 +30,7 @@ COMMANDS = {
     "doctor": "check the models, the devices, Qt and the desk",
 }
 DESK_HELP = "a local desk's path or a postgresql:// URL (default: SIGDESK_DESK, or the user's data folder)"
+_FILE_LISTS = ("files", "paths", "specimen")
 
 
 class CommandParser(argparse.ArgumentParser):
@@ -61,14 +63,29 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     if first not in (*COMMANDS, "-h", "--help", "--version"):
         first, words = "window", ["window", *words]
     defaults = argparse.Namespace(desk=os.environ.get("SIGDESK_DESK") or None, named_desk=given.desk)
-    return build_parser([first]).parse_args(words, defaults)
+    arguments = build_parser([first]).parse_args(words, defaults)
+    if sys.platform == "win32":
+        expand_wildcards(arguments)
+    return arguments
+
+
+def expand_wildcards(arguments: argparse.Namespace) -> None:
+    """In lists of files, since the shells of Windows leave that to each program."""
+    for name in _FILE_LISTS:
+        if isinstance(given := getattr(arguments, name, None), list):
+            given[:] = [type(one)(found) for one in given for found in _matches(str(one))]
+
+
+def _matches(word: str) -> list[str]:
+    """On Windows a bracket is part of a name, and no wildcard."""
+    return sorted(glob(word.replace("[", "[[]"))) or [word]  # noqa: PTH207
 
 
 def main(words: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a name that the console cannot show must not end a command
-            stream.reconfigure(errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):  # Windows would write a pipe or a file in its code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         arguments = parse(sys.argv[1:] if words is None else words)
         return arguments.run(arguments) or 0
