@@ -1,6 +1,6 @@
 """Volume, time per order, overrides and score drift, day by day, and their plots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 Quartiles = tuple[float, float, float]
 _FEWEST_DAYS_SHOWN = 6
 _MOST_TICKS = 7
+_SELECT = """
+    SELECT d.at, CASE d.decision WHEN 'accept' THEN d.disagrees WHEN 'reject' THEN 2 + d.disagrees ELSE 4 END,
+        CASE WHEN d.by_model = 0 THEN d.seconds END, CASE WHEN d.decision = 'accept' THEN d.score END
+    FROM decisions d"""
+_ROW = np.dtype([("minute", "S16"), ("kind", "i1"), ("seconds", float), ("score", float)])
 
 
 @dataclass(frozen=True)
@@ -42,34 +47,32 @@ def days_of(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> list[Day]:
     """Those with a decision, oldest first."""
     desk.require(Permission.READ)
     where, parameters = wanted.where()
-    rows = desk.store.stream(
-        "SELECT d.at, d.decision, d.disagrees, CASE WHEN d.by_model = 0 THEN d.seconds END, d.score "
-        f"FROM decisions d WHERE {where} ORDER BY d.at",
-        parameters,
+    # Straight into one array, in the order of storage: sorting and Python's objects would double the time.
+    rows = np.fromiter(desk.store.stream(f"{_SELECT} WHERE {where}", parameters), _ROW)
+    minutes = rows["minute"]
+    order = np.argsort(minutes, kind="stable")
+    minutes, days, first = minutes[order], [], 0
+    while first < len(rows):
+        day = datetime.fromisoformat(f"{minutes[first].decode()}Z").astimezone().date()
+        end = int(minutes.searchsorted(np.array(timestamp(day_end(day)), minutes.dtype)))
+        days.append(_summary(day, rows[order[first:end]]))
+        first = end
+    return days
+
+
+def _summary(day: date, rows: np.ndarray) -> Day:
+    counts = np.bincount(rows["kind"], minlength=5).tolist()
+    accept, accepted_mismatches, reject, rejected_matches, refer = counts
+    return Day(
+        day,
+        accept + accepted_mismatches,
+        refer,
+        reject + rejected_matches,
+        accepted_mismatches,
+        rejected_matches,
+        _quartiles(rows["seconds"]),
+        _quartiles(rows["score"]),
     )
-    return [_summary(day, its_rows) for day, its_rows in _by_day(rows)]
-
-
-def _by_day(rows: Iterator[tuple]) -> Iterator[tuple[date, list[tuple]]]:
-    day, end, held = date.min, "", []  # type: ignore[var-annotated]
-    for row in rows:
-        if row[0] >= end:
-            if held:
-                yield day, held
-            day = datetime.fromisoformat(row[0]).astimezone().date()
-            end, held = timestamp(day_end(day)), []
-        held.append(row)
-    if held:
-        yield day, held
-
-
-def _summary(day: date, rows: list[tuple]) -> Day:
-    _, decisions, disagrees, seconds, scores = zip(*rows, strict=True)
-    accept, refer, reject = (np.array(decisions) == one for one in ("accept", "refer", "reject"))
-    overridden = np.array(disagrees, bool)
-    counts = map(np.count_nonzero, (accept, refer, reject, accept & overridden, reject & overridden))
-    spreads = _quartiles(np.array(seconds, float)), _quartiles(np.array(scores, float)[accept])
-    return Day(day, *map(int, counts), *spreads)  # type: ignore[arg-type, call-arg]
 
 
 def _quartiles(values: np.ndarray) -> Quartiles:
