@@ -25,9 +25,8 @@ from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.inbox import Inbox
 from sigdesk.intake.preparing import Preparer, prepare
-from sigdesk.ui import app, work
+from sigdesk.ui import app, guard, work
 from sigdesk.ui.main_window import MainWindow
-from sigdesk.ui.review import guard
 from sigdesk.ui.review.view import ReviewView
 
 PATIENCE_SECONDS = 180

@@ -8,7 +8,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QPushButton, QToolButton, QWidget
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import STRETCH, Label, row
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, row
 
 
 @dataclass(frozen=True)

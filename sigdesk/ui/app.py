@@ -24,8 +24,9 @@ from sigdesk.language import catalogue, tr
 from sigdesk.ui import theme
 from sigdesk.ui.main_window import MainWindow
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label
-from sigdesk.ui.widgets.dialogs import Dialog, sentence
+from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.words import sentence
 
 UNSCALED_4K = 2000  # a screen's height
 

@@ -13,12 +13,21 @@ from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
-from sigdesk.ui.widgets.basic import Label, Line, Notice, card, column, row
 from sigdesk.ui.widgets.comparison import Comparison
-from sigdesk.ui.widgets.dialogs import Dialog, sentence
+from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.document_pane import DocumentPane
+from sigdesk.ui.widgets.labels import Label, Line, Notice
+from sigdesk.ui.widgets.layouts import card, column, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
-from sigdesk.ui.words import amount_text, decision_name, flag_sentence, joined, reason_name, time_text
+from sigdesk.ui.words import (
+    amount_text,
+    decision_name,
+    flag_sentence,
+    joined,
+    reason_name,
+    sentence,
+    time_text,
+)
 from sigdesk.ui.work import Tasks
 from sigdesk.vision.image import Image
 

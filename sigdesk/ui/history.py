@@ -11,7 +11,8 @@ from sigdesk.ui.actions import Action
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, choice, row, search_field
+from sigdesk.ui.widgets.inputs import choice, search_field
+from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import amount_text, band_name, decision_name, joined, reason_name, score_text, time_text
 from sigdesk.vision.bands import BANDS

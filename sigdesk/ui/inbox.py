@@ -19,10 +19,11 @@ from sigdesk.ui.actions import Action
 from sigdesk.ui.files import Arriving, ask_password, choose_documents, remember_watched, watched_folder
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, Line, Notice, card, row
-from sigdesk.ui.widgets.dialogs import choose_folder, sentence
+from sigdesk.ui.widgets.dialogs import choose_folder
+from sigdesk.ui.widgets.labels import Label, Line, Notice
+from sigdesk.ui.widgets.layouts import STRETCH, card, row
 from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import time_text
+from sigdesk.ui.words import sentence, time_text
 from sigdesk.ui.work import USER_ERRORS, Pending
 from sigdesk.vision.image import Image
 

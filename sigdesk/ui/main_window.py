@@ -19,9 +19,10 @@ from sigdesk.ui.screen import Screen, screens_for
 from sigdesk.ui.session import Session
 from sigdesk.ui.shortcut_sheet import ShortcutSheet
 from sigdesk.ui.status_bar import StatusBar
-from sigdesk.ui.widgets.basic import STRETCH, Notice, column, holder, row
-from sigdesk.ui.widgets.dialogs import sentence, tell
-from sigdesk.ui.words import role_name
+from sigdesk.ui.widgets.dialogs import tell
+from sigdesk.ui.widgets.labels import Notice
+from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
+from sigdesk.ui.words import role_name, sentence
 from sigdesk.ui.work import Tasks
 
 if TYPE_CHECKING:

@@ -14,8 +14,10 @@ from sigdesk.ui import theme
 from sigdesk.ui.actions import Action
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, choice, row
 from sigdesk.ui.widgets.customer_picker import CustomerFilter
+from sigdesk.ui.widgets.inputs import choice
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import amount_text, band_name, channel_name, state_name, time_text
 from sigdesk.vision.bands import BANDS

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QWidget
 from sigdesk.language import tr
 from sigdesk.ui.actions import Actions
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, Part, column, row
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, Part, column, row
 from sigdesk.ui.work import Tasks
 
 

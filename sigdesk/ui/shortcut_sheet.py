@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui.actions import Actions
-from sigdesk.ui.widgets.basic import STRETCH, Label, Part, column, row
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, Part, column, row
 
 LINES_IN_A_COLUMN = 15
 Entry = tuple[str, list[str]]  # what it does, and its keys

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStatusBar
 from sigdesk.errors import ModelError
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, Line
+from sigdesk.ui.widgets.labels import Label, Line
 from sigdesk.ui.words import joined
 from sigdesk.ui.work import Tasks
 

@@ -98,3 +98,11 @@ def time_text(moment: datetime | str | None) -> str:
         return ""
     moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
     return moment.astimezone().strftime("%Y-%m-%d %H:%M")
+
+
+def sentence(error: object) -> str:
+    """An error's message as a sentence. One that opens with a file's name keeps its letters."""
+    text = str(error).strip()
+    if text.split(" ")[0].isalpha():
+        text = text[0].upper() + text[1:]
+    return text if text.endswith((".", "?", "!")) else f"{text}."

@@ -8,8 +8,7 @@ from PySide6.QtCore import QSettings
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.intake.background import BackgroundPreparer
-from sigdesk.ui import app, work
-from sigdesk.ui.review import guard
+from sigdesk.ui import app, guard, work
 from sigdesk.ui.session import Session
 from tests.ui import bank
 from tests.ui.driver import PATIENCE_MS, Driver
@@ -22,12 +21,6 @@ def themed_application(qapp, tmp_path_factory):
         QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path_factory.mktemp("qt"))
     )
     return app.create_application()
-
-
-@pytest.fixture
-def desk(tmp_path):
-    with Desk(tmp_path / "desk.sqlite", create=True) as made:
-        yield made
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from sigdesk.desk.decisions import Decisions
 from sigdesk.store.errors import ConnectionLost, StoreError
-from sigdesk.ui.review import guard
+from sigdesk.ui import guard
 from tests.ui.bank import ANNA
 
 

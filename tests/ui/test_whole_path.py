@@ -10,7 +10,7 @@ from sigdesk.samples import files
 from sigdesk.samples.pages import make_order
 from sigdesk.samples.people import make_payment
 from sigdesk.store.values import sha256
-from sigdesk.ui.review import guard
+from sigdesk.ui import guard
 from sigdesk.vision.box import Box
 from tests.ui.bank import BORIS, pdf
 

@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea
 from sigdesk.desk.approvals import Approval
 from sigdesk.desk.desk import Desk
 from sigdesk.language import tr
-from sigdesk.ui.qa.parts import Tab, section
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, button, clear, column, holder, row, set_tone
+from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.dialogs import confirm
+from sigdesk.ui.widgets.inputs import button
+from sigdesk.ui.widgets.labels import Label, section, set_tone
+from sigdesk.ui.widgets.layouts import STRETCH, clear, column, holder, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import time_text
 from sigdesk.vision.image import Image

@@ -6,11 +6,14 @@ from sigdesk.desk.customers import Customer, account_key
 from sigdesk.desk.desk import Desk
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
-from sigdesk.ui.qa.parts import Progress, Tab, section
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, button, column, row
+from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
 from sigdesk.ui.widgets.dialogs import ask_text, confirm
+from sigdesk.ui.widgets.inputs import button
+from sigdesk.ui.widgets.labels import Label, section
+from sigdesk.ui.widgets.layouts import STRETCH, column, row
+from sigdesk.ui.widgets.progress import Progress
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import time_text
 

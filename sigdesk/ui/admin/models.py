@@ -2,12 +2,14 @@
 
 from sigdesk.desk.models import Installation, NeedsOverride
 from sigdesk.language import tr
-from sigdesk.ui.qa.parts import Tab, section
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, Line, button, form, row
-from sigdesk.ui.widgets.dialogs import ask_text, choose_folder, confirm, sentence
+from sigdesk.ui.tabs import Tab
+from sigdesk.ui.widgets.dialogs import ask_text, choose_folder, confirm
+from sigdesk.ui.widgets.inputs import button, form
+from sigdesk.ui.widgets.labels import Label, Line, section
+from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import joined, time_text
+from sigdesk.ui.words import joined, sentence, time_text
 
 
 class ModelsTab(Tab):

@@ -5,9 +5,11 @@ from PySide6.QtWidgets import QCheckBox
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import ROLES, Permission
 from sigdesk.language import tr
-from sigdesk.ui.qa.parts import Tab, section
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, button, column, field, row
+from sigdesk.ui.tabs import Tab
+from sigdesk.ui.widgets.inputs import button, field
+from sigdesk.ui.widgets.labels import Label, section
+from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import role_name
 

@@ -8,10 +8,13 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.settings import SETTINGS, Setting
 from sigdesk.language import tr
-from sigdesk.ui.qa.parts import Progress, Tab, number_field, section
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Notice, button, field, form, row
+from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.dialogs import choose_target
+from sigdesk.ui.widgets.inputs import button, field, form, number_field
+from sigdesk.ui.widgets.labels import Notice, section
+from sigdesk.ui.widgets.layouts import STRETCH, row
+from sigdesk.ui.widgets.progress import Progress
 
 
 def _editor(setting: Setting) -> QCheckBox | QSpinBox | QLineEdit:

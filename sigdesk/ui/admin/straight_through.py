@@ -5,10 +5,12 @@ from decimal import Decimal
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.straight_through import Policy, Preview
 from sigdesk.language import tr
-from sigdesk.ui.qa.parts import Stat, Tab, number_field, section
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, button, field, form, row
+from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.dialogs import confirm
+from sigdesk.ui.widgets.inputs import button, field, form, number_field
+from sigdesk.ui.widgets.labels import Label, Notice, Stat, section
+from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.words import amount_text
 
 

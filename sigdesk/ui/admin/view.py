@@ -8,8 +8,8 @@ from sigdesk.ui.admin.models import ModelsTab
 from sigdesk.ui.admin.roles import RolesTab
 from sigdesk.ui.admin.settings import SettingsTab
 from sigdesk.ui.admin.straight_through import StraightThroughTab
-from sigdesk.ui.qa.parts import TabbedScreen
 from sigdesk.ui.session import Session
+from sigdesk.ui.tabs import TabbedScreen
 
 
 class AdminView(TabbedScreen):

@@ -18,8 +18,10 @@ from sigdesk.ui.actions import Actions
 from sigdesk.ui.customers.specimen_picker import SpecimenPicker
 from sigdesk.ui.files import dropped_files
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, choice, column, field, form, holder, row, set_options
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.inputs import choice, field, form, set_options
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
 from sigdesk.ui.words import signing_rules
 from sigdesk.ui.work import Pending
 

@@ -8,8 +8,8 @@ from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import paint_placeholder
 from sigdesk.ui.widgets.image_view import to_qimage
+from sigdesk.ui.widgets.labels import paint_placeholder
 from sigdesk.vision.image import Image
 
 PICTURE = QSize(240, 96)

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from sigdesk.intake.enrolment import import_customers, summary
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, button
-from sigdesk.ui.widgets.dialogs import Dialog, sentence
+from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.inputs import button
+from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS
 
 STEP = 25  # rows between two looks at whether the dialog is still open

@@ -11,9 +11,10 @@ from sigdesk.ui.customers.enrol_dialog import EnrolDialog
 from sigdesk.ui.customers.gallery import Gallery, Picture
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, Line, column, holder, row
 from sigdesk.ui.widgets.customer_picker import CustomerSearch
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files, confirm
+from sigdesk.ui.widgets.labels import Label, Line
+from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
 from sigdesk.ui.words import joined, signing_rules, time_text
 from sigdesk.vision.image import Image
 

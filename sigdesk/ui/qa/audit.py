@@ -7,10 +7,13 @@ from typing import cast
 from sigdesk.language import tr
 from sigdesk.reports.days import close_day
 from sigdesk.ui.actions import Action, Actions
-from sigdesk.ui.qa.parts import Progress, Stat, Tab, day_field, section
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, field, form, row
-from sigdesk.ui.widgets.dialogs import sentence
+from sigdesk.ui.tabs import Tab
+from sigdesk.ui.widgets.inputs import day_field, field, form
+from sigdesk.ui.widgets.labels import Label, Notice, Stat, section
+from sigdesk.ui.widgets.layouts import STRETCH, row
+from sigdesk.ui.widgets.progress import Progress
+from sigdesk.ui.words import sentence
 
 
 class AuditTab(Tab):

@@ -9,9 +9,9 @@ from sigdesk.desk.history import HistoryFilter
 from sigdesk.language import tr
 from sigdesk.reports import trends
 from sigdesk.reports.plots import Plot
-from sigdesk.ui.qa.chart import Chart
-from sigdesk.ui.qa.parts import Tab
 from sigdesk.ui.session import Session
+from sigdesk.ui.tabs import Tab
+from sigdesk.ui.widgets.chart import Chart
 from sigdesk.ui.words import decision_name
 
 

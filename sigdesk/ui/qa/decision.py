@@ -8,8 +8,9 @@ from sigdesk.ui.actions import Action
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.qa.exporting import save_evidence_sheet
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, Line, choice, field, form
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.inputs import choice, field, form
+from sigdesk.ui.widgets.labels import Label, Line
 from sigdesk.ui.words import decision_name, joined, time_text
 
 

@@ -8,10 +8,11 @@ from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog, truth_names
 from sigdesk.ui.qa.exporting import save_evidence_sheet
-from sigdesk.ui.qa.parts import Tab
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, row
+from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import band_name, decision_name, reason_name, score_text, time_text
 

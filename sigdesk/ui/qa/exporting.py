@@ -13,10 +13,11 @@ from sigdesk.desk.history import Decision, HistoryFilter
 from sigdesk.language import tr
 from sigdesk.reports.decisions import export_decisions
 from sigdesk.reports.evidence import export_evidence_from
-from sigdesk.ui.qa.parts import Progress
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, choice, form
 from sigdesk.ui.widgets.dialogs import Dialog, choose_target
+from sigdesk.ui.widgets.inputs import choice, form
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.progress import Progress
 
 
 class ExportDialog(Dialog):

@@ -10,10 +10,11 @@ from sigdesk.desk.history import MODEL, HistoryFilter
 from sigdesk.desk.reasons import VERDICTS
 from sigdesk.language import tr
 from sigdesk.reports.days import day_end, day_start
-from sigdesk.ui.qa.parts import day_field
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, choice, holder, row, search_field, set_options
 from sigdesk.ui.widgets.customer_picker import CustomerFilter
+from sigdesk.ui.widgets.inputs import choice, day_field, search_field, set_options
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import holder, row
 from sigdesk.ui.words import band_name, decision_name
 from sigdesk.ui.work import Tasks
 from sigdesk.vision.bands import BANDS

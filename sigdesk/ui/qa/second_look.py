@@ -12,12 +12,14 @@ from sigdesk.reports.agreement import agreement
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.evidence import Evidence
+from sigdesk.ui.guard import Guard
 from sigdesk.ui.qa.decision import DecisionDialog
-from sigdesk.ui.qa.parts import Stat, Tab, number_field, section
-from sigdesk.ui.review.guard import Guard
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, field, row
+from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.inputs import field, number_field
+from sigdesk.ui.widgets.labels import Label, Stat, section
+from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import decision_name, time_text
 

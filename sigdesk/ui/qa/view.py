@@ -7,9 +7,9 @@ from sigdesk.ui.qa.charts import ChartsTab
 from sigdesk.ui.qa.decisions import DecisionsTab
 from sigdesk.ui.qa.exporting import ExportDialog
 from sigdesk.ui.qa.filters import Filters
-from sigdesk.ui.qa.parts import TabbedScreen
 from sigdesk.ui.qa.second_look import SecondLookTab
 from sigdesk.ui.session import Session
+from sigdesk.ui.tabs import TabbedScreen
 
 
 class QaView(TabbedScreen):

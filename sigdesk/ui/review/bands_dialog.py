@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import Label, card
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import card
 from sigdesk.ui.words import band_name
 from sigdesk.vision.bands import BANDS, Calibration
 

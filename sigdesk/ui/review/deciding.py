@@ -10,9 +10,9 @@ from sigdesk.desk.decisions import Draft, Receipt
 from sigdesk.desk.reasons import Verdict
 from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
+from sigdesk.ui.guard import Guard
 from sigdesk.ui.review import advice
 from sigdesk.ui.review.case import Case
-from sigdesk.ui.review.guard import Guard
 from sigdesk.ui.review.marking import Marking
 from sigdesk.ui.review.reason_dialog import ReasonDialog
 from sigdesk.ui.session import Session

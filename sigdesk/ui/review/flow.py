@@ -16,7 +16,7 @@ from sigdesk.ui.review.lineup import Lineup
 from sigdesk.ui.review.marking import Marking
 from sigdesk.ui.review.news import news_of
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.dialogs import sentence
+from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS, Pending, Tasks
 
 FOLLOW_MS = {False: 250, True: 2000}  # by whether the order is prepared

@@ -7,7 +7,8 @@ from sigdesk.intake.findings import Suggestion
 from sigdesk.language import tr
 from sigdesk.ui.actions import Actions
 from sigdesk.ui.review.case import Case
-from sigdesk.ui.widgets.basic import STRETCH, Label, Line, column, row, set_tone
+from sigdesk.ui.widgets.labels import Label, Line, set_tone
+from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.words import amount_text, joined, time_text
 
 

@@ -13,8 +13,8 @@ from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.review.case import Case, Mark
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets, turned_box
-from sigdesk.ui.widgets.dialogs import sentence
 from sigdesk.ui.widgets.document_pane import DocumentPane
+from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS, Tasks
 from sigdesk.vision.box import Box
 

@@ -8,9 +8,10 @@ from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.review.case import load_case
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
-from sigdesk.ui.widgets.basic import STRETCH, Label, row
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.document_pane import DocumentPane
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.words import joined, time_text
 
 

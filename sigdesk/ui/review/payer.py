@@ -10,8 +10,8 @@ from sigdesk.language import tr
 from sigdesk.ui.review.case import Case, Payer
 from sigdesk.ui.review.header import quoted
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
+from sigdesk.ui.widgets.labels import Label
 
 
 async def choose_payer(parent: QWidget, session: Session, case: Case) -> bool:

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui.files import Arriving
-from sigdesk.ui.widgets.basic import card, column, row
 from sigdesk.ui.widgets.empty import Empty
+from sigdesk.ui.widgets.layouts import card, column, row
 from sigdesk.ui.widgets.page_view import PageView
 
 

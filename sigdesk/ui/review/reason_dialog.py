@@ -8,8 +8,9 @@ from sigdesk.desk.decisions import MAX_NOTE
 from sigdesk.desk.reasons import Verdict, reasons_for
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import Label, Notice, field
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.inputs import field
+from sigdesk.ui.widgets.labels import Label, Notice
 from sigdesk.ui.words import reason_name
 
 DIGITS = "1234567890"

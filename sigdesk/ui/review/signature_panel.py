@@ -13,8 +13,9 @@ from sigdesk.ui.review.bands_dialog import BandsDialog, band_meaning
 from sigdesk.ui.review.case import Case, Mark, explain
 from sigdesk.ui.review.marking import Marking
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, card, clear, column, row, set_tone
 from sigdesk.ui.widgets.comparison import Comparison, Tile
+from sigdesk.ui.widgets.labels import Label, set_tone
+from sigdesk.ui.widgets.layouts import card, clear, column, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.ui.words import band_name, flag_sentence
 from sigdesk.ui.work import Tasks

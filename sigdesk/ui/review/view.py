@@ -24,9 +24,10 @@ from sigdesk.ui.review.preview import Preview
 from sigdesk.ui.review.signature_panel import SignaturePanel
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Notice, column, holder, row
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.empty import Empty
+from sigdesk.ui.widgets.labels import Notice
+from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
 from sigdesk.ui.words import filter_text
 
 

@@ -10,10 +10,13 @@ from sigdesk.study.create import create_study
 from sigdesk.study.operators import from_desk
 from sigdesk.study.settings import MOST_PAIRS, MOST_PRACTICE, MOST_RATERS, MOST_SEED, Settings, StudyError
 from sigdesk.study.sources import from_file
-from sigdesk.ui.qa.parts import Progress, number_field
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Label, button, choice, column, field, form, holder, row
-from sigdesk.ui.widgets.dialogs import Dialog, choose_files, sentence
+from sigdesk.ui.widgets.dialogs import Dialog, choose_files
+from sigdesk.ui.widgets.inputs import button, choice, field, form, number_field
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import column, holder, row
+from sigdesk.ui.widgets.progress import Progress
+from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS
 
 

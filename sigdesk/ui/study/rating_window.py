@@ -10,8 +10,10 @@ from sigdesk.language import tr
 from sigdesk.study.booklet import Booklet, Trial
 from sigdesk.study.records import Answer
 from sigdesk.ui.study.trial_page import Pictures, TrialPage
-from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, Part, button, card, column, field, holder, row
-from sigdesk.ui.widgets.dialogs import sentence
+from sigdesk.ui.widgets.inputs import button, field
+from sigdesk.ui.widgets.labels import Label, Notice
+from sigdesk.ui.widgets.layouts import STRETCH, Part, card, column, holder, row
+from sigdesk.ui.words import sentence
 from sigdesk.ui.work import Pending, Tasks
 
 

@@ -11,11 +11,12 @@ from sigdesk.study import tables
 from sigdesk.study.charts import charts
 from sigdesk.study.records import Pair
 from sigdesk.study.report import Report
-from sigdesk.ui.qa.chart import Chart
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import STRETCH, Label, Line, Notice, Part, card, clear, column, holder, row
+from sigdesk.ui.widgets.chart import Chart
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import Viewpoint
+from sigdesk.ui.widgets.labels import Label, Line, Notice
+from sigdesk.ui.widgets.layouts import STRETCH, Part, card, clear, column, holder, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.work import Tasks
 

@@ -15,10 +15,11 @@ from sigdesk.study.booklet import Trial
 from sigdesk.study.records import Answer
 from sigdesk.study.settings import StudyError
 from sigdesk.ui.actions import Action, Actions
-from sigdesk.ui.review.guard import Guard
-from sigdesk.ui.widgets.basic import STRETCH, Label, column, row
+from sigdesk.ui.guard import Guard
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, Viewpoint
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.vision.image import Image, decode_png
 

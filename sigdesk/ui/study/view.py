@@ -24,9 +24,12 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.study.create_dialog import CreateDialog
 from sigdesk.ui.study.launch import desk_window
 from sigdesk.ui.study.report_pages import DisagreementsPage, FiguresPage
-from sigdesk.ui.widgets.basic import STRETCH, Label, Part, choice, column, holder, row, set_options
-from sigdesk.ui.widgets.dialogs import choose_files, choose_folder, choose_target, confirm, sentence, tell
+from sigdesk.ui.widgets.dialogs import choose_files, choose_folder, choose_target, confirm, tell
+from sigdesk.ui.widgets.inputs import choice, set_options
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, Part, column, holder, row
 from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.words import sentence
 
 OPERATORS = ""  # stands in the list of studies for the operators' real decisions
 RATERS = 0  # the first tab

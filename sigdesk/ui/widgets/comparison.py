@@ -8,8 +8,9 @@ from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.widgets.basic import STRETCH, Line, column, row
 from sigdesk.ui.widgets.image_view import ARROWS, PAN_STEP, ImageView, Viewpoint
+from sigdesk.ui.widgets.labels import Line
+from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.words import joined, score_text
 from sigdesk.vision.image import Image
 

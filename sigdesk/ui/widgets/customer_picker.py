@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from sigdesk.desk.customers import Customer
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.basic import Part, column, search_field
 from sigdesk.ui.widgets.dialogs import Dialog
+from sigdesk.ui.widgets.inputs import search_field
+from sigdesk.ui.widgets.layouts import Part, column
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.work import Tasks
 

@@ -8,7 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.widgets.basic import STRETCH, Label, Notice, Part, button, column, field, row
+from sigdesk.ui.widgets.inputs import button, field
+from sigdesk.ui.widgets.labels import Label, Notice
+from sigdesk.ui.widgets.layouts import STRETCH, Part, column, row
+from sigdesk.ui.words import sentence
 from sigdesk.ui.work import Answer, Pending, Tasks
 
 T = TypeVar("T")
@@ -58,14 +61,6 @@ def _answer(dialog: QDialog, read: Callable[[int], T]) -> Pending[T]:
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
     dialog.show()
     return Pending(answer)
-
-
-def sentence(error: object) -> str:
-    """An error's message as a sentence. One that opens with a file's name keeps its letters."""
-    text = str(error).strip()
-    if text.split(" ")[0].isalpha():
-        text = text[0].upper() + text[1:]
-    return text if text.endswith((".", "?", "!")) else f"{text}."
 
 
 def tell(parent: QWidget | None, title: str, text: str) -> Pending[bool]:

@@ -9,11 +9,11 @@ from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
-from sigdesk.ui.widgets.basic import Line, card, column, row
-from sigdesk.ui.widgets.dialogs import sentence
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, to_qimage
+from sigdesk.ui.widgets.labels import Line
+from sigdesk.ui.widgets.layouts import card, column, row
 from sigdesk.ui.widgets.page_view import PageView
-from sigdesk.ui.words import joined
+from sigdesk.ui.words import joined, sentence
 from sigdesk.ui.work import USER_ERRORS, Tasks
 
 THUMBNAIL = QSize(56, 72)

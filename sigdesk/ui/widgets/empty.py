@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import STRETCH, Label, column, holder, row
+from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
 
 
 class Empty(QWidget):

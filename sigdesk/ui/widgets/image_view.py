@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import paint_placeholder
+from sigdesk.ui.widgets.labels import paint_placeholder
 from sigdesk.vision.image import Image
 
 MAX_ZOOM = 24.0

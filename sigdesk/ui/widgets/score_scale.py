@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import Label, row, set_tone
+from sigdesk.ui.widgets.labels import Label, set_tone
+from sigdesk.ui.widgets.layouts import row
 from sigdesk.ui.words import band_name, score_text
 from sigdesk.vision.bands import Thresholds
 

@@ -17,7 +17,7 @@ from PySide6.QtGui import QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.basic import paint_placeholder, plain_tip
+from sigdesk.ui.widgets.labels import paint_placeholder, plain_tip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

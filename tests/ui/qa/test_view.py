@@ -6,11 +6,11 @@ from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QLabel
 
 from sigdesk.reports.decisions import manifest_path
+from sigdesk.ui import guard
 from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog
 from sigdesk.ui.qa.exporting import ExportDialog
 from sigdesk.ui.qa.second_look import LookDialog
 from sigdesk.ui.qa.view import QaView
-from sigdesk.ui.review import guard
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
 from tests.desk.bank import enrol
 from tests.ui.qa.screens import decide

@@ -18,4 +18,4 @@ def sit_at(qtbot):
 
 @pytest.fixture
 def hasty(monkeypatch):
-    monkeypatch.setattr("sigdesk.ui.review.guard.LOOK_SECONDS", 0)
+    monkeypatch.setattr("sigdesk.ui.guard.LOOK_SECONDS", 0)

@@ -11,7 +11,7 @@ from sigdesk.study.exchange import export_package, import_answers
 from sigdesk.study.package import answers_path
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.storage import load_study
-from sigdesk.ui.review import guard
+from sigdesk.ui import guard
 from sigdesk.ui.study.launch import desk_window, package_window
 from sigdesk.ui.study.rating_window import RatingWindow
 from tests.study.material import small_study

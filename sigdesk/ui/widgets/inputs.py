@@ -1,0 +1,91 @@
+"""Buttons and fields, each with an accessible name."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import QDate, Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDateEdit,
+    QFormLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
+
+from sigdesk.ui import theme
+from sigdesk.ui.widgets.labels import Label
+
+
+def button(text: str, handler: Callable[[], object], tone: str = "", icon: str = "") -> QPushButton:
+    """A button with no key of its own. The tone "accent" marks the main one."""
+    made = QPushButton(text)
+    made.setAutoDefault(False)
+    made.clicked.connect(lambda: handler())
+    if tone:
+        made.setProperty("tone", tone)
+    if icon:
+        theme.set_icon(made, icon, "on_tone" if tone == "accent" else tone or "muted")
+    return made
+
+
+def field(name: str, placeholder: str = "") -> QLineEdit:
+    made = QLineEdit()
+    made.setAccessibleName(name)
+    made.setPlaceholderText(placeholder)
+    return made
+
+
+def search_field(placeholder: str) -> QLineEdit:
+    made = field(placeholder, placeholder)
+    made.addAction(theme.pixmap("search", "faint"), QLineEdit.ActionPosition.LeadingPosition)
+    return made
+
+
+def day_field(name: str, days_ago: int = 0) -> QDateEdit:
+    made = QDateEdit(QDate.currentDate().addDays(-days_ago))
+    made.setAccessibleName(name)
+    made.setDisplayFormat("yyyy-MM-dd")
+    made.setDateRange(QDate(1971, 1, 1), QDate(2999, 12, 31))
+    made.setCalendarPopup(True)
+    made.setKeyboardTracking(False)
+    return made
+
+
+def number_field(name: str, least: int, most: int, value: int, suffix: str = "") -> QSpinBox:
+    made = QSpinBox(minimum=least, maximum=most, value=value, suffix=suffix)
+    made.setAccessibleName(name)
+    made.setMinimumWidth(96)
+    return made
+
+
+def choice(name: str, options: Mapping[Any, str]) -> QComboBox:
+    """A drop-down of {value: words}; read it with `currentData()`."""
+    made = QComboBox()
+    made.setAccessibleName(name)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    set_options(made, options)
+    return made
+
+
+def set_options(box: QComboBox, options: Mapping[Any, str]) -> None:
+    box.clear()
+    for value, words in options.items():
+        box.addItem(words, value)
+
+
+def form(fields: Mapping[str, QWidget | QLayout]) -> QFormLayout:
+    """Captioned fields; each caption is also its field's accessible name."""
+    layout = QFormLayout()
+    layout.setHorizontalSpacing(14)
+    layout.setVerticalSpacing(8)
+    layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for caption, part in fields.items():
+        if isinstance(part, QWidget) and not isinstance(part, QLabel):
+            part.setAccessibleName(caption)
+        layout.addRow(Label(caption, "muted"), part)
+    return layout

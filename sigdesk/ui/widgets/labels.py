@@ -1,0 +1,106 @@
+"""Text on the screen, which is never read as markup."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
+
+from sigdesk.ui import theme
+from sigdesk.ui.widgets.layouts import Part, card, column, row
+
+
+class Label(QLabel):
+    """Never reads its text as markup. Roles: title, heading, figure, muted, caption, key, badge."""
+
+    def __init__(self, text: str = "", role: str = "", *, tone: str = "", wrap: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setWordWrap(wrap)
+        self.setProperty("role", role)
+        self.setProperty("tone", tone)
+
+    def show_text(self, text: str, tone: str = "") -> None:
+        """Sets the text and its tone, and hides the label while it is empty."""
+        self.setText(text)
+        set_tone(self, tone)
+        self.setVisible(bool(text))
+
+
+class Line(Label):
+    """One line that is cut short with an ellipsis, so that a long name never widens the window."""
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.splitlines()))
+        self.setToolTip(plain_tip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(24, self.sizeHint().width()), self.sizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), shown)
+
+
+class Notice(QFrame):
+    """A tinted strip with a sentence in it, hidden while there is nothing to say."""
+
+    def __init__(self, *extras: QWidget) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.label = Label(wrap=True)
+        self.setLayout(row(self.label, *extras, grow=self.label))
+        self.setContentsMargins(10, 6, 6, 6)
+        self.hide()
+
+    def show_text(self, text: str, tone: str = "warn") -> None:
+        self.label.show_text(text, tone)
+        set_tone(self, tone)
+        self.setVisible(bool(text))
+
+    def text(self) -> str:
+        return self.label.text()
+
+
+class Stat(QFrame):
+    """A large figure over what it counts."""
+
+    def __init__(self, caption: str) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self.figure = Label("–", "figure")
+        self.setLayout(column(self.figure, Label(caption, "caption"), spacing=0, margin=10))
+
+    def show_count(self, count: int | None, tone: str = "") -> None:
+        """The tone shows only if there is something to count."""
+        self.figure.show_text("–" if count is None else f"{count:,}", tone if count else "")
+
+
+def section(title: str, text: str, *parts: Part, grow: Part = None) -> QFrame:
+    """A card with a heading and a sentence on what it is for."""
+    heading = column(Label(title, "heading"), Label(text, "muted", wrap=True), spacing=3)
+    return card(column(heading, *parts, grow=grow, spacing=12, margin=16))
+
+
+def paint_placeholder(widget: QWidget, text: str) -> None:
+    """For a paintEvent with nothing else to paint."""
+    with QPainter(widget) as painter:
+        painter.setPen(theme.colour("muted"))
+        area = widget.rect().adjusted(16, 0, -16, 0)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows users' text as it is."""
+    return f"<p style='white-space:pre-wrap'>{escape(text)}</p>" if text else ""
+
+
+def set_tone(widget: QWidget, tone: str) -> None:
+    if widget.property("tone") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
