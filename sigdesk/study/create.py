@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from itertools import chain, cycle, islice, product
 from pathlib import Path
@@ -34,6 +34,8 @@ def create_study(
     """All of it is saved at the end, or none of it."""
     name = _free_name(desk, name)
     subsets = design(source.questions, settings)
+    if source.has_customers:
+        subsets = [[_with_customers(desk, choice) for choice in subset] for subset in subsets]
     choices = [(subset, choice) for subset, theirs in enumerate(subsets, 1) for choice in theirs]
     choices += [(PRACTICE, choice) for choice in _practice(settings)]
 
@@ -115,6 +117,16 @@ def _checked_name(name: str) -> str:
 def _refuse_known_model(study: Study, label: str) -> None:
     if any(model.name.casefold() == label.casefold() for model in study.models):
         raise StudyError(f"{study.name} has a model called {label!r} already: give this one another name")
+
+
+def _with_customers(desk: Desk, choice: Choice) -> Choice:
+    """A file's writer that is an enrolled account is that customer, so an erasure finds the pair."""
+
+    def tied(crop: Crop) -> Crop:
+        owner = None if crop.customer else desk.customers.by_account(crop.writer)
+        return replace(crop, customer=owner.id) if owner else crop
+
+    return Choice(replace(choice.question, crop=tied(choice.question.crop)), tied(choice.specimen))
 
 
 def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[Choice]) -> None:

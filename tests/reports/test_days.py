@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from sigdesk.desk.files import Source
+from sigdesk.desk.preparations import Preparation
 from sigdesk.reports import trends
 from sigdesk.reports.days import Close, close_day
 from sigdesk.reports.plots import LIGHT, to_pixels
@@ -30,6 +31,8 @@ def test_the_close_accounts_for_every_kind_of_arrival(past, desk, export):
     )
     assert json.loads(export("close", "--day", "2026-03-02", "--json")[1])["decided"] == 1
 
+    while order := desk.preparations.claim_next():
+        desk.preparations.save(order, Preparation())
     desk.erasure.erase_customer(past.customer.id)
     assert close_day(desk, date.today()) == Close(7, 0, 5, 0, 1, 1, 2)
 

@@ -30,6 +30,14 @@ def test_a_study_outlives_its_files_with_its_images_and_scores(desk, tmp_path):
         assert [is_same(trial) for trial in trials] == [pair.same for pair in study.order(rater)]
 
 
+def test_erasing_a_customer_takes_the_pairs_of_a_file_that_names_their_account(local, index):
+    customer, settings = local.customers.add("Harbour Mills", "30"), Settings(16, subsets=2, practice=0)
+    study = create_study(local, "theirs", from_file(index, has_customers=True), settings)
+    local.erasure.erase_customer(customer.id)
+    others = [pair for pair in study.pairs if "30/" not in pair.origin]
+    assert load_study(local, "theirs").pairs == others != study.pairs
+
+
 def test_the_raters_of_a_subset_get_its_pairs_in_orders_of_their_own(local, index):
     study = small_study(local, index)
     orders = [tuple(pair.number for pair in study.order(rater)) for rater in study.raters]
