@@ -33,10 +33,17 @@ def head_hash(text: str) -> str:
 
 
 def verify(arguments: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
     from sigdesk.desk.desk import Desk
 
-    with Desk(arguments.desk) as desk:
-        verdict = desk.verify(arguments.head)
+    with Desk(arguments.desk) as desk, tqdm(unit=" entries", delay=2, leave=False, disable=None) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        verdict = desk.verify(arguments.head, progress)
     if verdict.problem:
         raise SigdeskError(f"the log does NOT verify: {verdict.problem}")
     print(f"The log verifies: {verdict.head.seq:,} entries, with their records and images.")

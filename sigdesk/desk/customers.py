@@ -46,6 +46,13 @@ def folded(text: str) -> str:
     )
 
 
+def search_patterns(text: str) -> tuple[str, str | None]:
+    """For `LIKE` on a customer's `search`: the text as a name, and as an account if that is different."""
+    name = folded(text) or text
+    key = account_key(text).lower() if any(map(str.isdecimal, text)) else name
+    return contains(name), None if key == name else contains(key)
+
+
 def checked_name(name: str, whose: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME:
@@ -138,10 +145,9 @@ class Customers(Part):
         if len(found) < limit:
             words = start.split() or [""]
             every_word = " AND ".join(["search LIKE ? ESCAPE '!'"] * len(words))
-            key = account_key(text).lower() if any(map(str.isdecimal, text)) else start
             found += self._select(
                 f"WHERE ({every_word}) OR search LIKE ? ESCAPE '!' ORDER BY search LIMIT ?",
-                [*map(contains, (*words, key)), limit],
+                [*map(contains, words), search_patterns(text)[1], limit],
             )
         return list(dict.fromkeys([*exact, *found]))[:limit]
 

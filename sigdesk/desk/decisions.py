@@ -137,9 +137,10 @@ class Decisions(Part):
             tx.erase("queue", order.id)
             self.desk.preparations.remove(tx, order.id)
         else:
-            chosen = (
-                {"customer_id": draft.customer_id, "customer_source": "operator"} if draft.customer_id else {}
+            is_chosen = draft.customer_id and not (
+                draft.customer_id == order.customer_id and order.customer_source
             )
+            chosen = {"customer_id": draft.customer_id, "customer_source": "operator"} if is_chosen else {}
             self.desk.queue.enter(tx, order.id, state, band=row["band"], **chosen)
         tx.log("decision", draft.id)
         return Receipt(draft.id, state)

@@ -1,21 +1,19 @@
 """Legal holds, retention and erasure. Decisions stay, with no name, image or note, and the chain holds."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.history import SUPERSEDED
 from sigdesk.desk.part import Part
-from sigdesk.desk.redaction import blank_pages
+from sigdesk.desk.removal import Removal
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.traces import Traces
 from sigdesk.store.schema import TABLES
-from sigdesk.store.table import Kind, Table, Type, marks
+from sigdesk.store.table import Type
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import timestamp
 
-_CHUNK = 5000
 # A hold keeps whole files as they came, and so also the other orders in them.
 _HELD = """
     SELECT id FROM orders WHERE file_id IN (SELECT file_id FROM orders WHERE id IN (
@@ -100,7 +98,7 @@ class Erasure(Part):
         orders = traces.orders()
         if not set(orders).isdisjoint(self.store.column(_HELD)):
             raise DeskError("nothing was erased: one of the orders shares a file with one under a legal hold")
-        removal = _Removal(self, tx)
+        removal = Removal(self, tx)
         removal.orders(orders)
         for file_id in traces.failed_files():
             removal.file(file_id)
@@ -116,7 +114,7 @@ class Erasure(Part):
     def remove_expired(self, tx: Transaction, cutoff: str) -> None:
         """Carries out retention, once `Approvals` lets it through."""
         tx.lock("holds")
-        removal = _Removal(self, tx)
+        removal = Removal(self, tx)
         removal.orders(self._expired(cutoff))
         dismissed = "SELECT id FROM files WHERE state = 'dismissed' AND received_at < ? AND name <> ''"
         for file_id in self.store.column(dismissed, (cutoff,)):
@@ -149,56 +147,3 @@ class Erasure(Part):
             f"AND o.id NOT IN (SELECT id FROM queue) AND o.id NOT IN ({_HELD})",
             (cutoff,),
         )
-
-
-class _Removal:
-    """Takes rows out, and collects the blobs that they named."""
-
-    def __init__(self, part: Part, tx: Transaction) -> None:
-        self.desk, self.store, self.tx = part.desk, part.store, tx
-        self.blobs: set[str] = set()
-
-    def rows(self, owner: Type, ids: Sequence[str]) -> None:
-        """Every erasable row, in any table, that names one of these customers or orders."""
-        for table in TABLES.values():
-            for column in table.columns_of(owner) if table.kind is not Kind.HISTORY else ():
-                self.matching(table, column, ids)
-
-    def matching(self, table: Table, column: str, ids: Sequence[str]) -> None:
-        wanted = ", ".join(["id", *table.columns_of(Type.BLOB)])
-        for row in self.store.query(
-            f"SELECT {wanted} FROM {table.name} WHERE {column} IN ({marks(ids)})", ids
-        ):
-            self.tx.erase(table.name, row.pop("id"))
-            self.blobs.update(filter(None, row.values()))
-
-    def orders(self, order_ids: Sequence[str]) -> None:
-        file_ids: set[str] = set()
-        for ids in _chunks(order_ids):
-            file_ids.update(self.store.column(f"SELECT file_id FROM orders WHERE id IN ({marks(ids)})", ids))
-            self.rows(Type.ORDER, ids)
-            for order_id in ids:
-                self.tx.erase("queue", order_id)
-                self.tx.erase("orders", order_id)
-            self.tx.log("erasure.orders", count=len(ids))
-        for file_id in sorted(file_ids):
-            kept = {page for order in self.desk.orders.of_file(file_id) for page in order.pages}
-            self.file(file_id, blank_pages(self.desk.files.content(file_id), kept) if kept else None)
-            self.tx.log("erasure.file", file_id)
-
-    def file(self, file_id: str, remainder: bytes | None = None) -> None:
-        """Only its hash stays, so that the same file is never taken for a new order.
-
-        `remainder` stands in for a file that also holds other customers' orders.
-        """
-        self.blobs.update(
-            filter(None, self.store.column("SELECT document FROM files WHERE id = ?", (file_id,)))
-        )
-        document = remainder and self.tx.put_blob(remainder)
-        self.tx.update("files", file_id, name="", path="", reason="", password=None, document=document)
-        for other in self.store.column("SELECT id FROM files WHERE original_id = ?", (file_id,)):
-            self.file(other)
-
-
-def _chunks(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (ids[first : first + _CHUNK] for first in range(0, len(ids), _CHUNK))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sigdesk.desk.customers import account_key, folded
+from sigdesk.desk.customers import search_patterns
 from sigdesk.desk.errors import NotFound
 from sigdesk.desk.part import Part, contains
 from sigdesk.desk.reasons import Verdict
@@ -59,27 +59,23 @@ class HistoryFilter:
         parameters = [wanted[clause] for clause in clauses]
         if text := storable(self.text).strip():
             clauses.append(_MENTIONS)
-            key = account_key(text).lower() if any(map(str.isdecimal, text)) else ""
-            name = folded(text) or text
-            parameters += [contains(name), contains(key or name), text, text, text + "\U0010ffff"]
+            parameters += [*search_patterns(text), text, text, text + "\U0010ffff"]
             parameters += [text.upper(), text.upper() + "\U0010ffff", contains(text), text]
         return " AND ".join(clauses) or "1 = 1", parameters
 
 
-_CUSTOMERS = (
-    "customer_id IN (SELECT id FROM customers WHERE search LIKE ? ESCAPE '!' OR search LIKE ? ESCAPE '!')"
-)
+_CUSTOMER = "(search LIKE ? ESCAPE '!' OR search LIKE ? ESCAPE '!')"
 _ORDER = "(id = ? OR (reference >= ? AND reference < ?) OR (reference >= ? AND reference < ?))"
-_NOTE = "lower(note) LIKE lower(?) ESCAPE '!'"
+_NOTE = "note LIKE ? ESCAPE '!'"
 # One condition in two forms: for text that few decisions have, and for trying each of a few decisions.
 _MENTIONS = f"""d.id IN (
-    SELECT id FROM decisions WHERE {_CUSTOMERS}
+    SELECT id FROM decisions WHERE customer_id IN (SELECT id FROM customers WHERE {_CUSTOMER})
     UNION ALL SELECT id FROM decisions WHERE order_id IN (SELECT id FROM orders WHERE {_ORDER})
     UNION ALL SELECT id FROM notes WHERE {_NOTE} UNION ALL SELECT ?)"""
-_MENTIONS_ONE_BY_ONE = f"""({_CUSTOMERS}
+_MENTIONS_ONE_BY_ONE = f"""((SELECT 1 FROM customers WHERE id = d.customer_id AND {_CUSTOMER}) = 1
     OR (SELECT 1 FROM orders WHERE id = d.order_id AND {_ORDER}) = 1
     OR (SELECT 1 FROM notes WHERE id = d.id AND {_NOTE}) = 1 OR d.id = ?)"""
-_RECENT = 10_000
+_RECENT = 5000
 EVERYTHING = HistoryFilter()
 
 

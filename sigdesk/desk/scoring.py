@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from sigdesk.desk.part import Part
-from sigdesk.desk.reuse import copied_from
+from sigdesk.desk.reuse import start_search, unpacked
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.signature import Signature
 from sigdesk.desk.specimens import Specimen
@@ -39,6 +39,7 @@ class Scoring(Part):
         specimens = self.desk.specimens.in_use(customer_id) if customer_id else []
         version, verifier = self._version(specimens), self.desk.verifier
         cleaned, features = verifier.examine(crop)
+        copied_from = start_search(self.desk, features, customer_id, order_id, ahead)
         groups: dict[str | None, list[Specimen]] = {}
         for specimen in specimens:
             if signatory_id in (None, specimen.signatory_id):
@@ -50,7 +51,7 @@ class Scoring(Part):
         }
         best = max(results, key=lambda signatory: results[signatory].score or 0)
         result = results[best]
-        copy_of = copied_from(self.desk, features, customer_id, order_id, ahead) if customer_id else None
+        copy_of = copied_from()
         signature = Signature(
             page=page,
             turn=turn,
@@ -91,7 +92,7 @@ class Scoring(Part):
             f"SELECT image, data FROM features WHERE image IN ({marks(images)}) AND model = ?",
             [*images, verifier.features_version],
         )
-        known = {row["image"]: Features.from_bytes(row["data"]) for row in rows}
+        known = {row["image"]: unpacked(row["data"]) for row in rows}
         if missing := [image for image in dict.fromkeys(images) if image not in known]:
             described = verifier.describe_many([self.desk.image(image) for image in missing])
             known |= zip(missing, described, strict=True)

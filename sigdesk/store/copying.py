@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import TABLES
+from sigdesk.store.sqlite import Sqlite
 from sigdesk.store.store import Store
 from sigdesk.store.transaction import Transaction
 
-_CACHES = ("features",)
+_COPIED = [name for name in TABLES if name != "features"]  # which is a cache
 
 
 @contextmanager
@@ -20,8 +21,10 @@ def copying(source: Store, target: Store) -> Iterator[Transaction]:
         if transaction is None:
             raise StoreError(f"someone else has just made a desk at {target.name}")
         transaction.execute("DELETE FROM head")
-        for name, table in TABLES.items():
-            if name not in _CACHES:
-                rows = source.stream(f"SELECT {', '.join(table.columns)} FROM {name}")
+        if isinstance(source.engine, Sqlite) and isinstance(target.engine, Sqlite):
+            target.call(target.engine.copy_tables, source.engine, _COPIED)
+        else:
+            for table in map(TABLES.__getitem__, _COPIED):
+                rows = source.stream(f"SELECT {', '.join(table.columns)} FROM {table.name}")
                 target.execute_many(table.insert_sql, rows)
         yield transaction

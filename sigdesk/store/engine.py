@@ -66,10 +66,7 @@ class Engine(ABC):
         """Lets text that is not UTF-8 be read, so that an audit can say where it is."""
 
     @abstractmethod
-    def scrub(
-        self,
-        connection: Connection,
-    ) -> None:
+    def scrub(self, connection: Connection) -> None:
         """Clears deleted rows out of the database's files."""
 
 

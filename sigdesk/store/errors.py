@@ -13,3 +13,7 @@ class ConnectionLost(StoreError):
 
 class Conflict(StoreError):
     """A row with the same unique value is there already."""
+
+
+class DamagedText(StoreError):
+    """A value that should be text is not UTF-8."""

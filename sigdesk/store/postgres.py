@@ -70,7 +70,8 @@ def _need_owner(connection: Connection) -> None:
 
 @lru_cache(maxsize=512)
 def _in_psycopg_style(sql: str) -> str:
-    return sql.replace("%", "%%").replace("?", "%s")
+    # ILIKE ignores the case of ASCII letters, as SQLite's LIKE does.
+    return sql.replace("%", "%%").replace("?", "%s").replace(" LIKE ", " ILIKE ")
 
 
 class Postgres(Engine):

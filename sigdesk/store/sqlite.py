@@ -12,7 +12,7 @@ from urllib.parse import quote
 import psutil
 
 from sigdesk.store.engine import Connection, Engine, index_statements
-from sigdesk.store.errors import Conflict, StoreError
+from sigdesk.store.errors import Conflict, DamagedText, StoreError
 from sigdesk.store.schema import FORMAT, TABLES
 from sigdesk.store.table import Kind, Type
 
@@ -44,6 +44,7 @@ class Sqlite(Engine):
         self.path = path.resolve()
         self.name = str(self.path)
         self._alone = alone
+        self._uri = f"file:{quote(os.fsencode(self.path))}"  # SQLite refuses as_uri()'s form of a share
         if not alone and on_network_share(self.path):
             raise StoreError(
                 f"{self.name} is on a network share, where SQLite files get corrupted. Copy the desk to a "
@@ -57,7 +58,7 @@ class Sqlite(Engine):
 
     def connect(self) -> Connection:
         connection = sqlite3.connect(
-            f"file:{quote(os.fsencode(self.path))}?mode=rw",  # SQLite refuses as_uri()'s form of a share
+            f"{self._uri}?mode=rw",
             uri=True,
             timeout=WAIT_SECONDS,
             isolation_level=None,
@@ -71,6 +72,8 @@ class Sqlite(Engine):
         code = getattr(error, "sqlite_errorname", "")
         if code in ("SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY"):
             return Conflict(f"that is on the desk already ({error})")
+        if str(error).startswith("Could not decode"):
+            return DamagedText(f"{self.name}: some text in it is damaged: run `sigdesk audit verify`")
         causes = {
             "FULL": "the disk is full, so nothing was saved; free some space and try again",
             "IOERR": "the disk is full or failing, so nothing was saved",
@@ -120,6 +123,15 @@ class Sqlite(Engine):
         database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         database.execute(f"PRAGMA user_version = {FORMAT}")
 
+    def copy_tables(self, connection: Connection, source: "Sqlite", names: Sequence[str]) -> None:
+        """Into empty tables, which SQLite fills without building their indexes anew."""
+        connection.execute("ATTACH ? AS source", (f"{source._uri}?mode=ro",))
+        for name in names:
+            columns = list(TABLES[name].columns)
+            theirs = [row[1] for row in connection.execute(f"PRAGMA source.table_info({name})")]
+            selected = "*" if theirs == columns else ", ".join(columns)  # only "*" takes the quick way
+            connection.execute(f"INSERT INTO main.{name} SELECT {selected} FROM source.{name}")
+
     def protect(self, connection: Connection) -> None:
         for table in TABLES.values():
             fixed = table.kind is Kind.HISTORY or table.name == "log"
@@ -138,6 +150,7 @@ class Sqlite(Engine):
         connection.text_factory = lambda stored: stored.decode(errors="replace")
 
     def scrub(self, connection: Connection) -> None:
+        connection.execute("DROP TABLE IF EXISTS sqlite_stat4")  # the planner's samples hold names too
         # secure_delete zeroes what was deleted, but not the copies that moving rows between pages left.
         connection.execute("VACUUM")
         if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

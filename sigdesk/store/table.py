@@ -1,7 +1,7 @@
 """How a table is described, and how one of its rows is hashed."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import Any
 from sigdesk.store.values import sha256, storable
 
 Row = dict[str, Any]
+CHUNK = 5000
 
 
 class Kind(Enum):
@@ -80,9 +81,14 @@ class Table:
         return sha256(_encode(values).encode())
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), default=bytes.hex).encode
+_encode = json.JSONEncoder(separators=(",", ":"), default=bytes.hex, check_circular=False).encode
 
 
 def marks(values: Any) -> str:
     """One placeholder for each value: `f"id IN ({marks(ids)})"`."""
     return ", ".join("?" * len(values)) or "NULL"
+
+
+def chunks(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    """Few enough at a time for one statement."""
+    return (ids[first : first + CHUNK] for first in range(0, len(ids), CHUNK))

@@ -5,12 +5,13 @@ import secrets
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from sigdesk.store.chain import Entry
 from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import TABLES
-from sigdesk.store.table import Row, Type
+from sigdesk.store.table import CHUNK, Row, Type, marks
 from sigdesk.store.values import new_id, sha256, timestamp
 
 if TYPE_CHECKING:
@@ -77,17 +78,19 @@ class Transaction:
             )
         return digest
 
-    def drop_unused_blobs(self, hashes: Iterable[str]) -> int:
+    def drop_unused_blobs(self, hashes: Iterable[str]) -> None:
         """Removes those of the blobs that no row names, with their features."""
         unused = set(hashes)
         for table in TABLES.values():
-            for column in table.columns_of(Type.BLOB):
-                named = self._store.stream(f"SELECT {column} FROM {table.name}")
-                unused.difference_update(digest for (digest,) in named)
+            if unused and (columns := table.columns_of(Type.BLOB)):
+                # No index leads from a blob to its rows, so each table is read, but only once.
+                few = list(unused) if len(unused) <= CHUNK else []
+                where = " OR ".join(f"{name} IN ({marks(few)})" for name in columns) if few else "1 = 1"
+                sql = f"SELECT {', '.join(columns)} FROM {table.name} WHERE {where}"
+                unused.difference_update(chain.from_iterable(self._store.stream(sql, few * len(columns))))
         for digest in unused:
             self.execute("DELETE FROM features WHERE image = ?", (digest,))
             self.execute("DELETE FROM blobs WHERE hash = ?", (digest,))
-        return len(unused)
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> int:
         """Plain SQL, for working tables. Returns the number of rows changed."""

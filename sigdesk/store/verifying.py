@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from sigdesk.store.chain import FIRST_HASH, SELECT_ENTRIES, Entry, Head
+from sigdesk.store.errors import DamagedText
 from sigdesk.store.schema import TABLES
 from sigdesk.store.store import Store
-from sigdesk.store.table import Kind, Row, Table, Type, marks
+from sigdesk.store.table import Kind, Row, Table, Type, chunks, marks
 from sigdesk.store.values import sha256
 
 Progress = Callable[[int, int], None]  # done, of how many
@@ -26,8 +27,11 @@ class Verdict:
 def verify(store: Store, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:
     """With `earlier_head`, a hash noted at some time, the log must also still contain that entry."""
     with store.snapshot():
-        store.call(store.engine.read_damaged_text)
-        return _Check(store).run(earlier_head, progress)
+        try:
+            return _Check(store).run(earlier_head, progress)
+        except DamagedText:
+            store.call(store.engine.read_damaged_text)  # which is slower
+            return _Check(store).run(earlier_head, progress)
 
 
 def _lawful(table: Table, erased: bool) -> bool:
@@ -126,10 +130,8 @@ class _Check:
                         self._blame(entry, *key, f"has a stored image or file ({column}) that was {fate}")
 
     def _fetch(self, table: str, ids: list[str]) -> dict[str, Row]:
-        chunks = (ids[first : first + _BATCH] for first in range(0, len(ids), _BATCH))
-        found = (
-            self.store.query(f"SELECT * FROM {table} WHERE id IN ({marks(part)})", part) for part in chunks
-        )
+        sql = f"SELECT * FROM {table} WHERE id IN ({{}})"
+        found = (self.store.query(sql.format(marks(part)), part) for part in chunks(ids))
         return {row["id"]: row for rows in found for row in rows}
 
     def _blame(self, entry: Entry, table: str, row_id: str, what: str) -> None:
