@@ -15,7 +15,7 @@ from sigdesk.ui.widgets.layouts import STRETCH, row
 @dataclass(frozen=True)
 class Action:
     id: str
-    title: str  # already translated
+    title: str
     keys: str  # "Ctrl+O"; alternatives are parted by spaces, and "" is no key
     handler: Callable[[], object]
     icon: str = ""
@@ -50,30 +50,24 @@ class Actions(dict[str, QAction]):
             self[id].setEnabled(enabled)
 
     def button(self, id: str, tone: str = "", text: str = "") -> QPushButton:
-        """A button that does the action and is enabled with it. The tone "accent" marks the main one."""
-        button = QPushButton(text or self[id].text())
-        button.setAutoDefault(False)
-        if tone:
-            button.setProperty("tone", tone)
-        self._bind(button, id, "on_tone" if tone == "accent" else tone or "muted")
-        return button
-
-    def keyed(self, id: str, tone: str = "", text: str = "") -> QPushButton:
-        """A button that shows its key. It takes no focus, so that no other key can press it."""
-        button = self.button(id, tone, text or self[id].text().rstrip("…"))
-        button.setProperty("role", "keyed")
-        key = Label(key_text(self[id]), "key", tone="on_tone" if tone == "accent" else "")
-        key.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        key.setFixedWidth(20)
-        button.setLayout(row(STRETCH, key, margin=7))
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        return button
+        """A button that does the action and shows its key. A click leaves the focus where it is."""
+        made = QPushButton(text or self[id].text().rstrip("…"))
+        made.setProperty("tone", tone)
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._bind(made, id, tone)
+        if key := key_text(self[id]):
+            label = Label(key, "key", tone="on_tone" if tone == "accent" else "")
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            label.setFixedSize(max(made.fontMetrics().horizontalAdvance(key) + 4, 20), 17)
+            made.setLayout(row(STRETCH, label, margin=7))
+            made.setStyleSheet(f"QPushButton {{ padding-right: {label.width() + 15}px; }}")
+        return made
 
     def tool(self, id: str) -> QToolButton:
-        """The same, as a bare icon that leaves the keyboard's focus where it is."""
+        """The same, as a bare icon."""
         button = QToolButton()
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._bind(button, id, "muted")
+        self._bind(button, id, "")
         return button
 
     def _bind(self, button: QAbstractButton, id: str, tone: str) -> None:

@@ -11,10 +11,10 @@ from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.comparison import Comparison
-from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.labels import Label, Line, Notice
 from sigdesk.ui.widgets.layouts import card, column, row
@@ -50,23 +50,19 @@ class Evidence(QWidget):
         self._place = 0
         self.pane = DocumentPane(session, commands, editable=False)
         self.pane.page_shown.connect(self._mark_page)
-        self.comparison = Comparison()
+        self.comparison = Comparison(commands)
         self.scale = ScoreScale()
         self.customer, self.details = Line("", "title"), Line("", "muted")
         self.verdict, self.reason = Label("", "badge"), Line()
         self.by, self.note = Line("", "caption"), Label(wrap=True)
         self.flags = Notice()
-        commands.add(
-            [
-                Action("next-signature", tr("Next signature"), "N", self._next_signature),
-                Action("next-specimen", tr("Next specimen"), "S", self.comparison.next_specimen),
-            ]
-        )
+        commands.add([Action("next-signature", tr("Next signature"), "J N", self._next_signature)])
         self._next = commands.button("next-signature")
         verdict = row(self.verdict, self.reason, grow=self.reason)
         summary = card(column(self.scale, verdict, self.note, self.by, spacing=6, margin=10))
         summary.setHidden(blind)
-        heading = row(column(self.customer, self.details, spacing=1), self._next)
+        names = column(self.customer, self.details, spacing=1)
+        heading = row(names, self._next, grow=names)
         right = column(heading, self.comparison, grow=self.comparison)
         layout = row(column(self.pane, self.flags, summary, grow=self.pane), right, spacing=10)
         layout.setStretch(0, 4)
@@ -146,13 +142,11 @@ class Evidence(QWidget):
         self.pane.view.set_boxes(box, kept=[(other, str(place + 1)) for place, other in here.items()])
 
 
-class EvidenceDialog(Dialog):
+class EvidenceDialog(LargeDialog):
     def __init__(self, parent: QWidget, session: Session, decision: Decision) -> None:
         super().__init__(parent, tr("The decision, as it was seen"))
-        self.commands = Actions(self)
         self.evidence = Evidence(session, self.commands)
         self.evidence.show_decision(decision)
         self.set_body(self.evidence, grow=self.evidence)
         self.heading.hide()
         self.evidence.pane.setFocus()
-        self.resize(parent.window().size() * 0.94)

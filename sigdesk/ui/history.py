@@ -1,23 +1,20 @@
 """Past decisions: searched, opened as they were seen, corrected and exported."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
 from sigdesk.desk.history import Decision, HistoryFilter
-from sigdesk.desk.reasons import VERDICTS
 from sigdesk.desk.roles import Permission
 from sigdesk.language import tr
-from sigdesk.ui import theme
+from sigdesk.reports.days import day_start
 from sigdesk.ui.actions import Action
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.inputs import choice, search_field
+from sigdesk.ui.widgets.decision_table import DecisionTable
+from sigdesk.ui.widgets.inputs import band_filter, choice, decision_filter, search_field
 from sigdesk.ui.widgets.layouts import STRETCH, row
-from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import amount_text, band_name, decision_name, joined, reason_name, score_text, time_text
-from sigdesk.vision.bands import BANDS
-
-PAGE = 200
+from sigdesk.ui.widgets.table import Column
+from sigdesk.ui.words import amount_text
 
 
 class HistoryView(Screen):
@@ -33,10 +30,9 @@ class HistoryView(Screen):
         }
         self.period = choice(tr("Period"), periods)
         self.operator = choice(tr("Operator"), {None: tr("Anyone's"), session.login: tr("Mine")})
-        decisions = {one: decision_name(one) for one in VERDICTS}
-        self.decision = choice(tr("Decision"), {None: tr("Any decision")} | decisions)
-        self.band = choice(tr("Band"), {None: tr("Any band")} | {one: band_name(one) for one in BANDS})
-        self.table = Table(tr("Decisions"), self._columns())
+        self.decision, self.band = decision_filter(), band_filter()
+        amount = Column(tr("Amount"), lambda one: amount_text(one.amount, one.currency), 136, numeric=True)
+        self.table = DecisionTable(session, lambda: self.wanted, amount)
         self.table.steer_from(self.search)
         self.commands.add(
             [
@@ -52,42 +48,15 @@ class HistoryView(Screen):
         tools = [self.commands.button(id) for id in ("open", "correct", "export")]
         self.set_body(tr("History"), [*tools], row(self.search, STRETCH, *filters), self.table)
         for changed in (self.search.textChanged, *(one.currentIndexChanged for one in filters)):
-            changed.connect(lambda: self.tasks.start(self._load(), "load"))
+            changed.connect(lambda: self.table.refresh())
         self.table.chosen.connect(self._open)
-        self.search.returnPressed.connect(self.commands["open"].trigger)
         self.table.moved.connect(self._enable)
-        self.table.near_end.connect(self._more)
-
-    def _columns(self) -> list[Column]:
-        def outcome(one: Decision) -> str:
-            return (
-                tr("{} (replaced)").format(decision_name(one.decision))
-                if one.superseded
-                else decision_name(one.decision)
-            )
-
-        def outcome_tone(one: Decision) -> str:
-            return "muted" if one.superseded else theme.TONES[one.decision]
-
-        return [
-            Column(tr("When"), lambda one: time_text(one.at), 138, lambda _: "muted"),
-            Column(tr("Order"), lambda one: one.reference or one.file_name, 150),
-            Column(tr("Customer"), lambda one: one.customer_name),
-            Column(tr("Amount"), lambda one: amount_text(one.amount, one.currency), 136, numeric=True),
-            Column(tr("Score"), lambda one: score_text(one.score), 60, numeric=True),
-            Column(tr("Band"), lambda one: band_name(one.band), 96, lambda one: theme.TONES[one.band]),
-            Column(tr("Decision"), outcome, 150, outcome_tone),
-            Column(tr("Reason"), lambda one: joined(reason_name(one.reason), one.note), 0, lambda _: "muted"),
-            Column(tr("Operator"), lambda one: one.operator, 124, lambda _: "muted"),
-        ]
 
     @property
     def wanted(self) -> HistoryFilter:
         days = self.period.currentData()
         return HistoryFilter(
-            since=None
-            if days is None
-            else datetime.combine(date.today() - timedelta(days), time()).astimezone(),
+            since=None if days is None else day_start(date.today() - timedelta(days)),
             operator=self.operator.currentData(),
             band=self.band.currentData(),
             decision=self.decision.currentData(),
@@ -96,19 +65,7 @@ class HistoryView(Screen):
 
     def activate(self, subject: object = None) -> None:
         self.search.setFocus()
-        self.tasks.start(self._load(), "load")
-
-    async def _load(self, after: Decision | None = None) -> None:
-        wanted = self.wanted
-        found = await self.session.search(lambda desk: desk.history.search(wanted, PAGE, after))
-        self.table.empty = (
-            tr("No decisions yet.") if wanted == HistoryFilter() else tr("No decision matches.")
-        )
-        (self.table.add_rows if after else self.table.set_rows)(found)
-
-    def _more(self) -> None:
-        if not self.tasks.is_running("load") and len(self.table.rows) % PAGE == 0:
-            self.tasks.start(self._load(self.table.rows[-1]), "load")
+        self.table.refresh()
 
     def _enable(self, decision: Decision | None) -> None:
         self.commands.enable(decision is not None, "open")

@@ -22,8 +22,8 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import choose_folder
 from sigdesk.ui.widgets.labels import Label, Line, Notice
 from sigdesk.ui.widgets.layouts import STRETCH, card, row
-from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import sentence, time_text
+from sigdesk.ui.widgets.table import Column, Table, time_column
+from sigdesk.ui.words import joined, sentence
 from sigdesk.ui.work import USER_ERRORS, Pending
 from sigdesk.vision.image import Image
 
@@ -65,11 +65,11 @@ class InboxView(Screen):
         self.progress.hide()
         tones = {"queued": "good", "grew": "accent", "duplicate": "warn", "failed": "bad"}
         columns = [
-            Column(tr("When"), lambda arrival: time_text(arrival[0]), 138, lambda _: "muted"),
+            time_column(tr("When"), lambda arrival: arrival[0]),
             Column(tr("File"), lambda arrival: arrival[1].path.name, 320),
             Column(
                 tr("What became of it"),
-                lambda arrival: _result(arrival[1]),
+                lambda arrival: sentence(arrival[1].remark),
                 0,
                 lambda arrival: tones[arrival[1].result],
             ),
@@ -77,7 +77,7 @@ class InboxView(Screen):
         nothing = tr("Files that this window adds are listed here. Drop some on it, or watch a folder.")
         self.arrivals = Table(tr("Files added"), columns, nothing)
         columns = [
-            Column(tr("When"), lambda file: time_text(file.received_at), 138, lambda _: "muted"),
+            time_column(tr("When"), lambda file: file.received_at),
             Column(tr("File"), lambda file: file.name, 320),
             Column(tr("Why it failed"), lambda file: sentence(file.reason), 0, lambda _: "bad"),
         ]
@@ -173,8 +173,8 @@ class InboxView(Screen):
             self.problem.show_text(sentence(error), "bad")
             return
         self.problem.show_text(" ".join(map(sentence, watcher.problems)))
-        waiting = tr("; files still being written: {:,}").format(watcher.waiting) if watcher.waiting else ""
-        self.watching.setText(tr("Watching {}").format(folder) + waiting)
+        waiting = tr("new files, to be taken once they stop changing: {:,}").format(watcher.waiting)
+        self.watching.setText(joined(tr("Watching {}").format(folder), waiting if watcher.waiting else ""))
 
     def _next(self, outcomes: Iterator[Outcome]) -> Pending[Outcome | None]:
         """One file at a time, so that closing the window waits for one at most."""
@@ -230,7 +230,3 @@ class InboxView(Screen):
         await self.session.desk(lambda desk: desk.files.dismiss(file.id))
         self._load_failed()
         self.session.recount()
-
-
-def _result(outcome: Outcome) -> str:
-    return sentence(str(outcome).removeprefix(f"{outcome.path.name}: ").removeprefix("failed: "))

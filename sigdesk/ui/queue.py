@@ -15,12 +15,11 @@ from sigdesk.ui.actions import Action
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.customer_picker import CustomerFilter
-from sigdesk.ui.widgets.inputs import choice
+from sigdesk.ui.widgets.inputs import band_filter, choice
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, row
-from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import amount_text, band_name, channel_name, state_name, time_text
-from sigdesk.vision.bands import BANDS
+from sigdesk.ui.widgets.table import Column, Table, muted, time_column
+from sigdesk.ui.words import amount_text, band_name, channel_name, state_name
 
 STATES: tuple[State, ...] = ("open", "parked", "referred", "awaiting")
 PAGE = 200
@@ -34,7 +33,7 @@ class QueueView(Screen):
         self.states.setAccessibleName(tr("Which orders"))
         for state in STATES:
             self.states.addTab(state_name(state))
-        self.band = choice(tr("Band"), {None: tr("Any band")} | {one: band_name(one) for one in BANDS})
+        self.band = band_filter()
         channels = {one: channel_name(one) for one in ("colour", "grey", "fax")}
         self.channel = choice(tr("Channel"), {None: tr("Any channel")} | channels)
         self.customer = CustomerFilter(session)
@@ -48,12 +47,14 @@ class QueueView(Screen):
         ])  # fmt: skip
         self.commands.add([
             Action("state", tr("Next kind of order"), "Ctrl+Tab", self._next_state),
+            Action("band", tr("Filter by band…"), "B", self.band.showPopup),
+            Action("channel", tr("Filter by channel…"), "H", self.channel.showPopup),
             Action("customer", tr("Filter by customer…"), "C", self.customer.click),
         ])  # fmt: skip
         self.commands.hints.append((tr("Review the chosen order"), [tr("Enter")]))
         tools = [
-            self.commands.keyed("park"),
-            self.commands.keyed("resume"),
+            self.commands.button("park"),
+            self.commands.button("resume"),
             self.commands.button("review", "accent"),
         ]
         filters = row(self.states, STRETCH, self.total, self.band, self.channel, self.customer)
@@ -65,7 +66,9 @@ class QueueView(Screen):
         ):
             changed.connect(lambda: self._load(PAGE))
         self.customer.changed.connect(lambda: self._load(PAGE))
-        self.table.chosen.connect(self._review)
+        for filter in (self.band, self.channel):
+            filter.activated.connect(lambda: self.table.setFocus())
+        self.table.chosen.connect(self.commands["review"].trigger)
         self.table.moved.connect(self._enable)
         self.table.near_end.connect(lambda: self._load(len(self.table.rows) + PAGE))
         self._timer = QTimer(self, interval=REFRESH_MS)
@@ -84,11 +87,8 @@ class QueueView(Screen):
             unsigned = order.prepared and order.customer_id and not order.band
             return tr("Unsigned") if unsigned else band_name(order.band)
 
-        def muted(_: Order) -> str:
-            return "muted"
-
         return [
-            Column(tr("Due"), lambda order: time_text(order.details.due), 138, due_tone),
+            time_column(tr("Due"), lambda order: order.details.due, due_tone),
             Column(tr("Order"), lambda order: order.details.reference or order.file_name, 150),
             Column(tr("Customer"), customer, 0, lambda order: None if order.customer_id else "muted"),
             Column(
@@ -97,16 +97,11 @@ class QueueView(Screen):
                 140,
                 numeric=True,
             ),
-            Column(
-                tr("Band"),
-                band,
-                100,
-                lambda order: theme.TONES.get(order.band),
-            ),
+            Column(tr("Band"), band, 100, lambda order: theme.TONES.get(order.band)),
             Column(tr("Channel"), lambda order: channel_name(order.channel), 76, muted),
             Column(tr("Pages"), lambda order: len(order.pages), 60, muted, numeric=True),
             Column(tr("Sender"), lambda order: order.details.sender, 0, muted),
-            Column(tr("Received"), lambda order: time_text(order.received_at), 138, muted),
+            time_column(tr("Received"), lambda order: order.received_at),
             Column(tr("Held by"), lambda order: order.claimed_by, 90, muted),
         ]
 
@@ -126,9 +121,7 @@ class QueueView(Screen):
                 lambda desk: (desk.queue.list(wanted, limit), desk.queue.count(wanted))
             )
             self.total.setText(
-                tr("{:,} shown by these filters").format(total)
-                if wanted != QueueFilter(wanted.states)
-                else ""
+                tr("{:,} pass these filters").format(total) if wanted != QueueFilter(wanted.states) else ""
             )
             if orders != self.table.rows or not orders:
                 self.table.set_rows(orders, lambda order: order.id)

@@ -54,7 +54,7 @@ class ScreenEntry:
 def screens_for(roles: tuple[str, ...]) -> list[ScreenEntry]:
     deciders, checkers = ("operator", "supervisor"), ("qa", "supervisor")
     rows = [
-        ("review", tr("Review"), "signature", "review.view:ReviewView", deciders),
+        ("review", tr("Review", "the screen"), "signature", "review.view:ReviewView", deciders),
         ("queue", tr("Queue"), "list-ordered", "queue:QueueView", deciders),
         ("inbox", tr("Inbox"), "inbox", "inbox:InboxView", (*deciders, "administrator")),
         ("customers", tr("Customers"), "users", "customers.view:CustomersView", deciders),

@@ -27,7 +27,7 @@ THREADS = {"desk": 1, "models": 1, "pages": 1, "ahead": 1, "search": 1, "backgro
 class Session(QObject):
     failed = Signal(object)  # an error for the user
     recovered = Signal()  # the last error no longer holds
-    said = Signal(str)
+    said = Signal(str, str)  # words, and their tone
     connection_changed = Signal(bool)
     counts_changed = Signal()
 
@@ -86,7 +86,11 @@ class Session(QObject):
         return not set(permission.value[1]).isdisjoint(self.roles)
 
     def say(self, text: str) -> None:
-        self.said.emit(text)
+        self.said.emit(text, "")
+
+    def prompt(self, text: str) -> None:
+        """Says, so that it is noticed, why a key did not do the usual thing."""
+        self.said.emit(text, "warn")
 
     def report(self, error: Exception) -> None:
         if isinstance(error, ConnectionLost):
@@ -134,7 +138,7 @@ class Session(QObject):
         problem, before = self._preparer.check(), self._preparer_problem
         self._preparer_problem = problem
         if problem and problem != before:
-            self.say(tr("Orders are not being prepared: {}").format(problem))
+            self.prompt(tr("Orders are not being prepared: {}").format(problem))
 
     def _set_connected(self, connected: bool) -> None:
         if connected != self.connected:

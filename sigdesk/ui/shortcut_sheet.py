@@ -22,7 +22,8 @@ class ShortcutSheet(Dialog):
         for title, actions in sections:
             for place, groups in enumerate(_columns(actions)):
                 blocks = (column(*map(_line, group), spacing=5) for group in groups)
-                columns.append(column(Label("" if place else title, "heading"), *blocks, STRETCH, spacing=14))
+                heading = [Label("" if place else title, "heading")] if title else []
+                columns.append(column(*heading, *blocks, STRETCH, spacing=14))
         self.set_body(row(*columns, spacing=30))
         self.setMinimumWidth(max(self.sizeHint().width(), self.minimumWidth()))
 

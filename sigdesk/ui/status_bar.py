@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStatusBar
 from sigdesk.errors import ModelError
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.labels import Label, Line
+from sigdesk.ui.widgets.labels import Label, Line, set_tone
 from sigdesk.ui.words import joined
 from sigdesk.ui.work import Tasks
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sigdesk.vision.verifier import Verifier
 
 MESSAGE_MS = 12_000
+PROMPT_MS = 5_000
 WARM_UP_MS = 700  # after the first order, which needs no model if it is prepared
 DEVICE_MS = 15_000  # a card can fail in mid-run
 
@@ -34,8 +35,8 @@ class StatusBar(QStatusBar):
         self.addWidget(self.message, 1)
         self.addPermanentWidget(self.counts)
         self.addPermanentWidget(self.device)
-        self._fade = QTimer(self, singleShot=True, interval=MESSAGE_MS)
-        self._fade.timeout.connect(lambda: self.message.setText(""))
+        self._fade = QTimer(self, singleShot=True)
+        self._fade.timeout.connect(lambda: self._say(""))
         self._watch = QTimer(self, interval=DEVICE_MS)
         self._watch.timeout.connect(self._show_device)
         QTimer.singleShot(WARM_UP_MS, self, self._show_device)
@@ -66,9 +67,12 @@ class StatusBar(QStatusBar):
         reason = next((device.reason for device in devices.values() if device.reason), "")
         return (f"{text}: {reason}", "warn") if reason else (text, "")
 
-    def _say(self, text: str) -> None:
+    def _say(self, text: str, tone: str = "") -> None:
         self.message.setText(text)
-        self._fade.start()
+        for part in (self, self.message):
+            set_tone(part, tone)
+        if text:
+            self._fade.start(PROMPT_MS if tone else MESSAGE_MS)
 
     def _show_counts(self) -> None:
         counts = self._session.counts

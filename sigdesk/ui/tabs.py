@@ -63,7 +63,9 @@ class TabbedScreen(Screen):
             for place, title in enumerate(tabs)
         )
         self.commands.add([Action("refresh", tr("Refresh"), "F5", self.refresh, "refresh-cw")])
-        self.tabs.currentChanged.connect(lambda: self.activate())
+        self.tabs.currentChanged.connect(
+            lambda: self.refresh() if self.tabs.tabBar().hasFocus() else self.activate()
+        )
 
     @property
     def tab(self) -> Tab:
@@ -74,5 +76,4 @@ class TabbedScreen(Screen):
 
     def activate(self, subject: object = None) -> None:
         self.refresh()
-        if not self.tabs.tabBar().hasFocus():
-            self.tab.setFocus()
+        self.tab.setFocus()

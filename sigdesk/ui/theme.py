@@ -114,12 +114,12 @@ def load_font() -> QFont:
     return font
 
 
-def set_icon(button: QAbstractButton, name: str, tone: str = "muted") -> None:
-    """Gives a button an icon from resources/icons that follows the theme."""
+def set_icon(button: QAbstractButton, name: str, tone: str = "") -> None:
+    """Gives a button of that tone an icon from resources/icons that follows the theme."""
     button.setProperty("iconName", name)
     button.setProperty("iconTone", tone)
     gap = 14 if isinstance(button, QPushButton) else 0  # Qt leaves none before the text
-    icon = QIcon(pixmap(name, tone, gap))
+    icon = QIcon(pixmap(name, "on_tone" if tone == "accent" else tone or "muted", gap))
     icon.addPixmap(pixmap(name, "accent", gap), QIcon.Mode.Normal, QIcon.State.On)
     icon.addPixmap(pixmap(name, "faint", gap), QIcon.Mode.Disabled)
     if gap:

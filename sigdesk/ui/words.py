@@ -3,10 +3,13 @@
 from datetime import datetime
 from decimal import Decimal
 
+from sigdesk.desk.history import Decision
 from sigdesk.desk.queue import QueueFilter
 from sigdesk.desk.reasons import REASON_CODES
 from sigdesk.desk.signature import EXPLANATIONS
 from sigdesk.language import tr
+
+NOTE_SHOWN = 240  # characters
 
 
 def band_name(band: str | None) -> str:
@@ -24,6 +27,14 @@ def decision_name(decision: str) -> str:
         "reject": tr("Rejected"),
         "refer": tr("Referred"),
     }[decision]
+
+
+def decided_text(decision: Decision) -> str:
+    name, reason = (
+        decision_name(decision.decision),
+        joined(reason_name(decision.reason), decision.note[:NOTE_SHOWN]),
+    )
+    return tr("{} by {}, {}: {}").format(name, decision.operator, time_text(decision.at), reason)
 
 
 def reason_name(code: str) -> str:
@@ -45,7 +56,7 @@ def channel_name(channel: str | None) -> str:
 
 def state_name(state: str) -> str:
     return {
-        "open": tr("Open"),
+        "open": tr("Open", "not yet decided"),
         "parked": tr("Parked"),
         "referred": tr("Referred"),
         "awaiting": tr("Awaiting a second person"),

@@ -15,7 +15,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 import shiboken6
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from sigdesk.errors import SigdeskError
 
@@ -50,6 +50,13 @@ class Pending(Generic[T]):
 
 class Answer(Future[T]):
     """A result that the user gives, in a dialog."""
+
+
+def painted() -> Pending[None]:
+    """Done once the window has drawn what was changed so far."""
+    done: Future[None] = Future()
+    QTimer.singleShot(0, lambda: done.cancelled() or done.set_result(None))
+    return Pending(done)
 
 
 class _Relay(QObject):

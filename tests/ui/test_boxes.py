@@ -5,10 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.scoring import Scoring
 from sigdesk.errors import ModelError
+from sigdesk.ui.actions import Actions
 from sigdesk.ui.sheets import turned, turned_box
+from sigdesk.ui.widgets.comparison import Comparison
 from sigdesk.ui.widgets.page_view import PageView
 from sigdesk.vision.box import Box
 from tests.ui.bank import ANNA, BORIS
@@ -27,7 +30,7 @@ def test_the_score_follows_a_box_that_is_moved_resized_or_drawn(at_desk):
     driver.drag(view, (x, y), (x - 20, y + 700), release=False)
     assert (review.panel.scale.score.text(), review.case.signatures) == ("", ())
     driver.press("A")
-    assert (driver.status, driver.desk.history.count()) == ("Wait for the score.", 0)
+    assert (driver.status, driver.desk.history.count()) == ("Set the box first.", 0)
     QTest.mouseRelease(view, LEFT)
     driver.settle()
     assert (view.box.width, view.box.height) == (found.width, found.height)
@@ -48,12 +51,16 @@ def test_the_keyboard_places_moves_and_resizes_a_box(at_desk):
     placed = driver.review.pane.view.box
     for key in ("Right", "Right", "Shift+Down"):
         driver.tap(key)
-    driver.until(lambda: driver.review.case.signatures)
+    driver.press("A")
+    assert (driver.status, driver.review.case.signatures) == ("Set the box first.", ())
+    assert driver.desk.orders.concerns(driver.orders["second"]) == set()
+    driver.press("Return")
     assert driver.review.case.signatures[0].box == Box(
         placed.x + 20, placed.y, placed.width, placed.height + 10
     )
-    driver.press("N")
+    driver.press("B", "N")
     assert driver.review.case.signatures[0].band in ("match", "unsure")
+    assert driver.review.panel.meaning.text().startswith("From an earlier try")
 
 
 def test_a_slow_score_for_an_earlier_customer_is_never_shown_or_saved(at_desk, monkeypatch):
@@ -112,13 +119,24 @@ def test_crops_and_specimens_share_one_scale_and_zoom(at_desk):
     assert len(pictures) == 3
 
 
+def test_specimens_of_another_resolution_are_all_resized_and_say_so(qapp):
+    comparison = Comparison(Actions(owner := QWidget()))
+    comparison.setParent(owner)
+    comparison.show_crop(np.zeros((100, 300), np.uint8), None)
+    for widths, shown, remark in (([280, 400], [280, 400], ""), ([280, 900], [300, 300], "resized")):
+        comparison.show_specimens([np.zeros((width // 3, width), np.uint8) for width in widths])
+        tiles = comparison.specimens[:2]
+        assert [round(tile.view.extent().width()) for tile in tiles] == shown
+        assert {tile.figure.text() for tile in tiles} == {remark}
+
+
 def test_an_order_can_be_referred_when_the_models_fail(at_desk, monkeypatch):
     def broken(*given, **named):
         raise ModelError("verifier.onnx has been altered")
 
     driver = at_desk("second")
     monkeypatch.setattr(Scoring, "score", broken)
-    driver.press("B")
+    driver.press("B", "Return")
     assert "altered" in driver.review.panel.meaning.text()
     driver.press("F", "Return")
     assert driver.desk.history.search()[0].score is None

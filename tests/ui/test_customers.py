@@ -66,6 +66,25 @@ def test_a_customer_is_found_and_a_specimen_revoked(at_desk):
     assert len(driver.desk.specimens.in_use(driver.screen.customer.id)) == 5
 
 
+def test_a_customer_enrolled_from_an_order_becomes_its_payer(at_desk, tmp_path):
+    driver = at_desk("unlisted")
+    driver.press("E")
+    driver.type("New Ltd")
+    driver.press("Tab")
+    driver.type("0042")
+    driver.drop(*specimen_files(tmp_path, BORIS))
+    driver.press("Return")
+    assert driver.desk.orders.get(driver.orders["unlisted"]).customer_name == "New Ltd"
+    assert driver.review.case.signatures[0].score is not None
+    driver.press("Ctrl+4")
+    driver.type("0042")
+    driver.settle()
+    driver.press("Ctrl+U")
+    driver.type("0043")
+    driver.press("Return")
+    assert driver.screen.accounts.text() == "0042  ·  0043"
+
+
 def test_a_list_is_imported_after_a_dry_run(drive, desk, tmp_path):
     (specimen,) = specimen_files(tmp_path, BORIS)
     (tmp_path / "list.csv").write_text(
@@ -79,7 +98,5 @@ def test_a_list_is_imported_after_a_dry_run(drive, desk, tmp_path):
         ("Good Ltd", "added"),
     ]
     assert desk.customers.count() == 0
-    driver.dialog.confirm_button.click()
-    driver.settle()
-    driver.press("Esc")
+    driver.press("Return", "Return")
     assert [one.account for one in driver.screen.search.table.rows] == ["00123"]

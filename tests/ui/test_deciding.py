@@ -36,8 +36,10 @@ def test_a_mismatch_is_never_accepted_with_one_key(at_desk):
     driver = at_desk("stranger")
     driver.press("A")
     assert "mismatch" in driver.dialog.warning.text()
-    driver.press("Esc")
-    assert (decided(driver), in_hand(driver)) == ([], "stranger")
+    driver.press("Esc", "A")
+    driver.dialog.cancel_button.setFocus()
+    driver.press("Return")
+    assert (decided(driver), in_hand(driver), driver.dialog) == ([], "stranger", None)
 
 
 def test_a_bounced_or_repeating_key_decides_only_the_order_that_was_seen(at_desk, monkeypatch):
@@ -98,6 +100,7 @@ def test_both_joint_signatures_are_shown_before_an_accept(at_desk):
 def test_one_joint_signature_is_refused_until_the_other_is_added(at_desk):
     driver = at_desk("joint")
     driver.press("Del")
+    assert "only one signature is boxed" in driver.review.panel.meaning.text()
     driver.accept()
     assert "jointly" in driver.banner
     driver.press("Shift+J")
@@ -127,6 +130,7 @@ def test_a_reused_signature_is_flagged_and_its_other_order_shown(at_desk):
     assert "another of the customer's orders" in driver.review.panel.meaning.text()
     driver.press("O")
     assert driver.dialog.pane.sheets.document.name == "first.pdf"
+    assert all(tile.view.image is not None for tile in (driver.dialog.theirs, driver.dialog.overlay))
     driver.press("Esc", "R", "Return")
     assert driver.desk.history.search()[0].reason == "signature-copied"
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QScrollArea
 
 from sigdesk.desk.approvals import Approval
 from sigdesk.desk.desk import Desk
+from sigdesk.intake.preparing import once_prepared
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
@@ -13,9 +14,8 @@ from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.dialogs import confirm
 from sigdesk.ui.widgets.inputs import button
 from sigdesk.ui.widgets.labels import Label, section, set_tone
-from sigdesk.ui.widgets.layouts import STRETCH, clear, column, holder, row
-from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import time_text
+from sigdesk.ui.widgets.layouts import STRETCH, clear, column, evenly, holder, row
+from sigdesk.ui.widgets.table import Column, Table, time_column
 from sigdesk.vision.image import Image
 
 _TILES_A_ROW = 3
@@ -28,7 +28,7 @@ class ApprovalsTab(Tab):
         columns = [
             Column(tr("Request"), lambda one: one.summary),
             Column(tr("From"), lambda one: one.requested_by, 130),
-            Column(tr("When"), lambda one: time_text(one.requested_at), 138, lambda _: "muted"),
+            time_column(tr("When"), lambda one: one.requested_at),
         ]
         self.table = Table(tr("Requests"), columns, tr("Nothing waits for a second person."))
         self.table.moved.connect(lambda approval: self.tasks.start(self._show(approval), "show"))
@@ -44,9 +44,7 @@ class ApprovalsTab(Tab):
         text = tr("No one approves their own request. Orders that need a second person are in the queue.")
         answers = row(STRETCH, self.decline, self.approve)
         request = section(tr("The second person"), text, self.summary, scroll, answers, grow=scroll)
-        sides = row(self.table, request, spacing=10)
-        sides.setStretch(0, 1)
-        sides.setStretch(1, 1)
+        sides = evenly(self.table, request)
         self.set_body(sides, grow=sides)
         self.setFocusProxy(self.table)
 
@@ -75,7 +73,10 @@ class ApprovalsTab(Tab):
         approval = self.table.current()
         tone = "bad" if approval.kind in ("erasure", "retention") else "accent"
         if await confirm(self, tr("Approve this?"), approval.summary, tr("Approve"), tone):
-            await self.change(lambda desk: desk.approvals.approve(approval.id), tr("Approved."))
+            await self.change(
+                lambda desk: once_prepared(desk, partial(desk.approvals.approve, approval.id)),
+                tr("Approved."),
+            )
 
     async def _decline(self) -> None:
         approval = self.table.current()

@@ -1,10 +1,12 @@
 """Legal holds, retention, and the erasure of a customer."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sigdesk.desk.customers import Customer, account_key
 from sigdesk.desk.desk import Desk
 from sigdesk.errors import SigdeskError
+from sigdesk.intake.preparing import once_prepared
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
@@ -14,8 +16,8 @@ from sigdesk.ui.widgets.inputs import button
 from sigdesk.ui.widgets.labels import Label, section
 from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.widgets.progress import Progress
-from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import time_text
+from sigdesk.ui.widgets.table import Column, Table, time_column
+from sigdesk.ui.words import sentence
 
 
 class ErasureTab(Tab):
@@ -26,7 +28,7 @@ class ErasureTab(Tab):
             Column(tr("Customer"), lambda hold: hold.customer_name),
             Column(tr("Why"), lambda hold: hold.note),
             Column(tr("By"), lambda hold: hold.placed_by, 110),
-            Column(tr("Since"), lambda hold: time_text(hold.placed_at), 138, lambda _: "muted"),
+            time_column(tr("Since"), lambda hold: hold.placed_at),
         ]
         self.holds = Table(tr("Legal holds"), columns, tr("No customer is under a legal hold."))
         self.place = button(tr("&Place a hold…"), self.tasks.starter(self._place), icon="plus")
@@ -90,13 +92,16 @@ class ErasureTab(Tab):
     async def _erase(self) -> None:
         if not (customer := await self._choose_customer()):
             return
+        left = await self.session.background(lambda desk: desk.erasure.out_of_reach(customer.id))
         text = tr("This cannot be undone. To erase {}, type their account number, {}.")
-        question = text.format(customer.name, customer.account)
+        question = "\n\n".join([*map(sentence, left), text.format(customer.name, customer.account)])
         if (typed := await ask_text(self, tr("Erase the customer?"), question, tr("Erase"))) is None:
             return
         if account_key(typed) != account_key(customer.account):
             raise SigdeskError(tr("That was not their account number, so nothing was erased."))
-        await self._remove(lambda desk: desk.erasure.erase_customer(customer.id))
+        await self._remove(
+            lambda desk: once_prepared(desk, partial(desk.erasure.erase_customer, customer.id))
+        )
 
     async def _remove(self, job: Callable[[Desk], bool]) -> None:
         with self.progress.running():

@@ -8,8 +8,8 @@ from sigdesk.ui.widgets.dialogs import ask_text, choose_folder, confirm
 from sigdesk.ui.widgets.inputs import button, form
 from sigdesk.ui.widgets.labels import Label, Line, section
 from sigdesk.ui.widgets.layouts import STRETCH, row
-from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import joined, sentence, time_text
+from sigdesk.ui.widgets.table import Column, Table, time_column
+from sigdesk.ui.words import joined, sentence
 
 
 class ModelsTab(Tab):
@@ -34,7 +34,7 @@ class ModelsTab(Tab):
         )
         in_use = section(tr("In use"), text, facts, row(self.install, self.roll_back, STRETCH))
         columns = [
-            Column(tr("Installed"), lambda one: time_text(one.installed_at), 138, lambda _: "muted"),
+            time_column(tr("Installed"), lambda one: one.installed_at),
             Column(tr("Name"), lambda one: one.name),
             Column(tr("By"), lambda one: one.installed_by, 130),
             Column(tr("EER, before and after"), _errors, 170),

@@ -3,9 +3,8 @@
 from datetime import date, datetime, time
 from typing import cast
 
-from PySide6.QtCore import QDate
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QCheckBox, QDateEdit, QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from sigdesk.desk.customers import Customer
 from sigdesk.desk.desk import Desk
@@ -14,19 +13,18 @@ from sigdesk.desk.roles import Permission
 from sigdesk.desk.specimens import Checked
 from sigdesk.intake.values import parse_account, typed
 from sigdesk.language import tr
-from sigdesk.ui.actions import Actions
 from sigdesk.ui.customers.specimen_picker import SpecimenPicker
 from sigdesk.ui.files import dropped_files
+from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.dialogs import Dialog
-from sigdesk.ui.widgets.inputs import choice, field, form, set_options
+from sigdesk.ui.widgets.inputs import choice, day_field, field, form, set_options
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
 from sigdesk.ui.words import signing_rules
 from sigdesk.ui.work import Pending
 
 
-class EnrolDialog(Dialog):
+class EnrolDialog(LargeDialog):
     """Once it is confirmed, `customer` is the one enrolled."""
 
     def __init__(self, parent: QWidget, session: Session, customer: Customer | None) -> None:
@@ -34,7 +32,6 @@ class EnrolDialog(Dialog):
         super().__init__(parent, title, tr("Enrol"))
         self._session, self.customer = session, customer
         self._warned = False
-        self.commands = Actions(self)
         self.picker = SpecimenPicker(self, session, self.commands, self.tasks)
         self.picker.changed.connect(self._forget_warning)
         for place, id in enumerate(("declaration", "images")):
@@ -45,7 +42,6 @@ class EnrolDialog(Dialog):
         side.setFixedWidth(548)
         body = row(self.picker.pane, side, grow=self.picker.pane, spacing=14)
         self.set_body(body, grow=body)
-        self.resize(parent.window().size() * 0.94)
         self.setAcceptDrops(True)
         (self.signatory if customer else self.name).setFocus()
         if customer:
@@ -60,10 +56,7 @@ class EnrolDialog(Dialog):
         self.signatory.setCompleter(None)  # type: ignore[arg-type]
         self.signatory.lineEdit().setPlaceholderText(tr("The customer, if left empty"))  # type: ignore[union-attr]
         self.expires = QCheckBox(tr("They expire on"))
-        self.expiry = QDateEdit(QDate.currentDate().addYears(5))
-        self.expiry.setCalendarPopup(True)
-        self.expiry.setDisplayFormat("yyyy-MM-dd")
-        self.expiry.setAccessibleName(tr("Expiry date"))
+        self.expiry = day_field(tr("Expiry date"), 5 * 365)
         self.expiry.setEnabled(False)
         self.expires.toggled.connect(self.expiry.setEnabled)
         self.replace = QCheckBox(tr("Revoke this signatory's other specimens"))

@@ -3,22 +3,24 @@
 from itertools import islice
 from pathlib import Path
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
+from sigdesk.desk.desk import Desk
 from sigdesk.intake.enrolment import import_customers, summary
 from sigdesk.language import tr
+from sigdesk.ui.actions import Action
+from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.dialogs import Dialog
-from sigdesk.ui.widgets.inputs import button
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.progress import Progress
+from sigdesk.ui.widgets.table import Column, Table, muted
 from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS
 
-STEP = 25  # rows between two looks at whether the dialog is still open
+STEP = 25  # rows that are shown together
 
 
-class ImportDialog(Dialog):
+class ImportDialog(LargeDialog):
     def __init__(self, parent: QWidget, session: Session, path: Path) -> None:
         super().__init__(parent, tr("Import customers from {}").format(path.name), tr("Import"))
         self._session, self._path = session, path
@@ -29,7 +31,7 @@ class ImportDialog(Dialog):
             "refused": (tr("Refused"), "bad"),
         }
         columns = [
-            Column(tr("Row"), lambda report: report.row, 60, lambda _: "muted", numeric=True),
+            Column(tr("Row"), lambda report: report.row, 60, muted, numeric=True),
             Column(tr("Account"), lambda report: report.account, 150),
             Column(tr("Customer"), lambda report: report.name, 200),
             Column(
@@ -46,13 +48,12 @@ class ImportDialog(Dialog):
         self.table.moved.connect(
             lambda report: self.remark.show_text(sentence(report.note) if report and report.note else "")
         )
-        self.progress = QProgressBar()
-        self.progress.setAccessibleName(tr("Rows read"))
-        self.buttons.insertWidget(
-            0, button(tr("Check the file again"), lambda: self._start(True), icon="refresh-cw")
+        self.progress = Progress(tr("Rows read"), self.tasks)
+        self.commands.add(
+            [Action("again", tr("Check the file again"), "F5", lambda: self._start(True), "refresh-cw")]
         )
+        self.buttons.insertWidget(0, self.commands.button("again"))
         self.set_body(self.summary, self.progress, self.table, self.remark, grow=self.table)
-        self.resize(parent.window().size() * 0.85)
         self._start(dry_run=True)
 
     def submit(self) -> None:
@@ -62,31 +63,30 @@ class ImportDialog(Dialog):
         if not self.tasks.is_running("import"):
             self.tasks.start(self._import(dry_run), "import")
 
-    def _show_progress(self, done: int, total: int) -> None:
-        self.progress.setRange(0, total)
-        self.progress.setValue(done)
-
     async def _import(self, dry_run: bool) -> None:
         self.confirm_button.setEnabled(False)
         self.notice.show_text("")
         self.table.set_rows([])
+        self.table.setFocus()
         self.summary.setText(tr("Checking the list. Nothing is saved yet.") if dry_run else tr("Importing…"))
-        progress = self.tasks.from_any_thread(self._show_progress)
-        reports = await self._session.desk(
-            lambda desk: import_customers(desk, self._path, dry_run=dry_run, progress=progress)
-        )
+        add_rows = self.tasks.from_any_thread(self.table.add_rows)
+
+        def read(desk: Desk) -> None:
+            reports = import_customers(desk, self._path, dry_run=dry_run, progress=progress)
+            while rows := list(islice(reports, STEP)):
+                add_rows(rows)
+
         try:
-            while rows := await self._session.background(lambda _: list(islice(reports, STEP))):
-                self.table.add_rows(rows)
+            with self.progress.running() as progress:
+                await self._session.background(read)
         except USER_ERRORS:
             self.summary.setText(tr("Stopped after {:,} rows.").format(len(self.table.rows)))
             raise
-        self.table.set_rows(
-            sorted(self.table.rows, key=lambda report: (report.result != "refused", not report.note))
-        )
+        self.table.set_rows(sorted(self.table.rows, key=lambda one: (one.result != "refused", not one.note)))
         self.summary.setText(summary(self.table.rows, dry_run))
         self.confirm_button.setEnabled(
             dry_run and any(one.result in ("added", "updated") for one in self.table.rows)
         )
         if not dry_run:
             self.cancel_button.setText(tr("Close"))
+            self.cancel_button.setDefault(True)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sigdesk.desk.customers import Customer
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.specimens import Specimen
+from sigdesk.intake.values import parse_account, typed
 from sigdesk.language import tr
 from sigdesk.ui.actions import Action
 from sigdesk.ui.customers.enrol_dialog import EnrolDialog
@@ -37,18 +38,20 @@ class CustomersView(Screen):
             Action("revoke", tr("Revoke the specimen…"), "Del", start(self._revoke), "trash-2"),
             Action("rule", tr("Change who must sign…"), "Ctrl+J", start(self._change_rule), "users"),
             Action("rename", tr("Rename…"), "F2", start(self._rename)),
+            Action("account", tr("Add an account…"), "Ctrl+U", start(self._add_account)),
         ])  # fmt: skip
         self.name, self.accounts, self.rule = Line("", "title"), Line("", "muted"), Label("", "badge")
         self.gallery = Gallery(tr("Specimens"), "")
         button = self.commands.button
-        heading = column(row(self.name, self.rule, STRETCH), self.accounts, spacing=2)
-        actions = row(button("enrol"), button("revoke"), STRETCH, button("rule"), button("rename"))
+        names = column(row(self.name, self.rule, STRETCH), self.accounts, spacing=2)
+        heading = row(names, button("account"), button("rename"), grow=names)
+        actions = row(button("enrol"), button("revoke"), STRETCH, button("rule"))
         detail = holder(column(heading, self.gallery, actions))
         self.search.setFixedWidth(420)
         body = row(self.search, detail, spacing=16)
         self.set_body(tr("Customers"), [button("import"), button("new", "accent")], body, grow=body)
         self.search.table.moved.connect(lambda customer: self.tasks.start(self._show(customer), "show"))
-        self.search.chosen.connect(lambda: self.gallery.setFocus())
+        self.search.table.chosen.connect(lambda: self.gallery.setFocus())
         self.gallery.currentRowChanged.connect(self._enable)
 
     @property
@@ -111,7 +114,7 @@ class CustomersView(Screen):
 
     def _enable(self) -> None:
         specimen = self._chosen_specimen()
-        self.commands.enable(self.customer is not None, "enrol", "rule", "rename")
+        self.commands.enable(self.customer is not None, "enrol", "rule", "rename", "account")
         self.commands.enable(specimen is not None and specimen.state == "active", "revoke")
 
     async def _enrol(self, new: bool) -> None:
@@ -140,18 +143,23 @@ class CustomersView(Screen):
     async def _change_rule(self) -> None:
         customer = self.customer
         needed = 1 if customer.signatures_needed > 1 else 2
-        text = tr("The orders of {} will then need: {}.").format(
-            customer.name, signing_rules()[needed].lower()
-        )
+        text = tr("The orders of {} will then need: {}.").format(customer.name, signing_rules()[needed])
         if await confirm(self, tr("Change who must sign?"), text, tr("Change")):
             await self._change(lambda desk: desk.specimens.set_signatures_needed(customer.id, needed))
 
     async def _rename(self) -> None:
         customer = self.customer
-        if name := await ask_text(
-            self, tr("Rename"), tr("The new name of {}:").format(customer.name), tr("Rename")
-        ):
+        text = tr("The new name of {}:").format(customer.name)
+        if name := await ask_text(self, tr("Rename"), text, tr("Rename"), typed=customer.name):
             await self.session.desk(lambda desk: desk.customers.rename(customer.id, name))
+            self.search.refresh()
+
+    async def _add_account(self) -> None:
+        customer = self.customer
+        text = tr("A further account number or IBAN of {}:").format(customer.name)
+        if written := await ask_text(self, tr("Add an account"), text, tr("Add")):
+            account = typed("account", written, parse_account)
+            await self.session.desk(lambda desk: desk.customers.add_account(customer.id, account))
             self.search.refresh()
 
     async def _change(self, change: Callable[[Desk], bool]) -> None:

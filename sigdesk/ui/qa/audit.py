@@ -13,7 +13,7 @@ from sigdesk.ui.widgets.inputs import day_field, field, form
 from sigdesk.ui.widgets.labels import Label, Notice, Stat, section
 from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.progress import Progress
-from sigdesk.ui.words import sentence
+from sigdesk.ui.words import sentence, state_name
 
 
 class AuditTab(Tab):
@@ -40,7 +40,7 @@ class AuditTab(Tab):
         self.stats = {
             "received": Stat(tr("Received")),
             "decided": Stat(tr("Decided")),
-            "open": Stat(tr("Open")),
+            "open": Stat(state_name("open")),
             "referred": Stat(tr("Referred")),
             "duplicate": Stat(tr("Duplicate")),
             "failed": Stat(tr("Failed")),

@@ -73,7 +73,7 @@ class DecisionDialog(EvidenceDialog):
         )
         self.since = Line("", "muted")
         for place, part in enumerate(
-            (self.commands.keyed("truth"), self.commands.button("sheet"), self.since)
+            (self.commands.button("truth"), self.commands.button("sheet"), self.since)
         ):
             self.buttons.insertWidget(place, part)
         self.tasks.start(self._load())

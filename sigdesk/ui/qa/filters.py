@@ -7,17 +7,21 @@ from PySide6.QtCore import QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sigdesk.desk.history import MODEL, HistoryFilter
-from sigdesk.desk.reasons import VERDICTS
 from sigdesk.language import tr
 from sigdesk.reports.days import day_end, day_start
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.customer_picker import CustomerFilter
-from sigdesk.ui.widgets.inputs import choice, day_field, search_field, set_options
+from sigdesk.ui.widgets.inputs import (
+    band_filter,
+    choice,
+    day_field,
+    decision_filter,
+    search_field,
+    set_options,
+)
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import holder, row
-from sigdesk.ui.words import band_name, decision_name
 from sigdesk.ui.work import Tasks
-from sigdesk.vision.bands import BANDS
 
 _TYPING_PAUSE_MS = 250
 _CHOSEN_DAYS = -1
@@ -35,16 +39,13 @@ class Filters(QWidget):
         periods |= {365: tr("Last year"), 0: tr("All time"), _CHOSEN_DAYS: tr("Dates")}
         self.period = choice(tr("Period"), periods)
         self.period.setCurrentIndex(self.period.findData(30))
-        self.since, self.until = day_field(tr("First day"), 29), day_field(tr("Last day"))
+        self.since, self.until = day_field(tr("First day"), -29), day_field(tr("Last day"))
         self._days = holder(row(self.since, Label("–", "muted"), self.until, spacing=3))
         self._days.hide()
         self.operator = choice(tr("Operator"), {None: tr("Any operator")})
         self.operator.setMaximumWidth(_WIDEST_NAME)
         self.customer = CustomerFilter(session)
-        bands = {None: tr("Any band")} | {band: band_name(band) for band in BANDS}
-        self.band = choice(tr("Band"), bands)
-        verdicts = {None: tr("Any decision")} | {one: decision_name(one) for one in VERDICTS}
-        self.decision = choice(tr("Decision"), verdicts)
+        self.band, self.decision = band_filter(), decision_filter()
         self.disagrees = QCheckBox(tr("Overrides"))
         self.disagrees.setToolTip(tr("Only accepted mismatches, and matches rejected for their signature"))
         self.text = search_field(tr("Name, reference or note"))

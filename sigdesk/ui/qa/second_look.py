@@ -13,23 +13,22 @@ from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.evidence import Evidence
 from sigdesk.ui.guard import Guard
+from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.qa.decision import DecisionDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
-from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import field, number_field
 from sigdesk.ui.widgets.labels import Label, Stat, section
 from sigdesk.ui.widgets.layouts import STRETCH, row
-from sigdesk.ui.widgets.table import Column, Table
-from sigdesk.ui.words import decision_name, time_text
+from sigdesk.ui.widgets.table import Column, Table, muted, time_column
+from sigdesk.ui.words import decision_name
 
 
-class LookDialog(Dialog):
+class LookDialog(LargeDialog):
     def __init__(self, parent: QWidget, session: Session, waiting: list[str]) -> None:
         super().__init__(parent, tr("Is this the customer's signature?"))
         self._session, self._waiting, self._place = session, waiting, 0
         self.shown_at: float | None = None
-        self.commands = Actions(self)
         self.commands.add(
             [
                 Action("accept", tr("Accept"), "A", lambda: self._answer("accept")),
@@ -38,17 +37,18 @@ class LookDialog(Dialog):
             ]
         )
         self.evidence = Evidence(session, self.commands, blind=True)
-        self._guard = Guard(self.evidence.comparison.raw.view)
+        self._guard = Guard(self.evidence.comparison.raw.view, keys_from=self)
         self.evidence.comparison.viewpoint.changed.connect(self._start_clock)
-        self.counter, self.note = Label("", "muted"), field(tr("Note"), tr("Note, if you wish"))
+        self.counter, self.note = Label("", "muted"), field(tr("Note"), tr("Note (optional)"))
         self.note.setMinimumWidth(320)
-        answers = [self.commands.keyed(id, theme.TONES.get(id, "")) for id in ("accept", "reject", "skip")]
+        answers = [self.commands.button(id, theme.TONES.get(id, "")) for id in ("accept", "reject", "skip")]
         for place, part in enumerate((*answers, self.note, self.counter)):
             self.buttons.insertWidget(place, part)
         self.set_body(self.evidence, grow=self.evidence)
-        self.cancel_button.setDefault(False)
+        for made in (*answers, self.cancel_button):  # Enter ends a note, and must answer nothing
+            made.setAutoDefault(False)
+            made.setDefault(False)
         self.note.returnPressed.connect(self.evidence.pane.view.setFocus)
-        self.resize(parent.window().size() * 0.94)
         self._due = False
         self.tasks.start(self._show(), "step")
 
@@ -108,7 +108,7 @@ class SecondLookTab(Tab):
         )
         stats = row(self.waiting, self.looks, self.agreed, self.disagreed)
         tools = row(
-            self.sample_size, self.commands.keyed("draw"), STRETCH, self.commands.keyed("look", "accent")
+            self.sample_size, self.commands.button("draw"), STRETCH, self.commands.button("look", "accent")
         )
         self.set_body(section(tr("A second, blind look"), text, stats, tools), self.table, grow=self.table)
         self.setFocusProxy(self.table)
@@ -123,13 +123,13 @@ class SecondLookTab(Tab):
             )
 
         return [
-            Column(tr("Decided"), lambda pair: time_text(pair[0].at), 138, lambda _: "muted"),
+            time_column(tr("Decided"), lambda pair: pair[0].at),
             Column(tr("Customer"), lambda pair: pair[0].customer_name),
             Column(tr("Operator"), lambda pair: pair[0].operator, 140),
             verdict(tr("Decision"), 0),
             verdict(tr("Second look"), 1),
             Column(tr("By"), lambda pair: pair[1].reviewer, 140),
-            Column(tr("Note"), lambda pair: pair[1].note, tone=lambda _: "muted"),
+            Column(tr("Note"), lambda pair: pair[1].note, tone=muted),
         ]
 
     async def load(self) -> None:

@@ -38,6 +38,7 @@ class QaView(TabbedScreen):
         for tab in self.decisions, self.second_look, self.audit:
             self.commands.hints += [(action.text(), [key_text(action)]) for action in tab.commands.values()]
         self.decisions.table.steer_from(filters.text)
+        filters.text.textChanged.connect(lambda: self.decisions.table.expect_rows())
         filters.changed.connect(lambda: self.tab.refresh())
         tools = [self.commands.tool("refresh"), self.commands.button("export", "accent")]
         self.set_body(tr("QA"), [*tools], filters, self.tabs, grow=self.tabs)

@@ -35,7 +35,11 @@ def _whose_data(calibration: Calibration) -> str:
 
 
 def _percent(share: float) -> str:
-    return "<0.1%" if 0 < share < 0.001 else f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
+    """Never rounds to none or to all."""
+    edge = min(share, 1 - share)
+    if 0 < edge < 0.001:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 0 < edge < 0.1 else f"{share:.0%}"
 
 
 class BandsDialog(Dialog):

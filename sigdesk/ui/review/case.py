@@ -80,6 +80,13 @@ class Case:
     def first_page(self) -> int:
         return self.marks[0].spot.page if self.marks else self.order.pages.start
 
+    @property
+    def lacks_signatory(self) -> bool:
+        """Every box is scored, and fewer signatories have signed than the customer's rule asks for."""
+        if not (self.payer and self.marks and len(self.signatures) == len(self.marks)):
+            return False
+        return len({one.signatory_id for one in self.signatures}) < self.payer.customer.signatures_needed
+
     def unseen_page(self) -> int | None:
         """A page that has to be shown before an accept. Until the order is prepared, any may be signed."""
         pages = self.signed_pages if self.prepared else self.order.pages
@@ -105,7 +112,7 @@ class Case:
         self.signed_pages = preparation.signed_pages
         if self.sheets is not None and not self.touched:
             self.sheets.turns = dict(self.findings.turns)
-            self.marks = [Mark.of(signature) for signature in preparation.signatures]
+            self.marks = [Mark.of(one) for one in sorted(preparation.signatures, key=lambda one: one.page)]
             self.marks = self.marks or [Mark(spot) for spot in self.findings.candidates[:1]]
 
 

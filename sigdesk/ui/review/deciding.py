@@ -25,7 +25,6 @@ class Deciding(QObject):
         super().__init__(screen)
         self._screen, self._session, self._marking, self._pane = screen, session, marking, pane
         self.guard = Guard(pane.view, screen)
-        self.verbs = {"accept": tr("Accept"), "reject": tr("Reject"), "refer": tr("Refer")}
         self._seconds = 0.0
         self._since: float | None = None
 
@@ -43,21 +42,23 @@ class Deciding(QObject):
     def is_ready(self, case: Case, decision: Verdict) -> bool:
         """If not, says why, or brings up what has yet to be seen."""
         admitted = self.guard.admits()
-        if self._marking.is_busy:
-            self._session.say(tr("Wait for the score."))
+        if self._marking.is_moving:
+            self._session.prompt(tr("Set the box first."))
+        elif self._marking.is_busy:
+            self._session.prompt(tr("Wait for the score."))
         elif not admitted:
-            self._session.say(tr("That key came too quickly. Look, then press it again."))
+            self._session.prompt(tr("That key came too quickly. Look, then press it again."))
         elif decision != "accept":
             return True
         elif case.problem:
-            self._session.say(tr("An order that cannot be shown cannot be accepted."))
+            self._session.prompt(tr("An order that cannot be shown cannot be accepted."))
         elif unseen := [place for place, mark in enumerate(case.marks) if mark.signature and not mark.seen]:
             self._marking.go_to(unseen[0])
-            self._session.say(tr("Here is another signature on this order. Look, then accept again."))
+            self._session.prompt(tr("Here is another signature on this order. Look, then accept again."))
         elif (page := case.unseen_page()) is not None:
             self._pane.show_page(page)
             self.guard.restart()
-            self._session.say(tr("Page {} may be signed too. Look, then accept again.").format(page + 1))
+            self._session.prompt(tr("Page {} may be signed too. Look, then accept again.").format(page + 1))
         else:
             return True
         return False
@@ -75,7 +76,7 @@ class Deciding(QObject):
         warning = advice.objection(case) if decision == "accept" else ""
         if ask or warning:
             likely = advice.likely_reason(case, decision)
-            dialog = ReasonDialog(self._screen, decision, self.verbs[decision], likely, warning)
+            dialog = ReasonDialog(self._screen, decision, likely, warning)
             dialog.move(self._pane.mapToGlobal(QPoint(24, 40)))  # clear of the signatures
             if not await dialog.ask():
                 return None

@@ -93,7 +93,10 @@ class Flow(QObject):
         """Looks for news of the case in hand, and for the order to come after it."""
         if self.is_held or self._tasks.is_running("follow") or not self._screen.isVisible():
             return
+        if self._marking.is_busy:  # the score comes first
+            return
         if self.case is not None:
+            self._session.recount()
             self._tasks.start(self._catch_up(self.case), "follow")
             if self._session.counts.open > 1 or self.lineup.wanted != OPEN:
                 self.lineup.look_ahead()
@@ -131,18 +134,20 @@ class Flow(QObject):
         self._marking.show_case(case)
         self._timer.start(FOLLOW_MS[case is None or case.prepared])
         self.moved_on.emit()
+        if case is None:
+            self._session.recount()
 
     async def _catch_up(self, case: Case) -> None:
         try:
             news = await self._session.ahead(lambda desk: news_of(desk, case))
         except (ClaimLost, NotFound) as error:
-            self._session.say(sentence(error))
+            self._session.prompt(sentence(error))
             self.hold(self.next)
             return
         if news is None:
             return
         if news.grown:
-            self._session.say(tr("This order's file has grown, so it was opened again."))
+            self._session.prompt(tr("This order's file has grown, so it was opened again."))
             self.hold(partial(self.open, case.order.id))
             return
         case.order, case.payer, case.concerns = news.order, news.payer, news.concerns

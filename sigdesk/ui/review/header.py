@@ -21,7 +21,7 @@ class Header(QWidget):
         self.rule = Label("", "badge")
         self.details.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         top = row(self.customer, self.account, self.rule, commands.tool("customer"), STRETCH, self.amount)
-        self.setLayout(column(top, row(self.source, self.details, grow=self.source, spacing=16), spacing=1))
+        self.setLayout(column(top, row(self.source, self.details, grow=self.details, spacing=16), spacing=1))
         self.setContentsMargins(2, 0, 2, 0)
 
     def show_case(self, case: Case) -> None:
@@ -30,6 +30,7 @@ class Header(QWidget):
         set_tone(self.customer, "" if customer else "warn")
         self.account.setText(customer.account if customer else tr("Press C to choose"))
         self.rule.show_text(tr("Two must sign") if customer and customer.signatures_needed > 1 else "")
+        set_tone(self.rule, "bad" if case.lacks_signatory else "")
         self.amount.setText(amount_text(details.amount, details.currency))
         due = tr("due {}").format(time_text(details.due)) if details.due else ""
         sender = details.sender if not customer or details.sender != customer.name else ""

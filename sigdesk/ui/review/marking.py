@@ -30,10 +30,10 @@ class Marking(QObject):
         self._tasks = Tasks(self, session.report)
         self.case: Case | None = None
         self.place = 0  # of the mark in hand; just past the last while another is being added
-        self._moving = False
+        self.is_moving = False
         pane.page_shown.connect(self._page_shown)
         pane.page_turned.connect(self._page_turned)
-        pane.view.box_moving.connect(self._box_moving)
+        pane.view.box_moving.connect(lambda: self._box_set(pane.view.box, moving=True))
         pane.view.box_set.connect(self._box_set)
 
     @property
@@ -47,7 +47,7 @@ class Marking(QObject):
 
     def show_case(self, case: Case | None, placeholder: str = "") -> None:
         self._tasks.cancel("locate")
-        self.case, self.place, self._moving = case, 0, False
+        self.case, self.place, self.is_moving = case, 0, False
         if case is None or case.sheets is None:
             self._pane.set_sheets(None, placeholder=sentence(case.problem) if case else placeholder)
         else:
@@ -62,7 +62,7 @@ class Marking(QObject):
             self._refresh()
 
     def go_to(self, place: int) -> None:
-        self.place = place
+        self.place, self.is_moving = place, False
         if self.mark and self.mark.spot.page != self._pane.page:
             self._pane.show_page(self.mark.spot.page)
         else:
@@ -84,7 +84,7 @@ class Marking(QObject):
         elif self.case and len(self.case.marks) > 1:
             self.next_signature()
         else:
-            self._session.say(tr("No other signature was found. Draw a box, or press B."))
+            self._session.prompt(tr("No other signature was found. Draw a box, or press B."))
 
     def add(self) -> None:
         if self.case is not None:
@@ -93,7 +93,7 @@ class Marking(QObject):
                 self._put(spots[0])
             else:
                 self.go_to(self.place)
-                self._session.say(tr("Draw a box around the other signature, or press B."))
+                self._session.prompt(tr("Draw a box around the other signature, or press B."))
 
     def remove(self) -> None:
         if self.case and self.mark:
@@ -125,21 +125,20 @@ class Marking(QObject):
         self.case.marks[self.place : self.place + 1] = [Mark(spot)]
         self.case.touched = True
 
-    def _box_moving(self) -> None:
-        if not self._moving and self._pane.view.box:
-            self._box_set(self._pane.view.box, moving=True)
-
-    def _box_set(self, box: Box, moving: bool = False) -> None:
-        if self.case and self.case.sheets:
-            self._moving = moving
-            self._replace_mark(Candidate(self._pane.page, self.case.sheets.turn(self._pane.page), box))
+    def _box_set(self, box: Box | None, moving: bool = False) -> None:
+        """A box is scored only once it has come to rest, since the desk remembers each doubtful score."""
+        if box and self.case and self.case.sheets:
+            spot = Candidate(self._pane.page, self.case.sheets.turn(self._pane.page), box)
+            if not (self.is_moving and self.mark and self.mark.spot == spot):
+                self._replace_mark(spot)
+            self.is_moving = moving
             self._refresh()
 
     def _page_shown(self) -> None:
         case, page = self.case, self._pane.page
         if case is None or case.sheets is None:
             return
-        self._moving = False
+        self.is_moving = False
         here = [place for place, mark in enumerate(case.marks) if mark.spot.page == page]
         if here and self.mark and self.place not in here:
             self.place = here[0]
@@ -174,7 +173,7 @@ class Marking(QObject):
 
     def _refresh(self) -> None:
         self._tasks.cancel("score")
-        if self.case and self.case.sheets and not self._moving:
+        if self.case and self.case.sheets and not self.is_moving:
             self._tasks.start(self._score(self.case, self.case.sheets), "score")
         self.changed.emit()
 

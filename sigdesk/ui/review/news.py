@@ -48,5 +48,4 @@ def _check_held(order: Order, case: Case, login: str) -> None:
     if order.claimed_by not in (None, login):
         raise ClaimLost(tr("{} has taken over {}.").format(order.claimed_by, name))
     if (order.state, order.last_decision_id) != (case.order.state, case.order.last_decision_id):
-        state = state_name(order.state).lower()
-        raise ClaimLost(tr("{} was changed elsewhere: it is {} now.").format(name, state))
+        raise ClaimLost(tr("{} was changed elsewhere ({}).").format(name, state_name(order.state)))

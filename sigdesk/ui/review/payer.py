@@ -34,8 +34,11 @@ async def choose_payer(parent: QWidget, session: Session, case: Case) -> bool:
     picker.move(parent.mapToGlobal(QPoint(0, 0)))  # clear of the page, which says who pays
     if not await picker.ask() or picker.customer is None:
         return False
-    chosen = picker.customer.id
+    await set_payer(session, case, picker.customer.id)
+    return True
 
+
+async def set_payer(session: Session, case: Case, chosen: str) -> None:
     def save(desk: Desk) -> Payer | None:
         if not case.correcting:
             desk.queue.set_customer(case.order.id, chosen)
@@ -43,4 +46,3 @@ async def choose_payer(parent: QWidget, session: Session, case: Case) -> bool:
 
     case.payer = await session.desk(save)
     case.order = replace(case.order, customer_id=chosen, customer_source="operator")
-    return True

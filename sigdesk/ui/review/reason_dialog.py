@@ -20,8 +20,13 @@ ROW_HEIGHT = 27
 class ReasonDialog(Dialog):
     """A digit or the arrows choose the reason, other typing goes to the note, and Enter confirms."""
 
-    def __init__(self, parent: QWidget, decision: Verdict, verb: str, likely: str, warning: str) -> None:
-        super().__init__(parent, tr("{} this order").format(verb), verb, theme.TONES[decision])
+    def __init__(self, parent: QWidget, decision: Verdict, likely: str, warning: str) -> None:
+        title, verb = {
+            "accept": (tr("Accept this order"), tr("Accept")),
+            "reject": (tr("Reject this order"), tr("Reject")),
+            "refer": (tr("Refer this order"), tr("Refer")),
+        }[decision]
+        super().__init__(parent, title, verb, theme.TONES[decision])
         self._codes = [reason.code for reason in reasons_for(decision)]
         self.reasons = QListWidget()
         self.reasons.setAccessibleName(tr("Reason"))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.review import advice
 from sigdesk.ui.review.bands_dialog import BandsDialog, band_meaning
 from sigdesk.ui.review.case import Case, Mark, explain
 from sigdesk.ui.review.marking import Marking
@@ -17,8 +18,8 @@ from sigdesk.ui.widgets.comparison import Comparison, Tile
 from sigdesk.ui.widgets.labels import Label, set_tone
 from sigdesk.ui.widgets.layouts import card, clear, column, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
-from sigdesk.ui.words import band_name, flag_sentence
-from sigdesk.ui.work import Tasks
+from sigdesk.ui.words import band_name
+from sigdesk.ui.work import Tasks, painted
 from sigdesk.vision.bands import Calibration
 from sigdesk.vision.image import Image
 
@@ -30,7 +31,7 @@ class SignaturePanel(QWidget):
         self._tasks = Tasks(self, lambda error: None)  # scoring reports what is wrong with the models
         self._calibration: Calibration | None = None
         self._shown: tuple[object, ...] = ()
-        self.comparison = Comparison()
+        self.comparison = Comparison(commands)
         self.why = Tile("", self.comparison.viewpoint)
         self.why.view.setAccessibleName(tr("Why it scored so"))
         self.comparison.left.addWidget(self.why)
@@ -52,12 +53,9 @@ class SignaturePanel(QWidget):
         self.comparison.raw.header.insertLayout(2, self._marks)
         commands.add([
             Action("view", tr("Overlay, heat map or removed"), "V", self._next_view),
-            Action("specimen", tr("Next specimen"), "S", self.comparison.next_specimen),
-            Action("magnify", tr("Magnify the signatures"), "Z", self.comparison.magnify),
             Action("bands", tr("What the bands mean"), "I", self._show_bands, "info"),
         ])  # fmt: skip
-        commands.hints.append((tr("Pan the signatures"), [tr("Alt+Arrows")]))
-        self.other_order = commands.keyed("other-order")
+        self.other_order = commands.button("other-order")
         meaning = row(self.meaning, self.other_order, commands.tool("bands"), grow=self.meaning)
         summary = column(self.scale, meaning, spacing=0)
         summary.setContentsMargins(12, 6, 8, 6)
@@ -96,7 +94,8 @@ class SignaturePanel(QWidget):
             *((scored.score, scored.band, scored.thresholds) if scored else (None, None, None))
         )
         self._show_why()
-        self._tasks.start(self._load_calibration(), "calibration")
+        if signature or self._calibration is None:
+            self._tasks.start(self._load_calibration(), "calibration")
         return True
 
     def _crop(self, case: Case, mark: Mark | None) -> Image | None:
@@ -122,8 +121,8 @@ class SignaturePanel(QWidget):
         text, tone = "", ""
         if mark and mark.problem:
             text, tone = mark.problem, "bad"
-        elif signature and signature.reasons:
-            text, tone = " ".join(map(flag_sentence, signature.reasons)), "warn"
+        elif caution := advice.caution(case, mark):
+            text, tone = caution, "warn"
         elif signature and self._calibration:
             text = band_meaning(self._calibration, signature.band, len(signature.specimen_ids))
         self.meaning.setText(text)
@@ -131,6 +130,7 @@ class SignaturePanel(QWidget):
         self.other_order.setVisible(bool(signature and signature.copy_of))
 
     async def _load_calibration(self) -> None:
+        await painted()
         self._calibration = await self._session.ahead(lambda desk: desk.verifier.calibration)
         if case := self._marking.case:
             self._show_meaning(case, self._marking.mark)
@@ -159,6 +159,7 @@ class SignaturePanel(QWidget):
         if case is None or mark is None or mark.signature is None:
             return
         if place not in mark.explanations:
+            await painted()  # the score is on the screen before this takes the processor
             await self._session.ahead(lambda desk: explain(desk, case, mark, place))
         if explanation := mark.explanations[place]:
             self.why.view.set_image(getattr(explanation, self.view))

@@ -8,20 +8,23 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from sigdesk.desk.queue import OPEN
-from sigdesk.desk.reasons import Verdict
+from sigdesk.desk.reasons import VERDICTS, Verdict
+from sigdesk.desk.signature import Signature
 from sigdesk.language import tr
+from sigdesk.ui import theme
 from sigdesk.ui.actions import Action
 from sigdesk.ui.files import Arriving
 from sigdesk.ui.review import advice
-from sigdesk.ui.review.case import Case
+from sigdesk.ui.review.case import Case, load_case
 from sigdesk.ui.review.deciding import Deciding
 from sigdesk.ui.review.flow import Flow
 from sigdesk.ui.review.header import Header
 from sigdesk.ui.review.marking import Marking
-from sigdesk.ui.review.page_dialogs import SplitDialog, show_other_order
-from sigdesk.ui.review.payer import choose_payer
+from sigdesk.ui.review.other_order import OtherOrderDialog
+from sigdesk.ui.review.payer import choose_payer, set_payer
 from sigdesk.ui.review.preview import Preview
 from sigdesk.ui.review.signature_panel import SignaturePanel
+from sigdesk.ui.review.split_dialog import SplitDialog
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.document_pane import DocumentPane
@@ -86,18 +89,18 @@ class ReviewView(Screen):
         ])  # fmt: skip
 
     def _lay_out(self) -> None:
-        keyed, tool = self.commands.keyed, self.commands.tool
+        button, tool = self.commands.button, self.commands.tool
         self.header = Header(self.commands)
         self.standing, self.filter = Notice(), Notice(tool("all"))
         self.pane.tools.addWidget(tool("add"))
         self.pane.tools.addWidget(tool("split"))
-        decisions = [keyed("accept", "accent"), keyed("reject"), keyed("refer")]
-        buttons = row(*decisions, STRETCH, keyed("park"), keyed("reopen", text=tr("Reopen last")))
+        decisions = [button(verdict, theme.TONES[verdict]) for verdict in VERDICTS]
+        buttons = row(*decisions, STRETCH, button("park"), button("reopen", text=tr("Reopen last")))
         self._work = QSplitter(childrenCollapsible=False, handleWidth=10)
         self._work.addWidget(holder(column(self.filter, self.standing, self.pane, grow=self.pane, spacing=6)))
         self._work.addWidget(holder(column(self.header, self.panel, buttons, grow=self.panel)))
         self._work.setSizes([4000, 6000])
-        self.empty = Empty("signature", keyed("reopen"))
+        self.empty = Empty("signature", button("reopen"))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self._work)
@@ -162,14 +165,18 @@ class ReviewView(Screen):
             if last := await self.session.desk(lambda desk: desk.history.my_last()):
                 await self.flow.open(last)
             else:
-                self.session.say(tr("You have made no decision yet."))
+                self.session.prompt(tr("You have made no decision yet."))
 
         self.flow.hold(reopen)
 
     def _show_other_order(self) -> None:
+        async def show(signature: Signature, order_id: str) -> None:
+            other = await self.session.opening(lambda desk, renderer: load_case(desk, renderer, order_id))
+            OtherOrderDialog(self, self.session, signature, other).ask()
+
         mark = self.marking.mark
         if mark and mark.signature and mark.signature.copy_of:
-            self.tasks.start(show_other_order(self, self.session, mark.signature.copy_of), "other")
+            self.tasks.start(show(mark.signature, mark.signature.copy_of), "other")
 
     async def _park(self, case: Case) -> None:
         if self.deciding.guard.admits():
@@ -184,7 +191,10 @@ class ReviewView(Screen):
     async def _enrol(self, case: Case) -> None:
         from sigdesk.ui.customers.enrol_dialog import EnrolDialog
 
-        await EnrolDialog(self, self.session, case.payer.customer if case.payer else None).ask()
+        dialog = EnrolDialog(self, self.session, case.payer.customer if case.payer else None)
+        if await dialog.ask() and dialog.customer and not case.payer:
+            await set_payer(self.session, case, dialog.customer.id)
+            self.marking.rescore()
         QTimer.singleShot(0, self, self.flow.follow)
 
     async def _split(self, case: Case) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QShortcut
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -50,6 +51,7 @@ class RatingWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle(tr("Signature study"))
         self.resize(1280, 700)
+        self.setWindowState(Qt.WindowState.WindowMaximized)
         self._open_booklet, self._farewell = open_booklet, farewell
         self._thread = ThreadPoolExecutor(1, "sigdesk-rating")
         self._booklet: Booklet | None = None
@@ -124,7 +126,7 @@ class RatingWindow(QMainWindow):
         )
         keys = tr(
             "Press S for the same writer, and D for different writers. If you like, first press 1, 2 or 3 "
-            "to say how sure you are. The wheel, + and − zoom."
+            "to say how sure you are. The wheel, + and − zoom, and Alt with an arrow pans."
         )
         pace = tr(
             "Work alone, at your own pace. Each answer is timed, saved at once and final, and you will not "

@@ -16,7 +16,7 @@ from sigdesk.ui.widgets.chart import Chart
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import Viewpoint
 from sigdesk.ui.widgets.labels import Label, Line, Notice
-from sigdesk.ui.widgets.layouts import STRETCH, Part, card, clear, column, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, Part, card, clear, column, evenly, holder, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.work import Tasks
 
@@ -48,7 +48,7 @@ class FiguresPage(QScrollArea):
             chart.setFixedHeight(290)
             chart.set_plot(plot)
             plots.append(column(chart, Label(caption, "caption", wrap=True), STRETCH, spacing=4))
-        parts: list[Part] = [*notices, _evenly(figures), _evenly(plots)]
+        parts: list[Part] = [*notices, evenly(*figures), evenly(*plots)]
         for table in report.tables:
             view = _table(table)
             shown_rows = min(len(table.rows), _ROWS_AT_ONCE)
@@ -105,13 +105,6 @@ class DisagreementsPage(QWidget):
         self.questioned.view.set_image(questioned)
         self.origin.setText(pair.origin if pair else "")
         self._viewpoint.look()
-
-
-def _evenly(parts: Sequence[Part]) -> Part:
-    layout = row(*parts, spacing=10)
-    for place in range(len(parts)):
-        layout.setStretch(place, 1)
-    return layout
 
 
 def _table(table: tables.Table) -> Table:

@@ -12,14 +12,14 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from sigdesk.language import tr
 from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Trial
-from sigdesk.study.records import Answer
+from sigdesk.study.records import CONFIDENCES, Answer
 from sigdesk.study.settings import StudyError
 from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.guard import Guard
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, Viewpoint
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, column, row
+from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.vision.image import Image, decode_png
 
@@ -55,31 +55,30 @@ class TrialPage(QWidget):
         self.bar = QProgressBar()
         self.bar.setAccessibleName(tr("Progress"))
 
-        levels = {1: tr("Guessing"), 2: tr("Fairly sure"), 3: tr("Certain")}
         self.commands = Actions(self)
         self.commands.add(
             [
                 Action("same", tr("Same writer"), "S Left", lambda: self._answer(True)),
                 Action("different", tr("Different writers"), "D Right", lambda: self._answer(False)),
-                *(Action(str(n), words, str(n), partial(self._toggle, n)) for n, words in levels.items()),
+                *(
+                    Action(str(n), words, str(n), partial(self._toggle, n))
+                    for n, words in CONFIDENCES.items()
+                ),
                 Action("in", tr("Zoom in"), "+ =", lambda: viewpoint.zoom_by(ZOOM_STEP), "zoom-in"),
                 Action("out", tr("Zoom out"), "-", lambda: viewpoint.zoom_by(1 / ZOOM_STEP), "zoom-out"),
                 Action("pause", tr("Take a break"), "Esc", pause, "pause"),
             ]
         )
-        self._levels = {level: self.commands.keyed(str(level)) for level in levels}
+        self._levels = {level: self.commands.button(str(level)) for level in CONFIDENCES}
         for made in self._levels.values():
             made.setCheckable(True)
-        answers = [self.commands.keyed(id, "accent") for id in ("same", "different")]
+        answers = [self.commands.button(id, "accent") for id in ("same", "different")]
         for made in answers:
             made.setMinimumSize(220, 48)
 
-        images = row(self.specimen, column(self.questioned, self.cleaned), spacing=12)
-        images.setStretch(0, 1)
-        images.setStretch(1, 1)
-        pause_button = self.commands.button("pause", text=tr("Take a break (Esc)"))
-        pause_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        tools = [self.commands.tool("out"), self.commands.tool("in"), pause_button]
+        images = evenly(self.specimen, column(self.questioned, self.cleaned), spacing=12)
+        viewpoint.add_pan_keys(self)
+        tools = [self.commands.tool("out"), self.commands.tool("in"), self.commands.button("pause")]
         optional = Label(tr("If you like, first say how sure you are:"), "muted")
         self.setLayout(
             column(

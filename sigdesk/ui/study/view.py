@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -62,6 +61,7 @@ class StudyView(Screen):
         self.tabs.addTab(raters_page, tr("Raters"))
         self.tabs.addTab(self.figures, tr("Report"))
         self.tabs.addTab(self.disagreements, tr("Disagreements"))
+        self.tabs.currentChanged.connect(self._analyse_if_shown)
         tools: list[Part] = [
             self.studies,
             self.commands.tool("refresh"),
@@ -99,7 +99,7 @@ class StudyView(Screen):
                 Action("codes", tr("Save codes…"), "C", task(self._save, "codes.csv", write_raters)),
                 Action("plan", tr("Save plan…"), "L", task(self._save, "plan.csv", write_plan)),
                 Action("ratings", tr("Save ratings…"), "G", task(self._save, "ratings.csv", write_ratings)),
-                Action("report", tr("Save report…"), "Ctrl+S", task(self._save, "report.html", write_report)),
+                Action("report", tr("Save report…"), "Ctrl+S", task(self._save_report)),
             ]
         )
 
@@ -139,7 +139,7 @@ class StudyView(Screen):
         owes = bool(self.study and rater) and self._study.state(rater) in ("started", "not started")
         self.commands.enable(self.study is not None, "rate", "import", "model", "codes", "plan", "ratings")
         self.commands.enable(owes, "package", "replace")
-        self.commands.enable(self.report is not None, "report")
+        self.commands.enable(bool(self.study or self.report), "report")
 
     def _next_tab(self) -> None:
         shown = [place for place in range(self.tabs.count()) if self.tabs.isTabVisible(place)]
@@ -161,7 +161,13 @@ class StudyView(Screen):
         self.disagreements.show_report(None)
         self.tabs.setTabVisible(RATERS, name != OPERATORS)
         self._enable()
-        self.tasks.start(self._analyse(), "report")
+        self.tasks.cancel("report")
+        self._analyse_if_shown()
+
+    def _analyse_if_shown(self) -> None:
+        """The statistics take seconds to load, and the raters' tab needs none."""
+        if self.tabs.currentIndex() != RATERS and self.report is None:
+            self.tasks.start(self._analyse(), "report")
 
     async def _analyse(self) -> None:
         study = self.study
@@ -170,9 +176,7 @@ class StudyView(Screen):
             return
         self.figures.show_text(tr("Working out the report…"))
         try:
-            report = await self.session.background(
-                lambda desk: study_report(study) if study else decisions_report(desk)
-            )
+            report = await self.session.background(partial(_report, study))
         except StudyError as error:
             self.figures.show_text(sentence(error))
             return
@@ -245,10 +249,23 @@ class StudyView(Screen):
             self.session.say(tr("The model is in the report."))
             self.activate()
 
-    async def _save(self, name: str, write: Callable[[Desk, Any, Path], object]) -> None:
-        what, kinds = (
-            (self.report, f"HTML (*.html);;{_TABLES}") if write is write_report else (self.study, _TABLES)
-        )
+    async def _save(self, name: str, write: Callable[[Desk, Study, Path], object]) -> None:
+        study = self._study
+        await self._save_as(name, _TABLES, lambda desk, path: write(desk, study, path))
+
+    async def _save_report(self) -> None:
+        study, report = self.study, self.report
+
+        def write(desk: Desk, path: Path) -> None:
+            write_report(desk, report or _report(study, desk), path)
+
+        await self._save_as("report.html", f"HTML (*.html);;{_TABLES}", write)
+
+    async def _save_as(self, name: str, kinds: str, write: Callable[[Desk, Path], object]) -> None:
         if path := await choose_target(self, tr("Save"), name, kinds):
-            await self.session.background(lambda desk: write(desk, what, path))
-            self.session.say(tr("Saved {}.").format(path.name))
+            await self.session.background(lambda desk: write(desk, path))
+            self.session.say(tr("Saved {}").format(path))
+
+
+def _report(study: Study | None, desk: Desk) -> Report:
+    return study_report(study) if study else decisions_report(desk)

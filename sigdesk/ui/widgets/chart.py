@@ -3,13 +3,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from sigdesk.reports.plots import LIGHT, Plot, Theme, to_pixels
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.image_view import to_qimage
+from sigdesk.ui.widgets.labels import paint_placeholder
 from sigdesk.ui.work import Pending, Tasks
 
 _PAINTER = ThreadPoolExecutor(1, "charts")
@@ -60,13 +61,11 @@ class Chart(QFrame):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        area = self.rect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
-        with QPainter(self) as painter:
-            if self.picture is None:
-                painter.setPen(theme.colour("muted"))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self._placeholder)
-            else:
-                painter.drawImage(area, self.picture)
+        if self.picture is None:
+            paint_placeholder(self, self._placeholder)
+        else:
+            with QPainter(self) as painter:
+                painter.drawImage(self.rect().adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN), self.picture)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._pause.start()

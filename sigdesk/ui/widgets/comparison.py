@@ -1,25 +1,33 @@
 """The raw and cleaned crop beside the specimens, at one scale and with linked zoom."""
 
+import math
 from collections.abc import Sequence
-from functools import partial
 
-from PySide6.QtCore import QKeyCombination, QPointF, Qt, Signal
-from PySide6.QtGui import QShortcut
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.widgets.image_view import ARROWS, PAN_STEP, ImageView, Viewpoint
+from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.widgets.image_view import ImageView, Viewpoint
 from sigdesk.ui.widgets.labels import Line
-from sigdesk.ui.widgets.layouts import STRETCH, column, row
+from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, row
 from sigdesk.ui.words import joined, score_text
 from sigdesk.vision.image import Image
 
 SHOWN_SPECIMENS = 3
-SAME_RESOLUTION = 1.8  # widths further apart than this ratio come from scans of different resolutions
+SAME_RESOLUTION = 1.8  # sizes further apart than this ratio come from scans of different resolutions
 
 
 def likeliest(scores: Sequence[float | None]) -> int:
     return max(range(len(scores)), key=lambda place: scores[place] or 0, default=0)
+
+
+def units(crop: Image, specimens: Sequence[Image]) -> list[float]:
+    """The size of each specimen's pixels beside the crop's: all 1, or all such that the sizes agree."""
+    ratios = [math.hypot(*crop.shape[:2]) / math.hypot(*one.shape[:2]) for one in specimens]
+    return (
+        [1.0] * len(ratios) if all(1 / SAME_RESOLUTION < one < SAME_RESOLUTION for one in ratios) else ratios
+    )
 
 
 class Tile(QFrame):
@@ -41,7 +49,8 @@ class Tile(QFrame):
 class Comparison(QWidget):
     specimen_changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, commands: Actions) -> None:
+        """Adds its keys to `commands`."""
         super().__init__()
         self.viewpoint = Viewpoint(self)
         self.raw = Tile(tr("On the order"), self.viewpoint)
@@ -53,13 +62,13 @@ class Comparison(QWidget):
         self._specimens: Sequence[Image] = ()
         self._scores: Sequence[float | None] = ()
         self._no_specimens = ""
-        layout = row(self.left, column(*self.specimens, spacing=6), spacing=6)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
-        for key, (across, down) in ARROWS.items():
-            pan = partial(self.viewpoint.pan_by, QPointF(across, down) * PAN_STEP)
-            QShortcut(QKeyCombination(Qt.KeyboardModifier.AltModifier, key), self).activated.connect(pan)
+        self.setLayout(evenly(self.left, column(*self.specimens, spacing=6), spacing=6))
+        commands.add([
+            Action("specimen", tr("Next specimen"), "S", self._next_specimen),
+            Action("magnify", tr("Magnify the signatures"), "Z", self._magnify),
+        ])  # fmt: skip
+        self.viewpoint.add_pan_keys(self)
+        commands.hints.append((tr("Pan the signatures"), [tr("Alt+Arrows")]))
 
     def show_crop(self, raw: Image | None, cleaned: Image | None, placeholder: str = "") -> None:
         self.raw.view.set_image(raw, placeholder)
@@ -74,29 +83,27 @@ class Comparison(QWidget):
         self.chosen = likeliest(scores)
         self._show_specimens()
 
-    def magnify(self) -> None:
+    def _magnify(self) -> None:
         """Twice, three times, and back."""
         self.viewpoint.look(int(self.viewpoint.zoom) + 1 if self.viewpoint.zoom < 3 else 1)
 
-    def next_specimen(self) -> None:
+    def _next_specimen(self) -> None:
         if self._specimens:
             self.chosen = (self.chosen + 1) % len(self._specimens)
             self._show_specimens()
             self.specimen_changed.emit()
 
     def _show_specimens(self) -> None:
-        count = len(self._specimens)
+        count, raw = len(self._specimens), self.raw.view.image
         first = max(self.chosen - SHOWN_SPECIMENS + 1, 0)
+        sizes = units(self._specimens[0] if raw is None else raw, self._specimens) if count else []
         for place, tile in enumerate(self.specimens, first):
-            tile.figure.setText(score_text(self._scores[place]) if place < len(self._scores) else "")
             if place < count:
+                score = score_text(self._scores[place]) if place < len(self._scores) else ""
+                tile.figure.setText(joined("" if sizes[place] == 1 else tr("resized"), score))
                 tile.caption.setText(joined(tr("Specimen {} of {}").format(place + 1, count), self.signatory))
-                tile.view.set_image(self._specimens[place], unit=self._unit(self._specimens[place]))
+                tile.view.set_image(self._specimens[place], unit=sizes[place])
             else:
+                tile.figure.setText("")
                 tile.caption.setText(tr("Specimens") if place == 0 else "")
                 tile.view.set_image(None, self._no_specimens if place == 0 else "")
-
-    def _unit(self, specimen: Image) -> float:
-        raw = self.raw.view.image
-        ratio = (self._specimens[0] if raw is None else raw).shape[1] / specimen.shape[1]
-        return 1.0 if 1 / SAME_RESOLUTION < ratio < SAME_RESOLUTION else ratio

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from sigdesk.desk.customers import Customer
@@ -12,25 +11,22 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import search_field
 from sigdesk.ui.widgets.layouts import Part, column
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, Table, muted
 from sigdesk.ui.work import Tasks
 
 
 class CustomerSearch(QWidget):
     """A search field over its results. The arrow keys and Enter work without leaving the field."""
 
-    chosen = Signal(object)
-
     def __init__(self, session: Session, first: Sequence[Customer] = ()) -> None:
         """`first` are listed, in place of everyone, until something is typed."""
         super().__init__()
         self._session, self._first = session, first
         self._tasks = Tasks(self, session.report)
-        self._choose_when_found = False
         self.field = search_field(tr("Name or account number"))
         columns = [
             Column(tr("Customer"), lambda customer: customer.name),
-            Column(tr("Account"), lambda customer: customer.account, 150, lambda _: "muted"),
+            Column(tr("Account"), lambda customer: customer.account, 150, muted),
         ]
         self.table = Table(tr("Customers"), columns)
         self.table.setFocusProxy(self.field)
@@ -38,17 +34,10 @@ class CustomerSearch(QWidget):
         self.setLayout(column(self.field, self.table))
         self.table.steer_from(self.field)
         self.field.textChanged.connect(lambda: self.refresh(keep=False))
-        self.table.chosen.connect(self.chosen)
 
     def refresh(self, keep: bool = True) -> None:
-        self._choose_when_found = False
+        self.table.expect_rows()
         self._tasks.start(self._search(self.field.text().strip(), keep), "search")
-
-    def choose(self) -> None:
-        """Enter pressed faster than the search must not choose from the results for fewer letters."""
-        self._choose_when_found = self._tasks.is_running("search")
-        if not self._choose_when_found and self.table.current():
-            self.chosen.emit(self.table.current())
 
     async def _search(self, text: str, keep: bool) -> None:
         found = self._first
@@ -56,14 +45,6 @@ class CustomerSearch(QWidget):
             found = await self._session.search(lambda desk: desk.customers.search(text))
         self.table.empty = tr("No customer has that name or account.") if text else tr("No customers yet.")
         self.table.set_rows(found, (lambda customer: customer.id) if keep else None)
-        if self._choose_when_found:
-            self.choose()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.choose()
-        else:
-            super().keyPressEvent(event)
 
 
 class CustomerPicker(Dialog):
@@ -75,14 +56,14 @@ class CustomerPicker(Dialog):
         super().__init__(parent, tr("Choose the customer"), tr("Choose"))
         self.customer: Customer | None = None
         self.search = CustomerSearch(session, first)
-        self.search.chosen.connect(self._take)
+        self.search.table.chosen.connect(self._take)
         self.set_body(*above, self.search, grow=self.search)
         self.resize(580, 480)
         self.search.setFocus()
         self.search.refresh()
 
     def submit(self) -> None:
-        self.search.choose()
+        self.search.table.choose()
 
     def _take(self, customer: Customer) -> None:
         self.customer = customer

@@ -73,10 +73,14 @@ def confirm(parent: QWidget | None, title: str, text: str, verb: str, tone: str 
     return dialog.ask()
 
 
-def ask_text(parent: QWidget, title: str, text: str, verb: str, secret: bool = False) -> Pending[str | None]:
+def ask_text(
+    parent: QWidget, title: str, text: str, verb: str, secret: bool = False, typed: str = ""
+) -> Pending[str | None]:
     """A line of text, or None if the user cancels."""
     dialog = Dialog(parent, title, verb)
     line = field(title)
+    line.setText(typed)
+    line.selectAll()
     if secret:
         line.setEchoMode(QLineEdit.EchoMode.Password)
     dialog.set_body(Label(text, wrap=True), line)

@@ -1,11 +1,21 @@
 """An image with smooth zoom and pan. Views that share a Viewpoint show one scale and move together."""
 
 import math
+from functools import partial
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QKeyCombination, QObject, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QShortcut,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from sigdesk.ui import theme
@@ -61,6 +71,12 @@ class Viewpoint(QObject):
         shift = (anchor or QPointF()) * ((1 - 1 / factor) / self.scale())
         self.look(self.zoom * factor, self.pan + shift)
 
+    def add_pan_keys(self, owner: QWidget) -> None:
+        """Alt and an arrow, while `owner` is showing."""
+        for key, (across, down) in ARROWS.items():
+            pan = partial(self.pan_by, QPointF(across, down) * PAN_STEP)
+            QShortcut(QKeyCombination(Qt.KeyboardModifier.AltModifier, key), owner).activated.connect(pan)
+
     def pan_by(self, screen_pixels: QPointF) -> None:
         self.look(self.zoom, self.pan + screen_pixels / self.scale())
 
@@ -82,13 +98,16 @@ class ImageView(QWidget):
         self.placeholder = ""
         self._unit = 1.0
         self._halvings: dict[int, QImage] = {}
+        self._kept_picture = QPixmap()
+        self._kept_for: object = None
         self._grip: QPointF | None = None
 
     def set_image(self, image: Image | None, placeholder: str = "", unit: float = 1.0) -> None:
         """`unit` is the size of its pixels, for an image at another resolution than its neighbours."""
         if image is not self.image:
-            self._halvings = {}
+            self._halvings, self._kept_for = {}, None
         self.image, self.placeholder, self._unit = image, placeholder, unit
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, image is not None)
         self.viewpoint.changed.emit()
 
     def minimumSizeHint(self) -> QSize:
@@ -114,18 +133,29 @@ class ImageView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if self.image is not None or self.backdrop != "paper":
-                painter.fillRect(self.rect(), theme.colour(self.backdrop))
             if self.image is not None:
-                area = self.image_rect()
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-                painter.drawImage(area, self._halved(self.image, area.width() * self.devicePixelRatioF()))
+                painter.drawPixmap(0, 0, self._scaled(self.image))
                 self.paint_over(painter)
+            elif self.backdrop != "paper":
+                painter.fillRect(self.rect(), theme.colour(self.backdrop))
         if self.image is None:
             paint_placeholder(self, self.placeholder)
 
     def paint_over(self, painter: QPainter) -> None:
         """For subclasses that draw on top of the image."""
+
+    def _scaled(self, image: Image) -> QPixmap:
+        """The image as it lies in the widget. It is kept, since a box over it changes far more often."""
+        area, ratio = self.image_rect(), self.devicePixelRatioF()
+        if self._kept_for != (area, self.size(), ratio):
+            self._kept_for = (area, self.size(), ratio)
+            self._kept_picture = QPixmap((self.size() + QSize(1, 1)) * ratio)
+            self._kept_picture.setDevicePixelRatio(ratio)
+            self._kept_picture.fill(theme.colour(self.backdrop))
+            with QPainter(self._kept_picture) as painter:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(area, self._halved(image, area.width() * ratio))
+        return self._kept_picture
 
     def _halved(self, image: Image, shown_width: float) -> QImage:
         """Qt's smoothing drops thin strokes below half size, so it gets an image halved in advance."""
@@ -139,7 +169,7 @@ class ImageView(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange:
-            self._halvings = {}
+            self._halvings, self._kept_for = {}, None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.viewpoint.changed.emit()

@@ -16,19 +16,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from sigdesk.desk.reasons import VERDICTS
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.labels import Label
+from sigdesk.ui.words import band_name, decision_name
+from sigdesk.vision.bands import BANDS
 
 
 def button(text: str, handler: Callable[[], object], tone: str = "", icon: str = "") -> QPushButton:
     """A button with no key of its own. The tone "accent" marks the main one."""
     made = QPushButton(text)
-    made.setAutoDefault(False)
     made.clicked.connect(lambda: handler())
-    if tone:
-        made.setProperty("tone", tone)
+    made.setProperty("tone", tone)
     if icon:
-        theme.set_icon(made, icon, "on_tone" if tone == "accent" else tone or "muted")
+        theme.set_icon(made, icon, tone)
     return made
 
 
@@ -45,8 +47,8 @@ def search_field(placeholder: str) -> QLineEdit:
     return made
 
 
-def day_field(name: str, days_ago: int = 0) -> QDateEdit:
-    made = QDateEdit(QDate.currentDate().addDays(-days_ago))
+def day_field(name: str, days_ahead: int = 0) -> QDateEdit:
+    made = QDateEdit(QDate.currentDate().addDays(days_ahead))
     made.setAccessibleName(name)
     made.setDisplayFormat("yyyy-MM-dd")
     made.setDateRange(QDate(1971, 1, 1), QDate(2999, 12, 31))
@@ -69,6 +71,14 @@ def choice(name: str, options: Mapping[Any, str]) -> QComboBox:
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     set_options(made, options)
     return made
+
+
+def band_filter() -> QComboBox:
+    return choice(tr("Band"), {None: tr("Any band"), **{band: band_name(band) for band in BANDS}})
+
+
+def decision_filter() -> QComboBox:
+    return choice(tr("Decision"), {None: tr("Any decision"), **{one: decision_name(one) for one in VERDICTS}})
 
 
 def set_options(box: QComboBox, options: Mapping[Any, str]) -> None:

@@ -18,6 +18,14 @@ def column(*parts: Part, grow: Part = None, spacing: int = 8, margin: int = 0) -
     return _fill(QVBoxLayout(), parts, grow, spacing, margin)
 
 
+def evenly(*parts: Part, spacing: int = 10) -> QHBoxLayout:
+    """A row whose parts are all as wide."""
+    layout = row(*parts, spacing=spacing)
+    for place in range(len(parts)):
+        layout.setStretch(place, 1)
+    return layout
+
+
 def _fill(layout: BoxLayout, parts: tuple[Part, ...], grow: Part, spacing: int, margin: int) -> BoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)

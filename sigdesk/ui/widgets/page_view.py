@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 
+from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.image_view import ARROWS, PAN_STEP, ImageView
 from sigdesk.vision.box import Box
 
 GRIP = 7  # screen pixels around an edge that take hold of it
 SLIP = 4  # a shorter drag is a click
-KEY_STEP = 10  # page pixels
+KEY_STEPS = 165  # across a page
 HIGHLIGHT = QColor(255, 214, 0, 30)
 KEY_PAUSE_MS = 150
 # The edges that a drag moves: left, top, right, bottom.
@@ -45,12 +46,13 @@ class PageView(ImageView):
         self.editable = editable
         self.box: Box | None = None
         self.is_new_box = False  # it was drawn afresh, not made from the one before
+        self._is_placing = False
         self._candidates: Sequence[Box] = ()
         self._kept: Sequence[tuple[Box, str]] = ()
         self._drag: tuple[QPointF, QRectF, Edges] | None = None
         self._dragged = False
         self._key_pause = QTimer(self, singleShot=True, interval=KEY_PAUSE_MS)
-        self._key_pause.timeout.connect(lambda: self.box_set.emit(self.box))
+        self._key_pause.timeout.connect(self._set_box)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
@@ -58,7 +60,7 @@ class PageView(ImageView):
         self, box: Box | None, candidates: Sequence[Box] = (), kept: Sequence[tuple[Box, str]] = ()
     ) -> None:
         """The box in hand, others that a click would choose, and finished ones with their captions."""
-        self.box, self._drag, self.is_new_box = box, None, False
+        self.box, self._drag, self.is_new_box, self._is_placing = box, None, False, False
         self._key_pause.stop()
         self._candidates, self._kept = candidates, kept
         self.update()
@@ -69,20 +71,23 @@ class PageView(ImageView):
         return area.translated(self.image_rect().topLeft())
 
     def start_box(self) -> None:
-        """Puts a box in the middle of the view, for the arrow keys to place."""
+        """Puts a box in the middle of the view, for the arrow keys to place. It is set only by Enter."""
         if self.image is not None:
-            self.is_new_box = True
+            self.is_new_box = self._is_placing = True
+            self._key_pause.stop()
             area = QRectF(QPointF(), self.extent() / 4)
             area.setHeight(area.width() / 2.5)
             area.moveCenter(self._on_page(QRectF(self.rect()).center()))
             self._reshape(area, WHOLE, QPointF())
-            self.box_set.emit(self.box)
             self.setFocus()
 
     def zoom_by(self, factor: float) -> None:
         """Zooms on the box, if there is one."""
-        anchor = self.on_screen(self.box).center() - QRectF(self.rect()).center() if self.box else None
-        self.viewpoint.zoom_by(factor, anchor)
+        if self.box is None:
+            self.viewpoint.zoom_by(factor)
+        else:
+            middle = QRectF(QPointF(), self.extent()).center()
+            self.viewpoint.look(self.viewpoint.zoom * factor, _rect(self.box).center() - middle)
 
     def paint_over(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -109,6 +114,8 @@ class PageView(ImageView):
             for corner in (area.topLeft(), area.topRight(), area.bottomLeft(), area.bottomRight()):
                 if self.editable:
                     painter.drawEllipse(corner, 3, 3)
+        if self._is_placing:
+            self._paint_hint(painter)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if not self.editable or self.image is None or event.button() != Qt.MouseButton.LeftButton:
@@ -125,7 +132,7 @@ class PageView(ImageView):
             shift = self._on_page(event.position()) - start
             self._dragged |= shift.manhattanLength() * self.viewpoint.scale() >= SLIP
             if self._dragged:
-                self.is_new_box = held.isNull()
+                self.is_new_box = held.isNull() or self._is_placing
                 self._reshape(held, edges, shift)
         elif self.editable and self.image is not None:
             edges_here = self._edges_at(event.position())
@@ -141,18 +148,40 @@ class PageView(ImageView):
             if clicked is None or self._edges_at(event.position()):
                 return
             self.box = clicked
-        self.box_set.emit(self.box)
+        self._set_box()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         arrow = ARROWS.get(Qt.Key(event.key()))
-        if arrow is None or self.image is None:
+        if self._is_placing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._set_box()
+        elif arrow is None or self.image is None:
             super().keyPressEvent(event)
         elif event.modifiers() & Qt.KeyboardModifier.ControlModifier or not (self.editable and self.box):
             self.viewpoint.pan_by(QPointF(*arrow) * PAN_STEP)
         else:
             edges = CORNER if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else WHOLE
-            self._reshape(_rect(self.box), edges, QPointF(*arrow) * KEY_STEP)
-            self._key_pause.start()
+            step = round(self.extent().width() / KEY_STEPS) * (2 if event.isAutoRepeat() else 1)
+            self._reshape(_rect(self.box), edges, QPointF(*arrow) * max(step, 1))
+            if not QRectF(self.rect()).contains(self.on_screen(self.box)):
+                self.zoom_by(1)
+            if not self._is_placing:
+                self._key_pause.start()
+
+    def _set_box(self) -> None:
+        if self._is_placing:
+            self._is_placing = False
+            self.update()
+        self.box_set.emit(self.box)
+
+    def _paint_hint(self, painter: QPainter) -> None:
+        words = tr("Arrows move the box, Shift+Arrows resize it, and Enter sets it.")
+        style = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
+        area = painter.boundingRect(self.rect().adjusted(24, 24, -24, 0), style, words)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.on_paper("accent"))
+        painter.drawRoundedRect(area.adjusted(-12, -7, 12, 7), 6, 6)
+        painter.setPen(theme.on_paper("surface"))
+        painter.drawText(area, style, words)
 
     def _on_page(self, point: QPointF) -> QPointF:
         return (point - self.image_rect().topLeft()) / self.viewpoint.scale()

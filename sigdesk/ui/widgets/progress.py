@@ -13,7 +13,7 @@ from sigdesk.ui.work import Tasks
 
 
 class Progress(QProgressBar):
-    """Shows a job on another thread, and can end it at its next report."""
+    """Shows a job on another thread, and ends it at its next report once stopped or deleted."""
 
     def __init__(self, name: str, tasks: Tasks) -> None:
         super().__init__()
@@ -21,11 +21,13 @@ class Progress(QProgressBar):
         self._tasks = tasks
         self._stopped = threading.Event()
         self.hide()
+        self.destroyed.connect(self._stopped.set)
 
     @contextmanager
     def running(self) -> Iterator[Callable[[int, int], None]]:
         """Yields what the job calls with how much is done, of how much."""
-        self._stopped = stopped = threading.Event()
+        stopped = self._stopped
+        stopped.clear()
         show, message = self._tasks.from_any_thread(self._show), tr("Stopped before the end.")
 
         def report(done: int, total: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import (
     QAbstractTableModel,
     QEvent,
+    QMetaMethod,
     QModelIndex,
     QObject,
     QPersistentModelIndex,
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.labels import paint_placeholder, plain_tip
+from sigdesk.ui.words import time_text
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -28,6 +30,7 @@ DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND = (
 )
 LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
 RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.Key_PageDown: 10}
 
 
@@ -38,6 +41,16 @@ class Column:
     width: int = 0  # in pixels; 0 shares the spare room
     tone: Callable[[Any], str | None] | None = None
     numeric: bool = False
+
+
+def muted(_: object) -> str:
+    return "muted"
+
+
+def time_column(
+    title: str, moment: Callable[[Any], Any], tone: Callable[[Any], str | None] = muted
+) -> Column:
+    return Column(title, lambda row: time_text(moment(row)), 138, tone)
 
 
 class _Rows(QAbstractTableModel):
@@ -80,6 +93,7 @@ class Table(QTableView):
     def __init__(self, name: str, columns: Sequence[Column], empty: str = "") -> None:
         super().__init__()
         self.empty = empty  # shown in place of no rows
+        self._expecting = self._choose_when_set = False
         self._model = _Rows(self, columns)
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -95,10 +109,10 @@ class Table(QTableView):
         header.setSectionsClickable(False)
         for place, column in enumerate(columns):
             if column.width:
-                header.resizeSection(place, column.width)
+                header.resizeSection(place, max(column.width, header.sectionSizeHint(place)))
             else:
                 header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
-        self.doubleClicked.connect(lambda: self.chosen.emit(self.current()))
+        self.doubleClicked.connect(self.choose)
         self.selectionModel().currentRowChanged.connect(lambda: self.moved.emit(self.current()))
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
 
@@ -109,6 +123,15 @@ class Table(QTableView):
     def current(self) -> Any:
         place = self.currentIndex().row()
         return self.rows[place] if 0 <= place < len(self.rows) else None
+
+    def expect_rows(self) -> None:
+        """A search is under way: Enter must choose from its rows, not from those for fewer letters."""
+        self._expecting, self._choose_when_set = True, False
+
+    def choose(self) -> None:
+        self._choose_when_set = self._expecting
+        if not self._expecting and self.current() is not None:
+            self.chosen.emit(self.current())
 
     def set_rows(self, rows: Sequence[Any], key: Callable[[Any], object] | None = None) -> None:
         """Selects the first row or, given a `key`, the one that was selected before."""
@@ -123,6 +146,9 @@ class Table(QTableView):
                 self.verticalScrollBar().setValue(scrolled)
         else:
             self.moved.emit(None)
+        self._expecting = False
+        if self._choose_when_set:
+            self.choose()
 
     def add_rows(self, rows: Sequence[Any]) -> None:
         if rows:
@@ -141,28 +167,26 @@ class Table(QTableView):
             self._model.endRemoveRows()
 
     def steer_from(self, field: QLineEdit) -> None:
-        """Lets the arrow keys move through the rows from a search field."""
+        """Lets the arrow keys and Enter work on the rows from a search field."""
         field.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if (
-            isinstance(watched, QLineEdit)
-            and isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.KeyPress
-        ):
-            step = STEPS.get(Qt.Key(event.key()), 0)
-            if step:
-                self.selectRow(max(0, min(self.currentIndex().row() + step, len(self.rows) - 1)))
-            return bool(step)
-        return super().eventFilter(watched, event)
+        is_typed = isinstance(watched, QLineEdit) and event.type() == QEvent.Type.KeyPress
+        if not (is_typed and isinstance(event, QKeyEvent) and self.isVisible()):
+            return super().eventFilter(watched, event)
+        if step := STEPS.get(Qt.Key(event.key())):
+            self.selectRow(max(0, min(self.currentIndex().row() + step, len(self.rows) - 1)))
+        elif event.key() in ENTER:
+            self.choose()
+        return bool(step) or event.key() in ENTER
 
     def _scrolled(self, value: int) -> None:
         if value and value >= self.verticalScrollBar().maximum() - 10:
             self.near_end.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current() is not None:
-            self.chosen.emit(self.current())
+        if event.key() in ENTER and self.isSignalConnected(QMetaMethod.fromSignal(self.chosen)):
+            self.choose()
         elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
             self.selectRow(0 if event.key() == Qt.Key.Key_Home else len(self.rows) - 1)
         else:

@@ -31,6 +31,8 @@ def test_a_study_is_designed_in_the_window(evaluate, index):
     create.numbers["pairs"].setValue(24)
     driver.press("Return")
     assert (driver.screen.studies.currentText(), len(driver.screen.raters.rows)) == ("first", 18)
+    assert driver.screen.report is None
+    driver.press("T")
     assert driver.screen.report.warnings[0].startswith("Unfinished: 72 of 72")
 
 
