@@ -104,9 +104,8 @@ class CustomersView(Screen):
             "revoked": (tr("revoked"), "bad"),
             "declined": (tr("declined"), "bad"),
         }[specimen.state]
-        return Picture(
-            image, f"{signatory}\n{joined(tr('Version {}').format(specimen.version), state)}", tone
-        )
+        version = tr("Version {}").format(specimen.version)
+        return Picture(image, f"{signatory}\n{joined(version, state)}", tone)
 
     def _chosen_specimen(self) -> Specimen | None:
         place = self.gallery.currentRow()

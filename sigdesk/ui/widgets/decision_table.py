@@ -31,7 +31,8 @@ class DecisionTable(Table):
         self.near_end.connect(self._load_more)
 
     def refresh(self) -> None:
-        self.expect_rows()
+        if not self.is_expecting:
+            self.expect_rows()
         self._tasks.start(self._load(), "load")
 
     async def _load(self, after: Decision | None = None) -> None:

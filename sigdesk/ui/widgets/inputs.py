@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QDate, Qt
+from PySide6.QtCore import QDate, QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QDateEdit,
@@ -42,9 +43,19 @@ def field(name: str, placeholder: str = "") -> QLineEdit:
 
 
 def search_field(placeholder: str) -> QLineEdit:
-    made = field(placeholder, placeholder)
+    made = _SearchField(placeholderText=placeholder)
+    made.setAccessibleName(placeholder)
     made.addAction(theme.pixmap("search", "faint"), QLineEdit.ActionPosition.LeadingPosition)
     return made
+
+
+class _SearchField(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """On X11 a field would keep Ctrl+E and Ctrl+U, which are its screen's keys, for editing."""
+        is_offered = event.type() == QEvent.Type.ShortcutOverride
+        if is_offered and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_E, Qt.Key.Key_U):
+            return False
+        return super().event(event)
 
 
 def day_field(name: str, days_ahead: int = 0) -> QDateEdit:

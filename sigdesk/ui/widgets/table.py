@@ -93,7 +93,7 @@ class Table(QTableView):
     def __init__(self, name: str, columns: Sequence[Column], empty: str = "") -> None:
         super().__init__()
         self.empty = empty  # shown in place of no rows
-        self._expecting = self._choose_when_set = False
+        self.is_expecting = self._choose_when_set = False
         self._model = _Rows(self, columns)
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -126,11 +126,11 @@ class Table(QTableView):
 
     def expect_rows(self) -> None:
         """A search is under way: Enter must choose from its rows, not from those for fewer letters."""
-        self._expecting, self._choose_when_set = True, False
+        self.is_expecting, self._choose_when_set = True, False
 
     def choose(self) -> None:
-        self._choose_when_set = self._expecting
-        if not self._expecting and self.current() is not None:
+        self._choose_when_set = self.is_expecting
+        if not self.is_expecting and self.current() is not None:
             self.chosen.emit(self.current())
 
     def set_rows(self, rows: Sequence[Any], key: Callable[[Any], object] | None = None) -> None:
@@ -146,7 +146,7 @@ class Table(QTableView):
                 self.verticalScrollBar().setValue(scrolled)
         else:
             self.moved.emit(None)
-        self._expecting = False
+        self.is_expecting = False
         if self._choose_when_set:
             self.choose()
 
