@@ -14,6 +14,7 @@ from sigdesk.desk.roles import Permission
 from sigdesk.desk.signature import EXPLANATIONS, Signature
 from sigdesk.documents import open_document
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 from sigdesk.reports.page import render_page
 from sigdesk.reports.writers import replacing
 from sigdesk.store.values import sha256
@@ -27,7 +28,7 @@ _BOX_COLOUR = (47, 95, 208)
 def export_evidence(desk: Desk, decision_id: str, path: Path) -> None:
     desk.require(Permission.EXPORT)
     if path.suffix.lower() != ".pdf":
-        raise SigdeskError(f"an evidence sheet is a PDF: end the name {path.name} with .pdf")
+        raise SigdeskError(tr("an evidence sheet is a PDF: end the name {} with .pdf").format(path.name))
     with desk.store.snapshot():
         facts = _facts(desk, desk.history.get(decision_id))
     with replacing(path) as draft:

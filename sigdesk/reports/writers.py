@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 
 Row = Sequence[Any]  # cells are str, int, float, bool or None
 
@@ -22,9 +23,9 @@ _FORMULA = re.compile(r",\s*[-=+@－＝＋＠]")  # a comma, then a cell that a 
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write, in a folder of its own, that takes the place of `path` once the block succeeds."""
     if not path.parent.is_dir():
-        raise SigdeskError(f"cannot write {path}: the folder {path.parent} does not exist")
+        raise SigdeskError(tr("cannot write {}: the folder {} does not exist").format(path, path.parent))
     if path.exists() and not path.is_file():
-        raise SigdeskError(f"cannot write {path}: it is not a file")
+        raise SigdeskError(tr("cannot write {}: it is not a file").format(path))
     # Not tempfile's folder: on Windows the file would keep that folder's owner-only rights.
     folder = path.with_name(f".sigdesk-{secrets.token_hex(8)}")
     try:
@@ -32,7 +33,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield folder / path.name
         (folder / path.name).replace(path)
     except OSError as error:
-        raise SigdeskError(f"cannot write {path}: {error.strerror or error}") from error
+        raise SigdeskError(tr("cannot write {}: {}").format(path, error.strerror or error)) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -45,7 +46,9 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
 
 def table_writer(path: Path) -> Callable[[Path, Sequence[str], Iterable[Row]], int]:
     if path.suffix.lower() not in WRITERS:
-        raise SigdeskError(f"cannot tell the format of {path.name}: end its name with {', '.join(WRITERS)}")
+        raise SigdeskError(
+            tr("cannot tell the format of {}: end its name with {}").format(path.name, ", ".join(WRITERS))
+        )
     return WRITERS[path.suffix.lower()]
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sigdesk.evaluation.rates import EqualError, Roc, roc
+from sigdesk.language import tr
 from sigdesk.study import statistics
 from sigdesk.study.records import Model, Pair, Rating
 from sigdesk.study.statistics import Estimate
@@ -85,11 +86,11 @@ class People:
         for number, votes in self.votes.items():
             pair, lead = self.pairs[number], np.sign(2 * sum(votes) - len(votes))
             verdicts.append(Verdict(pair, TIE + float(lead) / 2, pair.subset))
-        return Judge(f"{self.name}, by majority", verdicts)
+        return Judge(tr("{}, by majority").format(self.name), verdicts)
 
     @cached_property
     def individuals(self) -> Judge:
-        return self.judge(f"{self.name}, individually", self.ratings)
+        return self.judge(tr("{}, individually").format(self.name), self.ratings)
 
     @cached_property
     def by_rater(self) -> dict[int, list[Rating]]:
@@ -126,7 +127,7 @@ class Machine:
     @cached_property
     def frozen(self) -> Judge:
         verdicts = [Verdict(pair, self.model.says_same(pair.number)) for pair in self.pairs]
-        return Judge(f"{self.model.name}, frozen threshold", verdicts)
+        return Judge(tr("{}, frozen threshold").format(self.model.name), verdicts)
 
     @cached_property
     def at_equal_error(self) -> Judge:
@@ -136,7 +137,7 @@ class Machine:
             for pair in self.pairs:
                 score = self.score(pair)
                 verdicts.append(Verdict(pair, score is not None and score >= self.equal_error.threshold))
-        return Judge(f"{self.model.name}, at these pairs' EER", verdicts)
+        return Judge(tr("{}, at these pairs' EER").format(self.model.name), verdicts)
 
     def score(self, pair: Pair) -> float | None:
         return self.model.scores[pair.number].value

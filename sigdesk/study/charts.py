@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sigdesk.language import tr
 from sigdesk.reports.plots import Plot, Theme
 from sigdesk.study.analysis import Judge
 from sigdesk.study.report import Report
@@ -20,8 +21,14 @@ if TYPE_CHECKING:
 def charts(report: Report) -> list[tuple[Plot, str]]:
     """With their captions."""
     return [
-        (partial(_accuracy, report), "Accuracy with its 95% interval. A cross is the figure of Engin et al."),
-        (partial(_roc, report), "ROC, with each person as a point. A square is a model's frozen threshold."),
+        (
+            partial(_accuracy, report),
+            tr("Accuracy with its 95% interval. A cross is the figure of Engin et al."),
+        ),
+        (
+            partial(_roc, report),
+            tr("ROC, with each person as a point. A square is a model's frozen threshold."),
+        ),
     ]
 
 
@@ -36,7 +43,7 @@ def _accuracy(report: Report, axes: "Axes", theme: Theme) -> None:
             if isinstance(published, Number):
                 axes.plot(100 * published.value, place, "x", color=theme.muted)
     axes.set_yticks(range(len(names)), names)
-    axes.set(xlabel="Right, %", xlim=(None, 100), ylim=(len(names) - 0.5, -0.6))
+    axes.set(xlabel=tr("Right, %"), xlim=(None, 100), ylim=(len(names) - 0.5, -0.6))
 
 
 def _roc(report: Report, axes: "Axes", theme: Theme) -> None:
@@ -57,11 +64,11 @@ def _roc(report: Report, axes: "Axes", theme: Theme) -> None:
         each = [people.judge("", ratings) for ratings in people.by_rater.values()]
         mark(each, color=colour, alpha=0.5, label=people.name)
         if people.per_pair > 1:
-            mark([people.majority], color=colour, marker="*", s=150, label="Their majority")
+            mark([people.majority], color=colour, marker="*", s=150, label=tr("Their majority"))
     axes.set(xlim=(0, reach), ylim=(100 - reach, 100))
-    axes.set(xlabel="False accepts, %", ylabel="Matching pairs accepted, %")
+    axes.set(xlabel=tr("False accepts, %"), ylabel=tr("Matching pairs accepted, %"))
     if axes.has_data():
-        axes.figure.legend(loc="outside right upper", handlelength=1.2)
+        axes.figure.legend(loc="outside upper right", ncols=2, handlelength=1.2)
 
 
 def _point(judge: Judge) -> tuple[float, float] | None:

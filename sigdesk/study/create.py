@@ -1,7 +1,9 @@
 """Freezes a study on a desk: its design, its images, and each model's scores and threshold."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, replace
 from functools import cache
 from itertools import chain, cycle, islice, product
@@ -10,6 +12,7 @@ from typing import Any
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.design import Choice, Crop, design
 from sigdesk.study.raters import insert_rater
@@ -25,6 +28,8 @@ Progress = Callable[[int, int], object]  # pairs done, of how many
 LONGEST_NAME = 80
 LONGEST_SIDE = 1600  # pixels; a larger crop is frozen at this size
 _BATCH = 16
+_THREADS = 3  # one crop's small networks do not keep the cores busy
+_MANY_FORGED = 20  # percent; from about here, forgers let in cost more than genuine pairs turned away
 _PRACTICE_SEED = MOST_SEED + 1  # no study's generated writers come from it
 
 
@@ -44,11 +49,7 @@ def create_study(
         number: (frozen(choice.specimen), frozen(choice.question.crop))
         for number, (_, choice) in enumerate(choices, 1)
     }
-    scores, cleaned = {}, {}
-    for number, score in _scores(verifier, images, progress):
-        scores[number] = score
-        if settings.assisted_per_pair:
-            cleaned[number] = encode_png(verifier.clean(decode_png(images[number][1])))
+    scores, cleaned = _score(verifier, images, progress, clean=bool(settings.assisted_per_pair))
 
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock("studies")
@@ -71,7 +72,7 @@ def create_study(
                 subset=subset,
                 specimen_image=transaction.put_blob(images[number][0]),
                 questioned_image=transaction.put_blob(images[number][1]),
-                cleaned_image=transaction.put_blob(cleaned[number]) if cleaned else None,
+                cleaned_image=transaction.put_blob(cleaned[images[number][1]]) if cleaned else None,
                 **_columns(choice, writers),
             )
         _insert_model(transaction, study_id, 1, _model("sigdesk", verifier, settings, scores))
@@ -90,7 +91,7 @@ def add_model(
     _refuse_known_model(study, label)
     blob = cache(desk.store.blob)
     images = {pair.number: (blob(pair.specimen_image), blob(pair.questioned_image)) for pair in study.pairs}
-    scores = dict(_scores(verifier, images, progress))
+    scores, _ = _score(verifier, images, progress)
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock(study.id)
         study = load_study(desk, name)
@@ -104,19 +105,23 @@ def add_model(
 
 def _free_name(desk: Desk, name: str) -> str:
     if taken := find_name(desk, name):
-        raise StudyError(f"there is a study {taken!r} already, and a study is frozen: choose another name")
+        raise StudyError(
+            tr("there is a study {!r} already, and a study is frozen: choose another name").format(taken)
+        )
     return _checked_name(name)
 
 
 def _checked_name(name: str) -> str:
     if not (0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
-        raise StudyError(f"a name needs 1 to {LONGEST_NAME} characters, on one line")
+        raise StudyError(tr("a name needs 1 to {} characters, on one line").format(LONGEST_NAME))
     return name.strip()
 
 
 def _refuse_known_model(study: Study, label: str) -> None:
     if any(model.name.casefold() == label.casefold() for model in study.models):
-        raise StudyError(f"{study.name} has a model called {label!r} already: give this one another name")
+        raise StudyError(
+            tr("{} has a model called {!r} already: give this one another name").format(study.name, label)
+        )
 
 
 def _with_customers(desk: Desk, choice: Choice) -> Choice:
@@ -165,25 +170,37 @@ def _freeze(crop: Crop) -> bytes:
     return encode_png(image)
 
 
-def _scores(
-    verifier: Verifier, images: dict[int, tuple[bytes, bytes]], progress: Progress
-) -> Iterator[tuple[int, Score]]:
-    """Of each pair's specimen and questioned image. Images are described once, a batch at a time."""
+def _score(
+    verifier: Verifier, images: dict[int, tuple[bytes, bytes]], progress: Progress, clean: bool = False
+) -> tuple[dict[int, Score], dict[bytes, bytes]]:
+    """Each pair's score and, with `clean`, each image cleaned. An image goes through the models once."""
+    cleaned: dict[bytes, bytes] = {}
+
+    def describe(batch: list[bytes]) -> list[Features]:
+        if not clean:
+            return verifier.describe_many([*map(decode_png, batch)])
+        examined = [verifier.examine(decode_png(image)) for image in batch]
+        cleaned.update(zip(batch, (encode_png(one) for one, _ in examined), strict=True))
+        return [features for _, features in examined]
+
+    wanted = list(dict.fromkeys(chain.from_iterable(images.values())))
+    batches = [wanted[first : first + _BATCH] for first in range(0, len(wanted), _BATCH)]
     features: dict[bytes, Features] = {}
-    waiting = iter(dict.fromkeys(chain.from_iterable(images.values())))
-    for done, (number, (specimen, questioned)) in enumerate(images.items(), 1):
-        if specimen not in features or questioned not in features:
-            batch = list(islice(waiting, _BATCH))
-            features.update(zip(batch, verifier.describe_many([*map(decode_png, batch)]), strict=True))
-        result = verifier.compare(features[questioned], [features[specimen]])
-        yield number, Score(result.score, result.band, result.thresholds)
-        progress(done, len(images))
+    scores = {}
+    with ThreadPoolExecutor(_THREADS) as pool, closing(pool.map(describe, batches)) as described:  # type: ignore[type-var]
+        arriving = zip(wanted, chain.from_iterable(described), strict=True)
+        for number, (specimen, questioned) in images.items():
+            while specimen not in features or questioned not in features:
+                features.update([next(arriving)])
+            result = verifier.compare(features[questioned], [features[specimen]])
+            scores[number] = Score(result.score, result.band, result.thresholds)
+            progress(len(scores), len(images))
+    return scores, cleaned
 
 
 def _model(name: str, verifier: Verifier, settings: Settings, scores: dict[int, Score]) -> Model:
     """Its threshold was calibrated elsewhere, for the study's stated mix, and owes nothing to these pairs."""
-    forged, calibrated = settings.forged / 100, verifier.calibration.equal_error
-    threshold = forged * calibrated["forged"] + (1 - forged) * calibrated["other"]
+    threshold = verifier.calibration.equal_error["forged" if settings.forged >= _MANY_FORGED else "other"]
     return Model(name, verifier.versions, threshold, scores)
 
 
@@ -198,7 +215,7 @@ def _columns(choice: Choice, writers: dict[str, int]) -> dict[str, Any]:
         **choice.question.cell._asdict(),
         "writer": writers.setdefault(questioned.writer, len(writers) + 1),
         "specimen_writer": writers.setdefault(specimen.writer, len(writers) + 1),
-        "origin": f"{questioned.name} beside {specimen.name}",
+        "origin": f"{questioned.name} beside {specimen.name}",  # an erasure reads this back
         "order_id": questioned.order,
         "customer_id": questioned.customer,
         "specimen_customer_id": specimen.customer,

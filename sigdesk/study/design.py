@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sigdesk.language import tr
 from sigdesk.study.settings import Cell, Settings, StudyError
 from sigdesk.vision.image import Image
 
@@ -118,20 +119,22 @@ def _what_is_short(offers: Sequence[Choice], possible: int, settings: Settings) 
     for cell, wanted in settings.cells().items():
         found = sum(offer.question.cell == cell for offer in offers)
         if found < wanted:
-            lacks.append(f"{cell}: {wanted} needed, {found} possible, {wanted - found} short")
+            lacks.append(
+                tr("{}: {} needed, {} possible, {} short").format(cell, wanted, found, wanted - found)
+            )
     if not lacks:
         signatures = len({offer.question.signature for offer in offers})
         lacks = [
-            f"{settings.pairs - possible} short, from {signatures} different questioned signatures, "
-            f"where each subset needs {settings.pairs // settings.subsets}"
+            tr("{} short, from {} different questioned signatures, where each subset needs {}").format(
+                settings.pairs - possible, signatures, settings.pairs // settings.subsets
+            )
         ]
-    remedy = "Add signatures, or ask for fewer pairs or another mix"
+    remedy = tr("Add signatures, or ask for fewer pairs or another mix")
     if settings.stamped and not any(offer.question.cell.stamped for offer in offers):
-        remedy = "The source marks no signature as stamped: ask for 0% stamped"
-    return (
-        f"too few pairs for a study of {settings.pairs} in which no rater sees a questioned signature "
-        f"twice ({'; '.join(lacks)}). {remedy}"
-    )
+        remedy = tr("The source marks no signature as stamped: ask for 0% stamped")
+    return tr(
+        "too few pairs for a study of {} in which no rater sees a questioned signature twice ({}). {}"
+    ).format(settings.pairs, "; ".join(lacks), remedy)
 
 
 def _deal(chosen: Sequence[Choice], subsets: int, rng: random.Random) -> list[list[Choice]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.study.export import logged_file
 from sigdesk.study.package import read_answers, write_package
 from sigdesk.study.raters import find_rater, open_booklet, save_answers
@@ -27,14 +28,16 @@ class Imported:
     erased: int  # on pairs that have been erased since
 
     def __str__(self) -> str:
-        parts = [f"{self.new} new", f"{self.known} already here"]
+        parts = [tr("{} new").format(self.new), tr("{} already here").format(self.known)]
         if self.conflicting:
             parts.append(
-                f"of which the file answers {self.conflicting} the other way (the first answer stands)"
+                tr("of which the file answers {} the other way (the first answer stands)").format(
+                    self.conflicting
+                )
             )
         if self.erased:
-            parts.append(f"{self.erased} on erased pairs")
-        return f"Answers of rater {self.rater} in {self.study}: {', '.join(parts)}."
+            parts.append(tr("{} on erased pairs").format(self.erased))
+        return tr("Answers of rater {} in {}: {}.").format(self.rater, self.study, ", ".join(parts))
 
 
 def export_package(desk: Desk, name: str, number: int, path: Path, approved: bool = False) -> Rater:
@@ -56,17 +59,19 @@ def import_answers(desk: Desk, path: Path) -> Imported:
     by_pair = {numbers[alias]: answer for alias, answer in answers.items() if alias in numbers}
     strays = len(answers) - len(by_pair)
     if strays > study.settings.pairs // study.settings.subsets - len(numbers):
-        raise StudyError(f"{path.name} has answers on pairs that were never rater {rater.number}'s")
+        raise StudyError(
+            tr("{} has answers on pairs that were never rater {}'s").format(path.name, rater.number)
+        )
     new, conflicting = save_answers(desk, study, rater, by_pair, "study.import")
     return Imported(study.name, rater.number, new, len(by_pair) - new, conflicting, strays)
 
 
 def _approval(desk: Desk, study: Study, rater: Rater, approved: bool) -> str:
     """The approval's id, or the login of the one user who gave it."""
-    holds = f"rater {rater.number}'s package holds customers' signatures"
+    holds = tr("rater {}'s package holds customers' signatures").format(rater.number)
     if not desk.settings.second_person:
         if not approved:
-            raise NeedsConsent(f"{holds}: approve their leaving the desk with --approve")
+            raise NeedsConsent(tr("{}: approve their leaving the desk with --approve").format(holds))
         return desk.login
     subject = f"{study.id}/{rater.number}"
     with desk.write(Permission.STUDY) as transaction:
@@ -74,10 +79,18 @@ def _approval(desk: Desk, study: Study, rater: Rater, approved: bool) -> str:
         if latest and latest.state == "approved":
             return latest.id
         if not latest or latest.state == "declined":
-            summary = f"Export customers' signatures for rater {rater.number} of the study {study.name}"
+            summary = tr("Export customers' signatures for rater {} of the study {}").format(
+                rater.number, study.name
+            )
             desk.approvals.request(transaction, "study-package", subject, summary)
-    declined = f" ({latest.answered_by} declined before)" if latest and latest.state == "declined" else ""
+    declined = (
+        tr(" ({} declined before)").format(latest.answered_by)
+        if latest and latest.state == "declined"
+        else ""
+    )
     raise StudyError(
-        f"{holds}, so a supervisor or an administrator has been asked to approve it{declined}: "
-        "export it again once they have"
+        tr(
+            "{}, so a supervisor or an administrator has been asked to approve it{}: export it again once"
+            " they have"
+        ).format(holds, declined)
     )

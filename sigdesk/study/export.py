@@ -8,6 +8,7 @@ from typing import Any
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.reports.page import write_page
 from sigdesk.reports.writers import WRITERS, Row, replacing, table_writer
 from sigdesk.store.values import sha256
@@ -90,7 +91,11 @@ def write_report(desk: Desk, report: Report, path: Path) -> None:
                 draft, "study.html", report=report, charts=charts(report), pictures=pictures, show=show
             )
     else:
-        raise StudyError(f"cannot tell the format of {path.name}: end it with .html, {', '.join(WRITERS)}")
+        raise StudyError(
+            tr("cannot tell the format of {}: end its name with {}").format(
+                path.name, ", ".join([".html", *WRITERS])
+            )
+        )
 
 
 def _write_table(

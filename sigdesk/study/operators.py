@@ -8,6 +8,7 @@ from functools import partial
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.table import Row
 from sigdesk.study.analysis import Machine, People
 from sigdesk.study.design import Crop, Question
@@ -18,13 +19,14 @@ from sigdesk.study.sources import Source
 from sigdesk.vision.bands import Thresholds
 
 _OTHERS = 32  # other customers' specimens on offer for each genuine signature
-_NO_TRUTH = "QA records an order's truth after a call-back or a fraud case"
+_NO_TRUTH = tr("QA records an order's truth after a call-back or a fraud case")
 
 # A row for each signature of each decision on an order with a truth; a decision's worst signature is last.
 _KNOWN = """
 SELECT d.id, d.order_id, d.operator, d.at, d.seconds, d.decision, d.about_signature, d.by_model,
     g.customer_id, g.signatory_id, g.raw, g.stamped, g.score, g.band, g.reasons, g.specimen_ids,
     g.mismatch_threshold, g.match_threshold, t.truth,
+    (SELECT reference FROM orders WHERE id = d.order_id) AS reference,
     (SELECT min(at) FROM truths WHERE order_id = t.order_id) AS known_at,
     (SELECT count(*) FROM signatures WHERE decision_id = d.id) AS signatures
 FROM truths t
@@ -52,7 +54,7 @@ def from_desk(desk: Desk) -> Source:
         and not {"copy", "reused"}.intersection(json.loads(row["reasons"]))
     ]
     if not usable:
-        raise StudyError(f"no scored order on this desk has a known truth: {_NO_TRUTH}")
+        raise StudyError(tr("no scored order on this desk has a known truth: {}").format(_NO_TRUTH))
     images = _specimen_images(desk)
     specimens = {
         row["order_id"]: [
@@ -71,7 +73,7 @@ def from_desk(desk: Desk) -> Source:
             drawn = rng.sample(everyones, min(_OTHERS, len(everyones)))
             others = [specimen for specimen in drawn if specimen.customer != customer]
             questions.append(Question(crop, row["raw"], Cell(stamped, "other"), others))
-    return Source("the desk's orders whose truth is known", questions, has_customers=True)
+    return Source(tr("the desk's orders whose truth is known"), questions, has_customers=True)
 
 
 def decisions_report(desk: Desk) -> Report:
@@ -83,10 +85,12 @@ def decisions_report(desk: Desk) -> Report:
     left_out = Counter(filter(None, map(_why_left_out, decisions.values())))
     fitting = [row for row in decisions.values() if not _why_left_out(row)]
     counted = list({(row["order_id"], row["operator"]): row for row in fitting}.values())
-    left_out["corrected by the same operator"] = len(fitting) - len(counted)
+    left_out[tr("corrected by the same operator")] = len(fitting) - len(counted)
     reasons = "; ".join(f"{count} {why}" for why, count in left_out.items() if count)
     if not counted:
-        raise StudyError(f"no decision about a signature has a known truth: {reasons or _NO_TRUTH}")
+        raise StudyError(
+            tr("no decision about a signature has a known truth: {}").format(reasons or _NO_TRUTH)
+        )
 
     orders = {row["order_id"]: row for row in counted}
     numbers, operators = _numbers(orders), _numbers(sorted(row["operator"] for row in counted))
@@ -102,33 +106,37 @@ def decisions_report(desk: Desk) -> Report:
         )
         for row in counted
     ]
-    model = Model("The score as shown", {}, None, {numbers[id]: _score(row) for id, row in orders.items()})
+    model = Model("sigdesk", {}, None, {numbers[id]: _score(row) for id, row in orders.items()})
     accepts = [list(look.values()).count("accept") for look in looks]
     return build_report(
         study_id=None,
-        title="Operators' decisions",
-        subtitle=f"{len(counted):,} decisions on {len(pairs):,} orders whose truth is known. The score says "
-        "same from the middle of the unsure band that was saved with each decision.",
+        title=tr("Operators' decisions"),
+        subtitle=tr(
+            "{:,} decisions on {:,} orders whose truth is known. The score is the one that was shown, "
+            "and its frozen threshold is the middle of the unsure band that was saved with it."
+        ).format(len(counted), len(pairs)),
         warnings=[
-            "Not blind: operators saw the order, the customer, the cleaned image and the score. Orders whose "
-            "truth becomes known are seldom a fair sample of all orders.",
-            *([f"Decisions left out: {reasons}."] if reasons else []),
+            tr(
+                "Not blind: operators saw the order, the customer, the cleaned image and the score. Orders "
+                "whose truth becomes known are seldom a fair sample of all orders."
+            ),
+            *([tr("Decisions left out: {}.").format(reasons)] if reasons else []),
         ],
-        groups=[People("Operators", pairs, ratings, {n: login for login, n in operators.items()}, 1)],
+        groups=[People(tr("Operators"), pairs, ratings, {n: login for login, n in operators.items()}, 1)],
         machines=[Machine(model, list(pairs.values()))],
-        agreement={"Operators and QA's second looks, truth known or not": [(n, 2 - n) for n in accepts]},
+        agreement={tr("Operators and QA's second looks, truth known or not"): [(n, 2 - n) for n in accepts]},
         has_customers=True,
     )
 
 
 def _why_left_out(decision: Row) -> str | None:
     if decision["by_model"]:
-        return "made by the model"
+        return tr("made by the model")
     if decision["decision"] == "refer":
-        return "referred"
+        return tr("referred")
     if not decision["about_signature"]:
-        return "not about the signature"
-    return "made after the truth was recorded" if decision["at"] > decision["known_at"] else None
+        return tr("not about the signature")
+    return tr("made after the truth was recorded") if decision["at"] > decision["known_at"] else None
 
 
 def _writer(row: Row) -> str:
@@ -154,7 +162,7 @@ def _shown(row: Row, images: dict[str, str]) -> dict[str, str]:
 
 
 def _pair(number: int, writer: int, row: Row, images: dict[str, str]) -> Pair:
-    specimen, origin = next(iter(_shown(row, images).values()), ""), f"order {row['order_id']}"
+    specimen, origin = next(iter(_shown(row, images).values()), ""), row["reference"] or row["order_id"]
     return Pair(
         number, 1, bool(row["stamped"]), row["truth"], writer, writer, specimen, row["raw"], None, origin
     )

@@ -13,6 +13,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from sigdesk.language import tr
 from sigdesk.reports.writers import replacing
 from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Booklet, Trial, spell_code
@@ -58,7 +59,9 @@ def open_package(path: Path) -> Booklet:
     try:
         with zipfile.ZipFile(path) as package:
             if sum(entry.file_size for entry in package.infolist()) > MOST_PACKAGE_BYTES:
-                raise StudyError(f"{path.name} holds over {MOST_PACKAGE_BYTES // 2**20} MB of images")
+                raise StudyError(
+                    tr("{} holds over {} MB of images").format(path.name, MOST_PACKAGE_BYTES // 2**20)
+                )
             contents = _current(json.loads(package.read(_CONTENTS)), path)
 
             def read(entry: dict[str, Any]) -> Trial:
@@ -69,7 +72,7 @@ def open_package(path: Path) -> Booklet:
             practice, trials = ([read(entry) for entry in contents[part]] for part in ("practice", "trials"))
             code, assisted, answered = contents["code"], contents["assisted"], frozenset(contents["answered"])
     except (zipfile.BadZipFile, zlib.error, RuntimeError, *_MALFORMED) as error:
-        raise StudyError(f"{path.name} is not a rater's package, or it is damaged") from error
+        raise StudyError(tr("{} is not a rater's package, or it is damaged").format(path.name)) from error
 
     kept = answers_path(path)
 
@@ -78,7 +81,9 @@ def open_package(path: Path) -> Booklet:
             return {}
         their_code, answers = read_answers(kept)
         if their_code != code:
-            raise StudyError(f"{kept} holds another rater's answers: move it, or rename the package")
+            raise StudyError(
+                tr("{} holds another rater's answers: move it, or rename the package").format(kept)
+            )
         return answers
 
     def save(alias: str, answer: Answer) -> None:
@@ -94,15 +99,17 @@ def answers_path(package: Path) -> Path:
 def read_answers(path: Path) -> tuple[str, dict[str, Answer]]:
     """The rater's code, and the answers by alias."""
     if zipfile.is_zipfile(path):
-        raise StudyError(f"{path.name} is the package: its answers are in {answers_path(path).name}")
+        raise StudyError(
+            tr("{} is the package: its answers are in {}").format(path.name, answers_path(path).name)
+        )
     if path.stat().st_size > MOST_ANSWERS_BYTES:
-        raise StudyError(f"{path.name} is too large to be a rater's answers")
+        raise StudyError(tr("{} is too large to be a rater's answers").format(path.name))
     try:
         contents = _current(json.loads(path.read_bytes()), path)
         answers = {alias: _checked(Answer(**answer)) for alias, answer in contents["answers"].items()}
         return spell_code(contents["code"]), answers
     except _MALFORMED as error:
-        raise StudyError(f"{path.name} is not a rater's answers, or it is damaged") from error
+        raise StudyError(tr("{} is not a rater's answers, or it is damaged").format(path.name)) from error
 
 
 def _write_answers(path: Path, code: str, answers: dict[str, Answer]) -> None:
@@ -115,7 +122,7 @@ def _write_answers(path: Path, code: str, answers: dict[str, Answer]) -> None:
 
 def _current(contents: dict[str, Any], path: Path) -> dict[str, Any]:
     if contents["format"] > FORMAT:
-        raise StudyError(f"{path.name} comes from a newer release of sigdesk")
+        raise StudyError(tr("{} comes from a newer release of sigdesk").format(path.name))
     return contents
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.booklet import Booklet, Trial, spell_code
 from sigdesk.study.records import Answer, Arm, Pair, Rater, Study
@@ -32,7 +33,9 @@ def replace_rater(desk: Desk, name: str, number: int) -> Rater:
         study = load_study(desk, name)
         old = study.rater(number)
         if study.state(old) == "finished":
-            raise StudyError(f"rater {number} has finished: only one who dropped out can be replaced")
+            raise StudyError(
+                tr("rater {} has finished: only one who dropped out can be replaced").format(number)
+            )
         new = insert_rater(transaction, study.id, len(study.raters) + 1, old.subset, old.arm, old.number)
         transaction.log("study.replace", study.id, rater=old.number, by=new.number)
     return new
@@ -45,7 +48,7 @@ def find_rater(desk: Desk, code: str) -> tuple[Study, Rater]:
         (spell_code(code),),
     )
     if found is None:
-        raise StudyError("no rater on this desk has that code")
+        raise StudyError(tr("no rater on this desk has that code"))
     study = load_study(desk, found["name"])
     return study, study.rater(found["number"])
 
@@ -81,7 +84,9 @@ def save_answers(
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock(study.id)
         if store.value("SELECT 1 FROM study_raters WHERE study_id = ? AND replaces = ?", whose):
-            raise StudyError(f"rater {rater.number} was replaced, and their answers no longer count")
+            raise StudyError(
+                tr("rater {} was replaced, and their answers no longer count").format(rater.number)
+            )
         rows = store.query("SELECT pair, same FROM study_ratings WHERE study_id = ? AND rater = ?", whose)
         known = {row["pair"]: bool(row["same"]) for row in rows}
         new = {pair: answer for pair, answer in answers.items() if pair not in known}

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from sigdesk.language import tr
 from sigdesk.study.settings import Kind, Settings, StudyError
 from sigdesk.vision.bands import Band, Thresholds
 
 Arm = Literal["blind", "assisted"]
 PRACTICE = 0  # the subset of the practice pairs, which nothing counts
-CONFIDENCES = {1: "Guessing", 2: "Fairly sure", 3: "Certain"}
+CONFIDENCES = {1: tr("Guessing"), 2: tr("Fairly sure"), 3: tr("Certain")}
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,9 @@ class Study:
     ratings: list[Rating]
 
     def describe(self) -> str:
-        return f"A blind study on {self.source}, frozen on {self.created_at[:10]}. {self.settings.describe()}"
+        return tr("A blind study on {}, frozen on {}. {}").format(
+            self.source, self.created_at[:10], self.settings.describe()
+        )
 
     @cached_property
     def replaced(self) -> dict[int, int]:
@@ -129,9 +132,11 @@ class Study:
     def rater(self, number: int) -> Rater:
         """One who still counts."""
         if number in self.replaced:
-            raise StudyError(f"rater {number} was replaced by rater {self.replaced[number]}")
+            raise StudyError(tr("rater {} was replaced by rater {}").format(number, self.replaced[number]))
         if not 1 <= number <= len(self.raters):
-            raise StudyError(f"{self.name} has raters 1 to {len(self.raters)}, and no rater {number}")
+            raise StudyError(
+                tr("{} has raters 1 to {}, and no rater {}").format(self.name, len(self.raters), number)
+            )
         return self.raters[number - 1]
 
     def order(self, rater: Rater) -> list[Pair]:

@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sigdesk.language import tr
 from sigdesk.study import tables
 from sigdesk.study.analysis import TIE, Machine, People
 from sigdesk.study.records import Arm, Pair, Study
-from sigdesk.study.settings import KINDS
+from sigdesk.study.settings import KINDS, STAMPS
 from sigdesk.study.statistics import Estimate
 from sigdesk.study.tables import Number, Table
+
+_ARMS = {
+    "blind": (tr("Blind raters"), tr("Rater {}")),
+    "assisted": (tr("Assisted raters"), tr("Rater {}, assisted")),
+}
 
 
 @dataclass(frozen=True)
@@ -105,31 +111,28 @@ def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[Ta
         pair, votes, score = verdict.pair, people.votes[verdict.pair.number], machine.score(verdict.pair)
         rows.append(
             [
-                f"Pair {pair.number}" if numbered else pair.origin,
-                KINDS[pair.kind] + (", stamped" if pair.stamped else ""),
-                f"{sum(votes)} of {len(votes)}",
-                "unscorable" if score is None else Number(score, ".3f"),
-                {1.0: "the people", TIE: "tied", 0.0: "the model"}[verdict.right],
+                tr("Pair {}").format(pair.number) if numbered else pair.origin,
+                KINDS[pair.kind] + (f", {STAMPS[True]}" if pair.stamped else ""),
+                tr("{} of {}").format(sum(votes), len(votes)),
+                tr("unscorable") if score is None else Number(score, ".3f"),
+                {1.0: tr("the people"), TIE: tr("tied"), 0.0: tr("the model")}[verdict.right],
             ]
         )
     table = Table(
-        "Where people and the model disagree",
-        ["Pair", "Truth", "Said same", "Score", "Who was right"],
+        tr("Where people and the model disagree"),
+        [tr("Pair"), tr("Truth"), tr("Said same"), tr("Score"), tr("Who was right")],
         rows,
-        f"{people.majority.name}, against {machine.frozen.name}.",
+        tr("{}, against {}.").format(people.majority.name, machine.frozen.name),
     )
     return table, [verdict.pair for verdict in disputed]
 
 
 def _arm(study: Study, arm: Arm, per_pair: int) -> People:
-    names = {
-        rater.number: f"Rater {rater.number}" + (", assisted" if arm == "assisted" else "")
-        for rater in study.active_raters
-        if rater.arm == arm
-    }
+    group, one = _ARMS[arm]
+    names = {rater.number: one.format(rater.number) for rater in study.active_raters if rater.arm == arm}
     ratings = [rating for rating in study.ratings if rating.rater in names]
     pairs = {pair.number: pair for pair in study.pairs}
-    return People(f"{arm.capitalize()} raters", pairs, ratings, names, per_pair)
+    return People(group, pairs, ratings, names, per_pair)
 
 
 def _gaps(study: Study, groups: Sequence[People]) -> list[str]:
@@ -138,18 +141,28 @@ def _gaps(study: Study, groups: Sequence[People]) -> list[str]:
     if given < wanted:
         owing = [(rater, *study.progress(rater)) for rater in study.active_raters]
         waiting = ", ".join(str(rater.number) for rater, has, needs in owing if not has and needs)
-        begun = ", ".join(f"{r.number} ({has} of {needs})" for r, has, needs in owing if 0 < has < needs)
-        whole = " and ".join(f"{len(people.votes)} for {people.name.lower()}" for people in groups)
+        begun = ", ".join(
+            tr("{} ({} of {})").format(r.number, has, needs) for r, has, needs in owing if 0 < has < needs
+        )
+        whole = tr(" and ").join(
+            tr("{} for {}").format(len(people.votes), people.name.lower()) for people in groups
+        )
         gaps.append(
-            f"Unfinished: {wanted - given:,} of {wanted:,} ratings are missing."
-            + (f" Raters who have not started: {waiting}." if waiting else "")
-            + (f" Raters who have not finished: {begun}." if begun else "")
-            + f" A majority counts only on pairs with all their ratings: {whole}, of {len(study.pairs)}."
-            " The models are measured on every pair."
+            tr("Unfinished: {:,} of {:,} ratings are missing.").format(wanted - given, wanted)
+            + (tr(" Raters who have not started: {}.").format(waiting) if waiting else "")
+            + (tr(" Raters who have not finished: {}.").format(begun) if begun else "")
+            + tr(
+                " A majority counts only on pairs with all their ratings: {}, of {}. The models are "
+                "measured on every pair."
+            ).format(whole, len(study.pairs))
         )
     for old, new in study.replaced.items():
         left_out = study.progress(study.raters[old - 1])[0]
-        gaps.append(f"Rater {old} was replaced by rater {new}. Ratings left out with them: {left_out}.")
+        gaps.append(
+            tr("Rater {} was replaced by rater {}. Ratings left out with them: {}.").format(
+                old, new, left_out
+            )
+        )
     if erased := study.settings.pairs - len(study.pairs):
-        gaps.append(f"Pairs erased with a customer, and left out with their ratings: {erased}.")
+        gaps.append(tr("Pairs erased with a customer, and left out with their ratings: {}.").format(erased))
     return gaps

@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 
 Kind = Literal["genuine", "other", "forged"]
-KINDS: dict[Kind, str] = {"genuine": "matching", "other": "other people", "forged": "skilled forgeries"}
+KINDS: dict[Kind, str] = {
+    "genuine": tr("matching"),
+    "other": tr("other people"),
+    "forged": tr("skilled forgeries"),
+}
+STAMPS = {False: tr("unstamped"), True: tr("stamped")}
 
 MOST_PAIRS = 2400
 MOST_RATERS = 1000
@@ -25,7 +31,7 @@ class Cell(NamedTuple):
     kind: Kind
 
     def __str__(self) -> str:
-        return f"{'stamped' if self.stamped else 'unstamped'}, {KINDS[self.kind]}"
+        return f"{STAMPS[self.stamped]}, {KINDS[self.kind]}"
 
 
 @dataclass(frozen=True)
@@ -42,26 +48,30 @@ class Settings:
 
     def __post_init__(self) -> None:
         limits = {
-            "the number of pairs": (self.pairs, 2, MOST_PAIRS),
-            "the percentage of stamped pairs": (self.stamped, 0, 100),
-            "the percentage of matching pairs": (self.matching, 1, 99),
-            "the percentage of skilled forgeries": (self.forged, 0, 100),
-            "the number of subsets": (self.subsets, 1, self.pairs),
-            "the number of raters to a pair": (self.per_pair, 1, MOST_RATERS),
-            "the number of assisted raters to a pair": (self.assisted_per_pair, 0, MOST_RATERS),
-            "the number of raters": (self.raters + self.assisted_raters, 1, MOST_RATERS),
-            "the number of practice pairs": (self.practice, 0, MOST_PRACTICE),
-            "the seed": (self.seed, 0, MOST_SEED),
+            tr("the number of pairs"): (self.pairs, 2, MOST_PAIRS),
+            tr("the percentage of stamped pairs"): (self.stamped, 0, 100),
+            tr("the percentage of matching pairs"): (self.matching, 1, 99),
+            tr("the percentage of skilled forgeries"): (self.forged, 0, 100),
+            tr("the number of subsets"): (self.subsets, 1, self.pairs),
+            tr("the number of raters to a pair"): (self.per_pair, 1, MOST_RATERS),
+            tr("the number of assisted raters to a pair"): (self.assisted_per_pair, 0, MOST_RATERS),
+            tr("the number of raters"): (self.raters + self.assisted_raters, 1, MOST_RATERS),
+            tr("the number of practice pairs"): (self.practice, 0, MOST_PRACTICE),
+            tr("the seed"): (self.seed, 0, MOST_SEED),
         }
         for name, (value, least, most) in limits.items():
             if not least <= value <= most:
-                raise StudyError(f"{name} must be from {least} to {most}, not {value}")
+                raise StudyError(tr("{} must be from {} to {}, not {}").format(name, least, most, value))
         if self.pairs % self.subsets:
-            raise StudyError(f"{self.pairs} pairs do not divide into {self.subsets} equal subsets")
+            raise StudyError(
+                tr("{} pairs do not divide into {} equal subsets").format(self.pairs, self.subsets)
+            )
         if len({cell.kind == "genuine" for cell in self.cells()}) < 2:
             raise StudyError(
-                f"{self.matching}% matching of {self.pairs} pairs leaves only one answer: "
-                "a study needs both matching and non-matching pairs"
+                tr(
+                    "{}% matching of {} pairs leaves only one answer: a study needs both matching and "
+                    "non-matching pairs"
+                ).format(self.matching, self.pairs)
             )
 
     @classmethod
@@ -74,8 +84,9 @@ class Settings:
         settings = cls(**chosen)
         if settings.raters != raters:
             raise StudyError(
-                f"{settings.subsets} subsets with {settings.per_pair} to a pair take {settings.raters} "
-                f"raters, not {raters}: each rater rates one whole subset"
+                tr(
+                    "{} subsets with {} to a pair take {} raters, not {}: each rater rates one whole subset"
+                ).format(settings.subsets, settings.per_pair, settings.raters, raters)
             )
         return settings
 
@@ -107,10 +118,11 @@ class Settings:
 
     def describe(self) -> str:
         cells = "; ".join(f"{count} {cell}" for cell, count in self.cells().items())
-        assisted = f", and {self.assisted_raters} assisted raters" if self.assisted_raters else ""
-        return (
-            f"{self.pairs} pairs ({cells}) in {self.subsets} subsets of {self.pairs // self.subsets}, "
-            f"for {self.raters} blind raters, {self.per_pair} to a pair{assisted}. Seed {self.seed}."
+        assisted = tr(" Assisted raters: {}.").format(self.assisted_raters) if self.assisted_raters else ""
+        words = tr("{} pairs ({}). Subsets: {}, of {} each. Blind raters: {}, {} to a pair.{} Seed {}.")
+        size = self.pairs // self.subsets
+        return words.format(
+            self.pairs, cells, self.subsets, size, self.raters, self.per_pair, assisted, self.seed
         )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from sigdesk.evaluation.labels import Signature, read_labels
 from sigdesk.evaluation.trials import Trials
+from sigdesk.language import tr
 from sigdesk.samples.composite import signed_crop
 from sigdesk.samples.people import SampleCustomer, make_customers
 from sigdesk.samples.scanning import CHANNELS
@@ -70,7 +71,7 @@ def generated(writers: int, seed: int) -> Source:
                 specimens[:place] + specimens[place + 1 :] if cell.kind == "other" else [specimens[place]]
             )
             questions.append(Question(crop(customer, number, cell), (place, number), cell, theirs))
-    return Source("generated signatures", questions)
+    return Source(tr("generated signatures"), questions)
 
 
 def _draw(customer: SampleCustomer, number: int, cell: Cell | None) -> Image:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.study.records import PRACTICE, Answer, Model, Pair, Rater, Rating, Score, Study
 from sigdesk.study.settings import Settings, StudyError
 
@@ -20,7 +21,7 @@ def load_study(desk: Desk, name: str) -> Study:
     with desk.store.snapshot():
         row = desk.store.one("SELECT * FROM studies WHERE name = ?", (find_name(desk, name) or "",))
         if row is None:
-            raise StudyError(f"there is no study {name!r} on this desk: see `sigdesk study list`")
+            raise StudyError(tr("there is no study {!r} on this desk: see `sigdesk study list`").format(name))
 
         def rows(table: str, order: str = "number") -> list[dict[str, Any]]:
             return desk.store.query(

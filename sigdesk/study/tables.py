@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigdesk.evaluation.rates import equal_error_interval
+from sigdesk.language import tr
 from sigdesk.study import statistics
 from sigdesk.study.analysis import TIE, Judge, Machine, People
 from sigdesk.study.records import CONFIDENCES, Pair, Rating
-from sigdesk.study.settings import KINDS
+from sigdesk.study.settings import KINDS, STAMPS
 from sigdesk.study.statistics import Estimate
 
 PUBLISHED_MAJORITY, PUBLISHED_INDIVIDUAL, PUBLISHED_MODEL = 0.9166, 0.8925, 0.7638
@@ -35,7 +36,7 @@ class Table:
 def show(entry: Entry) -> tuple[str, str]:
     """An entry as text, and its interval if it has one."""
     if isinstance(entry, Estimate):
-        return f"{entry.value:.1%}", f"{100 * entry.low:.1f} to {100 * entry.high:.1f}"
+        return f"{entry.value:.1%}", tr("{:.1f} to {:.1f}").format(100 * entry.low, 100 * entry.high)
     if isinstance(entry, Number):
         return format(entry.value, entry.form), ""
     return "–" if entry is None else f"{entry:,}" if isinstance(entry, int) else entry, ""
@@ -48,15 +49,17 @@ def in_one_line(entry: Entry) -> str:
 
 def accuracy(judges: Sequence[Judge], published: dict[str, float]) -> Table:
     return Table(
-        "Accuracy",
-        ["Judge", "Right", "Answers", "Engin et al."],
+        tr("Accuracy"),
+        [tr("Judge"), tr("Right"), tr("Answers"), "Engin et al."],
         [
             [judge.name, judge.accuracy(), len(judge.verdicts), _number(published.get(judge.name), ".2%")]
             for judge in judges
         ],
-        "Ranges are 95% intervals that allow for repeated raters and writers. The EER's threshold is chosen "
-        "with the truth in view, as in the paper, which flatters a model. Engin et al. (2020) used one "
-        "bank's private signatures; their models had 76.38% (VGG-16) and 75.00% (ResNet-50).",
+        tr(
+            "Ranges are 95% intervals that allow for repeated raters and writers. The EER's threshold is "
+            "chosen with the truth in view, as in the paper, which flatters a model. Engin et al. (2020) "
+            "used one bank's private signatures; their models had 76.38% (VGG-16) and 75.00% (ResNet-50)."
+        ),
     )
 
 
@@ -67,28 +70,30 @@ def by_stamp_and_kind(judges: Sequence[Judge], pairs: Sequence[Pair]) -> list[Ta
     def table(title: str, groups: dict[str, Callable[[Pair], bool]]) -> Table:
         present = {name.capitalize(): group for name, group in groups.items() if any(map(group, pairs))}
         rows: list[list[Entry]] = [[judge.name, *map(judge.accuracy, present.values())] for judge in judges]
-        return Table(title, ["Judge", *present], rows)
+        return Table(title, [tr("Judge"), *present], rows)
 
-    stamps = {"unstamped": False, "stamped": True}
     return [
         table(
-            "Accuracy by stamp and by kind of pair",
-            {name: among(stamped, None) for name, stamped in stamps.items()}
+            tr("Accuracy by stamp and by kind of pair"),
+            {name: among(stamped, None) for stamped, name in STAMPS.items()}
             | {name: among(None, kind) for kind, name in KINDS.items()},
         ),
         table(
-            "Accuracy by both together",
-            {f"{s}, {k}": among(stamped, kind) for s, stamped in stamps.items() for kind, k in KINDS.items()},
+            tr("Accuracy by both together"),
+            {f"{s}, {k}": among(stamped, kind) for stamped, s in STAMPS.items() for kind, k in KINDS.items()},
         ),
     ]
 
 
 def errors(judges: Sequence[Judge]) -> Table:
     return Table(
-        "False accepts and false rejects",
-        ["Judge", "False accepts", "False rejects"],
+        tr("False accepts and false rejects"),
+        [tr("Judge"), tr("False accepts"), tr("False rejects")],
         [[judge.name, *_errors(judge)] for judge in judges],
-        "A false accept calls a non-matching pair the same; a false reject calls a matching pair different.",
+        tr(
+            "A false accept calls a non-matching pair the same; a false reject calls a matching pair "
+            "different."
+        ),
     )
 
 
@@ -110,18 +115,20 @@ def thresholds(machines: Sequence[Machine]) -> Table:
         if machine.model.versions
     )
     return Table(
-        "Models",
-        ["Model", "Frozen threshold", "EER threshold", "EER", "Unscorable"],
+        tr("Models"),
+        [tr("Model"), tr("Frozen threshold"), tr("EER threshold"), tr("EER"), tr("Unscorable")],
         rows,
-        f"A score at or above the threshold says same, and an unscorable pair says different. {versions}",
+        tr("A score at or above the threshold says same, and an unscorable pair says different. {}").format(
+            versions
+        ),
     )
 
 
 def agreement(counts: dict[str, list[tuple[int, int]]]) -> Table:
     """`counts` holds, for each group of people, how many said same and different on each pair."""
     return Table(
-        "Agreement",
-        ["People", "Pairs", "Unanimous", "Fleiss' kappa"],
+        tr("Agreement"),
+        [tr("People"), tr("Pairs"), tr("Unanimous"), tr("Fleiss' kappa")],
         [
             [
                 name,
@@ -131,7 +138,7 @@ def agreement(counts: dict[str, list[tuple[int, int]]]) -> Table:
             ]
             for name, votes in counts.items()
         ],
-        "Kappa is 0 for agreement by chance and 1 for full agreement.",
+        tr("Kappa is 0 for agreement by chance and 1 for full agreement."),
     )
 
 
@@ -142,27 +149,29 @@ def mcnemar(comparisons: Sequence[tuple[Judge, Judge]]) -> Table:
         p_value = Number(statistics.mcnemar(only_first, only_second), ".2g") if pairs else None
         rows.append([f"{first.name}  /  {second.name}", pairs, only_first, only_second, p_value])
     return Table(
-        "McNemar's test",
-        ["First  /  second", "Pairs", "Only the first right", "Only the second right", "p"],
+        tr("McNemar's test"),
+        [tr("First  /  second"), tr("Pairs"), tr("Only the first right"), tr("Only the second right"), "p"],
         rows,
-        "Exact and two-sided, without tied pairs. It takes the pairs as independent, so where a few writers "
-        "hold most of the difference, trust the intervals over a small p.",
+        tr(
+            "Exact and two-sided, without tied pairs. It takes the pairs as independent, so where a few "
+            "writers hold most of the difference, trust the intervals over a small p."
+        ),
     )
 
 
 def assistance(blind: People, assisted: People) -> Table:
     times = [_seconds(people.ratings, 50) for people in (assisted, blind)]
     return Table(
-        "Does the tool help?",
-        ["Difference", "Individual accuracy", "Median seconds"],
+        tr("Does the tool help?"),
+        [tr("Difference"), tr("Individual accuracy"), tr("Median seconds")],
         [
             [
-                "Assisted less blind",
+                tr("Assisted less blind"),
                 assisted.individuals.gain_over(blind.individuals),
-                Number(times[0].value - times[1].value, "+.1f") if times[0] and times[1] else None,
+                Number(times[0].value - times[1].value, "+z.1f") if times[0] and times[1] else None,
             ]
         ],
-        "In points of accuracy. An interval that holds 0 shows no effect either way.",
+        tr("In points of accuracy. An interval that holds 0 shows no effect either way."),
     )
 
 
@@ -171,18 +180,20 @@ def times(groups: Sequence[People]) -> Table:
     for people in groups:
         verdicts = list(zip(people.ratings, people.individuals.verdicts, strict=True))
         parts = {
-            "all": people.ratings,
-            "unstamped": [rating for rating, verdict in verdicts if not verdict.pair.stamped],
-            "stamped": [rating for rating, verdict in verdicts if verdict.pair.stamped],
-            "when right": [rating for rating, verdict in verdicts if verdict.right],
-            "when wrong": [rating for rating, verdict in verdicts if not verdict.right],
+            tr("all"): people.ratings,
+            STAMPS[False]: [rating for rating, verdict in verdicts if not verdict.pair.stamped],
+            STAMPS[True]: [rating for rating, verdict in verdicts if verdict.pair.stamped],
+            tr("when right"): [rating for rating, verdict in verdicts if verdict.right],
+            tr("when wrong"): [rating for rating, verdict in verdicts if not verdict.right],
         }
         rows += [
             [f"{people.name}, {part}", len(ratings), *(_seconds(ratings, at) for at in (25, 50, 75, 95))]
             for part, ratings in parts.items()
             if ratings
         ]
-    return Table("Seconds an answer", ["People", "Answers", "25%", "Median", "75%", "95%"], rows)
+    return Table(
+        tr("Seconds an answer"), [tr("People"), tr("Answers"), "25%", tr("Median"), "75%", "95%"], rows
+    )
 
 
 def confidence(groups: Sequence[People]) -> Table:
@@ -192,7 +203,7 @@ def confidence(groups: Sequence[People]) -> Table:
             if ratings := [rating for rating in people.ratings if rating.answer.confidence == level]:
                 name = f"{people.name}, {words.lower()}"
                 rows.append([name, len(ratings), people.judge(name, ratings).accuracy()])
-    return Table("Accuracy by confidence", ["People", "Answers", "Right"], rows)
+    return Table(tr("Accuracy by confidence"), [tr("People"), tr("Answers"), tr("Right")], rows)
 
 
 def raters(groups: Sequence[People]) -> Table:
@@ -201,8 +212,15 @@ def raters(groups: Sequence[People]) -> Table:
         for rater, ratings in people.by_rater.items():
             judge = people.judge(people.names[rater], ratings)
             rows.append([judge.name, len(ratings), judge.accuracy(), *_errors(judge), _seconds(ratings, 50)])
-    columns = ["Person", "Answers", "Right", "False accepts", "False rejects", "Median seconds"]
-    return Table("Each person", columns, rows)
+    columns = [
+        tr("Person"),
+        tr("Answers"),
+        tr("Right"),
+        tr("False accepts"),
+        tr("False rejects"),
+        tr("Median seconds"),
+    ]
+    return Table(tr("Each person"), columns, rows)
 
 
 def ties(people: People) -> str | None:
@@ -211,10 +229,11 @@ def ties(people: People) -> str | None:
     if not tied:
         return None
     right = sum(verdict.right == 1 for verdict in verdicts)
-    return (
-        f"{people.name} tied on {len(tied)} of {len(verdicts)} pairs. A tie counts as half right. The "
-        f"majority would have {right / len(verdicts):.1%} if all ties were wrong, and "
-        f"{(right + len(tied)) / len(verdicts):.1%} if all were right."
+    return tr(
+        "{} tied on {} of {} pairs. A tie counts as half right. The majority would have {:.1%} if all"
+        " ties were wrong, and {:.1%} if all were right."
+    ).format(
+        people.name, len(tied), len(verdicts), right / len(verdicts), (right + len(tied)) / len(verdicts)
     )
 
 

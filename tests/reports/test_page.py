@@ -7,7 +7,7 @@ from sigdesk.reports import page, plots
 
 TEMPLATE = """{% extends "base.html" %}{% import "parts.html" as parts %}
 {% block title %}{{ name }}{% endblock %}
-{% block content %}{{ parts.table(["a", "b"], [[name, 0.1234 | percent]]) }}
+{% block content %}{{ parts.table(["a", "b"], [[name, 0.1234 | percent]], name) }}
 {{ parts.plot(draw, name) }}{{ parts.crop(crop) }}{% endblock %}"""
 
 
@@ -19,7 +19,7 @@ def test_a_page_escapes_text_and_needs_no_other_file():
     template = page._templates().from_string(TEMPLATE)
     html = page.render_page(template, name="<b>&", draw=line, crop=np.zeros((4, 4), np.uint8))
     assert "<b>&" not in html
-    assert html.count("&lt;b&gt;&amp;") == 5
+    assert html.count("&lt;b&gt;&amp;") == 6
     assert "12.3%" in html
     assert re.findall(r'(?:src|href)="(\w+)', html) == ["data", "data"]
 

@@ -33,7 +33,7 @@ def test_the_plan_has_a_row_for_each_rating_and_follows_from_the_seed(study, tmp
 
 
 def test_from_creation_to_the_report(study, tmp_path, capsys):
-    study.create(NAME, "--pairs", 8, "--subsets", 1, "--forged", 50)
+    study.create(NAME, "--pairs", 8, "--subsets", 1, "--forged", 15)
     assert study("replace", NAME, 3) == study("package", NAME, 4, "--out", "four.zip") == 0
     rate(open_package(tmp_path / "four.zip"), wrong=2)
     assert study("import", "four.answers.json") == 0
@@ -55,7 +55,7 @@ def test_from_creation_to_the_report(study, tmp_path, capsys):
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert NAME not in html
     assert html.count("image/svg") == 2
-    assert html.count("image/png") == 2 * 2  # the model takes both forgeries for genuine
+    assert html.count("image/png") == 2  # with so few forgeries, the model takes the one for genuine
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_from_creation_to_the_report(study, tmp_path, capsys):
     [
         (("plan", "other", "--out", "plan.csv"), "there is no study 'other'"),
         (("plan", "one", "--out", "plan.doc"), "cannot tell the format of plan.doc"),
-        (("report", "one", "--out", "report.pdf"), "end it with .html"),
+        (("report", "one", "--out", "report.pdf"), "end its name with .html"),
         (("package", "one", 0, "--out", "none.zip"), "raters 1 to 3, and no rater 0"),
         (("add-model", "one", "nowhere"), "manifest"),
         (("import", "none.json"), "none.json"),

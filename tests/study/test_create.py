@@ -24,7 +24,7 @@ def test_a_study_outlives_its_files_with_its_images_and_scores(desk, tmp_path):
     assert load_study(desk, " SMALL ") == study
     scores = {(pair.kind, study.models[0].scores[pair.number].value) for pair in study.pairs}
     assert scores == {("genuine", 0.9), ("forged", 0.5), ("other", 0.1)}
-    assert study.models[0].threshold == pytest.approx((0.2 + 0.6) / 2)
+    assert study.models[0].threshold == 0.6
     for rater in study.raters:
         trials = open_booklet(desk, rater.code).trials
         assert [is_same(trial) for trial in trials] == [pair.same for pair in study.order(rater)]
