@@ -9,21 +9,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sigdesk.cli.parts import Arguments, Run, Subcommands, on_desk
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
 
-Arguments = argparse.Namespace
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = Subcommands(parser)
 
-    def command(name: str, run: Callable[["Desk", Arguments], Any], summary: str) -> Callable[..., Any]:
-        made = commands.add_parser(name, help=summary, description=summary)
-        made.set_defaults(run=partial(_on_desk, run))
-        return made.add_argument
+    def command(name: str, run: Run, summary: str) -> Callable[..., Any]:
+        return commands.add(name, run, summary).add_argument
 
     add = command("decisions", _decisions, "write decisions, with a manifest beside the file")
     add("--out", type=Path, required=True, metavar="FILE", help=".csv, .xlsx or .jsonl")
@@ -72,13 +69,7 @@ def _moment(text: str) -> date | datetime:
     return moment
 
 
-def _on_desk(run: Callable[["Desk", Arguments], Any], arguments: Arguments) -> Any:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        return run(desk, arguments)
-
-
+@on_desk
 def _decisions(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.desk.history import HistoryFilter
     from sigdesk.reports.days import day_end, day_start
@@ -111,6 +102,7 @@ def _customer_id(desk: "Desk", text: str) -> str:
     return named[0].id
 
 
+@on_desk
 def _outcomes(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.reports.outcomes import export_outcomes
     from sigdesk.reports.writers import replacing, stream_json_lines, table_writer
@@ -123,6 +115,7 @@ def _outcomes(desk: "Desk", arguments: Arguments) -> None:
     print(cursor)
 
 
+@on_desk
 def _close(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.reports.days import PARTS, close_day
 
@@ -139,6 +132,7 @@ def _close(desk: "Desk", arguments: Arguments) -> None:
         raise SigdeskError(f"{day} does not add up, by {close.unaccounted}: run `sigdesk audit verify`")
 
 
+@on_desk
 def _evidence(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.reports.evidence import export_evidence
 

@@ -1,12 +1,12 @@
 """`sigdesk study`: create a blind study, have it rated here or elsewhere, and report on it."""
 
 import argparse
-import sys
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from sigdesk.cli.parts import Arguments, Run, Subcommands, on_desk, print_table
 from sigdesk.cli.window import check_screen
 from sigdesk.study.settings import Settings
 
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
     from sigdesk.study.records import Study
     from sigdesk.study.report import Report
-
-Arguments = argparse.Namespace
 
 _SETTINGS = {
     "pairs": ("N", "pairs in the study"),
@@ -35,11 +33,10 @@ _SETTINGS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = Subcommands(parser)
 
-    def command(name: str, run: Callable[[Arguments], Any], summary: str, named: bool = True) -> Any:
-        made = commands.add_parser(name, help=summary, description=summary)
-        made.set_defaults(run=run)
+    def command(name: str, run: Run, summary: str, named: bool = True) -> argparse.ArgumentParser:
+        made = commands.add(name, run, summary)
         if named:
             made.add_argument("name", metavar="NAME", help="the study's name")
         return made
@@ -82,17 +79,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     out(command("ratings", _ratings, "write a row for each rating given"), ".csv or .xlsx")
 
 
-def _on_desk(run: Callable[["Desk", Arguments], None]) -> Callable[[Arguments], None]:
-    @wraps(run)
-    def opened(arguments: Arguments) -> None:
-        from sigdesk.desk.desk import Desk
-
-        with Desk(arguments.desk) as desk:
-            run(desk, arguments)
-
-    return opened
-
-
 def _load(desk: "Desk", arguments: Arguments) -> "Study":
     from sigdesk.study.storage import load_study
 
@@ -108,13 +94,13 @@ def _create(arguments: Arguments) -> None:
     chosen = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
     settings = Settings.for_raters(**chosen) if "raters" in chosen else Settings(**chosen)
     source = arguments.file and from_file(arguments.file, arguments.split, arguments.customers)
-    with Desk(arguments.desk, create=bool(source)) as desk:
-        study = create_study(desk, arguments.name, source or from_desk(desk), settings, _progress)
+    with Desk(arguments.desk, create=bool(source)) as desk, _progress() as progress:
+        study = create_study(desk, arguments.name, source or from_desk(desk), settings, progress)
     print(f"Created {study.name}: {settings.describe()}\n")
     _print_raters(study)
 
 
-@_on_desk
+@on_desk
 def _list(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.storage import load_study, study_names
 
@@ -122,10 +108,10 @@ def _list(desk: "Desk", arguments: Arguments) -> None:
     rows = [
         (one.name, one.created_at[:10], len(one.pairs), _of(*one.progress()), one.source) for one in studies
     ]
-    _print_table(("Study", "Created", "Pairs", "Ratings", "Source"), rows)
+    print_table(("Study", "Created", "Pairs", "Ratings", "Source"), rows)
 
 
-@_on_desk
+@on_desk
 def _plan(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.export import write_plan
 
@@ -133,7 +119,7 @@ def _plan(desk: "Desk", arguments: Arguments) -> None:
     print(f"Wrote {count:,} ratings to give to {arguments.out}. It holds the truth: keep it from the raters.")
 
 
-@_on_desk
+@on_desk
 def _raters(desk: "Desk", arguments: Arguments) -> None:
     _print_raters(_load(desk, arguments))
 
@@ -145,7 +131,7 @@ def _rate(arguments: Arguments) -> int:
     return rate(arguments.package, arguments.desk)
 
 
-@_on_desk
+@on_desk
 def _replace(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.raters import replace_rater
 
@@ -153,7 +139,7 @@ def _replace(desk: "Desk", arguments: Arguments) -> None:
     print(f"Rater {new.number}, with the code {new.code}, takes the place of rater {arguments.rater}.")
 
 
-@_on_desk
+@on_desk
 def _package(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.exchange import export_package
 
@@ -161,7 +147,7 @@ def _package(desk: "Desk", arguments: Arguments) -> None:
     print(f"Wrote {arguments.out}. Rater {rater.number} opens it with `sigdesk study rate` and {rater.code}.")
 
 
-@_on_desk
+@on_desk
 def _import(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.exchange import import_answers
 
@@ -169,29 +155,30 @@ def _import(desk: "Desk", arguments: Arguments) -> None:
         print(import_answers(desk, file))
 
 
-@_on_desk
+@on_desk
 def _add_model(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.create import add_model
 
-    study = add_model(desk, arguments.name, arguments.folder, arguments.label, _progress)
+    with _progress() as progress:
+        study = add_model(desk, arguments.name, arguments.folder, arguments.label, progress)
     print(f"{study.models[-1].name} has scored the {len(study.pairs)} pairs of {study.name}.")
 
 
-@_on_desk
+@on_desk
 def _report(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.report import study_report
 
     _hand_over(desk, study_report(_load(desk, arguments)), arguments.out)
 
 
-@_on_desk
+@on_desk
 def _decisions(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.operators import decisions_report
 
     _hand_over(desk, decisions_report(desk), arguments.out)
 
 
-@_on_desk
+@on_desk
 def _ratings(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.export import write_ratings
 
@@ -209,7 +196,7 @@ def _hand_over(desk: "Desk", report: "Report", out: Path | None) -> None:
     print(f"{report.title}\n{report.subtitle}", *report.warnings, sep="\n\n")
     for table in (*report.tables, report.disagreements):
         print(f"\n{table.title}")
-        _print_table(table.columns, [[in_one_line(entry) for entry in row] for row in table.rows])
+        print_table(table.columns, [[in_one_line(entry) for entry in row] for row in table.rows])
         if table.note:
             print(table.note)
 
@@ -219,19 +206,20 @@ def _print_raters(study: "Study") -> None:
         (one.number, one.code, one.subset, one.arm, _of(*study.progress(one)), study.state(one))
         for one in study.raters
     ]
-    _print_table(("Rater", "Code", "Subset", "Arm", "Ratings", "State"), rows)
-
-
-def _print_table(columns: Any, rows: Any) -> None:
-    from tabulate import tabulate
-
-    print(tabulate(rows, columns, disable_numparse=True))
+    print_table(("Rater", "Code", "Subset", "Arm", "Ratings", "State"), rows)
 
 
 def _of(given: int, wanted: int) -> str:
     return f"{given:,} of {wanted:,}"
 
 
-def _progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        print(f"\rScoring pair {done} of {total}", end="\n" if done == total else "", file=sys.stderr)
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], None]]:
+    from tqdm import tqdm
+
+    def show(done: int, total: int) -> None:
+        bar.total = total
+        bar.update(done - bar.n)
+
+    with tqdm(desc="Scoring", unit=" pairs", delay=1, leave=False, disable=None) as bar:
+        yield show
