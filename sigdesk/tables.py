@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 1_000_000
@@ -56,7 +57,7 @@ class Row:
         """The filled cells of a column that may repeat, such as "specimen 1", "specimen 2"."""
         if any(cell.text for cell in self._cells[self._width :]):
             raise self.error(
-                "it has more cells than the header. Put quotes around a value with a separator in it."
+                tr("it has more cells than the header. Put quotes around a value with a separator in it.")
             )
         found = (self._cells[place] for place in self._places.get(column, ()) if place < len(self._cells))
         return [cell for cell in found if cell.text]
@@ -64,13 +65,15 @@ class Row:
     def cell(self, column: str) -> Cell:
         cells = self.cells(column)
         if len(set(cells)) > 1:
-            raise self.error(f"two columns give the {column}: {cells[0].text!r} and {cells[-1].text!r}")
+            raise self.error(
+                tr("two columns give the {}: {!r} and {!r}").format(column, cells[0].text, cells[-1].text)
+            )
         return cells[0] if cells else Cell("")
 
     def need(self, column: str) -> str:
         if text := self[column]:
             return text
-        raise self.error(f"the {column} is empty")
+        raise self.error(tr("the {} is empty").format(column))
 
     def parse(self, column: str, parser: Callable[[Cell], T]) -> T | None:
         """None for an empty cell. The parser's ValueError says what is wrong, and this adds where."""
@@ -78,7 +81,7 @@ class Row:
         try:
             return parser(cell) if cell.text else None
         except ValueError as error:
-            raise self.error(f"the {column} {cell.text!r} {error}") from error
+            raise self.error(tr("the {} {!r} {}").format(column, cell.text, error)) from error
 
     def flag(self, column: str) -> bool:
         """A yes or a no, however it is spelt."""
@@ -87,7 +90,7 @@ class Row:
             return True
         if re.fullmatch(r"0([.,]0+)?|false|no|n|f|different", word):
             return False
-        raise self.error(f"the {column} {self[column]!r} is neither yes nor no: write 1 or 0")
+        raise self.error(tr("the {} {!r} is neither yes nor no: write 1 or 0").format(column, self[column]))
 
     def file(self, column: str) -> Path:
         """A path, taken from the table's folder, with either kind of slash."""
@@ -97,7 +100,7 @@ class Row:
         return self.path.parent / name.strip('"').replace("\\", "/")
 
     def error(self, cause: str) -> TableError:
-        return TableError(f"{self.path.name}, row {self.number}: {cause}")
+        return TableError(tr("{}, row {}: {}").format(self.path.name, self.number, cause))
 
 
 @dataclass(frozen=True)
@@ -125,9 +128,11 @@ def read_table(path: str | os.PathLike[str], required: Columns, optional: Column
             if places and places.keys() >= set(required):
                 return Table(path, frozenset(places), _rows(path, cells, places, lines))
             nearest = max(nearest, places.keys() & set(required), key=len)
-    missing = ", ".join(f'"{name}"' for name in required if name not in nearest) or "that is known here"
+    missing = ", ".join(f'"{name}"' for name in required if name not in nearest) or tr("that is known here")
     raise TableError(
-        f"{path.name} has no column {missing}. Its header must name: {', '.join(required or optional)}."
+        tr("{} has no column {}. Its header must name: {}.").format(
+            path.name, missing, ", ".join(required or optional)
+        )
     )
 
 
@@ -156,7 +161,7 @@ def _rows(path: Path, header: list[Cell], places: dict[str, list[int]], lines: I
     rows: list[Row] = []
     for count, (number, cells) in enumerate(lines):
         if count >= MAX_ROWS + _HEADER_WITHIN or len(rows) > MAX_ROWS:
-            raise TableError(f"{path.name} has too many rows: the limit is {MAX_ROWS:,}")
+            raise TableError(tr("{} has too many rows: the limit is {:,}").format(path.name, MAX_ROWS))
         if any(cell.text for cell in cells) and cells != header:
             rows.append(Row(path, number, cells, places, len(header)))
     if rows and next(heading(cell.text) for cell in rows[-1]._cells if cell.text) in (
@@ -172,17 +177,19 @@ def _readings(path: Path) -> Iterator[Iterator[_Line]]:
     """The ways in which the file may hold the table: each sheet of a workbook, or each separator."""
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise TableError(f"{path.name} is too large: the limit is {MAX_BYTES // 10**6} MB")
+            raise TableError(tr("{} is too large: the limit is {} MB").format(path.name, MAX_BYTES // 10**6))
         data = path.read_bytes()
     except OSError as error:
-        raise TableError(f"{path} cannot be read ({error.strerror})") from error
+        raise TableError(tr("{} cannot be read ({})").format(path, error.strerror)) from error
     if not data.strip():
-        raise TableError(f"{path.name} is empty")
+        raise TableError(tr("{} is empty").format(path.name))
     if data.startswith(b"PK\x03\x04"):
         yield from _sheets(path, data)
         return
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise TableError(f"{path.name} is an old .xls workbook or has a password: save it as a plain .xlsx")
+        raise TableError(
+            tr("{} is an old .xls workbook or has a password: save it as a plain .xlsx").format(path.name)
+        )
     from bs4 import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
@@ -205,7 +212,9 @@ def _csv_lines(path: Path, text: str, separator: str) -> Iterator[_Line]:
                 yield number, [Cell(_tidy(value)) for value in values]
             number = reader.line_num + 1
     except csv.Error as error:
-        raise TableError(f"{path.name}, row {number}: a quote opens here and is never closed") from error
+        raise TableError(
+            tr("{}, row {}: a quote opens here and is never closed").format(path.name, number)
+        ) from error
 
 
 def _sheets(path: Path, data: bytes) -> Iterator[Iterator[_Line]]:
@@ -219,7 +228,7 @@ def _sheets(path: Path, data: bytes) -> Iterator[Iterator[_Line]]:
         except Exception as error:
             raise damaged from error
 
-    damaged = TableError(f"{path.name} is damaged, or is not an .xlsx workbook")
+    damaged = TableError(tr("{} is damaged, or is not an .xlsx workbook").format(path.name))
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
     try:
         workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)

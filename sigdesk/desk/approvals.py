@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sigdesk.desk.errors import DeskError, NotAllowed
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 
 Kind = Literal["specimens", "erasure", "retention", "study-package"]
@@ -79,7 +80,7 @@ class Approvals(Part):
         with self.desk.write(Permission.APPROVE) as tx:
             row = self._answer(tx, approval_id, "approved")
             if row["requested_by"] == self.store.login:
-                raise NotAllowed("you asked for this change, so someone else must approve it")
+                raise NotAllowed(tr("you asked for this change, so someone else must approve it"))
             if row["kind"] == "specimens":
                 self.desk.require(Permission.SUPERVISE)
             self._carry_out(tx, row["kind"], row["customer_id"], json.loads(row["change"]))
@@ -98,7 +99,7 @@ class Approvals(Part):
         tx.lock(approval_id)
         row = self._row("approvals", approval_id, "request")
         if row["state"] != "waiting":
-            raise DeskError(f"that request was {row['state']} already, by {row['answered_by']}")
+            raise DeskError(tr("that request was {} already, by {}").format(row["state"], row["answered_by"]))
         tx.update("approvals", approval_id, state=state, answered_by=self.store.login)
         tx.log(f"approval.{state}", approval_id, kind=row["kind"], requested_by=row["requested_by"])
         return row

@@ -6,6 +6,7 @@ from pathlib import Path
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import ROLES, Permission
+from sigdesk.language import tr
 from sigdesk.store.chain import Head
 from sigdesk.store.copying import copying
 from sigdesk.store.store import Store
@@ -18,7 +19,7 @@ class Backups(Part):
     def back_up(self, path: Path) -> Head:
         """One snapshot in one new file, taken while others work, and checked before it gets its name."""
         if path.exists():
-            raise DeskError(f"{path} exists already, and a backup overwrites nothing")
+            raise DeskError(tr("{} exists already, and a backup overwrites nothing").format(path))
         with self.desk.write(Permission.ADMINISTER) as tx:
             tx.log("backup")
         draft = path.with_name(f"{path.name}.{new_id()}.part")
@@ -35,10 +36,10 @@ class Backups(Part):
     def move(self, url: str) -> Head:
         """Copies this local desk to an empty database on a server, and closes it to writing."""
         if self.store.shared:
-            raise DeskError("this desk is on a server already")
+            raise DeskError(tr("this desk is on a server already"))
         with self.desk.write(Permission.ADMINISTER) as tx, closing(Store(url, create=True)) as target:
             if not target.shared:
-                raise DeskError("a desk moves to a URL that starts with postgresql://")
+                raise DeskError(tr("a desk moves to a URL that starts with postgresql://"))
             head = _transplant(self.store, target, "desk.move")
             self.desk.settings.put(tx, "moved_to", target.name)
             tx.log("desk.moved")
@@ -75,5 +76,5 @@ def _give_roles(tx: Transaction, store: Store) -> None:
 def _checked(store: Store) -> Head:
     verdict = verify(store)
     if verdict.problem:
-        raise DeskError(f"the log of {store.name} does not verify: {verdict.problem}")
+        raise DeskError(tr("the log of {} does not verify: {}").format(store.name, verdict.problem))
     return verdict.head

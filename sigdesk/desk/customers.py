@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sigdesk.desk.errors import DeskError, NotFound
 from sigdesk.desk.part import Part, contains
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.table import marks
 from sigdesk.store.transaction import Transaction
 
@@ -56,13 +57,13 @@ def search_patterns(text: str) -> tuple[str, str | None]:
 def checked_name(name: str, whose: str) -> str:
     name = " ".join(name.split())
     if not 0 < len(name) <= MAX_NAME:
-        raise DeskError(f"a {whose}'s name must have from 1 to {MAX_NAME} characters")
+        raise DeskError(tr("a {}'s name must have from 1 to {} characters").format(whose, MAX_NAME))
     return name
 
 
 def check_signatures_needed(count: int) -> None:
     if count not in (1, 2):
-        raise DeskError("an order needs any one signatory (1) or two jointly (2)")
+        raise DeskError(tr("an order needs any one signatory (1) or two jointly (2)"))
 
 
 def _search_text(name: str, keys: Sequence[str]) -> str:
@@ -90,7 +91,7 @@ class Customers(Part):
         """
         with self.desk.write(Permission.ENROL) as tx:
             (key,) = self._free_keys([account])
-            summary = f"Add the account {key} to {self.get(customer_id).name}"
+            summary = tr("Add the account {} to {}").format(key, self.get(customer_id).name)
             approvals = self.desk.approvals
             if any((one.subject, one.summary) == (customer_id, summary) for one in approvals.waiting()):
                 return False
@@ -114,7 +115,7 @@ class Customers(Part):
     def get(self, customer_id: str) -> Customer:
         found = self._select("WHERE c.id = ?", [customer_id])
         if not found:
-            raise NotFound("that customer is not on this desk")
+            raise NotFound(tr("that customer is not on this desk"))
         return found[0]
 
     def accounts(self, customer_id: str) -> list[str]:
@@ -173,9 +174,11 @@ class Customers(Part):
     def _free_keys(self, accounts: Sequence[str]) -> list[str]:
         keys = list(dict.fromkeys(map(account_key, accounts)))
         if not all(0 < len(key) <= MAX_ACCOUNT for key in keys):
-            raise DeskError(f"an account number must have from 1 to {MAX_ACCOUNT} letters and digits")
+            raise DeskError(
+                tr("an account number must have from 1 to {} letters and digits").format(MAX_ACCOUNT)
+            )
         for key, owner in self._owners(keys).items():
-            raise DeskError(f"the account {key} belongs to {owner.name} already")
+            raise DeskError(tr("the account {} belongs to {} already").format(key, owner.name))
         return keys
 
     def _insert_accounts(self, tx: Transaction, customer_id: str, keys: Sequence[str]) -> None:

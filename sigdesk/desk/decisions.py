@@ -10,6 +10,7 @@ from sigdesk.desk.queue import FOR_SUPERVISORS
 from sigdesk.desk.reasons import Verdict, reason_for
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.signature import Signature, worst
+from sigdesk.language import tr
 from sigdesk.store.table import Row
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import new_id
@@ -81,7 +82,7 @@ def insert_decision(tx: Transaction, draft: Draft, row: Row, crops: list[tuple[s
 
 def add_note(tx: Transaction, owner_id: str, order_id: str, note: str) -> None:
     if len(note) > MAX_NOTE:
-        raise DeskError(f"the note is too long: the limit is {MAX_NOTE:,} characters")
+        raise DeskError(tr("the note is too long: the limit is {:,} characters").format(MAX_NOTE))
     if note.strip():
         tx.insert("notes", id=owner_id, order_id=order_id, note=note.strip())
 
@@ -96,7 +97,7 @@ class Decisions(Part):
             queued = self.desk.queue.locked_row(tx, draft.order_id)
             if saved := self.store.one("SELECT * FROM decisions WHERE id = ?", (draft.id,)):
                 if (saved["order_id"], saved["decision"]) != (draft.order_id, draft.decision):
-                    raise DeskError("another decision was saved under this id: make a correction instead")
+                    raise DeskError(tr("another decision was saved under this id: make a correction instead"))
                 return Receipt(draft.id, state_after(saved))
             self._check_turn(tx, draft, queued)
             return self.save(tx, draft, images, by_model=False)
@@ -156,26 +157,26 @@ class Decisions(Part):
             return
         last = next(reversed(self._earlier(draft.order_id)), None)
         if last is None or last["id"] != draft.corrects:
-            raise ClaimLost("only an order's last decision can be corrected, and there is a later one")
+            raise ClaimLost(tr("only an order's last decision can be corrected, and there is a later one"))
         if queued:
             self.desk.queue.check_free(tx, queued)
             if last["file_id"] != self.desk.orders.get(draft.order_id).file_id:
-                raise ClaimLost("the file grew after that decision: a supervisor takes it from the queue")
+                raise ClaimLost(tr("the file grew after that decision: a supervisor takes it from the queue"))
         own = last["operator"] == self.store.login and not last["by_model"]
         if not own and not self.desk.roles.may(Permission.SUPERVISE):
-            raise NotAllowed("only a supervisor may correct a decision that is not their own")
+            raise NotAllowed(tr("only a supervisor may correct a decision that is not their own"))
 
     def _check_signatures(self, draft: Draft, order: Order) -> None:
         if draft.customer_id:
             self.desk.customers.get(draft.customer_id)
         for signature in draft.signatures:
             if signature.page not in order.pages:
-                raise DeskError(f"page {signature.page + 1} is not part of this order")
+                raise DeskError(tr("page {} is not part of this order").format(signature.page + 1))
             if signature.customer_id != draft.customer_id:
-                raise StaleScore("the signature was scored for another customer")
+                raise StaleScore(tr("the signature was scored for another customer"))
             if not self.desk.scoring.is_current(signature, draft.customer_id):
                 raise StaleScore(
-                    "the specimens or the models have changed: the signature must be scored again"
+                    tr("the specimens or the models have changed: the signature must be scored again")
                 )
 
     def _check_accept(self, draft: Draft, order: Order) -> None:
@@ -189,11 +190,13 @@ class Decisions(Part):
         unseen = sorted(set(signed) - draft.shown_pages - {one.page for one in draft.signatures})
         if len(order.pages) > 1 and unseen:
             raise DeskError(
-                f"page {unseen[0] + 1} may hold a signature and has not been shown: look at it first"
+                tr("page {} may hold a signature and has not been shown: look at it first").format(
+                    unseen[0] + 1
+                )
             )
         jointly = draft.customer_id and self.desk.customers.get(draft.customer_id).signatures_needed > 1
         if jointly and not any(_by_two_people(*pair) for pair in combinations(draft.signatures, 2)):
-            raise DeskError("two of this customer's signatories must sign jointly: box both signatures")
+            raise DeskError(tr("two of this customer's signatories must sign jointly: box both signatures"))
 
     def _lacks_second_person(self, order: Order, earlier: list[Row]) -> bool:
         """A supervisor is the second person to someone else's accept or referral."""

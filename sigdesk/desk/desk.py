@@ -27,6 +27,7 @@ from sigdesk.desk.scoring import Scoring
 from sigdesk.desk.settings import Settings
 from sigdesk.desk.specimens import Specimens
 from sigdesk.desk.straight_through import StraightThrough
+from sigdesk.language import tr
 from sigdesk.store.chain import SELECT_ENTRIES, Entry, Head
 from sigdesk.store.store import FILE_IN_FOLDER, Store
 from sigdesk.store.transaction import Transaction
@@ -121,7 +122,7 @@ class Desk:
         with self.store.transaction() as tx:
             self.require(permission)
             if moved_to := self.settings.get("moved_to"):
-                raise DeskError(f"this desk has moved to {moved_to}: work there, with --desk")
+                raise DeskError(tr("this desk has moved to {}: work there, with --desk").format(moved_to))
             yield tx
 
     def image(self, digest: str) -> Image:

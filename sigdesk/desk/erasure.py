@@ -9,6 +9,7 @@ from sigdesk.desk.part import Part
 from sigdesk.desk.removal import Removal
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.traces import Traces
+from sigdesk.language import tr
 from sigdesk.store.schema import TABLES
 from sigdesk.store.table import Type
 from sigdesk.store.transaction import Transaction
@@ -44,7 +45,9 @@ class Erasure(Part):
         with self.desk.write(Permission.ADMINISTER) as tx:
             tx.lock("holds")
             if self._hold_on(customer_id):
-                raise DeskError(f"{self.desk.customers.get(customer_id).name} is under a legal hold already")
+                raise DeskError(
+                    tr("{} is under a legal hold already").format(self.desk.customers.get(customer_id).name)
+                )
             tx.insert(
                 "holds", customer_id=customer_id, note=note, placed_by=self.store.login, placed_at=tx.now
             )
@@ -53,14 +56,16 @@ class Erasure(Part):
     def lift_hold(self, customer_id: str) -> None:
         with self.desk.write(Permission.ADMINISTER) as tx:
             if not (hold_id := self._hold_on(customer_id)):
-                raise DeskError(f"{self.desk.customers.get(customer_id).name} is not under a legal hold")
+                raise DeskError(
+                    tr("{} is not under a legal hold").format(self.desk.customers.get(customer_id).name)
+                )
             tx.erase("holds", hold_id)
             tx.log("hold.lift", customer_id)
 
     def erase_customer(self, customer_id: str) -> bool:
         """True if done, false if it waits for a second person. May raise Unprepared."""
         with self.desk.write(Permission.ADMINISTER) as tx:
-            summary = f"Erase {self._erasable(customer_id)}, with all their orders and specimens"
+            summary = tr("Erase {}, with all their orders and specimens").format(self._erasable(customer_id))
             done = self.desk.approvals.request(tx, "erasure", customer_id, summary, customer_id)
         return self._finish(done)
 
@@ -79,8 +84,10 @@ class Erasure(Part):
         """Erases orders decided before the retention period. True if done, false if it waits."""
         with self.desk.write(Permission.ADMINISTER) as tx:
             if not (cutoff := self._cutoff()):
-                raise DeskError("nothing expires on this desk: set retention_days first")
-            summary = f"Erase the {len(self._expired(cutoff)):,} orders decided before {cutoff[:10]}"
+                raise DeskError(tr("nothing expires on this desk: set retention_days first"))
+            summary = tr("Erase the {:,} orders decided before {}").format(
+                len(self._expired(cutoff)), cutoff[:10]
+            )
             done = self.desk.approvals.request(tx, "retention", "", summary, cutoff=cutoff)
         return self._finish(done)
 
@@ -97,7 +104,9 @@ class Erasure(Part):
         traces = Traces(self, customer_id)
         orders = traces.orders()
         if not set(orders).isdisjoint(self.store.column(_HELD)):
-            raise DeskError("nothing was erased: one of the orders shares a file with one under a legal hold")
+            raise DeskError(
+                tr("nothing was erased: one of the orders shares a file with one under a legal hold")
+            )
         removal = Removal(self, tx)
         removal.orders(orders)
         for file_id in traces.failed_files():
@@ -133,7 +142,7 @@ class Erasure(Part):
     def _erasable(self, customer_id: str) -> str:
         name = self.desk.customers.get(customer_id).name
         if self._hold_on(customer_id):
-            raise DeskError(f"{name} is under a legal hold, so nothing of theirs can be erased")
+            raise DeskError(tr("{} is under a legal hold, so nothing of theirs can be erased").format(name))
         return name
 
     def _cutoff(self) -> str | None:

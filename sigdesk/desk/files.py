@@ -8,6 +8,7 @@ from sigdesk.desk.errors import DeskError, NotFound
 from sigdesk.desk.orders import Details
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import sha256, storable
 
@@ -114,14 +115,14 @@ class Files(Part):
         """Takes a file off the failed list. It still counts as failed."""
         with self.desk.write(Permission.RECEIVE) as tx:
             if self.get(file_id).state != "failed":
-                raise DeskError("that file is not on the failed list")
+                raise DeskError(tr("that file is not on the failed list"))
             tx.update("files", file_id, state="dismissed")
             tx.log("file.dismiss", file_id)
 
     def get(self, file_id: str) -> File:
         for file in self._select("WHERE id = ?", file_id):
             return file
-        raise NotFound(f"there is no file {file_id} on this desk")
+        raise NotFound(tr("there is no file {} on this desk").format(file_id))
 
     def content(self, file_id: str) -> Content:
         self.desk.require(Permission.READ)

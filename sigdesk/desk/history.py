@@ -12,6 +12,7 @@ from sigdesk.desk.part import Part, contains
 from sigdesk.desk.reasons import Verdict
 from sigdesk.desk.roles import Permission
 from sigdesk.desk.signature import Signature
+from sigdesk.language import tr
 from sigdesk.store.chain import Entry
 from sigdesk.store.table import Row, marks
 from sigdesk.store.values import storable, timestamp
@@ -170,7 +171,7 @@ class History(Part):
     def get(self, decision_id: str) -> Decision:
         for decision in self.select("WHERE d.id = ?", [storable(decision_id)]):
             return decision
-        raise NotFound(f"there is no decision {decision_id} on this desk")
+        raise NotFound(tr("there is no decision {} on this desk").format(decision_id))
 
     def my_last(self) -> Decision | None:
         return next(iter(self.search(HistoryFilter(operator=self.store.login), limit=1)), None)

@@ -11,6 +11,7 @@ import platformdirs
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.paths import MODELS
 from sigdesk.store.table import Row
 from sigdesk.store.transaction import Transaction
@@ -123,7 +124,9 @@ class Models(Part):
         new.warm_up()
         comparison = _read_comparison(folder)
         if (objection := self._objection(comparison, new.versions)) and not override.strip():
-            raise NeedsOverride(f"{objection}. To install them all the same, give a reason as an override")
+            raise NeedsOverride(
+                tr("{}. To install them all the same, give a reason as an override").format(objection)
+            )
         files = {f"{role}.onnx": new.manifest.read(role) for role in new.manifest.hashes}
         files[manifest.FILE] = (folder / manifest.FILE).read_bytes()
         with self.desk.write(Permission.ADMINISTER) as tx:
@@ -147,7 +150,7 @@ class Models(Part):
         versions = self.verifier().versions
         with self.desk.write(Permission.ADMINISTER) as tx:
             files_id = (self._current() or {}).get("files_id")
-            name = f"Bands from {calibration.source}"
+            name = tr("Bands from {}").format(calibration.source)
             row_id = self._add(
                 tx, files_id=files_id, name=name, versions=versions, calibration=calibration.to_json()
             )
@@ -158,7 +161,7 @@ class Models(Part):
         with self.desk.write(Permission.ADMINISTER) as tx:
             if (row := self._current()) is None:
                 raise DeskError(
-                    "the desk uses the shipped models and bands, so there is nothing to roll back"
+                    tr("the desk uses the shipped models and bands, so there is nothing to roll back")
                 )
             self._use(tx, row["previous"])
             tx.log("models.rollback", row["id"], now_in_use=row["previous"])
@@ -166,12 +169,12 @@ class Models(Part):
     def _objection(self, comparison: dict[str, Any] | None, versions: dict[str, str]) -> str | None:
         compared = comparison and (comparison["current_models"], comparison["new_models"])
         if not comparison or compared != (self.verifier().versions, versions):
-            return (
+            return tr(
                 "these models have not been compared with the ones in use (`sigdesk train adapt` does that)"
             )
         if comparison["worse"]:
-            errors = f"{comparison['new_eer']:.2%} against {comparison['current_eer']:.2%}"
-            return f"these models are worse than the ones in use, with an EER of {errors}"
+            errors = tr("{:.2%} against {:.2%}").format(comparison["new_eer"], comparison["current_eer"])
+            return tr("these models are worse than the ones in use, with an EER of {}").format(errors)
         return None
 
     def _current(self) -> Row | None:
@@ -205,4 +208,4 @@ def _read_comparison(folder: Path) -> dict[str, Any] | None:
         rates = {name: float(stored[name]) for name in ("current_eer", "new_eer")}
         return {name: stored[name] for name in ("current_models", "new_models", "worse")} | rates
     except (ValueError, KeyError, TypeError) as error:
-        raise DeskError(f"{path} is damaged: {error!r}") from error
+        raise DeskError(tr("{} is damaged: {!r}").format(path, error)) from error

@@ -10,6 +10,7 @@ from typing import Literal
 from sigdesk.desk.errors import DeskError, NotFound
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.table import Row
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import timestamp
@@ -95,7 +96,7 @@ class Orders(Part):
     def get(self, order_id: str) -> Order:
         for order in self.select("WHERE o.id = ?", [order_id]):
             return order
-        raise NotFound(f"there is no order {order_id} on this desk")
+        raise NotFound(tr("there is no order {} on this desk").format(order_id))
 
     def of_file(self, file_id: str) -> list[Order]:
         return self.select("WHERE o.file_id = ? ORDER BY o.first_page", [file_id])
@@ -138,9 +139,9 @@ class Orders(Part):
             order = self.get(order_id)
             cuts = sorted(set(first_pages) - {order.pages.start})
             if not cuts or not set(cuts) <= set(order.pages):
-                raise DeskError("to split an order, choose one of its pages after the first")
+                raise DeskError(tr("to split an order, choose one of its pages after the first"))
             if order.last_decision_id:
-                raise DeskError("an order that has a decision cannot be split")
+                raise DeskError(tr("an order that has a decision cannot be split"))
             first, *rest = (range(*ends) for ends in pairwise([order.pages.start, *cuts, order.pages.stop]))
             details = replace(order.details, amount=None, currency="", account="")
             tx.update("orders", order_id, page_count=len(first), **details.to_row())

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from sigdesk.desk.errors import NotFound
+from sigdesk.language import tr
 from sigdesk.store.table import Row
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ class Part:
     def _row(self, table: str, row_id: str, noun: str) -> Row:
         row = self.store.one(f"SELECT * FROM {table} WHERE id = ?", (row_id,))
         if row is None:
-            raise NotFound(f"there is no {noun} {row_id} on this desk")
+            raise NotFound(tr("there is no {} {} on this desk").format(noun, row_id))
         return row
 
 

@@ -7,6 +7,7 @@ from sigdesk.desk.errors import ClaimLost, DeskError
 from sigdesk.desk.orders import Order, State
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.table import Row, marks
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import timestamp
@@ -83,7 +84,7 @@ class Queue(Part):
         with self.desk.write(Permission.DECIDE) as tx:
             row = self.locked_row(tx, order_id)
             if row is None:
-                raise ClaimLost("this order has been decided")
+                raise ClaimLost(tr("this order has been decided"))
             self.check_free(tx, row)
             if row["state"] in FOR_SUPERVISORS:
                 self.desk.require(Permission.SUPERVISE)
@@ -144,15 +145,15 @@ class Queue(Part):
         """Locks an order that this client has claimed. A lease that ran out counts until another takes it."""
         row = self.locked_row(tx, order_id)
         if row is None:
-            raise ClaimLost("this order has been decided already")
+            raise ClaimLost(tr("this order has been decided already"))
         if row["claim"] != self.desk.client:
             self.check_free(tx, row)
-            raise ClaimLost("this order has changed, or is open in another window: open it again")
+            raise ClaimLost(tr("this order has changed, or is open in another window: open it again"))
         return row
 
     def check_free(self, tx: Transaction, row: Row) -> None:
         if (row["claimed_until"] or "") > tx.now and row["claimed_by"] != self.store.login:
-            raise ClaimLost(f"{row['claimed_by']} is working on this order")
+            raise ClaimLost(tr("{} is working on this order").format(row["claimed_by"]))
 
     def lease(self, tx: Transaction) -> str:
         return timestamp(tx.time + timedelta(seconds=self.desk.settings.get("lease_seconds")))
@@ -171,7 +172,9 @@ class Queue(Part):
         with self.desk.write(Permission.DECIDE) as tx:
             row = self.locked_row(tx, order_id)
             if row is None or row["state"] != before:
-                raise DeskError(f"this order is {row['state'] if row else 'decided'}, not {before}")
+                raise DeskError(
+                    tr("this order is {}, not {}").format(row["state"] if row else "decided", before)
+                )
             self.check_free(tx, row)
             # Whoever resumes the order that they have open keeps it.
             tx.update("queue", order_id, state=after, **(UNCLAIMED if after == "parked" else {}))

@@ -10,6 +10,7 @@ from sigdesk.desk.errors import DeskError, NotAllowed
 from sigdesk.desk.history import EVERYTHING, SUPERSEDED, HistoryFilter
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 
 TruthName = Literal["genuine", "forged", "other"]  # "other": another person's own signature
 TRUTHS: tuple[TruthName, ...] = get_args(TruthName)
@@ -73,14 +74,14 @@ class Review(Part):
         self, decision_id: str, decision: str, seconds: float = 0.0, note: str = ""
     ) -> None:
         if decision not in ("accept", "reject"):
-            raise DeskError(f"a second look is accept or reject, not {decision!r}")
+            raise DeskError(tr("a second look is accept or reject, not {!r}").format(decision))
         with self.desk.write(Permission.REVIEW) as tx:
             tx.lock(decision_id)
             first = self.desk.history.get(decision_id)
             if self.store.shared and first.operator == self.store.login:
-                raise NotAllowed("a second look must come from someone else")
+                raise NotAllowed(tr("a second look must come from someone else"))
             if self.second_look(decision_id):
-                raise DeskError("this decision has had its second look")
+                raise DeskError(tr("this decision has had its second look"))
             values = {"at": tx.now, "reviewer": self.store.login, "decision": decision, "seconds": seconds}
             tx.insert("second_looks", id=decision_id, **values)
             add_note(tx, f"{decision_id}/look", first.order_id, note)
@@ -98,7 +99,7 @@ class Review(Part):
         """A later truth for the same order takes the place of this one, which stays on record."""
         for name, value, known in (("truth", truth, TRUTHS), ("source", source, TRUTH_SOURCES)):
             if value not in known:
-                raise DeskError(f"the {name} is one of {', '.join(known)}, not {value!r}")
+                raise DeskError(tr("the {} is one of {}, not {!r}").format(name, ", ".join(known), value))
         with self.desk.write(Permission.RECORD_TRUTH) as tx:
             tx.lock(order_id)
             self.desk.orders.get(order_id)

@@ -4,6 +4,7 @@ from enum import Enum
 
 from sigdesk.desk.errors import DeskError, NotAllowed
 from sigdesk.desk.part import Part
+from sigdesk.language import tr
 
 ROLES = ("operator", "supervisor", "qa", "evaluator", "administrator")
 
@@ -11,18 +12,18 @@ ROLES = ("operator", "supervisor", "qa", "evaluator", "administrator")
 class Permission(Enum):
     """Each is what it allows, in words, and the roles that have it."""
 
-    READ = "read this desk", ROLES
-    RECEIVE = "add and prepare orders", ("operator", "supervisor", "administrator")
-    DECIDE = "decide orders", ("operator", "supervisor")
-    ENROL = "change customers and specimens", ("operator", "supervisor")
-    SUPERVISE = "do this", ("supervisor",)
-    REVIEW = "sample decisions and take second looks", ("qa",)
-    RECORD_TRUTH = "record the truth", ("qa", "supervisor")
-    EXPORT = "export", ("qa", "supervisor")
-    AUDIT = "check the log", ("qa", "supervisor", "administrator")
-    STUDY = "run studies", ("evaluator",)
-    APPROVE = "be the second person", ("supervisor", "administrator")
-    ADMINISTER = "administer this desk", ("administrator",)
+    READ = tr("read this desk"), ROLES
+    RECEIVE = tr("add and prepare orders"), ("operator", "supervisor", "administrator")
+    DECIDE = tr("decide orders"), ("operator", "supervisor")
+    ENROL = tr("change customers and specimens"), ("operator", "supervisor")
+    SUPERVISE = tr("do this"), ("supervisor",)
+    REVIEW = tr("sample decisions and take second looks"), ("qa",)
+    RECORD_TRUTH = tr("record the truth"), ("qa", "supervisor")
+    EXPORT = tr("export"), ("qa", "supervisor")
+    AUDIT = tr("check the log"), ("qa", "supervisor", "administrator")
+    STUDY = tr("run studies"), ("evaluator",)
+    APPROVE = tr("be the second person"), ("supervisor", "administrator")
+    ADMINISTER = tr("administer this desk"), ("administrator",)
 
 
 class Roles(Part):
@@ -41,10 +42,13 @@ class Roles(Part):
         what, roles = permission.value
         if not self.mine():
             raise NotAllowed(
-                f"{self.store.login} has no role on {self.store.name}; "
-                "an administrator gives one with `sigdesk admin grant`"
+                tr("{} has no role on {}; an administrator gives one with `sigdesk admin grant`").format(
+                    self.store.login, self.store.name
+                )
             )
-        raise NotAllowed(f"{self.store.login} may not {what}: that takes the role {' or '.join(roles)}")
+        raise NotAllowed(
+            tr("{} may not {}: that takes the role {}").format(self.store.login, what, " or ".join(roles))
+        )
 
     def by_login(self) -> dict[str, list[str]]:
         self.require(Permission.READ)
@@ -62,9 +66,11 @@ class Roles(Part):
         with self.desk.write(Permission.ADMINISTER) as tx:
             tx.lock("roles")
             if (row_id := self._find(login, role)) is None:
-                raise DeskError(f"{login} does not have the role {role}")
+                raise DeskError(tr("{} does not have the role {}").format(login, role))
             if role == "administrator" and sum(role in held for held in self.by_login().values()) == 1:
-                raise DeskError(f"{login} is the last administrator: grant the role to someone else first")
+                raise DeskError(
+                    tr("{} is the last administrator: grant the role to someone else first").format(login)
+                )
             tx.erase("roles", row_id)
             tx.log("role.revoke", row_id, login=login, role=role)
 
@@ -77,12 +83,14 @@ class Roles(Part):
 
     def _need_server(self) -> None:
         if not self.store.shared:
-            raise DeskError("a local desk has one user, with every role; roles are for a desk on a server")
+            raise DeskError(
+                tr("a local desk has one user, with every role; roles are for a desk on a server")
+            )
 
     def _find(self, login: str, role: str) -> str | None:
         self._need_server()
         if role not in ROLES:
-            raise DeskError(f"there is no role {role!r}: choose from {', '.join(ROLES)}")
+            raise DeskError(tr("there is no role {!r}: choose from {}").format(role, ", ".join(ROLES)))
         if not login.strip():
-            raise DeskError("the login is empty")
+            raise DeskError(tr("the login is empty"))
         return self.store.value("SELECT id FROM roles WHERE login = ? AND role = ?", (login, role))

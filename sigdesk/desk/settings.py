@@ -7,6 +7,7 @@ from typing import Any
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 
 
@@ -19,11 +20,11 @@ class Setting:
 
 
 SETTINGS = {
-    "name": Setting("The desk's name in the title bar", ""),
-    "second_person": Setting("On a team desk, risky steps need a second person", True),
-    "lease_seconds": Setting("Seconds until a silent workstation loses its order", 120, 1, 86_400),
-    "new_specimen_days": Setting("Days for which changed specimens count as new", 30, 1),
-    "retention_days": Setting("Days to keep decided orders (0 keeps them for ever)", 0),
+    "name": Setting(tr("The desk's name in the title bar"), ""),
+    "second_person": Setting(tr("On a team desk, risky steps need a second person"), True),
+    "lease_seconds": Setting(tr("Seconds until a silent workstation loses its order"), 120, 1, 86_400),
+    "new_specimen_days": Setting(tr("Days for which changed specimens count as new"), 30, 1),
+    "retention_days": Setting(tr("Days to keep decided orders (0 keeps them for ever)"), 0),
 }
 _TRUTH = {
     "on": True,
@@ -67,14 +68,16 @@ class Settings(Part):
 
 def _parse(key: str, text: str) -> bool | int | str:
     if key not in SETTINGS:
-        raise DeskError(f"there is no setting {key!r}: choose from {', '.join(SETTINGS)}")
+        raise DeskError(tr("there is no setting {!r}: choose from {}").format(key, ", ".join(SETTINGS)))
     setting = SETTINGS[key]
     if isinstance(setting.default, str):
         return text
     if isinstance(setting.default, bool):
         if text.lower() not in _TRUTH:
-            raise DeskError(f"{key} is on or off, not {text!r}")
+            raise DeskError(tr("{} is on or off, not {!r}").format(key, text))
         return _TRUTH[text.lower()]
     if not (text.isdecimal() and len(text) < 10 and setting.least <= int(text) <= setting.most):
-        raise DeskError(f"{key} is a whole number from {setting.least} to {setting.most}, not {text!r}")
+        raise DeskError(
+            tr("{} is a whole number from {} to {}, not {!r}").format(key, setting.least, setting.most, text)
+        )
     return int(text)

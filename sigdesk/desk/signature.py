@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 from sigdesk.desk.reuse import sketch
+from sigdesk.language import tr
 from sigdesk.store.table import Row
 from sigdesk.vision import reasons
 from sigdesk.vision.bands import Band, Thresholds
@@ -13,10 +14,10 @@ from sigdesk.vision.image import Image, decode_png
 
 # Every reason of a signature and every concern of an order, in words.
 EXPLANATIONS = reasons.REASONS | {
-    "reused": "This looks like a copy of the signature on another of the customer's orders.",
-    "grew": "The file grew after this order was decided.",
-    "mismatch": "A box on this order was a mismatch.",
-    "unscorable": "A box on this order could not be scored.",
+    "reused": tr("This looks like a copy of the signature on another of the customer's orders."),
+    "grew": tr("The file grew after this order was decided."),
+    "mismatch": tr("A box on this order was a mismatch."),
+    "unscorable": tr("A box on this order could not be scored."),
 }
 WORST_FIRST: tuple[Band, ...] = ("mismatch", "unscorable", "unsure", "match")
 

@@ -9,6 +9,7 @@ from sigdesk.desk.customers import check_signatures_needed
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.part import Part
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import sha256, timestamp
 from sigdesk.vision.features import Features
@@ -73,13 +74,15 @@ class Specimens(Part):
     def check(self, crops: Sequence[Image], beside: str | None = None) -> Checked:
         """Refuses a crop with no signature. They should agree with the signatory `beside`'s specimens."""
         if not 0 < len(crops) <= MAX_SPECIMENS:
-            raise DeskError(f"enrol from 1 to {MAX_SPECIMENS} specimens at a time")
+            raise DeskError(tr("enrol from 1 to {} specimens at a time").format(MAX_SPECIMENS))
         verifier = self.desk.verifier
         features = verifier.describe_many(crops)
         for number, described in enumerate(features, 1):
             if described.problem:
                 raise DeskError(
-                    f"specimen {number} is unscorable, so it is refused. {REASONS[described.problem]}"
+                    tr("specimen {} is unscorable, so it is refused. {}").format(
+                        number, REASONS[described.problem]
+                    )
                 )
         images = tuple(map(encode_png, crops))
         kept = self.in_use(self._row("signatories", beside, "signatory")["customer_id"]) if beside else []
@@ -101,7 +104,7 @@ class Specimens(Part):
             tx.lock(customer_id)
             customer = self.desk.customers.get(customer_id)
             if expires and timestamp(expires) <= tx.now:
-                raise DeskError("the specimens' expiry date has passed already")
+                raise DeskError(tr("the specimens' expiry date has passed already"))
             signatory_id = self.desk.customers.signatory_named(tx, customer_id, signatory)
             earlier = [one for one in self.of(customer_id) if one.signatory_id == signatory_id]
             live = {one.image: one for one in earlier if one.state in ("active", "waiting")}
@@ -114,7 +117,9 @@ class Specimens(Part):
                 if replace and image not in given and one.state == "active"
             ]
             if len(live.keys() | given.keys()) - len(revoke) > MAX_SPECIMENS:
-                raise DeskError(f"a signatory has at most {MAX_SPECIMENS} specimens: revoke some first")
+                raise DeskError(
+                    tr("a signatory has at most {} specimens: revoke some first").format(MAX_SPECIMENS)
+                )
             added = []
             for digest, (image, features) in given.items():
                 if digest not in live:
@@ -134,8 +139,8 @@ class Specimens(Part):
             if not added and not revoke:
                 return Enrolment(signatory_id, (), any(one.state == "waiting" for one in live.values()))
             tx.log("specimen.enrol", customer_id)
-            summary = (
-                f"Enrol {len(added)} and revoke {len(revoke)} specimens of {signatory} for {customer.name}"
+            summary = tr("Enrol {} and revoke {} specimens of {} for {}").format(
+                len(added), len(revoke), signatory, customer.name
             )
             done = self._request(tx, customer_id, summary, activate=added, revoke=revoke)
         return Enrolment(signatory_id, tuple(added), not done)
@@ -144,16 +149,18 @@ class Specimens(Part):
         """True if done, false if it waits for a second person."""
         with self.desk.write(Permission.ENROL) as tx:
             if not specimen_ids or not set(specimen_ids) <= {one.id for one in self.in_use(customer_id)}:
-                raise DeskError("only a specimen that the customer has in use can be revoked")
-            summary = f"Revoke {len(specimen_ids)} specimens of {self.desk.customers.get(customer_id).name}"
+                raise DeskError(tr("only a specimen that the customer has in use can be revoked"))
+            summary = tr("Revoke {} specimens of {}").format(
+                len(specimen_ids), self.desk.customers.get(customer_id).name
+            )
             return self._request(tx, customer_id, summary, revoke=list(specimen_ids))
 
     def set_signatures_needed(self, customer_id: str, count: int) -> bool:
         """Any one signatory (1) or two jointly (2). True if done, false if it waits for a second person."""
         check_signatures_needed(count)
         with self.desk.write(Permission.ENROL) as tx:
-            rule = "any one signatory" if count == 1 else "two signatories jointly"
-            summary = f"Let {rule} sign for {self.desk.customers.get(customer_id).name}"
+            rule = tr("any one signatory") if count == 1 else tr("two signatories jointly")
+            summary = tr("Let {} sign for {}").format(rule, self.desk.customers.get(customer_id).name)
             return self._request(tx, customer_id, summary, signatures_needed=count)
 
     def _request(self, tx: Transaction, customer_id: str, summary: str, **change: object) -> bool:

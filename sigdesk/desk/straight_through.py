@@ -12,6 +12,7 @@ from sigdesk.desk.orders import Order
 from sigdesk.desk.part import Part
 from sigdesk.desk.preparations import Preparation
 from sigdesk.desk.roles import Permission
+from sigdesk.language import tr
 from sigdesk.store.values import timestamp
 
 _TRUSTED_SOURCES = ("name", "sidecar", "text")  # of the customer; never OCR alone
@@ -25,9 +26,9 @@ class Policy:
 
     def __post_init__(self) -> None:
         if not (self.limit.is_finite() and self.limit > 0):
-            raise DeskError("the amount limit must be above zero")
+            raise DeskError(tr("the amount limit must be above zero"))
         if not 0 < self.sample_share <= 1:
-            raise DeskError("the share that is sampled to QA must be above 0 and at most 1")
+            raise DeskError(tr("the share that is sampled to QA must be above 0 and at most 1"))
 
     def covers(self, amount: Decimal | None, currency: str) -> bool:
         return amount is not None and 0 < amount <= self.limit and currency.upper() == self.currency.upper()

@@ -8,6 +8,7 @@ from sigdesk.desk.customers import account_key, folded
 from sigdesk.desk.errors import DeskError, Unprepared
 from sigdesk.desk.history import SUPERSEDED
 from sigdesk.desk.part import Part
+from sigdesk.language import tr
 
 _SHORTEST_TELLING = 5  # a shorter account number turns up in file names by chance
 _MOST_LISTED = 10
@@ -54,14 +55,17 @@ class Traces:
                 theirs.append(order["id"])
         if unprepared:
             raise Unprepared(
-                f"nothing was erased: {unprepared:,} waiting orders are not prepared yet, and any of them "
-                f"may be from {self._name}. Try again when they are"
+                tr(
+                    "nothing was erased: {:,} waiting orders are not prepared yet, and any of them may be"
+                    " from {}. Try again when they are"
+                ).format(unprepared, self._name)
             )
         if doubtful:
             raise DeskError(
-                f"nothing was erased: {len(doubtful):,} waiting orders show an account of {self._name}, who "
-                f"may or may not be the payer. Choose their customer, or split them, in the window first: "
-                f"{', '.join(doubtful[:_MOST_LISTED])}"
+                tr(
+                    "nothing was erased: {:,} waiting orders show an account of {}, who may or may not be"
+                    " the payer. Choose their customer, or split them, in the window first: {}"
+                ).format(len(doubtful), self._name, ", ".join(doubtful[:_MOST_LISTED]))
             )
         return sorted(set(theirs))
 
@@ -94,11 +98,13 @@ class Traces:
     def out_of_reach(self) -> list[str]:
         """A sentence for each place that may still hold something of theirs afterwards."""
         places = [
-            "The original files, in the inbox folder and wherever specimens came from.",
-            "Other customers' orders that name them, as the payee for instance.",
+            tr("The original files, in the inbox folder and wherever specimens came from."),
+            tr("Other customers' orders that name them, as the payee for instance."),
         ]
         if untied := self._store.value(f"SELECT count(*) {_UNTIED} AND o.account = ''"):
-            places.append(f"Orders with no customer that do not show their account (at most {untied:,}).")
+            places.append(
+                tr("Orders with no customer that do not show their account (at most {:,}).").format(untied)
+            )
         studies = self._store.query(
             "SELECT s.id, s.name, min(CASE WHEN p.customer_id IS NULL THEN 0 ELSE 1 END) AS tied, "
             "max(CASE WHEN ? IN (p.customer_id, p.specimen_customer_id) THEN 1 ELSE 0 END) AS theirs "
@@ -107,14 +113,18 @@ class Traces:
             (self._id,),
         )
         places += [
-            f"The study {study['name']}, whose file did not say which customer each signature is from. "
-            "Their pairs are found only by their name or account in a file's name, or by the very image."
+            tr(
+                "The study {}, whose file did not say which customer each signature is from. Their pairs "
+                "are found only by their name or account in a file's name, or by the very image."
+            ).format(study["name"])
             for study in studies
             if not study["tied"]
         ]
         packages = Counter(details.get("study") for details in self._exports("study-package"))
         places += [
-            f"Raters' packages of the study {study['name']} ({packages[study['id']]:,} exported)."
+            tr("Raters' packages of the study {} ({:,} exported).").format(
+                study["name"], packages[study["id"]]
+            )
             for study in studies
             if packages[study["id"]] and (study["theirs"] or not study["tied"])
         ]
@@ -124,14 +134,16 @@ class Traces:
         ]
         tables = [one for one in self._exports("decisions") if not one["pseudonymised"]]
         copies = {
-            "Evidence sheets of their decisions ({:,} exported).": len(sheets),
-            "Exports of decisions with names ({:,} since they were enrolled).": len(tables),
-            "Training sets ({:,} since they were enrolled).": len(self._exports("training-set")),
-            "Backups ({:,} since they were enrolled).": len(self._logged("backup", "")),
+            tr("Evidence sheets of their decisions ({:,} exported)."): len(sheets),
+            tr("Exports of decisions with names ({:,} since they were enrolled)."): len(tables),
+            tr("Training sets ({:,} since they were enrolled)."): len(self._exports("training-set")),
+            tr("Backups ({:,} since they were enrolled)."): len(self._logged("backup", "")),
         }
         places += [sentence.format(count) for sentence, count in copies.items() if count]
         if self._store.shared:
-            places.append("The server's files, until `sigdesk admin scrub`, and its write-ahead archives.")
+            places.append(
+                tr("The server's files, until `sigdesk admin scrub`, and its write-ahead archives.")
+            )
         return places
 
     def _is_suggested(self, order_id: str) -> bool | None:

@@ -11,12 +11,17 @@ from typing import BinaryIO
 from sigdesk.documents.document import naming
 from sigdesk.documents.limits import MAX_FILE_BYTES
 from sigdesk.errors import DocumentError
+from sigdesk.language import tr
 
 Source = str | os.PathLike[str] | bytes
 Content = bytes | Path
 
 START_BYTES = 65_536
 LARGE_BYTES = 8_000_000
+
+
+class Unreachable(DocumentError):
+    """The file is locked, or its share is away: it may open later as it is."""
 
 
 def content_of(source: Source) -> Content:
@@ -28,8 +33,8 @@ def content_of(source: Source) -> Content:
     with naming(os.fspath(source)), _disk():
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
-            raise DocumentError(f"this is {kind}, not a file")
+            kind = tr("a folder") if stat.S_ISDIR(status.st_mode) else tr("a device or a pipe")
+            raise DocumentError(tr("this is {}, not a file").format(kind))
         _check_size(status.st_size)
         path = path.absolute()
         stays = status.st_size > LARGE_BYTES and str(path).isprintable()  # MuPDF takes only UTF-8 names
@@ -64,13 +69,15 @@ def _disk() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:
-        raise DocumentError("the file does not exist") from error
+        raise DocumentError(tr("the file does not exist")) from error
     except OSError as error:
-        raise DocumentError(f"the file cannot be read ({error.strerror})") from error
+        raise Unreachable(tr("the file cannot be read ({})").format(error.strerror)) from error
 
 
 def _check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise DocumentError(
-            f"the file is too large: {size / 10**6:,.0f} MB, and the limit is {MAX_FILE_BYTES // 10**6} MB"
+            tr("the file is too large: {:,.0f} MB, and the limit is {} MB").format(
+                size / 10**6, MAX_FILE_BYTES // 10**6
+            )
         )

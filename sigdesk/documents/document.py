@@ -9,6 +9,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from sigdesk.errors import DocumentError
+from sigdesk.language import tr
 
 
 class PasswordError(DocumentError):
@@ -99,8 +100,8 @@ class Document:
 
     def _find(self, index: int) -> tuple[Pages, int]:
         if self._closed:
-            raise DocumentError("the file has been closed")
+            raise DocumentError(tr("the file has been closed"))
         if not 0 <= index < len(self):
-            pages = "1 page" if len(self) == 1 else f"{len(self)} pages"
-            raise DocumentError(f"there is no page {index + 1}: the file has {pages}")
+            pages = tr("1 page") if len(self) == 1 else tr("{} pages").format(len(self))
+            raise DocumentError(tr("there is no page {}: the file has {}").format(index + 1, pages))
         return self._pages[index]

@@ -10,6 +10,7 @@ from email.utils import parsedate_to_datetime
 
 from sigdesk.documents.document import Mail
 from sigdesk.errors import DocumentError
+from sigdesk.language import tr
 
 _MAX_BODY, _MAX_HTML = 20_000, 200_000  # characters
 
@@ -27,7 +28,7 @@ class Message:
             data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default
         )
         if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
-            raise DocumentError("the e-mail is truncated: its end is missing. Ask for it again.")
+            raise DocumentError(tr("the e-mail is truncated: its end is missing. Ask for it again."))
         self._message = message
 
     def attachments(self) -> list[Attachment]:

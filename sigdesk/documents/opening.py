@@ -10,14 +10,15 @@ from sigdesk.documents.document import Document, Pages, naming
 from sigdesk.documents.limits import MAX_PAGES
 from sigdesk.documents.pictures import PicturePages, picture_format
 from sigdesk.errors import DocumentError
+from sigdesk.language import tr
 
 SUFFIXES = (".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".eml")
 _LOGO_PIXELS = 400_000
 _MAIL_START = re.compile(rb"(\xef\xbb\xbf)?\s*(From |[!-9;-~]+:)")
 _MAIL_HEADER = re.compile(rb"^(from|mime-version|received|content-type):", re.IGNORECASE | re.MULTILINE)
 _OTHER_KINDS = {
-    b"PK\x03\x04": "a ZIP archive or an Office document. Unpack it, or save it as a PDF.",
-    b"\xd0\xcf\x11\xe0": "an Outlook .msg or an old Office document. Save it as .eml or as a PDF.",
+    b"PK\x03\x04": tr("a ZIP archive or an Office document. Unpack it, or save it as a PDF."),
+    b"\xd0\xcf\x11\xe0": tr("an Outlook .msg or an old Office document. Save it as .eml or as a PDF."),
 }
 
 
@@ -30,7 +31,7 @@ def open_document(source: Source, password: str | None = None, *, name: str | No
     with naming(name):
         head = start_of(content)
         if not head or head.isspace():
-            raise DocumentError("the file is empty")
+            raise DocumentError(tr("the file is empty"))
         if _is_mail(head):
             with reading(content) as file:
                 document = _open_mail(file.read(), password, name)
@@ -39,11 +40,13 @@ def open_document(source: Source, password: str | None = None, *, name: str | No
                 pages.check()
             document = Document(name, [pages])
         else:
-            kind = _OTHER_KINDS.get(head[:4], "not a PDF, TIFF, JPEG, PNG, HEIC or e-mail file")
-            raise DocumentError(f"this type of file is not supported: it is {kind}")
+            kind = _OTHER_KINDS.get(head[:4], tr("not a PDF, TIFF, JPEG, PNG, HEIC or e-mail file"))
+            raise DocumentError(tr("this type of file is not supported: it is {}").format(kind))
         if len(document) > MAX_PAGES:
             document.close()
-            raise DocumentError(f"the file has too many pages: the limit is {MAX_PAGES:,}. Split it.")
+            raise DocumentError(
+                tr("the file has too many pages: the limit is {:,}. Split it.").format(MAX_PAGES)
+            )
         return document
 
 
@@ -79,17 +82,17 @@ def _open_mail(data: bytes, password: str | None, name: str) -> Document:
         message = Message(data)
         attachments = message.attachments()
     except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
-        raise DocumentError("the e-mail is damaged: its parts cannot be told apart") from error
+        raise DocumentError(tr("the e-mail is damaged: its parts cannot be told apart")) from error
     parts: list[Pages] = []
     logos: list[Pages] = []
     skipped = []
     for attachment in attachments:
-        with naming(f"attachment {attachment.name}"):
+        with naming(tr("attachment {}").format(attachment.name)):
             pages = _open_pages(attachment.data, password)
             if pages is None and attachment.name.lower().endswith(".eml") and _is_mail(attachment.data):
                 pages = _open_mail(attachment.data, password, attachment.name)
             if pages is None and attachment.name.lower().endswith(SUFFIXES) and not attachment.embedded:
-                raise DocumentError("it is empty, or not the type of file that its name says")
+                raise DocumentError(tr("it is empty, or not the type of file that its name says"))
         if pages is None:
             skipped += [] if attachment.embedded else [attachment.name]
         elif attachment.embedded and isinstance(pages, PicturePages) and np.prod(pages.size) < _LOGO_PIXELS:
@@ -97,6 +100,6 @@ def _open_mail(data: bytes, password: str | None, name: str) -> Document:
         else:
             parts.append(pages)
     if not parts and (skipped or not logos):
-        others = f", only {', '.join(skipped)}" if skipped else ""
-        raise DocumentError(f"the e-mail has no PDF or picture attached{others}")
+        others = tr(", only {}").format(", ".join(skipped)) if skipped else ""
+        raise DocumentError(tr("the e-mail has no PDF or picture attached{}").format(others))
     return Document(name, parts or logos, message.describe(tuple(skipped)))

@@ -14,6 +14,7 @@ from sigdesk.documents.content import Content, reading
 from sigdesk.documents.document import PasswordError, Phrase
 from sigdesk.documents.limits import PDF_DPI, excess
 from sigdesk.errors import DocumentError
+from sigdesk.language import tr
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 
@@ -22,7 +23,7 @@ _ONE_AT_A_TIME = threading.RLock()  # PyMuPDF is not thread-safe, even across do
 _LOST_CONTENT = re.compile(
     r"premature end|zlib error|jpeg error|jpx|cannot (load|decode|draw)|truncated", re.I
 )
-_CUT_SHORT = "the PDF is truncated: its end is missing. Ask for it again."
+_CUT_SHORT = tr("the PDF is truncated: its end is missing. Ask for it again.")
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def _mupdf() -> Iterator[None]:
         try:
             yield
         except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase) as error:
-            raise DocumentError(f"the PDF is damaged ({error})") from error
+            raise DocumentError(tr("the PDF is damaged ({})").format(error)) from error
         finally:
             pymupdf.TOOLS.reset_mupdf_warnings()
 
@@ -48,10 +49,12 @@ class PdfPages:
             else:
                 self._pdf = pymupdf.open(content, filetype="pdf")
             if self._pdf.needs_pass and not self._pdf.authenticate(password or ""):
-                raise PasswordError("the password is wrong" if password else "the PDF needs a password")
+                raise PasswordError(
+                    tr("the password is wrong") if password else tr("the PDF needs a password")
+                )
             self._count: int = self._pdf.page_count
         if not self._count:
-            raise DocumentError("the PDF has no pages, or is damaged")
+            raise DocumentError(tr("the PDF has no pages, or is damaged"))
 
     def __len__(self) -> int:
         return self._count
@@ -94,7 +97,9 @@ def _draw(page: pymupdf.Page, longest: int | None) -> np.ndarray:
     image = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
     lost = _LOST_CONTENT.search(warnings)
     if not image.size or (lost and image.min() == image.max()):
-        raise DocumentError(f"page {page.number + 1} of the PDF is damaged: nothing on it can be drawn")
+        raise DocumentError(
+            tr("page {} of the PDF is damaged: nothing on it can be drawn").format(page.number + 1)
+        )
     red, green, blue = np.moveaxis(image, 2, 0)
     return (red if np.array_equal(red, green) and np.array_equal(red, blue) else image).copy()
 

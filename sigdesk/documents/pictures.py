@@ -18,6 +18,7 @@ from sigdesk.documents.content import Content, open_content
 from sigdesk.documents.document import Phrase
 from sigdesk.documents.limits import MAX_PAGES, MAX_UNPACKED_BYTES, excess
 from sigdesk.errors import DocumentError
+from sigdesk.language import tr
 
 Image.MAX_IMAGE_PIXELS = None  # MAX_UNPACKED_BYTES stands in for it, so that an oversized page is scaled down
 warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # what matters of these becomes an error
@@ -92,7 +93,7 @@ class PicturePages:
         except DocumentError:
             raise
         except Exception as error:  # Pillow's readers raise nearly every built-in type on broken files
-            raise DocumentError(f"the {self._kind} picture is truncated or damaged") from error
+            raise DocumentError(tr("the {} picture is truncated or damaged").format(self._kind)) from error
 
 
 def _check_heif(data: bytes) -> None:
@@ -137,8 +138,10 @@ def _as_seen(picture: Image.Image, longest: int | None) -> Image.Image:
     picture.draft(None, (max(size[0] - 1, 1), max(size[1] - 1, 1)))
     if picture.width * picture.height * (1 if picture.mode in ("1", "L") else 4) > MAX_UNPACKED_BYTES:
         raise DocumentError(
-            f"the picture of {width} x {height} pixels is too large: unpacked, it is past the limit of "
-            f"{MAX_UNPACKED_BYTES // 10**6} MB. Scan it at 300 dpi."
+            tr(
+                "the picture of {} x {} pixels is too large: unpacked, it is past the limit of {} MB. "
+                "Scan it at 300 dpi."
+            ).format(width, height, MAX_UNPACKED_BYTES // 10**6)
         )
     size = size[::-1] if _is_sideways(picture) else size
     picture.load()

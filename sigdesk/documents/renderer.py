@@ -17,6 +17,7 @@ from sigdesk.documents.content import Content, Source, content_of
 from sigdesk.documents.document import Document, Phrase, naming
 from sigdesk.documents.opening import name_of, open_document
 from sigdesk.errors import DocumentError
+from sigdesk.language import tr
 
 _KEPT_OPEN = 4
 _PIECE_BYTES = 1 << 17
@@ -111,9 +112,11 @@ class Renderer:
             _send(connection, request)
             if connection.poll(seconds):
                 return _receive(connection)
-            cause = f"reading the file took more than {seconds:g} seconds: it is damaged or too complex"
+            cause = tr("reading the file took more than {:g} seconds: it is damaged or too complex").format(
+                seconds
+            )
         except (EOFError, OSError):
-            cause = "the program that reads files stopped on this one: it may be damaged"
+            cause = tr("the program that reads files stopped on this one: it may be damaged")
         except BaseException:  # an interrupt: the answer on its way must not meet the next question
             self.close()
             raise
@@ -195,4 +198,4 @@ def _answer(
     except DocumentError as error:
         return error
     except Exception as error:
-        return DocumentError(f"the file cannot be read ({type(error).__name__}: {error})")
+        return DocumentError(tr("the file cannot be read ({}: {})").format(type(error).__name__, error))

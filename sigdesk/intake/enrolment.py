@@ -21,6 +21,7 @@ from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError
 from sigdesk.intake.signatures import declared_crops, specimen_crops
 from sigdesk.intake.values import parse_account, parse_due
+from sigdesk.language import tr
 from sigdesk.store.values import sha256
 from sigdesk.tables import Row, TableError, read_table
 from sigdesk.vision.image import Image, encode_png
@@ -89,9 +90,9 @@ def import_customers(
     desk.require(Permission.ENROL)
     table = read_table(path, _NAME, _OTHERS)
     if not table.columns & {"account", "iban"}:
-        raise TableError(f'{table.path.name} has no column "account" or "iban"')
+        raise TableError(tr('{} has no column "account" or "iban"').format(table.path.name))
     if not table.rows:
-        raise TableError(f"{table.path.name} has a header but no customers")
+        raise TableError(tr("{} has a header but no customers").format(table.path.name))
     batch: list[_Plan] = []
     began = time.monotonic()
     with Renderer() as renderer:
@@ -106,10 +107,15 @@ def import_customers(
 
 
 def summary(reports: Sequence[RowReport], dry_run: bool) -> str:
-    counts = ", ".join(
-        f"{count:,} {result}" for result, count in Counter(one.result for one in reports).items()
-    )
-    return f"Dry run, nothing was saved: {counts}." if dry_run else f"{counts}."
+    wording = {
+        "added": tr("{:,} added"),
+        "updated": tr("{:,} updated"),
+        "unchanged": tr("{:,} unchanged"),
+        "refused": tr("{:,} refused"),
+    }
+    results = Counter(one.result for one in reports)
+    counts = ", ".join(wording[result].format(count) for result, count in results.items())
+    return tr("Dry run, nothing was saved: {}.").format(counts) if dry_run else f"{counts}."
 
 
 def crops_in(
@@ -128,14 +134,20 @@ def _declaration_crops(verifier: Verifier, document: Document) -> list[Image]:
     """Only where there is no doubt which they are."""
     crops = declared_crops(verifier, document)
     if not crops:
-        raise DeskError(f"no signature was found on {document.name}: box its specimens in the window")
+        raise DeskError(
+            tr("no signature was found on {}: box its specimens in the window").format(document.name)
+        )
     if len(crops) > _DECLARED:
         raise DeskError(
-            f"{len(crops)} signatures were found on {document.name}: box its specimens in the window"
+            tr("{} signatures were found on {}: box its specimens in the window").format(
+                len(crops), document.name
+            )
         )
     if verifier.odd_specimens(verifier.describe_many(crops)):
         raise DeskError(
-            f"the signatures on {document.name} disagree, so one may be a witness's: box them in the window"
+            tr("the signatures on {} disagree, so one may be a witness's: box them in the window").format(
+                document.name
+            )
         )
     return crops
 
@@ -165,29 +177,37 @@ class _Planner:
         needed = row["signatures needed"] or "1"
         if needed not in ("1", "2"):
             raise row.error(
-                f"signatures needed is {needed!r}: write 1 for any one signatory, or 2 for two jointly"
+                tr("signatures needed is {!r}: write 1 for any one signatory, or 2 for two jointly").format(
+                    needed
+                )
             )
         holder, new_accounts = self._holder(accounts, name)
         if holder and row["signatures needed"] and int(needed) != holder.signatures_needed:
             raise row.error(
-                f"{name} needs {holder.signatures_needed} signatures, not {needed}: change that apart"
+                tr("{} needs {} signatures, not {}: change that apart").format(
+                    name, holder.signatures_needed, needed
+                )
             )
         customer = holder or Customer(account_key(accounts[0]), name, accounts[0], int(needed))
         crops = crops_in(self._desk, self._renderer.open, _files(row, "specimen"), _files(row, "declaration"))
         specimens = self._new_specimens(customer, signatory, crops)
         expires = row.parse("expires", parse_due)
         if specimens and expires and expires <= datetime.now(UTC):
-            raise row.error("the specimens' expiry date has passed already")
+            raise row.error(tr("the specimens' expiry date has passed already"))
         self._holders |= dict.fromkeys(map(account_key, accounts), customer)
         if specimens:
             self._images |= {(customer.account, folded(signatory), image) for image in specimens.hashes}
             odd = ", ".join(str(place + 1) for place in specimens.odd)
-            note = f"the specimens disagree with each other: check number {odd}" if odd else ""
+            note = tr("the specimens disagree with each other: check number {}").format(odd) if odd else ""
             report = replace(report, result="updated", specimens=len(specimens.images), note=note)
         if holder is None:
-            report = replace(report, result="added", note=report.note if crops else "no specimens were given")
+            report = replace(
+                report, result="added", note=report.note if crops else tr("no specimens were given")
+            )
         elif new_accounts:
-            report = replace(report, result="updated", note=report.note or f"new account {new_accounts[0]}")
+            report = replace(
+                report, result="updated", note=report.note or tr("new account {}").format(new_accounts[0])
+            )
         return _Plan(report, customer.account, new_accounts, int(needed), signatory, specimens, expires)
 
     def _accounts(self, row: Row) -> list[str]:
@@ -195,11 +215,13 @@ class _Planner:
         accounts = [row.parse("account", parse_account), row.parse("iban", parse_account)]
         if isinstance(cell.value, Decimal) and len(cell.text) < self._padded_length:
             raise row.error(
-                f"the account {cell.text!r} is a number, and shorter than the others: a spreadsheet may have "
-                "dropped its leading zeros. Format the column as text and enter it again."
+                tr(
+                    "the account {!r} is a number, and shorter than the others: a spreadsheet may have "
+                    "dropped its leading zeros. Format the column as text and enter it again."
+                ).format(cell.text)
             )
         if not any(accounts):
-            raise row.error("the account is empty")
+            raise row.error(tr("the account is empty"))
         return [account for account in accounts if account]
 
     def _holder(self, accounts: list[str], name: str) -> tuple[Customer | None, list[str]]:
@@ -208,10 +230,12 @@ class _Planner:
         holders = {one: saved.get(one) or self._holders.get(account_key(one)) for one in accounts}
         for account, holder in holders.items():
             if holder and folded(holder.name) != folded(name):
-                raise DeskError(f"the account {account} belongs to {holder.name}")
+                raise DeskError(tr("the account {} belongs to {}").format(account, holder.name))
         known = {holder.account: holder for holder in holders.values() if holder}
         if len(known) > 1:
-            raise DeskError(f"{' and '.join(accounts)} belong to two customers, both called {name}")
+            raise DeskError(
+                tr("{} belong to two customers, both called {}").format(" and ".join(accounts), name)
+            )
         return next(iter(known.values()), None), [one for one in accounts if not holders[one]]
 
     def _new_specimens(self, customer: Customer, signatory: str, crops: list[Image]) -> Checked | None:
@@ -278,4 +302,8 @@ def _save_row(desk: Desk, plan: _Plan) -> RowReport:
         waiting |= desk.specimens.enrol(
             customer.id, plan.signatory, plan.specimens, expires=plan.expires
         ).waiting
-    return replace(report, note=f"it waits for a second person. {report.note}".strip()) if waiting else report
+    return (
+        replace(report, note=tr("it waits for a second person. {}").format(report.note).strip())
+        if waiting
+        else report
+    )

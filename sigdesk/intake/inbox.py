@@ -15,6 +15,7 @@ from sigdesk.documents import Document, PasswordError, read_file
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.intake.sidecars import LIST_SUFFIXES, Sidecars, from_mail, lists_in, overlay
+from sigdesk.language import tr
 from sigdesk.store.values import sha256
 from sigdesk.tables import TableError
 
@@ -44,11 +45,11 @@ class Outcome:
         if self.error:
             return _reason(self.error, self.path)
         if self.original and not self.original.name:
-            return "its order has been erased, and it is not queued again"
+            return tr("its order has been erased, and it is not queued again")
         if self.original:
             received = self.original.received_at[:16].replace("T", " ")
-            return f"a duplicate of {self.original.name} ({received} UTC), not queued again"
-        return "it has grown, and its order has the new pages" if self.result == "grew" else "queued"
+            return tr("a duplicate of {} ({} UTC), not queued again").format(self.original.name, received)
+        return tr("it has grown, and its order has the new pages") if self.result == "grew" else tr("queued")
 
     def __str__(self) -> str:
         return f"{self.path.name}: {'failed: ' if self.error else ''}{self.remark}"
@@ -93,7 +94,7 @@ class Inbox:
             if not sidecars and path.parent not in beside:
                 beside[path.parent] = Sidecars(lists_in(path.parent) if path.exists() else [])
                 for problem in beside[path.parent].problems:
-                    warn(f"not used as a sidecar list: {problem}")
+                    warn(tr("not used as a sidecar list: {}").format(problem))
             yield self.add(path, password, sidecars or beside[path.parent])
 
     def add(
@@ -136,7 +137,7 @@ class Inbox:
             details, data = overlay(sidecars.details(path.name), from_mail(document.mail)), read_file(path)
             grown = next((file.id for file in latest if self._continues(file, data, document)), None)
         if source_of(path) != source:  # so the bytes may not be those that opened; a watcher comes again
-            raise DocumentError("the file changed while it was being read")
+            raise DocumentError(tr("the file changed while it was being read"))
         return self.desk.files.receive(
             source, data, len(document), details, password=password, grown_from=grown
         )

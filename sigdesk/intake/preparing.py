@@ -20,6 +20,7 @@ from sigdesk.intake.findings import Candidate, Findings, Suggestion
 from sigdesk.intake.payer import choice
 from sigdesk.intake.payer.ocr import Ocr
 from sigdesk.intake.signatures import Found, UprightPage, upright_page
+from sigdesk.language import tr
 from sigdesk.vision.image import Image, resize
 from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.locator import SIGNED
@@ -55,7 +56,9 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
     )
     chosen = order.customer_id if order.customer_source == "operator" else None
     if document.mail and document.mail.skipped:
-        seen.warnings.append(f"Attachments that cannot be shown: {', '.join(document.mail.skipped)}.")
+        seen.warnings.append(
+            tr("Attachments that cannot be shown: {}.").format(", ".join(document.mail.skipped))
+        )
     unseen = range(0)
     for index in order.pages:
         try:
@@ -65,7 +68,7 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
                 _read_page(seen, document, page, None if chosen else ocr, directory)
         except DocumentError as error:
             seen.warnings.append(str(error))
-            seen.doubt = "Not every page could be read."
+            seen.doubt = tr("Not every page could be read.")
             unseen = range(index, order.pages.stop)  # any of them may be signed
             break
     payer = choice.choose(seen.sightings, seen.doubt)
@@ -122,7 +125,7 @@ def _read_page(
 ) -> None:
     seen.pages_read += 1
     if seen.pages_read > _MOST_PAGES_READ:
-        seen.doubt = "The file has many signed pages, which may be several payers' orders."
+        seen.doubt = tr("The file has many signed pages, which may be several payers' orders.")
         return
     text = [] if page.turn else [phrase for phrase in document.text(page.index) if _shows(phrase, page.image)]
     sightings = choice.on_page(text, text, "text", page.index, directory)
@@ -178,7 +181,7 @@ class Preparer:
             # A strange order goes to the operator as it is; trouble with the desk or models stops the work.
             if isinstance(error, SigdeskError) and not isinstance(error, DocumentError):
                 raise
-            warning = f"This order could not be prepared: {error}"
+            warning = tr("This order could not be prepared: {}").format(error)
             return Preparation(signed_pages=tuple(order.pages), findings=Findings(warning=warning).to_json())
 
 

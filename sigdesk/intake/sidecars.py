@@ -14,6 +14,7 @@ from typing import TypeVar
 from sigdesk.desk.orders import Details
 from sigdesk.documents import Mail
 from sigdesk.intake.values import day_comes_first, parse_account, parse_amount, parse_due
+from sigdesk.language import tr
 from sigdesk.tables import Cell, Row, TableError, read_table
 
 LIST_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -42,7 +43,9 @@ class _Entry:
         row = self.row
         amount, currency = row.parse("amount", parse_amount) or (None, None)
         if currency and row["currency"] and currency != row["currency"].upper():
-            raise row.error(f"the amount is in {currency}, but the currency is {row['currency']}")
+            raise row.error(
+                tr("the amount is in {}, but the currency is {}").format(currency, row["currency"])
+            )
         return Details(
             reference=row["reference"],
             amount=amount,
@@ -74,7 +77,9 @@ class Sidecars:
         found = {entry.details(): entry.row for entry in entries}
         if len(found) > 1:
             first, *_, last = found.values()
-            raise last.error(f"it differs from {first.path.name}, row {first.number}, about {name}")
+            raise last.error(
+                tr("it differs from {}, row {}, about {}").format(first.path.name, first.number, name)
+            )
         return next(iter(found), None)
 
     def _read(self, path: Path) -> None:

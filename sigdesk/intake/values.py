@@ -11,6 +11,7 @@ from dateutil import parser as dates
 from stdnum import iban, numdb
 
 from sigdesk.errors import SigdeskError
+from sigdesk.language import tr
 from sigdesk.tables import Cell
 
 _SYMBOLS = {"€": "EUR", "$": "USD", "£": "GBP", "₺": "TRY", "₹": "INR"}
@@ -24,15 +25,20 @@ def parse_account(cell: Cell) -> str:
     text = unicodedata.normalize("NFKC", cell.text).removeprefix("'")
     if re.fullmatch(r"\d(?:[.,]\d+E\+?|E\+)\d+", text, re.IGNORECASE):
         raise ValueError(
-            "was turned into a rounded number by a spreadsheet. Format the column as text and enter it again."
+            tr(
+                "was turned into a rounded number by a spreadsheet. Format the column as text and enter "
+                "it again."
+            )
         )
     if re.fullmatch(r"\d+[.,]0+|\d{1,3}(,\d{3})+", text) or isinstance(cell.value, datetime):
-        raise ValueError("was turned into a number or a date by a spreadsheet. Format the column as text.")
+        raise ValueError(
+            tr("was turned into a number or a date by a spreadsheet. Format the column as text.")
+        )
     if not re.fullmatch(r"(?=.*\d)[A-Za-z\d][A-Za-z\d ./-]{0,49}", text):
-        raise ValueError("is not an account number")
+        raise ValueError(tr("is not an account number"))
     compact = iban.compact(text)
     if re.match(r"[A-Z]{2}\d\d.{11}", compact) and is_iban_country(compact[:2]) and not is_iban(compact):
-        raise ValueError("is an IBAN whose check digits or length are wrong")
+        raise ValueError(tr("is an IBAN whose check digits or length are wrong"))
     return text
 
 
@@ -51,7 +57,7 @@ def parse_amount(cell: Cell) -> tuple[Decimal, str | None]:
         rf"({_CURRENCY})? ?(\d[\d.,' ’]*?(?:E[+-]?\d\d?)?)(?:[.,]-+)? ?({_CURRENCY})?", text, re.I
     )
     if not match:
-        raise ValueError("is not an amount")
+        raise ValueError(tr("is not an amount"))
     sign = match[1] or match[3]
     currency = sign and _SYMBOLS.get(sign, sign.upper())
     return cell.value if isinstance(cell.value, Decimal) else _decimal(match[2]), currency
@@ -61,12 +67,12 @@ def _decimal(digits: str) -> Decimal:
     if re.fullmatch(r"\d+([.,]\d+)?E[+-]?\d+", digits, re.IGNORECASE):
         return Decimal(f"{Decimal(digits.replace(',', '.')):f}")
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-        raise ValueError("could be thousands or decimals: write it with two decimals, as in 1250.00")
+        raise ValueError(tr("could be thousands or decimals: write it with two decimals, as in 1250.00"))
     for point, separators in ((".", ",' ’"), (",", ".' ’")):
         grouped = rf"\d{{1,3}}(?:[{separators}]\d{{2,3}})*[{separators}]\d{{3}}"
         if re.fullmatch(rf"(?:\d+|(?!0){grouped})(?:[{point}]\d+)?", digits):
             return Decimal(re.sub(f"[{separators}]", "", digits).replace(",", "."))
-    raise ValueError("is not an amount")
+    raise ValueError(tr("is not an amount"))
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
@@ -92,7 +98,7 @@ def _date(text: str, day_first: bool | None) -> datetime:
     if slashed := _SLASHED_DATE.search(text):
         first, second = int(slashed[1]), int(slashed[2])
         if day_first is None and first != second and max(first, second) <= 12:
-            raise ValueError("could have the day or the month first: write it as year-month-day")
+            raise ValueError(tr("could have the day or the month first: write it as year-month-day"))
     else:
         day_first = not re.match(r"\d{4}", text)  # as in 31.01.2027
     try:
@@ -103,16 +109,16 @@ def _date(text: str, day_first: bool | None) -> datetime:
         )
     except (ValueError, OverflowError) as error:
         raise ValueError(
-            "is not a date: write it as 2027-01-31 14:00, or with a zone as in 14:00+01:00"
+            tr("is not a date: write it as 2027-01-31 14:00, or with a zone as in 14:00+01:00")
         ) from error
     if one != other or not 1990 < one.year < 2200:
-        raise ValueError("is not a whole date: write it as 2027-01-31 14:00")
+        raise ValueError(tr("is not a whole date: write it as 2027-01-31 14:00"))
     return one
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:
     if name and offset is None:
-        raise ValueError(f"{name} names several time zones")
+        raise ValueError(tr("{} names several time zones").format(name))
     return offset
 
 
@@ -121,4 +127,4 @@ def typed(what: str, text: str, parser: Callable[[Cell], T]) -> T:
     try:
         return parser(Cell(text.strip()))
     except ValueError as error:
-        raise SigdeskError(f"the {what} {text!r} {error}") from error
+        raise SigdeskError(tr("the {} {!r} {}").format(what, text, error)) from error

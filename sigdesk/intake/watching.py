@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from sigdesk.desk.files import Source
+from sigdesk.documents.content import Unreachable
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.inbox import Inbox, Outcome, is_order_name, is_same, source_of
 from sigdesk.intake.sidecars import Sidecars, lists_in
+from sigdesk.language import tr
 from sigdesk.tables import TableError
 
 QUIET_SECONDS = 10.0  # longer than a scanner's pause between two pages
@@ -68,7 +70,9 @@ class FolderWatcher:
                     Path(entry.path) for entry in entries if is_order_name(entry.name) and entry.is_file()
                 ]
         except OSError as error:
-            raise SigdeskError(f"the folder {self.folder} cannot be read ({error.strerror})") from error
+            raise SigdeskError(
+                tr("the folder {} cannot be read ({})").format(self.folder, error.strerror)
+            ) from error
         # Not the listing's own sizes: on Windows they lag behind a file that is being written.
         return {path: source_of(path) for path in paths}
 
@@ -94,9 +98,7 @@ class FolderWatcher:
             self._failed.add(path)
         outcome = self._inbox.add(path, None, self._sidecars, list(self._vanished))
         # A lock on the file, or a slip in its list, goes away while the file stays as it is.
-        if isinstance(outcome.error, TableError) or (
-            outcome.error and isinstance(outcome.error.__cause__, OSError)
-        ):
+        if isinstance(outcome.error, TableError | Unreachable):
             self._waiting[path] = (source, self._clock())
             is_news = path not in self._failed
             self._failed.add(path)

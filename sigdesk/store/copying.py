@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sigdesk.language import tr
 from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import TABLES
 from sigdesk.store.sqlite import Sqlite
@@ -16,10 +17,10 @@ _COPIED = [name for name in TABLES if name != "features"]  # which is a cache
 def copying(source: Store, target: Store) -> Iterator[Transaction]:
     """Yields the target's transaction once it holds one snapshot of the source; all commits at once."""
     if not target.is_empty():
-        raise StoreError(f"there is a desk at {target.name} already, and it is never overwritten")
+        raise StoreError(tr("there is a desk at {} already, and it is never overwritten").format(target.name))
     with source.snapshot(), target.creating() as transaction:
         if transaction is None:
-            raise StoreError(f"someone else has just made a desk at {target.name}")
+            raise StoreError(tr("someone else has just made a desk at {}").format(target.name))
         transaction.execute("DELETE FROM head")
         if isinstance(source.engine, Sqlite) and isinstance(target.engine, Sqlite):
             target.call(target.engine.copy_tables, source.engine, _COPIED)

@@ -9,6 +9,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import Identifier
 
+from sigdesk.language import tr
 from sigdesk.store.engine import Connection, Engine, index_statements
 from sigdesk.store.errors import Conflict, ConnectionLost, StoreError
 from sigdesk.store.schema import FORMAT, TABLES
@@ -65,7 +66,7 @@ def _need_owner(connection: Connection) -> None:
     """For anyone else, GRANT and VACUUM only warn and do nothing."""
     owner = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'log'::regclass"
     if not connection.execute(owner).fetchone()[0]:
-        raise StoreError("only the login that owns the desk's tables can do this")
+        raise StoreError(tr("only the login that owns the desk's tables can do this"))
 
 
 @lru_cache(maxsize=512)
@@ -93,8 +94,10 @@ class Postgres(Engine):
             options.get("port", "0").replace(",", "").isdecimal()
         ):
             raise StoreError(
-                "the desk's URL cannot be read. Write postgresql://LOGIN@HOST/DATABASE, and "
-                "percent-encode any @ / ? or % in a password, or keep it in a .pgpass file"
+                tr(
+                    "the desk's URL cannot be read. Write postgresql://LOGIN@HOST/DATABASE, and "
+                    "percent-encode any @ / ? or % in a password, or keep it in a .pgpass file"
+                )
             )
         self._options: dict[str, Any] = _TIMEOUTS | options | {"client_encoding": "utf8"}
         port = f":{options['port']}" if "port" in options else ""
@@ -108,9 +111,9 @@ class Postgres(Engine):
     def explain(self, error: Exception, connection: Connection | None) -> StoreError:
         cause = str(error).strip().partition("\n")[0]  # further lines quote the row's values
         if connection is None or connection.closed:
-            return ConnectionLost(f"no connection to {self.name}: {cause}")
+            return ConnectionLost(tr("no connection to {}: {}").format(self.name, cause))
         if isinstance(error, psycopg.errors.UniqueViolation):
-            return Conflict(f"that is on the desk already ({cause})")
+            return Conflict(tr("that is on the desk already ({})").format(cause))
         return StoreError(f"{self.name}: {cause}")
 
     def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 import psutil
 
+from sigdesk.language import tr
 from sigdesk.store.engine import Connection, Engine, index_statements
 from sigdesk.store.errors import Conflict, DamagedText, StoreError
 from sigdesk.store.schema import FORMAT, TABLES
@@ -47,12 +48,14 @@ class Sqlite(Engine):
         self._uri = f"file:{quote(os.fsencode(self.path))}"  # SQLite refuses as_uri()'s form of a share
         if not alone and on_network_share(self.path):
             raise StoreError(
-                f"{self.name} is on a network share, where SQLite files get corrupted. Copy the desk to a "
-                "local disk; to share it with a team, move it to PostgreSQL with `sigdesk admin move`"
+                tr(
+                    "{} is on a network share, where SQLite files get corrupted. Copy the desk to a local"
+                    " disk; to share it with a team, move it to PostgreSQL with `sigdesk admin move`"
+                ).format(self.name)
             )
         if not self.path.exists():
             if not create:
-                raise StoreError(f"there is no desk at {self.name}")
+                raise StoreError(tr("there is no desk at {}").format(self.name))
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)  # SQLite gives its side files the same mode
 
@@ -71,15 +74,17 @@ class Sqlite(Engine):
     def explain(self, error: Exception, connection: Connection | None) -> StoreError:
         code = getattr(error, "sqlite_errorname", "")
         if code in ("SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY"):
-            return Conflict(f"that is on the desk already ({error})")
+            return Conflict(tr("that is on the desk already ({})").format(error))
         if str(error).startswith("Could not decode"):
-            return DamagedText(f"{self.name}: some text in it is damaged: run `sigdesk audit verify`")
+            return DamagedText(
+                tr("{}: some text in it is damaged: run `sigdesk audit verify`").format(self.name)
+            )
         causes = {
-            "FULL": "the disk is full, so nothing was saved; free some space and try again",
-            "IOERR": "the disk is full or failing, so nothing was saved",
-            "NOTADB": "this file is not a sigdesk desk",
-            "BUSY": "another program has kept the desk locked for a minute; try again",
-            "CORRUPT": "the file is damaged; restore a backup with `sigdesk admin restore`",
+            "FULL": tr("the disk is full, so nothing was saved; free some space and try again"),
+            "IOERR": tr("the disk is full or failing, so nothing was saved"),
+            "NOTADB": tr("this file is not a sigdesk desk"),
+            "BUSY": tr("another program has kept the desk locked for a minute; try again"),
+            "CORRUPT": tr("the file is damaged; restore a backup with `sigdesk admin restore`"),
         }
         return StoreError(f"{self.name}: {causes.get([*code.split('_'), ''][1] if code else '', error)}")
 
@@ -106,7 +111,7 @@ class Sqlite(Engine):
             "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if tables and application != APPLICATION_ID:
-            raise StoreError(f"{self.name}: this database is not a sigdesk desk")
+            raise StoreError(tr("{}: this database is not a sigdesk desk").format(self.name))
         return version if tables else None
 
     def create_tables(self, connection: Connection) -> None:
@@ -155,6 +160,8 @@ class Sqlite(Engine):
         connection.execute("VACUUM")
         if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise StoreError(
-                "the erasure is saved, but a long read keeps old pages in the desk's -wal file: "
-                "run `sigdesk admin scrub` when it has ended"
+                tr(
+                    "the erasure is saved, but a long read keeps old pages in the desk's -wal file: run "
+                    "`sigdesk admin scrub` when it has ended"
+                )
             )

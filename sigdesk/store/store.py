@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sigdesk.language import tr
 from sigdesk.store.chain import FIRST_HASH, Head
 from sigdesk.store.engine import Connection, Engine
 from sigdesk.store.errors import ConnectionLost, StoreError
@@ -26,11 +27,11 @@ def engine_for(location: str | Path, create: bool, alone: bool) -> Engine:
         try:
             from sigdesk.store.postgres import Postgres
         except ImportError:
-            raise StoreError("a team desk needs psycopg: pip install 'sigdesk[team]'") from None
+            raise StoreError(tr("a team desk needs psycopg: pip install 'sigdesk[team]'")) from None
         return Postgres(text)
     # A mistyped URL must not quietly become a new local desk, nor be echoed with its password.
     if "://" in text or "password=" in text or text.lower().startswith(("postgresql:", "postgres:")):
-        raise StoreError("a desk is a local path, or a URL that starts with postgresql://")
+        raise StoreError(tr("a desk is a local path, or a URL that starts with postgresql://"))
     path = Path(location).expanduser()
     return Sqlite(path / FILE_IN_FOLDER if path.is_dir() else path, create, alone)
 
@@ -57,7 +58,7 @@ class Store:
         try:
             self.login: str = self.call(self.engine.login)
             if self.is_empty() and not create:
-                raise StoreError(f"there is no desk at {self.name}")
+                raise StoreError(tr("there is no desk at {}").format(self.name))
         except StoreError:
             self.close()
             raise
@@ -66,8 +67,10 @@ class Store:
         found = self.call(self.engine.stored_format)
         if found is not None and found > FORMAT:
             raise StoreError(
-                f"{self.name} was made by a newer sigdesk (format {found}; this one reads up to {FORMAT}). "
-                "It was left untouched: upgrade sigdesk to open it"
+                tr(
+                    "{} was made by a newer sigdesk (format {}; this one reads up to {}). It was left "
+                    "untouched: upgrade sigdesk to open it"
+                ).format(self.name, found, FORMAT)
             )
         return found is None
 
@@ -156,13 +159,13 @@ class Store:
     def blob(self, digest: str) -> bytes:
         data = self.value("SELECT data FROM blobs WHERE hash = ?", (digest,))
         if data is None:
-            raise StoreError("that document or image is no longer on the desk")
+            raise StoreError(tr("that document or image is no longer on the desk"))
         return data
 
     def head(self) -> Head:
         row = self.one("SELECT seq, hash FROM head")
         if row is None:
-            raise StoreError("the log's head is missing: run `sigdesk audit verify`")
+            raise StoreError(tr("the log's head is missing: run `sigdesk audit verify`"))
         return Head(**row)
 
     def time(self) -> datetime:

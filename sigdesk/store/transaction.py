@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from sigdesk.language import tr
 from sigdesk.store.chain import Entry
 from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import TABLES
@@ -66,7 +67,7 @@ class Transaction:
     def _locked(self, table_name: str, row_id: str) -> Row:
         row = self._store.one(f"SELECT * FROM {table_name} WHERE id = ?{self._store.for_update}", (row_id,))
         if row is None:
-            raise StoreError(f"{table_name} row {row_id} is no longer on the desk")
+            raise StoreError(tr("{} row {} is no longer on the desk").format(table_name, row_id))
         return row
 
     def put_blob(self, data: bytes, digest: str | None = None) -> str:

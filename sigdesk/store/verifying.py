@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from sigdesk.language import tr
 from sigdesk.store.chain import FIRST_HASH, SELECT_ENTRIES, Entry, Head
 from sigdesk.store.errors import DamagedText
 from sigdesk.store.schema import TABLES
@@ -58,9 +59,9 @@ class _Check:
             sound = []
             for entry in batch:
                 if entry.seq != last.seq + 1:
-                    self.problems.append((last.seq + 1, "is missing from the log"))
+                    self.problems.append((last.seq + 1, tr("is missing from the log")))
                 elif entry.hash != entry.hash_after(last.hash):
-                    self.problems.append((entry.seq, "was altered or moved: its hash does not follow"))
+                    self.problems.append((entry.seq, tr("was altered or moved: its hash does not follow")))
                 else:
                     sound.append(entry)
                 last = Head(entry.seq, entry.hash)
@@ -69,19 +70,21 @@ class _Check:
             if progress:
                 progress(last.seq, stored_head["seq"])
         if last.seq < stored_head["seq"]:
-            self.problems.append((last.seq + 1, "is missing: the log was shortened"))
+            self.problems.append((last.seq + 1, tr("is missing: the log was shortened")))
         elif last._asdict() != stored_head:
-            self.problems.append((last.seq, "is not the entry that the log's head names"))
+            self.problems.append((last.seq, tr("is not the entry that the log's head names")))
         broken = bool(self.problems)
         for (table, row_id), (entry, _, present) in self.differing.items():
             # Where the chain is broken, the lost entry may be the one that changed or erased the row.
             if not (broken and _lawful(TABLES[table], erased=not present)):
-                self._blame(entry, table, row_id, "was altered" if present else "was removed")
+                self._blame(entry, table, row_id, tr("was altered") if present else tr("was removed"))
         if found := self.problems + self.row_problems:
             seq, problem = min(found)
-            return Verdict(last, f"entry {seq} {problem}", seq)
+            return Verdict(last, tr("entry {} {}").format(seq, problem), seq)
         if not found_earlier:
-            return Verdict(last, f"no entry has the hash {earlier_head}: the log was rewritten or shortened")
+            return Verdict(
+                last, tr("no entry has the hash {}: the log was rewritten or shortened").format(earlier_head)
+            )
         return Verdict(last, next(self._strays(), None))
 
     def _bad_blobs(self) -> Iterator[tuple[str, str]]:
@@ -107,7 +110,7 @@ class _Check:
                     for table, row_id, digest, *before in json.loads(entry.body)["rows"]
                 ]
             except (ValueError, KeyError, TypeError):
-                self.problems.append((entry.seq, "cannot be read"))
+                self.problems.append((entry.seq, tr("cannot be read")))
         wanted = defaultdict(list)
         for _, table, row_id, _, _ in named:
             wanted[table.name].append(row_id)
@@ -118,16 +121,20 @@ class _Check:
             if earlier and not (
                 _lawful(table, erased=digest is None) and (digest is None or before == earlier[1])
             ):
-                self._blame(earlier[0], *key, f"was altered before or by entry {entry.seq}")
+                self._blame(earlier[0], *key, tr("was altered before or by entry {}").format(entry.seq))
             elif before and not earlier:
-                self._blame(entry, *key, "had been added without an entry")
+                self._blame(entry, *key, tr("had been added without an entry"))
             if (table.digest(row) if row else None) != digest:
                 self.differing[key] = (entry, digest, row is not None)
             elif row:
                 self.matched[table.name] += 1
                 for column in self.blob_columns[table.name]:
                     if fate := self.bad_blobs.get(row[column]):
-                        self._blame(entry, *key, f"has a stored image or file ({column}) that was {fate}")
+                        self._blame(
+                            entry,
+                            *key,
+                            tr("has a stored image or file ({}) that was {}").format(column, fate),
+                        )
 
     def _fetch(self, table: str, ids: list[str]) -> dict[str, Row]:
         sql = f"SELECT * FROM {table} WHERE id IN ({{}})"
@@ -135,7 +142,9 @@ class _Check:
         return {row["id"]: row for rows in found for row in rows}
 
     def _blame(self, entry: Entry, table: str, row_id: str, what: str) -> None:
-        self.row_problems.append((entry.seq, f"({entry.action}, {entry.at}): {table} row {row_id} {what}"))
+        self.row_problems.append(
+            (entry.seq, tr("({}, {}): {} row {} {}").format(entry.action, entry.at, table, row_id, what))
+        )
 
     def _strays(self) -> Iterator[str]:
         """What was added or changed where no entry points."""
@@ -144,6 +153,8 @@ class _Check:
                 ids = set(self.store.column(f"SELECT id FROM {name}"))
                 for (body,) in self.store.stream("SELECT body FROM log"):
                     ids.difference_update(row[1] for row in json.loads(body)["rows"] if row[0] == name)
-                yield f"{name} row {min(ids, key=str, default='')} does not agree with any entry of the log"
+                yield tr("{} row {} does not agree with any entry of the log").format(
+                    name, min(ids, key=str, default="")
+                )
         for digest in self.bad_blobs:
-            yield f"the stored image or file {digest} was altered"
+            yield tr("the stored image or file {} was altered").format(digest)

@@ -50,6 +50,7 @@ class Trial:
             iban.format(one.iban) if as_iban else one.account for one in (payer, payee)
         )
         values = {"A": payer_account, "B": payee_account, "a": payer.name, "b": payee.name}
+        values |= {"N": payee.account, "X": "GB82 WEST 1234 5698 7654 32", "A2": "5550001112"}
         data = layout_pdf(layout, values, people.pick(self.rng, ("helv", "tiro")), self.rng.uniform(8.5, 9.5))
         if channel != "digital":
             image = to_rgb(open_document(data).page(0))
@@ -72,15 +73,20 @@ def _file(image, channel):
     return files.fax_tiff([image], channel == "fine fax") if "fax" in channel else files.scanned_pdf([image])
 
 
-def main(orders=25):
-    trial = Trial(seed=2029)
-    for channel in CHANNELS:
-        print(
-            channel, "generated", dict(Counter(trial.generated(channel) for _ in range(orders))), flush=True
-        )
-        for name, layouts in (("clear", CLEAR), ("misleading", MISLEADING)):
-            answers = (trial.laid_out(one, channel, trial.rng.random() < 0.5) for one in layouts.values())
-            print(channel, name, dict(Counter(answers)), flush=True)
+def main(orders=20):
+    """OCR is slow, so the three better scanned channels each get a third of the layouts."""
+    trial = Trial(seed=2031)
+    for place, channel in enumerate(CHANNELS):
+        answers = Counter(trial.generated(channel) for _ in range(orders))
+        print(channel, "generated", dict(answers), flush=True)
+        share = slice(None) if channel in ("digital", "standard fax") else slice(place - 1, None, 3)
+        for kind, layouts in (("clear", CLEAR), ("misleading", MISLEADING)):
+            answers = {
+                name: trial.laid_out(layouts[name], channel, trial.rng.random() < 0.5)
+                for name in list(layouts)[share]
+            }
+            wrong = [name for name, answer in answers.items() if answer == "wrong"]
+            print(channel, kind, dict(Counter(answers.values())), *wrong, flush=True)
 
 
 if __name__ == "__main__":

@@ -55,6 +55,17 @@ def test_temporary_names_are_left_alone_and_other_files_fail_visibly(watch, put,
     assert watch.settle() == [("scan.tif", "queued")]
 
 
+def test_a_locked_file_is_taken_once_it_is_free(watch, desk, put, fax, monkeypatch):
+    def locked(path):
+        raise PermissionError(13, "Permission denied")
+
+    path = put("scan.tif", fax(1))
+    with monkeypatch.context() as patch:
+        patch.setattr(type(path), "read_bytes", locked)
+        assert watch.settle() == [("scan.tif", "failed")]
+    assert watch.settle() == [("scan.tif", "queued")] and desk.queue.counts().failed == 0
+
+
 def test_a_file_that_grows_replaces_its_undecided_order(watch, desk, put, fax):
     put("scan.tif", fax(1))
     watch.settle()

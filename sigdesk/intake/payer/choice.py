@@ -10,6 +10,7 @@ from sigdesk.intake.payer import wording
 from sigdesk.intake.payer.numbers import Number, find_numbers
 from sigdesk.intake.payer.roles import Evidence, Layout, Line
 from sigdesk.intake.payer.wording import Role
+from sigdesk.language import tr
 
 Source = Literal["sidecar", "text", "ocr", "name"]
 _BY_TRUST: tuple[Source, ...] = ("sidecar", "text", "name", "ocr")
@@ -52,7 +53,12 @@ def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
         number = numbers[0] if numbers and numbers[0].iban else Number(account, 0, len(account))
         customer, sure = _holder(number, directory)
         yield Sighting(
-            number.text, customer, "payer", "sidecar", f"Payer's account in the list: {account}", sure
+            number.text,
+            customer,
+            "payer",
+            "sidecar",
+            tr("Payer's account in the list: {}").format(account),
+            sure,
         )
 
 
@@ -84,17 +90,23 @@ def on_page(
         if customer or number.long
     ]
     has_payee = any(evidence.role == "payee" for *_, evidence in accounts)
+    has_terms = source == "text" and any(wording.gives_terms(line.text) for line in lines)  # OCR is too slow
     sightings = []
     for line, number, customer, sure, evidence in accounts:
-        if not has_payee and wording.heads_any_letter(evidence.label or line.text):
+        if evidence.role == "payer" and not _is_an_orders(
+            layout, line, evidence.label, has_payee and not has_terms
+        ):
             evidence = Evidence("unknown", evidence.label)
         if customer and evidence.role == "payer":
             if source == "ocr" and not number.iban:
                 sure = not _has_neighbour(number.text, customer, directory)
             if evidence.holder:
-                sure = wording.shows_name(" ".join(evidence.holder), customer.name)
+                sure = wording.shows_name(evidence.holder, customer.name)
             elif not sure:
                 sure = any(wording.shows_name(other.text, customer.name) for other in layout.lines[:12])
+            # An order has two accounts. Where only one is found, loose words may have strayed to the payee's.
+            if evidence.loose and not has_payee:
+                sure = sure and wording.is_just_name(evidence.holder, customer.name)
         shown = f"{evidence.label.rstrip(': ')}: {line.text}" if evidence.label else line.text
         sightings.append(Sighting(number.text, customer, evidence.role, source, shown, sure, page))
     return sightings
@@ -123,20 +135,35 @@ def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) ->
     payers = [seen for seen in sightings if seen.role == "payer"]
     if not suggestions or suggestions[0].role != "payer":
         if payers:
-            return f"The payer's account {payers[0].account} is no customer's."
-        return "No account is shown to be the payer's." if suggestions else "No customer's account was found."
+            return tr("The payer's account {} is no customer's.").format(payers[0].account)
+        return (
+            tr("No account is shown to be the payer's.")
+            if suggestions
+            else tr("No customer's account was found.")
+        )
     best = suggestions[0]
     for seen in sightings:
         # A national number may stand beside the IBAN that holds it.
         same_account = seen.account in best.account or best.account in seen.account
         agrees = seen.customer == best.customer if seen.customer else same_account
         if seen.role == "payee" and same_account:
-            return "The same account is given as the payer's and as the payee's."
+            return tr("The same account is given as the payer's and as the payee's.")
         if seen.role == "payer" and not agrees:
-            return "More than one account is given as the payer's."
+            return tr("More than one account is given as the payer's.")
         if seen.role == "unknown" and seen.source == "name" and not agrees:
-            return "The file's name gives another customer."
-    return "" if best.sure else "The payer's account is not certain, and no name beside it confirms it."
+            return tr("The file's name gives another customer.")
+    return "" if best.sure else tr("The payer's account is not certain, and no name beside it confirms it.")
+
+
+def _is_an_orders(layout: Layout, line: Line, label: str, pays_someone: bool) -> bool:
+    """Whether words for the payer mean what they do on an order: the page may be an invoice or a refund."""
+    if line.text.startswith(">") or any(
+        map(wording.is_about_an_earlier_payment, layout.titles())
+    ):  # ">" quotes a mail
+        return False
+    if wording.names_the_writer(label or line.text):
+        return pays_someone and not any(map(wording.asks_for_money, layout.titles()))
+    return True
 
 
 def _holder(number: Number, directory: Directory) -> tuple[Customer | None, bool]:

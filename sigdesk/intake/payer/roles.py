@@ -11,6 +11,8 @@ from sigdesk.intake.payer.wording import Role
 
 _HEADING_ROWS = 8  # how far above an account its heading may be
 _SECTION_GAP = 5  # line heights of empty paper that end a section
+_LABEL_GAP = 2  # the same between an account and the line above it
+_TITLES = 3
 
 
 class Line(Protocol):
@@ -32,7 +34,8 @@ class Line(Protocol):
 class Evidence:
     role: Role
     label: str = ""  # the words that gave the role, where they are not on the account's own line
-    holder: tuple[str, ...] = ()  # the first lines between those words and the account: a name, if any
+    holder: str = ""  # the first line between those words and the account: a name, if any
+    loose: bool = False  # the words head a section, or end a sentence: they need not mean this very number
 
 
 _UNKNOWN = Evidence("unknown")
@@ -55,14 +58,22 @@ class Layout:
                     return [*numbers[:-1], Number(whole[0].text, last.start, last.end, iban=True)]
         return numbers
 
+    def titles(self) -> list[str]:
+        """The lines that may say what kind of page this is: the first ones and the largest."""
+        largest = sorted(self.lines, key=_height, reverse=True)
+        return [line.text for line in (*self.lines[:_TITLES], *largest[:_TITLES])]
+
     def role(self, line: Line, number: Number) -> Evidence:
         earlier = [other.end for other in find_numbers(line.text[: number.start]) if other.long]
         lead = line.text[max(earlier, default=0) : number.start]
         after = re.match(r"\s*\(([^)]*)\)", line.text[number.end :])
         if after and (role := wording.label_role(after.group(1))):
             return Evidence(role)
+        if wording.pays_only_charges(line.text[number.end :]):
+            return _UNKNOWN
         if role := self._sentence_role(line, line.text[: number.start]):
-            return Evidence(role)
+            is_whole = wording.sentence_role(line.text[: number.start]) == role
+            return Evidence(role, loose=not (is_whole and wording.runs_on(lead)))
         # Labels before it on its row, nearest last.
         before = [] if earlier else self._beside(line, -1)
         for place, other in enumerate(before):
@@ -79,16 +90,22 @@ class Layout:
 
     def _sentence_role(self, line: Line, lead: str) -> Role | None:
         """A label is not a sentence, but a sentence may begin on the line above."""
-        if wording.label_role(lead):
+        is_label = bool(wording.label_role(lead))
+        if is_label and not lead[:1].islower():
             return None
-        role = wording.sentence_role(lead)
-        if role == "payee" or len(lead.split()) > 8 or self._beside(line, -1):
+        role = None if is_label else wording.sentence_role(lead)
+        if role == "payee" or (len(lead.split()) > 8 and role != "unknown") or self._beside(line, -1):
             return role
         above = self._above(line)
         close = len(above) == 1 and line.top - above[0].bottom < 1.3 * _height(line)
         if close and len(above[0].text.split()) > 4:
             return wording.sentence_role(f"{above[0].text} {lead}") or role
         return role
+
+    def _has_label_behind(self, line: Line, number: Number) -> bool:
+        """Whether its row ends in the payee's label, as where each label follows its field."""
+        rest = " ".join([line.text[number.end :], *(other.text for other in self._beside(line, 1))])
+        return wording.hints_at_payee(rest) and len(rest.split()) <= 3 and not re.search(r"[:\d]", rest)
 
     def _from_row(
         self, line: Line, number: Number, before: list[Line], texts: list[str], alone: bool
@@ -100,6 +117,11 @@ class Layout:
             if role := wording.label_role(" ".join(texts[-count:])):
                 # On a skewed page, the next column's heading may seem to stand on this row.
                 above = self._from_above(line, number, line, named=True) if before else _UNKNOWN
+                label = " ".join(texts[-count:])
+                if role == "payer" and ":" not in label and self._has_label_behind(line, number):
+                    return _UNKNOWN
+                if not number.iban and wording.names_the_writer(label):
+                    return _UNKNOWN  # on a fax, "From" gives a telephone number
                 return Evidence(role, shown) if above.role in (role, "unknown") else _UNKNOWN
         row = " : ".join(texts)
         rest = wording.before_account_label(row)
@@ -122,7 +144,11 @@ class Layout:
             return above
         # The label may belong to a column further left.
         role = roles.pop()
-        return Evidence(role, shown, holder) if above.role in (role, "unknown") else _UNKNOWN
+        return (
+            Evidence(role, shown, " ".join(holder[:1]), loose=bool(holder))
+            if above.role in (role, "unknown")
+            else _UNKNOWN
+        )
 
     def _from_above(self, line: Line, number: Number, start: Line, named: bool) -> Evidence:
         """Climbs the column over `start` and `line`, and gives up where another party's fields begin.
@@ -149,13 +175,16 @@ class Layout:
                     named = named or (wording.is_account_label(label) and not holder)
                 else:
                     value = other.text
-                values += [value] if wording.has_words(value) else []
+                values += [value] if wording.has_words(value) and not wording.is_plain_label(value) else []
             holder[:0] = values
             unread = unread or not all(other.text for other in column)
             if roles and not any(wording.is_about_charges(other.text) for other in row):
                 role, label = roles.popitem()
-                doubtful = not named if holder else unread
-                return _UNKNOWN if roles or doubtful else Evidence(role, label, tuple(holder[:2]))
+                doubtful = (
+                    not named if holder else unread or _gap_above(line, self._rows_above(line)) > _LABEL_GAP
+                )
+                loose = bool(holder) or not wording.mentions_account(label)
+                return _UNKNOWN if roles or doubtful else Evidence(role, label, " ".join(holder[:1]), loose)
         return _UNKNOWN
 
     def _column(self, row: list[Line], start: Line, end: Line) -> list[Line]:
@@ -216,6 +245,10 @@ class Layout:
             higher = [other for other in higher if not _shares_row(other, higher[-1])]
             edge = row[0].top
             yield sorted(row, key=lambda other: other.left)
+
+
+def _gap_above(line: Line, rows: Iterator[list[Line]]) -> float:
+    return (line.top - next(rows)[0].bottom) / _height(line)
 
 
 def _height(line: Line) -> float:
