@@ -7,32 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk.cli.customers import customer_of
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
 
-Arguments = argparse.Namespace
 WAITS = "It waits for a second person: see `sigdesk admin approvals`."
 ACCOUNT_HELP = "any of the customer's account numbers"
 ROLE_HELP = "operator, supervisor, qa, evaluator or administrator"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = Subcommands(parser)
 
     def command(
         name: str, summary: str, work: Callable[["Desk", Arguments], None], create: bool = False
     ) -> Callable:
-        def run(arguments: Arguments) -> None:
-            from sigdesk.desk.desk import Desk
-
-            with Desk(arguments.desk, create=create) as desk:
-                work(desk, arguments)
-
-        subparser = commands.add_parser(name, help=summary, description=summary)
-        subparser.set_defaults(run=run)
-        return subparser.add_argument
+        return commands.add(name, on_desk(work, create), summary).add_argument
 
     command("init", "make an empty desk, locally or in an empty database", init, create=True)
     add = command("allow", "give a database role the grants that sigdesk needs", allow)
@@ -71,9 +63,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command("backup", "copy the desk to one new file, while it is in use", back_up)(
         "file", type=Path, help="must not exist yet"
     )
-    restoring = commands.add_parser("restore", help="make a new desk, at --desk, from a backup")
-    restoring.add_argument("file", type=Path, help="made by `sigdesk admin backup`")
-    restoring.set_defaults(run=restore)
+    commands.add("restore", restore, "make a new desk, at --desk, from a backup").add_argument(
+        "file", type=Path, help="made by `sigdesk admin backup`"
+    )
     command("move", "move a local desk to an empty PostgreSQL database", move)(
         "url", help="postgresql://OWNER@HOST/DATABASE"
     )

@@ -3,27 +3,27 @@
 import argparse
 import json
 import re
+from typing import TYPE_CHECKING
 
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk
 from sigdesk.errors import SigdeskError
+
+if TYPE_CHECKING:
+    from sigdesk.desk.desk import Desk
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    check = commands.add_parser("verify", help="check the chain, every record and every stored image")
-    check.add_argument(
+    command = Subcommands(parser).add
+    command("verify", verify, "check the chain, every record and every stored image").add_argument(
         "--head",
         type=head_hash,
         metavar="HASH",
         help="a head hash noted earlier, which must still be in the log",
     )
-    check.set_defaults(run=verify)
-    commands.add_parser("head", help="print the head hash, to be kept somewhere else").set_defaults(run=head)
-    entries = commands.add_parser("log", help="print entries of the log")
-    entries.add_argument("--after", type=int, default=0, metavar="N", help="only those after entry N")
-    entries.add_argument(
-        "--action", default="", help="only actions that start like this, such as role or export"
-    )
-    entries.set_defaults(run=log)
+    command("head", head, "print the head hash, to be kept somewhere else")
+    add = command("log", log, "print entries of the log").add_argument
+    add("--after", type=int, default=0, metavar="N", help="only those after entry N")
+    add("--action", default="", help="only actions that start like this, such as role or export")
 
 
 def head_hash(text: str) -> str:
@@ -32,12 +32,11 @@ def head_hash(text: str) -> str:
     return digest
 
 
-def verify(arguments: argparse.Namespace) -> None:
+@on_desk
+def verify(desk: "Desk", arguments: Arguments) -> None:
     from tqdm import tqdm
 
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk, tqdm(unit=" entries", delay=2, leave=False, disable=None) as bar:
+    with tqdm(unit=" entries", delay=2, leave=False, disable=None) as bar:
 
         def progress(done: int, total: int) -> None:
             bar.total = total
@@ -50,17 +49,13 @@ def verify(arguments: argparse.Namespace) -> None:
     print(f"Head: {verdict.head.hash}")
 
 
-def head(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        print(desk.store.head().hash)
+@on_desk
+def head(desk: "Desk", arguments: Arguments) -> None:
+    print(desk.store.head().hash)
 
 
-def log(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        for entry in desk.entries(arguments.after, arguments.action):
-            details = json.loads(entry.body).get("details")
-            print(*entry[:5], json.dumps(details) if details else "", sep="\t")
+@on_desk
+def log(desk: "Desk", arguments: Arguments) -> None:
+    for entry in desk.entries(arguments.after, arguments.action):
+        details = json.loads(entry.body).get("details")
+        print(*entry[:5], json.dumps(details) if details else "", sep="\t")

@@ -8,6 +8,7 @@ from dataclasses import astuple, fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
@@ -18,13 +19,7 @@ _WAITING = "It waits for a second person."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    def command(name: str, run: object, summary: str, *aliases: str) -> argparse.ArgumentParser:
-        one = commands.add_parser(name, help=summary, description=summary, aliases=aliases)
-        one.set_defaults(run=run)
-        return one
-
+    command = Subcommands(parser).add
     one = command("add", add, "enrol a customer, or a further signatory or specimens of one", "enrol")
     one.add_argument("account", metavar="ACCOUNT", help="the customer's account number or IBAN")
     one.add_argument("name", metavar="NAME", nargs="?", help="needed for a new customer")
@@ -58,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument("--specimen", metavar="ID", help="as `sigdesk customers show` gives it")
 
 
-def add(arguments: argparse.Namespace) -> None:
+def add(arguments: Arguments) -> None:
     from sigdesk.desk.customers import folded
     from sigdesk.desk.desk import Desk
     from sigdesk.desk.roles import Permission
@@ -102,7 +97,7 @@ def add(arguments: argparse.Namespace) -> None:
         print(f"sigdesk: warning: specimen {place + 1} disagrees with the others", file=sys.stderr)
 
 
-def import_list(arguments: argparse.Namespace) -> None:
+def import_list(arguments: Arguments) -> None:
     from sigdesk.desk.desk import Desk, default_location
     from sigdesk.intake.enrolment import RowReport, import_customers, summary
     from sigdesk.reports.writers import table_writer, write_table
@@ -129,51 +124,37 @@ def import_list(arguments: argparse.Namespace) -> None:
         )
 
 
-def find(arguments: argparse.Namespace) -> None:
-    from tabulate import tabulate
-
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        found = desk.customers.search(" ".join(arguments.text), max(arguments.limit, 0))
-        rows = [(one.account, one.name, len(desk.specimens.in_use(one.id))) for one in found]
-        print(tabulate(rows, ("account", "name", "specimens"), disable_numparse=True))
-        print(f"{len(rows):,} of {desk.customers.count():,} customers")
+@on_desk
+def find(desk: "Desk", arguments: Arguments) -> None:
+    found = desk.customers.search(" ".join(arguments.text), max(arguments.limit, 0))
+    rows = [(one.account, one.name, len(desk.specimens.in_use(one.id))) for one in found]
+    print_table(("account", "name", "specimens"), rows)
+    print(f"{len(rows):,} of {desk.customers.count():,} customers")
 
 
-def show(arguments: argparse.Namespace) -> None:
-    from tabulate import tabulate
-
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        customer = customer_of(desk, arguments.account)
-        names = {one.id: one.name for one in desk.customers.signatories(customer.id)}
-        rule = (
-            "any one signatory signs" if customer.signatures_needed == 1 else "two signatories sign jointly"
-        )
-        print(f"{customer.name}: {', '.join(desk.customers.accounts(customer.id))}; {rule}")
-        rows = [
-            (names[one.signatory_id], one.version, one.state, (one.expires_at or "")[:10], one.id)
-            for one in desk.specimens.of(customer.id)
-        ]
-    print(tabulate(rows, ("signatory", "version", "state", "expires", "specimen"), disable_numparse=True))
+@on_desk
+def show(desk: "Desk", arguments: Arguments) -> None:
+    customer = customer_of(desk, arguments.account)
+    names = {one.id: one.name for one in desk.customers.signatories(customer.id)}
+    rule = "any one signatory signs" if customer.signatures_needed == 1 else "two signatories sign jointly"
+    print(f"{customer.name}: {', '.join(desk.customers.accounts(customer.id))}; {rule}")
+    rows = [
+        (names[one.signatory_id], one.version, one.state, (one.expires_at or "")[:10], one.id)
+        for one in desk.specimens.of(customer.id)
+    ]
+    print_table(("signatory", "version", "state", "expires", "specimen"), rows)
 
 
-def revoke(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        customer = customer_of(desk, arguments.account)
-        chosen = [arguments.specimen]
-        if arguments.signatory:
-            signatory = desk.customers.find_signatory(customer.id, arguments.signatory)
-            if signatory is None:
-                raise SigdeskError(f"{customer.name} has no signatory {arguments.signatory}")
-            chosen = [
-                one.id for one in desk.specimens.in_use(customer.id) if one.signatory_id == signatory.id
-            ]
-        done = desk.specimens.revoke(customer.id, chosen)
+@on_desk
+def revoke(desk: "Desk", arguments: Arguments) -> None:
+    customer = customer_of(desk, arguments.account)
+    chosen = [arguments.specimen]
+    if arguments.signatory:
+        signatory = desk.customers.find_signatory(customer.id, arguments.signatory)
+        if signatory is None:
+            raise SigdeskError(f"{customer.name} has no signatory {arguments.signatory}")
+        chosen = [one.id for one in desk.specimens.in_use(customer.id) if one.signatory_id == signatory.id]
+    done = desk.specimens.revoke(customer.id, chosen)
     print(f"Specimens revoked: {len(chosen)}." if done else _WAITING)
 
 

@@ -4,50 +4,39 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk
+
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    commands.add_parser("list", help="show what is in use, and all that was installed").set_defaults(run=show)
-    adding = commands.add_parser("install", help="put a model folder on the desk, for every workstation")
-    adding.add_argument("folder", type=Path, help="as `sigdesk train` writes it")
-    adding.add_argument(
-        "--override", default="", metavar="REASON", help="install models that are worse, or untested"
-    )
-    adding.set_defaults(run=install)
-    commands.add_parser("rollback", help="undo the last installation or calibration").set_defaults(
-        run=roll_back
-    )
+    command = Subcommands(parser).add
+    command("list", show, "show what is in use, and all that was installed")
+    summary = "put a model folder on the desk, for every workstation"
+    add = command("install", on_desk(install, create=True), summary).add_argument
+    add("folder", type=Path, help="as `sigdesk train` writes it")
+    add("--override", default="", metavar="REASON", help="install models that are worse, or untested")
+    command("rollback", roll_back, "undo the last installation or calibration")
 
 
-def show(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        print_in_use(desk)
-        for one in desk.models.installations():
-            override = f"  (override: {one.override})" if one.override else ""
-            print(
-                f"{'*' if one.in_use else ' '} {one.installed_at}  {one.installed_by}  {one.name}{override}"
-            )
+@on_desk
+def show(desk: "Desk", arguments: Arguments) -> None:
+    print_in_use(desk)
+    for one in desk.models.installations():
+        override = f"  (override: {one.override})" if one.override else ""
+        print(f"{'*' if one.in_use else ' '} {one.installed_at}  {one.installed_by}  {one.name}{override}")
 
 
-def install(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk, create=True) as desk:
-        desk.models.install(arguments.folder, arguments.override)
-        print_in_use(desk)
+def install(desk: "Desk", arguments: Arguments) -> None:
+    desk.models.install(arguments.folder, arguments.override)
+    print_in_use(desk)
 
 
-def roll_back(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        desk.models.roll_back()
-        print_in_use(desk)
+@on_desk
+def roll_back(desk: "Desk", arguments: Arguments) -> None:
+    desk.models.roll_back()
+    print_in_use(desk)
 
 
 def print_in_use(desk: "Desk") -> None:

@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
@@ -21,13 +22,7 @@ _WAITING = ("open", "parked", "referred", "awaiting")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-
-    def command(name: str, run: object, summary: str) -> argparse.ArgumentParser:
-        one = commands.add_parser(name, help=summary, description=summary)
-        one.set_defaults(run=run)
-        return one
-
+    command = Subcommands(parser).add
     one = command("add", add, "queue order files, or the files in a folder")
     one.add_argument("paths", metavar="PATH", nargs="+", help="a file or a folder")
     one.add_argument("--sidecar", type=Path, metavar="LIST", help="default: the lists beside the files")
@@ -69,7 +64,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add(arguments: argparse.Namespace) -> None:
+def add(arguments: Arguments) -> None:
     from sigdesk.desk.desk import Desk
     from sigdesk.documents.renderer import Renderer
     from sigdesk.intake.inbox import Inbox, order_files
@@ -85,7 +80,7 @@ def add(arguments: argparse.Namespace) -> None:
         _print_outcomes(Inbox(desk, renderer).add_all(files, arguments.password, sidecars, _warn))
 
 
-def watch(arguments: argparse.Namespace) -> None:
+def watch(arguments: Arguments) -> None:
     from sigdesk.desk.desk import Desk
     from sigdesk.documents.renderer import Renderer
     from sigdesk.intake.background import BackgroundPreparer, keep_working
@@ -121,7 +116,7 @@ def watch(arguments: argparse.Namespace) -> None:
             poll()
 
 
-def prepare(arguments: argparse.Namespace) -> None:
+def prepare(arguments: Arguments) -> None:
     from sigdesk.desk.desk import Desk
     from sigdesk.desk.roles import Permission
     from sigdesk.documents.renderer import Renderer
@@ -144,91 +139,75 @@ def prepare(arguments: argparse.Namespace) -> None:
         print(f"{count:,} prepared.")
 
 
-def list_orders(arguments: argparse.Namespace) -> None:
-    from tabulate import tabulate
-
+@on_desk
+def list_orders(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.cli.customers import customer_of
-    from sigdesk.desk.desk import Desk
     from sigdesk.desk.queue import QueueFilter
 
-    with Desk(arguments.desk) as desk:
-        customer = customer_of(desk, arguments.customer).id if arguments.customer else None
-        states = (arguments.state,) if arguments.state else _WAITING
-        wanted = QueueFilter(states, arguments.band, arguments.channel, customer)  # type: ignore[arg-type]
-        rows = [_described(order) for order in desk.queue.list(wanted, max(arguments.limit, 0))]
-        counts = desk.queue.counts()
+    customer = customer_of(desk, arguments.customer).id if arguments.customer else None
+    states = (arguments.state,) if arguments.state else _WAITING
+    wanted = QueueFilter(states, arguments.band, arguments.channel, customer)  # type: ignore[arg-type]
+    rows = [_described(order) for order in desk.queue.list(wanted, max(arguments.limit, 0))]
+    counts = desk.queue.counts()
     if arguments.json:
         print(json.dumps(rows))
         return
     columns = ("id", "file", "state", "due", "reference", "amount", "currency", "customer", "band", "channel")
-    print(tabulate([[row[name] for name in columns] for row in rows], columns, disable_numparse=True))
+    print_table(columns, [[row[name] for name in columns] for row in rows])
     print(", ".join(f"{count:,} {name}" for name, count in vars(counts).items()))
 
 
-def show(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
+@on_desk
+def show(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.desk.preparations import Preparation
     from sigdesk.desk.signature import EXPLANATIONS
     from sigdesk.intake.findings import Findings
 
-    with Desk(arguments.desk) as desk:
-        lines = [
-            f"{name}: {value}" for name, value in _described(desk.orders.get(arguments.id)).items() if value
-        ]
-        preparation = desk.preparations.get(arguments.id) or Preparation()
-        findings = Findings.from_json(preparation.findings)
-        lines += [findings.warning, findings.question]
-        for one in findings.suggestions:
-            lines.append(
-                f"{desk.customers.get(one.customer_id).name} ({one.role}, by {one.source}): {one.line}"
-            )
-        for found in preparation.signatures:
-            box, score = found.box, "" if found.score is None else f": {found.band}, score {found.score:.3f}"
-            lines.append(f"page {found.page + 1}, box {box.x},{box.y},{box.width},{box.height}{score}")
-            lines += [EXPLANATIONS[reason] for reason in found.reasons if found.customer_id]
-            lines += [f"The other order: {found.copy_of}"] if found.copy_of else []
+    lines = [f"{name}: {value}" for name, value in _described(desk.orders.get(arguments.id)).items() if value]
+    preparation = desk.preparations.get(arguments.id) or Preparation()
+    findings = Findings.from_json(preparation.findings)
+    lines += [findings.warning, findings.question]
+    for one in findings.suggestions:
+        lines.append(f"{desk.customers.get(one.customer_id).name} ({one.role}, by {one.source}): {one.line}")
+    for found in preparation.signatures:
+        box, score = found.box, "" if found.score is None else f": {found.band}, score {found.score:.3f}"
+        lines.append(f"page {found.page + 1}, box {box.x},{box.y},{box.width},{box.height}{score}")
+        lines += [EXPLANATIONS[reason] for reason in found.reasons if found.customer_id]
+        lines += [f"The other order: {found.copy_of}"] if found.copy_of else []
     print("\n".join(filter(None, lines)))
 
 
-def park(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        desk.queue.park(desk.orders.get(arguments.id).id)
+@on_desk
+def park(desk: "Desk", arguments: Arguments) -> None:
+    desk.queue.park(desk.orders.get(arguments.id).id)
 
 
-def resume(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        desk.queue.resume(desk.orders.get(arguments.id).id)
+@on_desk
+def resume(desk: "Desk", arguments: Arguments) -> None:
+    desk.queue.resume(desk.orders.get(arguments.id).id)
 
 
-def failed(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        for file in desk.files.in_state("failed"):
-            print(f"{file.id}  {file.path}: {file.reason}")
-        print(f"{desk.queue.counts().failed:,} failed")
+@on_desk
+def failed(desk: "Desk", arguments: Arguments) -> None:
+    for file in desk.files.in_state("failed"):
+        print(f"{file.id}  {file.path}: {file.reason}")
+    print(f"{desk.queue.counts().failed:,} failed")
 
 
-def retry(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
+@on_desk
+def retry(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.documents.renderer import Renderer
     from sigdesk.intake.inbox import Inbox
 
-    with Desk(arguments.desk) as desk, Renderer() as renderer:
+    with Renderer() as renderer:
         inbox = Inbox(desk, renderer)
         _print_outcomes(inbox.retry(file, arguments.password) for file in _failed_ids(desk, arguments.names))
 
 
-def dismiss(arguments: argparse.Namespace) -> None:
-    from sigdesk.desk.desk import Desk
-
-    with Desk(arguments.desk) as desk:
-        for file in _failed_ids(desk, arguments.names):
-            desk.files.dismiss(file)
+@on_desk
+def dismiss(desk: "Desk", arguments: Arguments) -> None:
+    for file in _failed_ids(desk, arguments.names):
+        desk.files.dismiss(file)
 
 
 def _failed_ids(desk: "Desk", names: list[str]) -> list[str]:
