@@ -46,7 +46,7 @@ def take(desk: Desk, files: Path, folder: Path) -> None:
         theme.apply("light")
         window.showNormal()
         window.resize(1440, 860)
-        wait(lambda: "run on" in window.status.device.text())
+        wait(lambda: window.status.has_device)
         save(window, folder / "review.png")
         theme.apply("dark")
         dialog = EnrolDialog(window, window.session, desk.customers.by_account(NEWCOMER.account))

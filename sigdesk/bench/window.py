@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
+from PySide6.QtCore import QAbstractEventDispatcher, QEventLoop, QObject, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -100,15 +100,17 @@ class Operator:
         window.resize(1920, 1040)
         window.activateWindow()
         window.session.failed.connect(lambda error: print(f"The window said: {error}", file=sys.stderr))
-        self.until(lambda: review.case and work.is_idle() and "run on" in window.status.device.text())
+        self.until(lambda: review.case and work.is_idle() and window.status.has_device)
 
-    def until(self, done: Callable[[], object]) -> None:
-        """Runs Qt's own loop, as the application does, so that waiting takes nothing from the threads."""
-        loop, ticker, deadline = QEventLoop(), QTimer(interval=1), time.monotonic() + PATIENCE_SECONDS
-        ticker.timeout.connect(lambda: loop.quit() if done() or time.monotonic() > deadline else None)
+    def until(self, done: Callable[[], object], tick_ms: int = 50) -> None:
+        """Runs Qt's own loop and asks at each turn, so that waiting takes nothing from the threads."""
+        loop, ticker, deadline = QEventLoop(), QTimer(interval=tick_ms), time.monotonic() + PATIENCE_SECONDS
+        turns = QAbstractEventDispatcher.instance().aboutToBlock
+        asking = turns.connect(lambda: loop.quit() if done() or time.monotonic() > deadline else None)
         ticker.start()
         loop.exec()
         ticker.stop()
+        QObject.disconnect(asking)
         if time.monotonic() > deadline:
             raise SigdeskError(f"the window did not answer in {PATIENCE_SECONDS} seconds")
 
@@ -173,7 +175,7 @@ class Operator:
             ticks.append(time.perf_counter())
             return ticks[-1] > end and work.is_idle()
 
-        self.until(is_over)
+        self.until(is_over, tick_ms=1)
         return list(np.diff(ticks))
 
 

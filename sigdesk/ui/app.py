@@ -8,11 +8,10 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QLibraryInfo, QSettings, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QSettings, QTranslator
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -93,10 +92,6 @@ def run(location: str | None, files: Sequence[Path], renderer: Renderer) -> int:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: QApplication.exit())
         sys.excepthook = partial(_report_fault, window.session)
-        # So that the first dropped file does not wait for the inbox to load.
-        QTimer.singleShot(
-            2000, lambda: window.session.background(lambda _: import_module("sigdesk.ui.inbox"))
-        )
         return QApplication.exec()
 
 

@@ -34,7 +34,7 @@ class Guard(QObject):
     def restart(self) -> None:
         """There is something new to look at."""
         self._drawn_at = math.inf
-        self._watched.update()
+        self._watched.update(0, 0, 1, 1)  # the least that brings a paint
 
     def admits(self) -> bool:
         now, pressed_at = time.monotonic(), self._pressed_at

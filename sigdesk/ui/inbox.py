@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QProgressBar
 
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
-from sigdesk.errors import SigdeskError
+from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.intake.inbox import Inbox, Outcome, order_files, source_of
 from sigdesk.intake.watching import POLL_SECONDS, FolderWatcher
 from sigdesk.language import tr
@@ -29,6 +30,7 @@ from sigdesk.vision.image import Image
 
 FEW = 5  # files that someone waits for: they may be asked about, and share the operator's renderer
 LARGE_BYTES = 2_000_000
+PREVIEW_PIXELS = 1400  # enough for a screen, and a scan unpacks to it in a third of the time
 KEPT_ARRIVALS = 2000
 
 
@@ -132,7 +134,10 @@ class InboxView(Screen):
         """Shows a large file's first page, and returns what the review then waits for."""
 
         def peek(renderer: Renderer) -> Image | None:
-            return renderer.peek(file) if source_of(file).size > LARGE_BYTES else None
+            if source_of(file).size > LARGE_BYTES:
+                with suppress(DocumentError), renderer.open(file) as document:  # adding it names the cause
+                    return document.page(0, PREVIEW_PIXELS)
+            return None
 
         if (page := await self.session.pages(peek)) is None:
             return None

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QMenu, QStackedWidget, QToolButton
 
@@ -27,6 +27,8 @@ from sigdesk.ui.work import Tasks
 
 if TYPE_CHECKING:
     from sigdesk.ui.inbox import InboxView
+
+LOAD_MS = 1500  # after the first order and the models
 
 
 class MainWindow(QMainWindow):
@@ -73,6 +75,7 @@ class MainWindow(QMainWindow):
     def start(self, files: Sequence[Path]) -> None:
         self.show_screen(next(iter(self.entries)))
         self.show()
+        QTimer.singleShot(LOAD_MS, self, self.tasks.starter(self._load_screens))
         if files:
             self.open_files(files)
         elif "inbox" in self.entries and watched_folder(self.session):
@@ -93,9 +96,13 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_files(dropped_files(event))
 
+    async def _load_screens(self) -> None:
+        """Or the first opening of each would freeze the window while its libraries load."""
+        await self.session.background(lambda _: [entry.load() for entry in self.entries.values()])
+
     def _built(self, id: str) -> Screen:
         if id not in self.screens:
-            self.screens[id] = screen = self.entries[id].build(self.session)
+            self.screens[id] = screen = self.entries[id].load()(self.session)
             screen.wants_screen.connect(self.show_screen)
             self._stack.addWidget(screen)
         return self.screens[id]

@@ -43,12 +43,12 @@ class ScreenEntry:
     id: str
     title: str
     icon: str
-    home: str  # "module:Class" under sigdesk.ui, imported when the screen is first shown
+    home: str  # "module:Class" under sigdesk.ui, which is imported only after the start
     roles: tuple[str, ...]  # who sees it; the desk itself enforces what each may do
 
-    def build(self, session: Session) -> Screen:
+    def load(self) -> type[Screen]:
         module, name = self.home.split(":")
-        return getattr(import_module(f"sigdesk.ui.{module}"), name)(session)
+        return getattr(import_module(f"sigdesk.ui.{module}"), name)
 
 
 def screens_for(roles: tuple[str, ...]) -> list[ScreenEntry]:

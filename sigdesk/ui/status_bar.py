@@ -43,9 +43,14 @@ class StatusBar(QStatusBar):
         session.said.connect(self._say)
         session.counts_changed.connect(self._show_counts)
 
+    @property
+    def has_device(self) -> bool:
+        """The models have been loaded and run."""
+        return self._watch.isActive()
+
     def _show_device(self) -> None:
         """The first call loads the models."""
-        self._tasks.start(self._ask_device(warm_up=not self._watch.isActive()), "device")
+        self._tasks.start(self._ask_device(warm_up=not self.has_device), "device")
 
     async def _ask_device(self, warm_up: bool) -> None:
         def devices(verifier: "Verifier") -> dict[str, "Device"]:

@@ -55,7 +55,7 @@ class Answer(Future[T]):
 def painted() -> Pending[None]:
     """Done once the window has drawn what was changed so far."""
     done: Future[None] = Future()
-    QTimer.singleShot(0, lambda: done.cancelled() or done.set_result(None))
+    QTimer.singleShot(0, lambda: None if done.cancelled() else done.set_result(None))
     return Pending(done)
 
 

@@ -57,9 +57,7 @@ def open_window(qtbot, desk):
 @pytest.fixture(scope="session")
 def shared_renderer():
     with Renderer() as renderer:
-        yield SimpleNamespace(
-            start=renderer.start, open=renderer.open, peek=renderer.peek, close=lambda: None
-        )
+        yield SimpleNamespace(start=renderer.start, open=renderer.open, close=lambda: None)
 
 
 @pytest.fixture

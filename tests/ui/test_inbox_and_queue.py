@@ -4,6 +4,7 @@ from functools import partial
 import pymupdf
 
 from sigdesk.intake.watching import FolderWatcher
+from sigdesk.vision.image import resize
 from tests.ui.bank import ANNA, BORIS, page, pdf
 from tests.ui.test_deciding import in_hand
 
@@ -67,7 +68,8 @@ def test_a_large_file_shows_its_first_page_before_it_is_on_the_desk(drive, desk,
     first_page = driver.review.preview.view.image
     gate.set()
     driver.settle()
-    assert driver.review.pane.isVisible() and (driver.review.pane.view.image == first_page).all()
+    whole = resize(driver.review.pane.view.image, *first_page.shape[1::-1])
+    assert driver.review.pane.isVisible() and abs(whole.astype(int) - first_page).mean() < 3
 
 
 def test_a_bad_file_is_named_listed_and_retried(drive, desk, tmp_path):

@@ -93,7 +93,7 @@ class ImageView(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.viewpoint = viewpoint or Viewpoint(self)
         self.viewpoint.views.append(self)
-        self.viewpoint.changed.connect(self.update)
+        self.viewpoint.changed.connect(self._follow)
         self.image: Image | None = None
         self.placeholder = ""
         self._unit = 1.0
@@ -104,8 +104,9 @@ class ImageView(QWidget):
 
     def set_image(self, image: Image | None, placeholder: str = "", unit: float = 1.0) -> None:
         """`unit` is the size of its pixels, for an image at another resolution than its neighbours."""
-        if image is not self.image:
+        if image is not self.image or placeholder != self.placeholder:
             self._halvings, self._kept_for = {}, None
+            self.update()
         self.image, self.placeholder, self._unit = image, placeholder, unit
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, image is not None)
         self.viewpoint.changed.emit()
@@ -144,12 +145,18 @@ class ImageView(QWidget):
     def paint_over(self, painter: QPainter) -> None:
         """For subclasses that draw on top of the image."""
 
+    def _look(self) -> tuple[QRectF, QSize, float]:
+        return self.image_rect(), self.size(), self.devicePixelRatioF()
+
+    def _follow(self) -> None:
+        if self.image is not None and self._kept_for not in (None, self._look()):
+            self.update()
+
     def _scaled(self, image: Image) -> QPixmap:
         """The image as it lies in the widget. It is kept, since a box over it changes far more often."""
-        area, ratio = self.image_rect(), self.devicePixelRatioF()
-        if self._kept_for != (area, self.size(), ratio):
-            self._kept_for = (area, self.size(), ratio)
-            self._kept_picture = QPixmap((self.size() + QSize(1, 1)) * ratio)
+        if self._kept_for != (look := self._look()):
+            self._kept_for = area, size, ratio = look
+            self._kept_picture = QPixmap((size + QSize(1, 1)) * ratio)
             self._kept_picture.setDevicePixelRatio(ratio)
             self._kept_picture.fill(theme.colour(self.backdrop))
             with QPainter(self._kept_picture) as painter:

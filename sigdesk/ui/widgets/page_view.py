@@ -148,6 +148,7 @@ class PageView(ImageView):
             if clicked is None or self._edges_at(event.position()):
                 return
             self.box = clicked
+            self.update()
         self._set_box()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
