@@ -22,6 +22,10 @@ class ClaimLost(DeskError):
 class Unprepared(DeskError):
     """Waiting orders must be prepared first, since only that tells whose they are."""
 
+    def __init__(self, message: str, order_ids: list[str]) -> None:
+        super().__init__(message)
+        self.order_ids = order_ids
+
 
 class StaleScore(DeskError):
     """The specimens or the models changed after the signature was scored: score it again."""

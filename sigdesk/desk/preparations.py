@@ -29,15 +29,16 @@ class Preparation:
 
 
 class Preparations(Part):
-    def claim_next(self) -> Order | None:
+    def claim_next(self, only: str | None = None) -> Order | None:
         """An order that needs preparing and that no other worker has: one that is open on a screen first."""
         if not self.store.value(_UNPREPARED.format(""), (self.store.now(),)):  # an idle worker takes no lock
             return None
         with self.desk.write(Permission.RECEIVE) as tx:
-            for among in ("AND id IN (SELECT id FROM queue WHERE claim > '')", ""):
-                if order_id := self.store.value(
-                    _UNPREPARED.format(among) + self.store.skip_locked, (tx.now,)
-                ):
+            for among in (
+                ("AND id = ?",) if only else ("AND id IN (SELECT id FROM queue WHERE claim > '')", "")
+            ):
+                sql = _UNPREPARED.format(among) + self.store.skip_locked
+                if order_id := self.store.value(sql, (tx.now, only) if only else (tx.now,)):
                     tx.update("queue", order_id, preparing_until=self.desk.queue.lease(tx))
                     return self.desk.orders.get(order_id)
         return None

@@ -39,7 +39,7 @@ class Traces:
             f"WHERE d.customer_id = ? AND NOT {SUPERSEDED} UNION SELECT id FROM queue WHERE customer_id = ?",
             (self._id, self._id),
         )
-        unprepared, doubtful = 0, []
+        unprepared, doubtful = [], []
         for order in self._store.query(f"SELECT o.id, o.account, f.name, q.prepared {_UNTIED}"):
             if account_key(order["account"]) in self._accounts:
                 theirs.append(order["id"])
@@ -48,8 +48,8 @@ class Traces:
             elif order["prepared"] is None:  # decided without a customer
                 theirs += [order["id"]] if re.search(self._account_pattern, folded(order["name"])) else []
             elif not order["prepared"]:
-                unprepared += 1
-            elif (is_theirs := self._is_suggested(order["id"])) is None:
+                unprepared.append(order["id"])
+            elif (is_theirs := self._is_suggested(order["id"], order["name"])) is None:
                 doubtful.append(order["name"])
             elif is_theirs:
                 theirs.append(order["id"])
@@ -58,12 +58,13 @@ class Traces:
                 tr(
                     "nothing was erased: {:,} waiting orders are not prepared yet, and any of them may be"
                     " from {}. Try again when they are"
-                ).format(unprepared, self._name)
+                ).format(len(unprepared), self._name),
+                unprepared,
             )
         if doubtful:
             raise DeskError(
                 tr(
-                    "nothing was erased: {:,} waiting orders show an account of {}, who may or may not be"
+                    "nothing was erased: {:,} waiting orders name {}, who may or may not be"
                     " the payer. Choose their customer, or split them, in the window first: {}"
                 ).format(len(doubtful), self._name, ", ".join(doubtful[:_MOST_LISTED]))
             )
@@ -146,14 +147,17 @@ class Traces:
             )
         return places
 
-    def _is_suggested(self, order_id: str) -> bool | None:
+    def _is_suggested(self, order_id: str, file_name: str) -> bool | None:
         """Whether a prepared order with no customer is theirs; None if only a person can tell."""
         row = self._store.one("SELECT signed_pages, findings FROM preparations WHERE id = ?", (order_id,))
         suggested = json.loads(row["findings"]).get("suggestions", ()) if row else ()
-        payers = {one["customer_id"]: one for one in suggested if one["role"] != "payee"}
-        if row is None or (own := payers.get(self._id)) is None:
+        own = next((one for one in suggested if one["customer_id"] == self._id), None)
+        if row is None or own is None:
+            return None if re.search(self._pattern, folded(file_name)) else False
+        if own["role"] == "payee":
             return False
-        alone = len(payers) == 1 and len(json.loads(row["signed_pages"])) <= 1
+        rivals = [one for one in suggested if one is not own and one["role"] != "payee"]
+        alone = not rivals and len(json.loads(row["signed_pages"])) <= 1
         return True if alone and (own["role"] == "payer" or own["source"] == "name") else None
 
     def _exports(self, kind: str) -> list[dict]:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -151,9 +150,9 @@ class Preparer:
         self._ocr = Ocr() if ocr else None
         self._claimed: str | None = None
 
-    def prepare_next(self) -> Order | None:
+    def prepare_next(self, only: str | None = None) -> Order | None:
         """The order that it took, or None if none is waiting."""
-        order = self._desk.preparations.claim_next()
+        order = self._desk.preparations.claim_next(only)
         if order is None:
             return None
         self._claimed = order.id
@@ -190,7 +189,9 @@ def once_prepared(desk: Desk, change: Callable[[], T]) -> T:
     with Renderer() as renderer:
         preparer = Preparer(desk, renderer)
         while True:
-            with suppress(Unprepared):
+            try:
                 return change()
-            if not list(iter(preparer.prepare_next, None)):
+            except Unprepared as error:
+                order_ids = error.order_ids
+            if not any(list(map(preparer.prepare_next, order_ids))):
                 time.sleep(IDLE_SECONDS)  # another worker has them

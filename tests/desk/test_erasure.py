@@ -96,12 +96,15 @@ def test_erasure_takes_an_order_with_no_customer_only_when_it_is_clear_whose_it_
     suggesting(desk, (customer, "payer"), (other, "payee"))
     suggesting(desk, (customer, "unknown"), source="name")
     paid = suggesting(desk, (customer, "payee"))
-    unclear = receive(desk, path="/inbox/unclear.pdf")
+    unclear = receive(desk, path="/inbox/harbour_mills.pdf")
     with pytest.raises(Unprepared):
         desk.erasure.erase_customer(customer.id)
     found = [{"customer_id": customer.id, "role": "unknown", "source": "ocr"}]
     desk.preparations.save(unclear, Preparation(findings={"suggestions": found}))
-    with pytest.raises(DeskError, match=r"may or may not be the payer.*unclear.pdf"):
+    with pytest.raises(DeskError, match=r"may or may not be the payer.*harbour_mills.pdf"):
+        desk.erasure.erase_customer(customer.id)
+    desk.preparations.save(unclear, Preparation())
+    with pytest.raises(DeskError, match="may or may not be the payer"):  # for the file's name
         desk.erasure.erase_customer(customer.id)
     assert desk.queue.count() == 4
     desk.queue.set_customer(desk.queue.claim(unclear.id).id, other.id)
