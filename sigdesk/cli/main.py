@@ -89,6 +89,9 @@ def main(words: Sequence[str] | None = None) -> int:
     try:
         arguments = parse(sys.argv[1:] if words is None else words)
         return arguments.run(arguments) or 0
+    except BrokenPipeError:  # as under `| head`; what is still buffered must go nowhere
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except (SigdeskError, OSError) as error:
         print(f"sigdesk: {error}", file=sys.stderr)
         return 1

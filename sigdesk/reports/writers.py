@@ -33,6 +33,8 @@ def replacing(path: Path) -> Iterator[Path]:
         yield folder / path.name
         (folder / path.name).replace(path)
     except OSError as error:
+        if isinstance(error, PermissionError) and error.filename2:  # as Windows says of a file in Excel
+            raise SigdeskError(tr("cannot replace {}: close it if it is open").format(path)) from error
         raise SigdeskError(tr("cannot write {}: {}").format(path, error.strerror or error)) from error
     finally:
         shutil.rmtree(folder, ignore_errors=True)

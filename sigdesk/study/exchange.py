@@ -1,5 +1,6 @@
 """Raters elsewhere: a package leaves the desk, and its answers come back."""
 
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,6 +43,8 @@ class Imported:
 
 def export_package(desk: Desk, name: str, number: int, path: Path, approved: bool = False) -> Rater:
     """Customers' signatures need a second person's approval, or on a desk with none, `approved`."""
+    if path.is_file() and not zipfile.is_zipfile(path):
+        raise StudyError(tr("{} exists, and is not a package: choose another name").format(path))
     study = load_study(desk, name)
     rater = study.rater(number)
     approval = _approval(desk, study, rater, approved) if study.has_customers else None

@@ -73,6 +73,15 @@ def test_a_full_disk_leaves_the_earlier_file_and_nothing_else(tmp_path, ending):
     assert path.read_text() == "earlier"
 
 
+def test_a_file_that_is_open_elsewhere_is_named_as_such(tmp_path, monkeypatch):
+    def refuse(draft, path):
+        raise PermissionError(13, "Access is denied", str(draft), 5, str(path))
+
+    monkeypatch.setattr("os.replace", refuse)
+    with pytest.raises(SigdeskError, match="close it if it is open"):
+        write_table(tmp_path / "t.csv", COLUMNS, [])
+
+
 @pytest.mark.parametrize(("name", "cause"), [("t.xls", "format"), ("no/t.csv", "does not exist")])
 def test_a_bad_target_is_named(tmp_path, name, cause):
     with pytest.raises(SigdeskError, match=cause):

@@ -65,6 +65,7 @@ def test_from_creation_to_the_report(study, tmp_path, capsys):
         (("plan", "one", "--out", "plan.doc"), "cannot tell the format of plan.doc"),
         (("report", "one", "--out", "report.pdf"), "end its name with .html"),
         (("package", "one", 0, "--out", "none.zip"), "raters 1 to 3, and no rater 0"),
+        (("package", "one", 1, "--out", "desk.sqlite"), "is not a package"),
         (("add-model", "one", "nowhere"), "manifest"),
         (("import", "none.json"), "none.json"),
         (("create", "two", "--from-desk"), "no scored order on this desk has a known truth"),
