@@ -17,7 +17,10 @@ QT_LIBRARIES = {
     "dnf": "libglvnd-egl libglvnd-glx glib2 fontconfig dbus-libs libxkbcommon dejavu-sans-fonts "
     "xcb-util-cursor xcb-util-wm xcb-util-keysyms libxkbcommon-x11",
 }
-TEST_PROGRAMS = {"apt-get": "postgresql git", "dnf": "postgresql-server postgresql-contrib git"}
+TEST_PROGRAMS = {
+    "apt-get": "postgresql git gettext",
+    "dnf": "postgresql-server postgresql-contrib git gettext",
+}
 
 
 def run(*command, **options):
