@@ -59,12 +59,6 @@ class Renderer:
             pages = _RemotePages(self, next(self._keys), content, password)
         return Document(name, [pages], pages.mail)
 
-    def peek(self, path: str | Path) -> np.ndarray | None:
-        """A file's first page, to show while the file is being stored; None for any trouble."""
-        with suppress(DocumentError), self.open(path) as document:
-            return document.page(0)
-        return None
-
     def close(self) -> None:
         """Ends the worker, even in the middle of a page."""
         if worker := self._worker:

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ from sigdesk.intake.signatures import declared_crops, specimen_crops
 from sigdesk.intake.values import parse_account, parse_due
 from sigdesk.language import tr
 from sigdesk.store.values import sha256
-from sigdesk.tables import Row, TableError, read_table
+from sigdesk.tables import Cell, Row, TableError, read_table
 from sigdesk.vision.image import Image, encode_png
 from sigdesk.vision.verifier import Verifier
 
@@ -174,21 +175,15 @@ class _Planner:
         accounts = self._accounts(row)
         name = checked_name(row.need("name"), "customer")
         signatory = checked_name(row["signatory"] or name, "signatory")
-        needed = row["signatures needed"] or "1"
-        if needed not in ("1", "2"):
-            raise row.error(
-                tr("signatures needed is {!r}: write 1 for any one signatory, or 2 for two jointly").format(
-                    needed
-                )
-            )
+        needed = row.parse("signatures needed", _parse_needed)
         holder, new_accounts = self._holder(accounts, name)
-        if holder and row["signatures needed"] and int(needed) != holder.signatures_needed:
+        if holder and needed not in (None, holder.signatures_needed):
             raise row.error(
                 tr("{} needs {} signatures, not {}: change that apart").format(
                     name, holder.signatures_needed, needed
                 )
             )
-        customer = holder or Customer(account_key(accounts[0]), name, accounts[0], int(needed))
+        customer = holder or Customer(account_key(accounts[0]), name, accounts[0], needed or 1)
         crops = crops_in(self._desk, self._renderer.open, _files(row, "specimen"), _files(row, "declaration"))
         specimens = self._new_specimens(customer, signatory, crops)
         expires = row.parse("expires", parse_due)
@@ -208,7 +203,7 @@ class _Planner:
             report = replace(
                 report, result="updated", note=report.note or tr("new account {}").format(new_accounts[0])
             )
-        return _Plan(report, customer.account, new_accounts, int(needed), signatory, specimens, expires)
+        return _Plan(report, customer.account, new_accounts, needed or 1, signatory, specimens, expires)
 
     def _accounts(self, row: Row) -> list[str]:
         cell = row.cell("account")
@@ -251,6 +246,13 @@ class _Planner:
             if image not in had and (customer.account, folded(signatory), image) not in self._images
         ]
         return self._desk.specimens.check(new, beside=known.id if known else None) if new else None
+
+
+def _parse_needed(cell: Cell) -> int:
+    # A column with empty cells often comes back from a script as 1.0 and 2.0.
+    if count := re.fullmatch(r"([12])([.,]0+)?", unicodedata.normalize("NFKC", cell.text)):
+        return int(count[1])
+    raise ValueError(tr("is neither 1, for any one signatory, nor 2, for two jointly"))
 
 
 def _padded_length(rows: Sequence[Row]) -> int:

@@ -60,8 +60,6 @@ def test_a_large_file_stays_on_the_disk_and_reads_the_same(started, make, tmp_pa
         with open_document(path) as here, started[0].open(path) as there, open_document(data) as whole:
             for document in here, there:
                 assert np.array_equal(document.page(len(document) - 1), whole.page(len(whole) - 1))
-            assert np.array_equal(started[0].peek(path), whole.page(0))
         path.write_bytes(data[: len(data) * 2 // 3])
         with pytest.raises(DocumentError, match="truncated"):
             open_document(path)
-        assert started[0].peek(path) is None

@@ -5,7 +5,7 @@ from sigdesk.intake.enrolment import import_customers
 from sigdesk.samples import files, pages
 
 LIST = """Account number;Customer name;Signatory;Specimen 1;Specimen 2;Signatures needed
-0012345678;Müller & Söhne;Zoë Müller;a1.png;a2.png|a3.png;2
+0012345678;Müller & Söhne;Zoë Müller;a1.png;a2.png|a3.png;2,0
 0012345678;Müller & Söhne;Bo Müller;b1.png;b2.png;
 0034;Ada Ashford;;;;
 """

@@ -90,12 +90,9 @@ def on_page(
         if customer or number.long
     ]
     has_payee = any(evidence.role == "payee" for *_, evidence in accounts)
-    has_terms = source == "text" and any(wording.gives_terms(line.text) for line in lines)  # OCR is too slow
     sightings = []
     for line, number, customer, sure, evidence in accounts:
-        if evidence.role == "payer" and not _is_an_orders(
-            layout, line, evidence.label, has_payee and not has_terms
-        ):
+        if evidence.role == "payer" and not _is_an_orders(layout, line, evidence.label, has_payee):
             evidence = Evidence("unknown", evidence.label)
         if customer and evidence.role == "payer":
             if source == "ocr" and not number.iban:
@@ -155,14 +152,15 @@ def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) ->
     return "" if best.sure else tr("The payer's account is not certain, and no name beside it confirms it.")
 
 
-def _is_an_orders(layout: Layout, line: Line, label: str, pays_someone: bool) -> bool:
+def _is_an_orders(layout: Layout, line: Line, label: str, has_payee: bool) -> bool:
     """Whether words for the payer mean what they do on an order: the page may be an invoice or a refund."""
     if line.text.startswith(">") or any(
         map(wording.is_about_an_earlier_payment, layout.titles())
     ):  # ">" quotes a mail
         return False
     if wording.names_the_writer(label or line.text):
-        return pays_someone and not any(map(wording.asks_for_money, layout.titles()))
+        terms = (wording.gives_terms(other.text) for other in layout.lines)  # last, as OCR reads all for it
+        return has_payee and not any(map(wording.asks_for_money, layout.titles())) and not any(terms)
     return True
 
 
