@@ -104,6 +104,7 @@ class MainWindow(QMainWindow):
         if id not in self.screens:
             self.screens[id] = screen = self.entries[id].load()(self.session)
             screen.wants_screen.connect(self.show_screen)
+            screen.wants_files.connect(self.open_files)
             self._stack.addWidget(screen)
         return self.screens[id]
 

@@ -18,6 +18,7 @@ class Screen(QWidget):
     """A page of the main window. Its `commands` fill its menu and its part of the shortcut sheet."""
 
     wants_screen = Signal(str, object)  # another screen's id, and what to hand to its `activate`
+    wants_files = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__()

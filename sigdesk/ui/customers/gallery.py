@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem
 
 from sigdesk.ui import theme
@@ -12,7 +12,8 @@ from sigdesk.ui.widgets.image_view import to_qimage
 from sigdesk.ui.widgets.labels import paint_placeholder
 from sigdesk.vision.image import Image
 
-PICTURE = QSize(240, 96)
+PICTURE = QSize(240, 96)  # at its smallest
+IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,22 @@ class Gallery(QListWidget):
             item = QListWidgetItem(icon, picture.caption, self)
             item.setForeground(theme.colour(picture.tone))
             item.setSizeHint(
-                PICTURE + QSize(12, 14 + self.fontMetrics().height() * len(picture.caption.splitlines()))
+                self.iconSize()
+                + QSize(12, 14 + self.fontMetrics().height() * len(picture.caption.splitlines()))
             )
         self.setCurrentRow(current)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange and self.count():
+            self.show_pictures(self._pictures, self.currentRow())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        room = self.width() // IN_A_ROW - 34  # less the frames and a scroll bar
+        size = PICTURE * min(max(room / PICTURE.width(), 1), 2.5)
+        if size != self.iconSize():
+            self.setIconSize(size)
             self.show_pictures(self._pictures, self.currentRow())
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -60,7 +70,7 @@ class Gallery(QListWidget):
 
     def _on_paper(self, image: Image) -> QPixmap:
         ratio = self.devicePixelRatioF()
-        paper = QPixmap(PICTURE * ratio)
+        paper = QPixmap(self.iconSize() * ratio)
         paper.fill(theme.colour("paper"))
         fitted = to_qimage(theme.dimmed(image)).scaled(
             paper.size(), Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation

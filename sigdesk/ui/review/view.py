@@ -27,6 +27,7 @@ from sigdesk.ui.review.signature_panel import SignaturePanel
 from sigdesk.ui.review.split_dialog import SplitDialog
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets import inputs
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.empty import Empty
 from sigdesk.ui.widgets.labels import Notice
@@ -100,7 +101,8 @@ class ReviewView(Screen):
         self._work.addWidget(holder(column(self.filter, self.standing, self.pane, grow=self.pane, spacing=6)))
         self._work.addWidget(holder(column(self.header, self.panel, buttons, grow=self.panel)))
         self._work.setSizes([4000, 6000])
-        self.empty = Empty("signature", button("reopen"))
+        choose = inputs.button(tr("Open orders…"), self.wants_files.emit, "accent", "folder-open")
+        self.empty = Empty("signature", choose, button("reopen"))
         self._stack = QStackedWidget()
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self._work)
@@ -134,10 +136,16 @@ class ReviewView(Screen):
         self.commands.enable(bool(case and case.order.state == "open" and not case.correcting), "park")
         self.commands.enable(bool(case and case.correcting), "leave")
         if case is None:
-            how = tr("New orders come up here by themselves. Drop files on this window, or press Ctrl+O.")
-            self.empty.show_text(tr("Nothing to review"), how)
+            self.tasks.start(self._show_empty(), "empty")
         elif self.isVisible():
             self.pane.setFocus()
+
+    async def _show_empty(self) -> None:
+        how = tr("New orders come up here by themselves. Drop files on this window, or press Ctrl+O.")
+        self.empty.show_text(tr("Nothing to review"), how)
+        if not await self.session.search(lambda desk: desk.customers.search("")):
+            first = tr("This desk has no customers yet. Enrol or import them on the Customers screen.")
+            self.empty.show_text(tr("Nothing to review"), f"{how}\n{first}")
 
     def _show_preview(self, arriving: Arriving | None) -> None:
         self.preview.show_file(arriving)

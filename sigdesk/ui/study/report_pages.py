@@ -31,9 +31,7 @@ class FiguresPage(QScrollArea):
         self.setAccessibleName(tr("Report"))
 
     def show_text(self, text: str) -> None:
-        message = Label(text, "muted", wrap=True)
-        message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setWidget(message)
+        self.setWidget(_message(text))
 
     def show_report(self, report: Report) -> None:
         notices = [Notice() for _ in report.warnings]
@@ -79,17 +77,20 @@ class DisagreementsPage(QWidget):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_report(self, report: Report | None) -> None:
+    def show_text(self, text: str) -> None:
         clear(self._list)
+        self._list.addWidget(_message(text))
         self._tasks.start(self._show(None), "pair")
-        if report:
-            self.table = _table(report.disagreements)
-            self.table.empty = tr("So far, people and the model agree on every pair that is fully rated.")
-            self.table.moved.connect(lambda: self._choose(report.disputed))
-            self._list.addWidget(self.table)
-            self.setFocusProxy(self.table)
-            self._list.addWidget(Label(report.disagreements.note, "caption", wrap=True))
-            self._choose(report.disputed)
+
+    def show_report(self, report: Report) -> None:
+        clear(self._list)
+        self.table = _table(report.disagreements)
+        self.table.empty = tr("So far, people and the model agree on every pair that is fully rated.")
+        self.table.moved.connect(lambda: self._choose(report.disputed))
+        self._list.addWidget(self.table)
+        self.setFocusProxy(self.table)
+        self._list.addWidget(Label(report.disagreements.note, "caption", wrap=True))
+        self._choose(report.disputed)
 
     def _choose(self, pairs: Sequence[Pair]) -> None:
         self._tasks.start(self._show(pairs[self.table.currentIndex().row()] if pairs else None), "pair")
@@ -105,6 +106,12 @@ class DisagreementsPage(QWidget):
         self.questioned.view.set_image(questioned)
         self.origin.setText(pair.origin if pair else "")
         self._viewpoint.look()
+
+
+def _message(text: str) -> Label:
+    message = Label(text, "muted", wrap=True)
+    message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return message
 
 
 def _table(table: tables.Table) -> Table:

@@ -158,7 +158,6 @@ class StudyView(Screen):
         self.study, self.report = study, None
         self.raters.set_rows(study.raters if study else [], key=lambda rater: rater.code)
         self.about.show_text(study.describe() if study else "", "muted")
-        self.disagreements.show_report(None)
         self.tabs.setTabVisible(RATERS, name != OPERATORS)
         self._enable()
         self.tasks.cancel("report")
@@ -172,19 +171,23 @@ class StudyView(Screen):
     async def _analyse(self) -> None:
         study = self.study
         if study is None and self.studies.currentData() != OPERATORS:
-            self.figures.show_text(self.raters.empty)
+            self._show_text(self.raters.empty)
             return
-        self.figures.show_text(tr("Working out the report…"))
+        self._show_text(tr("Working out the report…"))
         try:
             report = await self.session.background(partial(_report, study))
         except StudyError as error:
-            self.figures.show_text(sentence(error))
+            self._show_text(sentence(error))
             return
         self.report = report
         self.about.show_text(report.subtitle, "muted")
         self.figures.show_report(report)
         self.disagreements.show_report(report)
         self._enable()
+
+    def _show_text(self, text: str) -> None:
+        self.figures.show_text(text)
+        self.disagreements.show_text(text)
 
     async def _create(self) -> None:
         dialog = CreateDialog(self, self.session)
