@@ -3,9 +3,7 @@ from collections import Counter
 
 import pytest
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import (
-    QLabel,
-)
+from PySide6.QtWidgets import QLabel
 
 from sigdesk.cli.main import main
 from sigdesk.desk.desk import Desk

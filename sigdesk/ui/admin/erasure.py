@@ -94,8 +94,9 @@ class ErasureTab(Tab):
             return
         left = await self.session.background(lambda desk: desk.erasure.out_of_reach(customer.id))
         text = tr("This cannot be undone. To erase {}, type their account number, {}.")
-        question = "\n\n".join([*map(sentence, left), text.format(customer.name, customer.account)])
-        if (typed := await ask_text(self, tr("Erase the customer?"), question, tr("Erase"))) is None:
+        stays = "\n•  ".join([tr("The erasure does not reach these:"), *map(sentence, left)])
+        question = f"{stays}\n\n{text.format(customer.name, customer.account)}"
+        if (typed := await ask_text(self, tr("Erase the customer?"), question, tr("Erase"), "bad")) is None:
             return
         if account_key(typed) != account_key(customer.account):
             raise SigdeskError(tr("That was not their account number, so nothing was erased."))

@@ -3,6 +3,7 @@
 from datetime import date, datetime, time
 from typing import cast
 
+from PySide6.QtCore import QDate
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
@@ -56,7 +57,7 @@ class EnrolDialog(LargeDialog):
         self.signatory.setCompleter(None)  # type: ignore[arg-type]
         self.signatory.lineEdit().setPlaceholderText(tr("The customer, if left empty"))  # type: ignore[union-attr]
         self.expires = QCheckBox(tr("They expire on"))
-        self.expiry = day_field(tr("Expiry date"), 5 * 365)
+        self.expiry = day_field(tr("Expiry date"), QDate.currentDate().addYears(5))
         self.expiry.setEnabled(False)
         self.expires.toggled.connect(self.expiry.setEnabled)
         self.replace = QCheckBox(tr("Revoke this signatory's other specimens"))

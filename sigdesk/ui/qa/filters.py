@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 from typing import cast
 
-from PySide6.QtCore import QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QDate, QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sigdesk.desk.history import MODEL, HistoryFilter
@@ -39,7 +39,8 @@ class Filters(QWidget):
         periods |= {365: tr("Last year"), 0: tr("All time"), _CHOSEN_DAYS: tr("Dates")}
         self.period = choice(tr("Period"), periods)
         self.period.setCurrentIndex(self.period.findData(30))
-        self.since, self.until = day_field(tr("First day"), -29), day_field(tr("Last day"))
+        self.since = day_field(tr("First day"), QDate.currentDate().addDays(-29))
+        self.until = day_field(tr("Last day"))
         self._days = holder(row(self.since, Label("–", "muted"), self.until, spacing=3))
         self._days.hide()
         self.operator = choice(tr("Operator"), {None: tr("Any operator")})

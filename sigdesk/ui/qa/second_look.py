@@ -48,6 +48,7 @@ class LookDialog(LargeDialog):
         for made in (*answers, self.cancel_button):  # Enter ends a note, and must answer nothing
             made.setAutoDefault(False)
             made.setDefault(False)
+        self.setTabOrder(self.evidence.pane.view, self.note)
         self.note.returnPressed.connect(self.evidence.pane.view.setFocus)
         self._due = False
         self.tasks.start(self._show(), "step")

@@ -4,11 +4,7 @@ from sigdesk.desk.reasons import Verdict
 from sigdesk.desk.signature import worst
 from sigdesk.language import tr
 from sigdesk.ui.review.case import Case, Mark
-from sigdesk.ui.words import (
-    decided_text,
-    flag_sentence,
-    sentence,
-)
+from sigdesk.ui.words import decided_text, flag_sentence, sentence
 
 
 def standing(case: Case) -> tuple[str, str]:

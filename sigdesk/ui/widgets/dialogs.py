@@ -74,10 +74,17 @@ def confirm(parent: QWidget | None, title: str, text: str, verb: str, tone: str 
 
 
 def ask_text(
-    parent: QWidget, title: str, text: str, verb: str, secret: bool = False, typed: str = ""
+    parent: QWidget,
+    title: str,
+    text: str,
+    verb: str,
+    tone: str = "accent",
+    *,
+    secret: bool = False,
+    typed: str = "",
 ) -> Pending[str | None]:
     """A line of text, or None if the user cancels."""
-    dialog = Dialog(parent, title, verb)
+    dialog = Dialog(parent, title, verb, tone)
     line = field(title)
     line.setText(typed)
     line.selectAll()

@@ -58,8 +58,8 @@ class _SearchField(QLineEdit):
         return super().event(event)
 
 
-def day_field(name: str, days_ahead: int = 0) -> QDateEdit:
-    made = QDateEdit(QDate.currentDate().addDays(days_ahead))
+def day_field(name: str, day: QDate | None = None) -> QDateEdit:
+    made = QDateEdit(day or QDate.currentDate())
     made.setAccessibleName(name)
     made.setDisplayFormat("yyyy-MM-dd")
     made.setDateRange(QDate(1971, 1, 1), QDate(2999, 12, 31))
