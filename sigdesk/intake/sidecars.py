@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from sigdesk.desk.orders import Details
 from sigdesk.documents import Mail
-from sigdesk.intake.values import day_comes_first, parse_account, parse_amount, parse_due
+from sigdesk.intake.values import currency_code, day_comes_first, parse_account, parse_amount, parse_due
 from sigdesk.language import tr
 from sigdesk.tables import Cell, Row, TableError, read_table
 
@@ -42,14 +42,15 @@ class _Entry:
     def details(self) -> Details:
         row = self.row
         amount, currency = row.parse("amount", parse_amount) or (None, None)
-        if currency and row["currency"] and currency != row["currency"].upper():
+        listed = currency_code(row["currency"])
+        if currency and listed and currency != listed:
             raise row.error(
                 tr("the amount is in {}, but the currency is {}").format(currency, row["currency"])
             )
         return Details(
             reference=row["reference"],
             amount=amount,
-            currency=currency or row["currency"].upper(),
+            currency=currency or listed,
             sender=row["sender"],
             due=row.parse("due", partial(parse_due, day_first=self.day_first)),
             account=row.parse("account", parse_account) or row.parse("iban", parse_account) or "",

@@ -59,8 +59,13 @@ def parse_amount(cell: Cell) -> tuple[Decimal, str | None]:
     if not match:
         raise ValueError(tr("is not an amount"))
     sign = match[1] or match[3]
-    currency = sign and _SYMBOLS.get(sign, sign.upper())
+    currency = sign and currency_code(sign)
     return cell.value if isinstance(cell.value, Decimal) else _decimal(match[2]), currency
+
+
+def currency_code(text: str) -> str:
+    sign = unicodedata.normalize("NFKC", text).strip(". ")
+    return _SYMBOLS.get(sign, sign.upper())
 
 
 def _decimal(digits: str) -> Decimal:

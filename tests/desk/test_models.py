@@ -34,7 +34,7 @@ def folder(tmp_path, verifier):
     folder = shutil.copytree(MODELS, tmp_path / "adapted")
     with (folder / "verifier.onnx").open("ab") as model:
         model.write(b"\x32\x03new")
-    write_manifest(folder, verifier.calibration)
+    write_manifest(folder, verifier.calibration, verifier.manifest.preprocessing)
     return folder
 
 

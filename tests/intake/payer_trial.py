@@ -75,7 +75,7 @@ def _file(image, channel):
 
 def main(orders=20):
     """OCR is slow, so the three better scanned channels each get a third of the layouts."""
-    trial = Trial(seed=2031)
+    trial = Trial(seed=2032)
     for place, channel in enumerate(CHANNELS):
         answers = Counter(trial.generated(channel) for _ in range(orders))
         print(channel, "generated", dict(answers), flush=True)

@@ -7,6 +7,7 @@ import pytest
 from sigdesk.documents import Phrase, read_image
 from sigdesk.intake.payer import choice
 from sigdesk.intake.payer.numbers import find_numbers
+from sigdesk.intake.payer.wording import shows_name
 from tests.intake.layouts import CLEAR, MISLEADING, layout_pdf
 from tests.intake.payer_trial import Trial
 
@@ -109,6 +110,11 @@ def test_a_number_one_misread_digit_from_another_customers_needs_the_name():
     assert payer("Payer account: 0077000002", source="ocr").customer is None
     assert payer("Ben Berg", "Payer account: 0077000002", source="ocr").customer is None
     assert payer("Ben Berg", "Payer account: 0077000001", source="ocr").customer is BEN
+
+
+def test_a_name_survives_a_misread_letter_but_is_not_taken_for_a_similar_one():
+    assert shows_name("Payer: Goldson, lrene", "Irene Goldson")
+    assert not shows_name("Irene Goldley", "Irene Goldson")
 
 
 def test_rows_are_level_again_on_a_skewed_page(trial):

@@ -185,13 +185,15 @@ def shows_name(text: str, name: str) -> bool:
     """Whether the text holds the name, allowing for misread letters, word order and a missing "Ltd"."""
     line = fold(text).replace(" ", "")
     words = [word for word in fold(name).split() if len(word) > 3 and word != "limited"] or fold(name).split()
-    found = sum(
-        block.size
-        for word in words
-        for block in SequenceMatcher(None, line, word, autojunk=False).get_matching_blocks()
-        if block.size >= min(3, len(word))
-    )
-    return bool(words) and found >= 0.75 * sum(map(len, words))
+    found = {word: _letters_found(word, line) for word in words}
+    # Names such as Goldson and Goldley share most of their letters.
+    is_another = any(count < 0.66 * len(word) for word, count in found.items() if len(word) > 5)
+    return bool(found) and not is_another and sum(found.values()) >= 0.75 * sum(map(len, found))
+
+
+def _letters_found(word: str, line: str) -> int:
+    blocks = SequenceMatcher(None, line, word, autojunk=False).get_matching_blocks()
+    return sum(block.size for block in blocks if block.size >= min(3, len(word)))
 
 
 def is_just_name(text: str, name: str) -> bool:
