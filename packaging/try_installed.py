@@ -33,7 +33,6 @@ def titles_of_demo_windows():
         titles.extend(window.windowTitle() for window in application.topLevelWidgets() if window.isVisible())
         application.closeAllWindows()
 
-    assert main(["demo", "--no-window", "--desk", "demo"]) == 0
     application = QApplication([])
     QTimer.singleShot(5000, look_and_close)
     assert main(["demo", "--desk", "demo"]) == 0

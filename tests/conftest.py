@@ -22,6 +22,16 @@ def verifier():
     return Verifier()
 
 
+@pytest.fixture(scope="session")
+def demo_desk(tmp_path_factory):
+    """The file of a demo with 37 decisions. Copy it."""
+    from sigdesk.cli.main import main
+
+    path = tmp_path_factory.mktemp("demo") / "desk.sqlite"
+    assert main(["demo", "--no-window", "--decisions", "37", "--desk", str(path)]) == 0
+    return path
+
+
 @pytest.fixture
 def desk(tmp_path):
     from sigdesk.desk.desk import Desk

@@ -34,10 +34,11 @@ def pages_with(*kinds):
 
 
 @pytest.fixture(scope="module")
-def demo_folder(tmp_path_factory):
+def demo_folder(demo_desk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     assert main(["demo", "--files", str(folder)]) == 0
-    assert main(["demo", "--no-window", "--desk", str(folder / "demo.sqlite")]) == 0
+    desk = shutil.copy(demo_desk, folder / "demo.sqlite")
+    assert main(["orders", "prepare", "--no-ocr", "--desk", str(desk)]) == 0  # or an example would, with OCR
     return folder
 
 

@@ -11,7 +11,11 @@ def test_wildcards_stand_for_files_as_on_windows(tmp_path):
         (tmp_path / name).touch()
     arguments = parse(["verify", "order.pdf", "--specimen", str(tmp_path / "? [1].*"), "none*.png"])
     expand_wildcards(arguments)
-    assert [*map(Path, arguments.specimen)] == [tmp_path / "a [1].png", tmp_path / "b [1].png", Path("none*.png")]
+    assert [*map(Path, arguments.specimen)] == [
+        tmp_path / "a [1].png",
+        tmp_path / "b [1].png",
+        Path("none*.png"),
+    ]
 
 
 def test_a_pipe_gets_utf_8_whatever_the_code_page(desk):

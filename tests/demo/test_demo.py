@@ -14,16 +14,9 @@ def demo(path, *words):
     return main(["demo", "--no-window", "--desk", str(path), *words])
 
 
-@pytest.fixture(scope="module")
-def made(tmp_path_factory):
-    path = tmp_path_factory.mktemp("demo") / "desk.sqlite"
-    assert demo(path, "--decisions", "37") == 0
-    return path
-
-
 @pytest.fixture
-def path(made, tmp_path):
-    return shutil.copy(made, tmp_path / "desk.sqlite")
+def path(demo_desk, tmp_path):
+    return shutil.copy(demo_desk, tmp_path / "desk.sqlite")
 
 
 def test_it_has_exactly_the_decisions_asked_for_on_a_sound_log(path):
