@@ -1,4 +1,4 @@
-"""What can happen to a crop without its signature changing: another box, resolution, turn or paper."""
+"""What can happen to a crop without its signature changing: another box, resolution, turn, paper or pen."""
 
 from collections.abc import Callable
 from functools import partial
@@ -55,6 +55,10 @@ def _tinted(crop: Image) -> Image:
     return (to_rgb(crop) * (0.96, 0.88, 0.72)).astype(np.uint8)
 
 
+def _broader(crop: Image) -> Image:
+    return cv2.erode(crop, np.ones((2, 2), np.uint8))
+
+
 def _ruled(crop: Image) -> Image:
     """A line to sign on, through the lower strokes, and the side of the form's box."""
     ruled = crop.copy()
@@ -72,4 +76,5 @@ ALTERATIONS: dict[str, Callable[[Image], Image]] = {
     **{f"turned {degrees:+}°": partial(_turned, degrees=degrees) for degrees in (-5, 2, 5)},
     "tinted paper": _tinted,
     "form lines": _ruled,
+    "a pen one pixel broader": _broader,
 }

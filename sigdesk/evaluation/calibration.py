@@ -1,5 +1,6 @@
 """Sets the bands' thresholds from scored comparisons, for each condition, with a margin for few writers."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -96,14 +97,17 @@ def _bound(scored: Sequence[Scored], limit: float, side: int) -> float:
 
     So rare a share rests on a handful of scores, or lies beyond them all. It is read from an exponential
     fitted to the tail, for each resampling of the writers; those readings' spread gives the margin.
+    Each writer counts alike, or the one who was forged most often would set everyone's threshold.
     """
     values = side * logit(np.clip(np.array([one.result.score for one in scored], float), 1e-6, 1 - 1e-6))
     order = np.argsort(-values)
     values, tail = values[order], max(5 * limit, 10 / len(values))
-    readings = []
+    writers = [scored[place].trial.questioned.writer for place in order]
+    counts = Counter(writers)
+    each, readings = np.array([1 / counts[writer] for writer in writers]), []
     for weights in islice(resample([scored[place].trial.writers for place in order]), _RESAMPLES):
         if weights.any():
-            shares = weights / weights.sum()
+            shares = each * weights / (each @ weights)
             start = values[np.searchsorted(shares.cumsum(), tail)]
             excess = shares @ np.maximum(values - start, 0) / tail
             readings.append(start + excess * np.log(tail / limit))

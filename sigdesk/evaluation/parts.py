@@ -8,6 +8,6 @@ PARTS = {
     "bands": "what falls in each band",
     "cleaner": "pen ink kept, stamp ink gone, ink added",
     "copies": "pasted specimens flagged",
-    "control": "scoring by paper and ink shade alone",
-    "drift": "the score under another box, resolution, turn or paper",
+    "control": "scoring by paper shade, ink shade or pen width alone",
+    "drift": "the score under another box, resolution, turn, paper or pen",
 }

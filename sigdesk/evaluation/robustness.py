@@ -5,6 +5,7 @@ from functools import cache
 from itertools import product
 from typing import TypeVar
 
+import cv2
 import numpy as np
 
 from sigdesk.evaluation.alterations import ALTERATIONS, pasted
@@ -13,10 +14,12 @@ from sigdesk.evaluation.protocols import Figures, curve
 from sigdesk.evaluation.rates import Writers, equal_error, share_interval
 from sigdesk.evaluation.trials import Scored, Scorer, Trials
 from sigdesk.samples.scanning import CHANNELS
+from sigdesk.vision.comparing import frame_input
 from sigdesk.vision.image import Image, to_grey
 
 _COPIED = 100  # specimens, each through every channel, with a stamp and without
 _DRIFTING = 40  # genuine signatures, and as many impostors
+CUES = ("paper", "ink", "width")
 T = TypeVar("T")
 
 
@@ -67,33 +70,36 @@ def drift_figures(trials: Trials, scorer: Scorer) -> Figures:
 
 
 def control_figures(trials: Trials, scorer: Scorer) -> Figures:
-    """The EER of scoring by shade alone: far from 50%, the shade gives the label away."""
+    """The EER of scoring by each of CUES alone: far from 50%, it gives the label away."""
     genuine, impostors = _hardest([trial for trial in trials.one if not trial.questioned.stamp])
     if not (genuine and impostors):
         return {}
 
     def model_input(signature: Signature) -> Image:
-        if scorer.verifier.manifest.preprocessing == "frame":
-            return 255 - scorer.describe([signature])[0].ink
+        manifest = scorer.verifier.manifest
+        if manifest.comparer == "grid":
+            features = scorer.describe([signature])[0]
+            return 255 - frame_input(np.stack([features.ink, features.cover]), manifest.preprocessing)[0]
         return scorer.verifier.clean(signature.read())
 
     def rates(view: Callable[[Signature], Image]) -> Figures:
-        shades = cache(lambda signature: _shades(view(signature)))
+        cues = cache(lambda signature: _cues(view(signature)))
         near, far = (
-            -np.abs([shades(trial.specimens[0]) - shades(trial.questioned) for trial in part])
+            -np.abs([cues(trial.specimens[0]) - cues(trial.questioned) for trial in part])
             for part in (genuine, impostors)
         )
-        return {name: equal_error(near[:, n], far[:, n]).rate for n, name in enumerate(("paper", "ink"))}
+        return {name: equal_error(near[:, n], far[:, n]).rate for n, name in enumerate(CUES)}
 
     return {"as given": rates(Signature.read), "after preprocessing": rates(model_input)}
 
 
-def _shades(image: Image) -> np.ndarray:
-    """The paper's brightness, and that of the heart of the strokes."""
+def _cues(image: Image) -> np.ndarray:
+    """The paper's brightness, that of the heart of the strokes, and their width."""
     grey = to_grey(image)
     paper = np.median(grey)
-    strokes = grey[grey <= (paper + grey.min()) / 2]
-    return np.array([paper, np.percentile(strokes, 25)])
+    strokes = grey <= (paper + grey.min()) / 2
+    outline = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    return np.array([paper, np.percentile(grey[strokes], 25), strokes.sum() / (outline.sum() + 1)])
 
 
 def _drift(before: Sequence[Scored], after: Sequence[Scored]) -> Figures:

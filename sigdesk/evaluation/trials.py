@@ -1,6 +1,7 @@
 """Makes comparisons from labelled signatures, and scores them, describing each image once."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -15,6 +16,7 @@ from sigdesk.vision.verifier import Result, Verifier
 SPECIMENS = 3
 OTHERS = 32  # comparisons with other people, for each genuine signature
 _BATCH = 32
+_THREADS = 2  # one comparison does not keep two cores busy
 
 Specimens = tuple[Signature, ...]
 
@@ -113,12 +115,15 @@ class Scorer:
         self, trials: Sequence[Trial], clean_specimens: bool = True, clean_questioned: bool = True
     ) -> list[Scored]:
         self.describe([specimen for trial in trials for specimen in trial.specimens], clean_specimens)
-        questioned = self.describe([trial.questioned for trial in trials], clean_questioned)
-        scored = []
-        for trial, features in zip(trials, questioned, strict=True):
+        self.describe([trial.questioned for trial in trials], clean_questioned)
+
+        def scored(trial: Trial) -> Scored:
             key = trial, clean_specimens, clean_questioned
             if key not in self._results:
-                specimens = self.describe(trial.specimens, clean_specimens)
-                self._results[key] = self.verifier.compare(features, specimens)
-            scored.append(Scored(trial, self._results[key]))
-        return scored
+                questioned = self._features[trial.questioned.file, clean_questioned]
+                specimens = [self._features[specimen.file, clean_specimens] for specimen in trial.specimens]
+                self._results[key] = self.verifier.compare(questioned, specimens)
+            return Scored(trial, self._results[key])
+
+        with ThreadPoolExecutor(_THREADS) as threads:
+            return list(threads.map(scored, trials))

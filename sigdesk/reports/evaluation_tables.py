@@ -65,9 +65,9 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
             ],
         ),
         "control": FigureTable(
-            "EER of a control that sees only shade (50% is chance)",
-            ("Images", "Paper shade", "Ink shade"),
-            [(name, percent(one["paper"]), percent(one["ink"])) for name, one in figures["control"].items()],
+            "EER of a control that sees only one thing (50% is chance)",
+            ("Images", "Paper shade", "Ink shade", "Pen width"),
+            [(name, *map(percent, one.values())) for name, one in figures["control"].items()],
         ),
         "drift": FigureTable(
             "The score's drift when the questioned crop is altered",

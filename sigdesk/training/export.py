@@ -64,8 +64,7 @@ def load_weights(network: torch.nn.Module, path: Path) -> None:
         weights.name.removesuffix(_HALF): torch.from_numpy(numpy_helper.to_array(weights).copy())
         for weights in onnx.load(path).graph.initializer
     }
-    missing = [
-        key for key in network.load_state_dict(stored, strict=False).missing_keys if "tracked" not in key
-    ]
+    missing = [key for key in network.state_dict() if key not in stored and "tracked" not in key]
     if missing:
         raise ModelError(f"{path} is not a network of this recipe: it lacks {missing[0]}")
+    network.load_state_dict(stored, strict=False)

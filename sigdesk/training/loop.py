@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,10 @@ class Schedule:
     seed: int = 0
     checkpoints: Path | None = None  # a folder; a run that finds its checkpoint there goes on from it
     anneal: bool = True  # warm the learning rate up, then lower it to nothing
+
+    def part(self, share: float) -> "Schedule":
+        seconds = self.seconds and self.seconds * share
+        return replace(self, steps=max(round(self.steps * share), 1), seconds=seconds)
 
 
 @dataclass(frozen=True)

@@ -16,16 +16,19 @@ RESNET18 = "timm/resnet18.tv_in1k"
 def published_weights(name: str) -> dict[str, torch.Tensor]:
     """From Hugging Face by name, or from a .safetensors file on a machine with no network."""
     try:
-        return load_file(name if Path(name).is_file() else hf_hub_download(name, "model.safetensors"))
+        weights = load_file(name if Path(name).is_file() else hf_hub_download(name, "model.safetensors"))
     except OSError as error:
         raise ModelError(f"the ImageNet weights {name} cannot be had: {error}") from error
+    return {key: value.float() for key, value in weights.items()}
 
 
 class Block(nn.Module):
-    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+    def __init__(self, inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> None:
+        """A `dilation` of 2 in place of that stride computes the same, at four times as many places."""
         super().__init__()
-        self.conv1, self.bn1 = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs)
-        self.conv2, self.bn2 = nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False), nn.BatchNorm2d(outputs)
+        self.conv1 = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
+        self.conv2 = nn.Conv2d(outputs, outputs, 3, 1, dilation, dilation, bias=False)
+        self.bn1, self.bn2 = nn.BatchNorm2d(outputs), nn.BatchNorm2d(outputs)
         self.downsample: nn.Module = nn.Identity()
         if stride > 1 or inputs != outputs:
             shortcut = nn.Conv2d(inputs, outputs, 1, stride, bias=False)
@@ -49,7 +52,7 @@ class ResNet18(nn.Module):
 
     def load_imagenet(self, name: str = RESNET18) -> None:
         """Unless there are three channels, the first takes darkness (0 to 1) and the rest start unused."""
-        weights = {key: value.float() for key, value in published_weights(name).items()}
+        weights = published_weights(name)
         if self.conv1.in_channels != 3:
             mean, spread = (torch.tensor(values).view(3, 1, 1) for values in (IMAGENET_MEAN, IMAGENET_SPREAD))
             colour = weights["conv1.weight"]

@@ -8,8 +8,8 @@ from sigdesk.training.resnet import RESNET18
 from sigdesk.training.verifier.recipe import Settings, train_verifier
 from sigdesk.vision.manifest import Manifest, write_manifest
 
-_STEPS = {"cleaner": 24_000, "verifier": 4_400}
-_GENERATED = 3000  # writers
+_STEPS = {"cleaner": 24_000, "verifier": 5_000}
+_GENERATED = 2000  # writers
 _ABLATIONS: dict[str | None, dict] = {
     None: {},
     "paired": {"warm_share": 1},

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from sigdesk.vision.ink import Sheet, even_ink, strongest
+from sigdesk.vision.ink import Sheet, even_ink, ink_level, strongest
 
 HEIGHT, WIDTH = 144, 352
 _SPAN = np.array([4.4, 5.0])  # standard deviations across and down
@@ -53,3 +53,9 @@ def frame(sheet: Sheet, maps: np.ndarray | None = None) -> Frame:
     aspect = np.sqrt(across / down) * pixel[0] / pixel[1]
     proportions = np.array([np.log(aspect), np.arctan(slope * pixel[1] / pixel[0]), covered], np.float32)
     return Frame(np.stack(layers), to_crop, proportions)
+
+
+def evened(layers: np.ndarray) -> np.ndarray:
+    """A frame's layers with the heart of every pen's strokes at full ink: framing pales a fine line."""
+    ink, cover = layers
+    return np.stack([cv2.convertScaleAbs(ink, alpha=255 / max(ink_level(ink, 0.5), 50)), cover])

@@ -11,11 +11,11 @@ from sigdesk.language import tr
 from sigdesk.vision.bands import Calibration
 
 FILE = "manifest.json"
-FORMAT = 1
+FORMAT = 2
 ROLES = ("locator", "cleaner", "verifier", "comparer")
 
-# What the verifier takes: the frame, the cleaned crop, that cut to its ink, or that with its shades out.
-Preprocessing = Literal["frame", "crop", "tight", "ink"]
+# What the verifier takes: the frame, evened or not, or the cleaned crop: whole, cut to its ink, or unshaded.
+Preprocessing = Literal["even-frame", "frame", "crop", "tight", "ink"]
 # A grid of cells goes through comparer.onnx; a vector is compared by its cosine.
 Comparer = Literal["grid", "vector"]
 
@@ -62,7 +62,7 @@ class Manifest:
 def write_manifest(
     folder: Path,
     calibration: Calibration,
-    preprocessing: Preprocessing = "frame",
+    preprocessing: Preprocessing = "even-frame",
     comparer: Comparer = "grid",
 ) -> None:
     """Records the ONNX files that are in `folder` now."""

@@ -75,9 +75,10 @@ class Model:
         return self._started().get_inputs()[0].shape
 
     def run(self, **inputs: np.ndarray) -> list[np.ndarray]:
+        """The model takes those of the inputs that it has."""
         session = self._started()
         try:
-            return session.run(None, inputs)
+            return session.run(None, {given.name: inputs[given.name] for given in session.get_inputs()})
         except Exception as error:  # ONNX Runtime's errors share no other base class
             if session.get_providers()[0] != _CUDA:
                 raise ModelError(

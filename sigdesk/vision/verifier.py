@@ -16,7 +16,7 @@ from sigdesk.paths import MODELS
 from sigdesk.vision import copies, explaining, locator
 from sigdesk.vision.bands import Band, Calibration, Thresholds, condition
 from sigdesk.vision.box import Box
-from sigdesk.vision.comparing import Scores, compare_grids, compare_vectors, vector_input
+from sigdesk.vision.comparing import Scores, compare_grids, compare_vectors, frame_input, vector_input
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image, checked
 from sigdesk.vision.ink import is_faxed
@@ -169,8 +169,8 @@ class Verifier:
         return described
 
     def _verifier_input(self, reading: Reading) -> np.ndarray:
-        if self.manifest.preprocessing == "frame":
-            return reading.frame.layers
+        if self.manifest.comparer == "grid":
+            return frame_input(reading.frame.layers, self.manifest.preprocessing)
         height, width = map(int, self._models["verifier"].input_shape[1:3])
         return vector_input(reading.cleaned, height, width, self.manifest.preprocessing)
 

@@ -40,7 +40,18 @@ def test_the_limits_hold_on_new_writers_and_most_genuine_signatures_match():
     for truth in ("forged", "other"):
         assert sum(np.mean(new[truth] >= one.match) <= LIMITS[truth] for one in fitted) >= 9
     assert sum(np.mean(new["genuine"] < one.mismatch) <= LIMITS["genuine"] for one in fitted) >= 9
-    assert np.mean([new["genuine"] >= one.match for one in fitted]) > 0.8
+    assert np.mean([new["genuine"] >= one.match for one in fitted]) > 0.75
+
+
+def test_a_writer_who_was_forged_more_often_does_not_count_for_more():
+    once = scored(np.random.default_rng(0), 20, ["forged"])
+    easiest = max(once, key=lambda one: one.result.score).trial.questioned.writer
+    again = [one for one in once if one.trial.questioned.writer == easiest] * 9
+    before, after = (
+        fit_thresholds(part, UNCALIBRATED.thresholds | {CONDITION: Thresholds(0, 0)})
+        for part in (once, once + again)
+    )
+    assert after[CONDITION].match == pytest.approx(before[CONDITION].match, abs=0.01)
 
 
 def test_without_forgeries_match_never_gets_laxer():

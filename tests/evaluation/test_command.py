@@ -60,6 +60,7 @@ def test_the_control_finds_a_leak_that_preprocessing_takes_out(plain, verifier):
     control = robustness.control_figures(Trials(read_labels(plain, "test")), Scorer(verifier))
     assert control["as given"]["paper"] < 0.25
     assert control["after preprocessing"]["paper"] == pytest.approx(0.5)
+    assert control["after preprocessing"]["ink"] == pytest.approx(0.5)
 
 
 def test_a_blank_crop_in_a_pair_list_counts_as_the_lowest_score_and_torch_stays_out(plain):

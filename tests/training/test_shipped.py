@@ -15,9 +15,10 @@ from sigdesk.training.cleaner.networks import Cleaner  # noqa: E402
 from sigdesk.training.export import load_weights  # noqa: E402
 from sigdesk.training.loop import Schedule  # noqa: E402
 from sigdesk.training.material import generated_material  # noqa: E402
+from sigdesk.training.verifier import recipe as verifier_recipe  # noqa: E402
 from sigdesk.training.verifier.comparer import Comparer  # noqa: E402
 from sigdesk.training.verifier.describer import Describer  # noqa: E402
-from sigdesk.training.verifier.recipe import Settings, train_verifier  # noqa: E402
+from sigdesk.training.verifier.matching import sums_around  # noqa: E402
 from sigdesk.vision.frame import HEIGHT, WIDTH  # noqa: E402
 from sigdesk.vision.runtime import Model  # noqa: E402
 
@@ -25,6 +26,24 @@ from sigdesk.vision.runtime import Model  # noqa: E402
 @pytest.fixture(scope="module")
 def material():
     return generated_material(2)
+
+
+def test_sums_around_are_those_of_every_pair():
+    torch.manual_seed(0)
+    places = torch.stack([torch.randint(44, (2, 50)), torch.randint(18, (2, 50))], 2) / 2
+    middles, values = torch.rand(2, 7, 2) * 9, torch.rand(2, 50)
+    plain = (torch.cdist(middles, places).square() / -8).exp() @ values[..., None]
+    torch.testing.assert_close(
+        sums_around(middles, places, [values], 8)[0], plain[..., 0], atol=1e-4, rtol=1e-4
+    )
+
+
+def test_wear_keeps_a_frames_shape_and_most_of_its_ink():
+    layers = torch.zeros(8, 2, HEIGHT, WIDTH)
+    layers[:, 0, 60:66, 80:270] = 1
+    torch.manual_seed(0)
+    ink = verifier_recipe.worn(layers)[:, 0].sum((1, 2)) / layers[0].sum()
+    assert 0.5 < ink.min() < ink.max() < 2
 
 
 def both_ways(network, path, **inputs):
@@ -49,14 +68,26 @@ def test_the_cleaner(material, tmp_path, monkeypatch):
     np.testing.assert_allclose(signed, ran[1], atol=1e-4)
 
 
-def test_the_verifier(material, tmp_path):
+def test_the_verifier(material, tmp_path, monkeypatch):
     shutil.copy(MODELS / "cleaner.onnx", tmp_path)
-    history = train_verifier(material, tmp_path, Schedule(4), settings=Settings(episodes=2, imagenet=None))
-    assert history[-1]["name"] < history[0]["name"]
+    # One narrow batch throughout, so that a few steps show learning.
+    as_new_writers, batches = verifier_recipe.as_new_writers, []
+
+    def the_first(*episodes):
+        batches.append(as_new_writers(*episodes)[..., :240])
+        return batches[0]
+
+    monkeypatch.setattr(verifier_recipe, "as_new_writers", the_first)
+    monkeypatch.setattr(verifier_recipe, "worn", lambda layers: layers)
+    monkeypatch.setattr(verifier_recipe, "_DROPPED", 0)
+    settings = verifier_recipe.Settings(rate=3e-5, episodes=2, imagenet=None)
+    history = verifier_recipe.train_verifier(material, tmp_path, Schedule(4), settings=settings)
+    assert history[1]["whole"] < history[0]["whole"]
+    assert history[3]["name"] < history[2]["name"]
     frames = np.random.default_rng(0).integers(0, 255, (4, 2, HEIGHT, WIDTH), np.uint8)
     cells, (ran,) = both_ways(Describer(), tmp_path / "verifier.onnx", image=frames)
     np.testing.assert_allclose(cells.sum(1), ran.sum(1), atol=1e-2)
-    inputs = {"cells": ran.astype(np.float16), "proportions": np.full((4, 3), 0.1, np.float32)}
+    inputs = {"cells": ran.astype(np.float16)}
     pairs = np.array(list(itertools.combinations(range(4), 2)))
     for ours, theirs in zip(
         *both_ways(Comparer(), tmp_path / "comparer.onnx", **inputs, pairs=pairs), strict=True

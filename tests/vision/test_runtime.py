@@ -35,6 +35,7 @@ class _FailingCard:
 
     def __init__(self, session):
         self._session, self._runs = session, 0
+        self.get_inputs = session.get_inputs
 
     def get_providers(self):
         return ["CUDAExecutionProvider"]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.models import COMPARISON
+from sigdesk.errors import SigdeskError
 from sigdesk.evaluation.calibration import calibrate, save_calibration
 from sigdesk.evaluation.labels import Labels
 from sigdesk.evaluation.trials import Scorer, Trials
@@ -18,23 +19,27 @@ from sigdesk.training.verifier.recipe import Settings, train_verifier
 from sigdesk.vision.manifest import write_manifest
 from sigdesk.vision.verifier import Verifier
 
-_STEPS = 400  # of the verifier
+_STEPS = 1000
 _CLEANER_SHARE = 0.25  # of the steps and of the time
 _RATE = 6e-5  # low, so that the models keep what they knew
 
 
 def adapt(job: Job) -> Results:
     with Desk(job.desk) as desk:
-        splits, current = desk_splits(desk), desk.verifier
+        current = desk.verifier
+        if current.manifest.preprocessing != "even-frame":
+            raise SigdeskError(
+                "the desk's verifier is not of the shipped design, so it cannot be trained further: "
+                "go back to the shipped one with `sigdesk models rollback`"
+            )
+        splits = desk_splits(desk)
         job = replace(job, models=current.manifest.folder)
         # Generated writers bring forgeries, of which a desk has few or none.
         material = material_of(job, min(len(splits["train"]) // 30 + 2, 300))
         add_to_material(material, splits["train"], current)
 
         whole = schedule_of(job, _STEPS)
-        seconds = whole.seconds and whole.seconds * _CLEANER_SHARE
-        brief = replace(whole, steps=max(int(whole.steps * _CLEANER_SHARE), 1), seconds=seconds)
-        rest = replace(whole, seconds=whole.seconds and whole.seconds * (1 - _CLEANER_SHARE))
+        brief, rest = whole.part(_CLEANER_SHARE), whole.part(1 - _CLEANER_SHARE)
         history = {
             "cleaner": train_cleaner(material, job.out, brief, job.base, warm_share=0),
             "verifier": train_verifier(material, job.out, rest, job.base, Settings(rate=_RATE)),

@@ -44,22 +44,15 @@ def train_cleaner(
         material = _with_found_pens(material, cleaner.eval())
     history = []
     if warm_share > 0:
-        history += _warm_start(cleaner.train(), material, _part_of(schedule, warm_share), rate)
+        history += _warm_start(cleaner.train(), material, schedule.part(warm_share), rate)
     if warm_share < 1:
         trained = bool(start or warm_share)
-        history += _cycle_gan(
-            cleaner.train(not trained), material, _part_of(schedule, 1 - warm_share), paired
-        )
+        history += _cycle_gan(cleaner.train(not trained), material, schedule.part(1 - warm_share), paired)
     sheets = torch.zeros(1, *SHAPES[0], 3, dtype=torch.uint8)
     export(
         cleaner, {"darkness": sheets}, ["maps", "signed"], folder / "cleaner.onnx", {"darkness": (0, 1, 2)}
     )
     return history
-
-
-def _part_of(schedule: Schedule, share: float) -> Schedule:
-    seconds = schedule.seconds and schedule.seconds * share
-    return replace(schedule, steps=max(round(schedule.steps * share), 1), seconds=seconds)
 
 
 def _paired_loss(cleaner: Cleaner, batch: Batch) -> torch.Tensor:

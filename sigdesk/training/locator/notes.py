@@ -13,7 +13,7 @@ _PIXELS = 16  # to a small letter's height, about as at 200 dpi
 
 
 def written_figures(rng: np.random.Generator) -> np.ndarray:
-    day, month, year, number = rng.integers((1, 1, 0, 100), (32, 13, 100, 10 ** rng.integers(3, 9)))
+    day, month, year, number = rng.integers((1, 1, 0, 100), (32, 13, 100, 10 ** int(rng.integers(3, 9))))
     mark = pick(rng, "///-.")
     dates = (f"{day}{mark}{month}{mark}{year:02}", f"{day:02}{mark}{month:02}{mark}20{year:02}")
     return _written([pick(rng, (*dates, *dates, f"{day}{mark}{month}", f"{number:,}.{year:02}"))], rng)

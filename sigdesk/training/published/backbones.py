@@ -25,6 +25,7 @@ class Normalise(nn.Module):
 class Classifier(nn.Module, ABC):
     IMAGENET: str
     BATCH: int
+    RATE: float
     trunk: nn.Sequential
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
@@ -49,7 +50,7 @@ class Classifier(nn.Module, ABC):
 class Vgg16(Classifier):
     """Its features are the first fully connected layer's 4,096."""
 
-    IMAGENET, BATCH = "timm/vgg16.tv_in1k", 64
+    IMAGENET, BATCH, RATE = "timm/vgg16.tv_in1k", 64, 1e-3
 
     def __init__(self, writers: int, shape: tuple[int, int], invert: bool) -> None:
         super().__init__()
@@ -110,7 +111,8 @@ class _Bottleneck(nn.Module):
 class ResNet50(Classifier):
     """Its features are the second-last convolution's: 25,088 of an image of 224 x 224."""
 
-    IMAGENET, BATCH = "timm/resnet50.a1_in1k", 32
+    # At the paper's rate of 1e-3, these weights stay near chance for two epochs and more.
+    IMAGENET, BATCH, RATE = "timm/resnet50.a1_in1k", 32, 2e-2
 
     def __init__(self, writers: int, shape: tuple[int, int], invert: bool) -> None:
         super().__init__()

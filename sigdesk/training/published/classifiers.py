@@ -1,6 +1,7 @@
 """The verifiers of Engin et al.: an ImageNet network fine-tuned to name the writer, then used by cosine."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,16 @@ from tqdm import tqdm
 
 from sigdesk.errors import SigdeskError
 from sigdesk.training.export import export
-from sigdesk.training.loop import DEVICE, Losses, Schedule, Validation, descend, fit
+from sigdesk.training.loop import (
+    DEVICE,
+    Losses,
+    Schedule,
+    Validation,
+    descend,
+    fit,
+    mixed_precision,
+    spare_cores,
+)
 from sigdesk.training.material import Material, Writer
 from sigdesk.training.published.backbones import Classifier
 from sigdesk.training.published.batching import run_all, shuffled
@@ -24,7 +34,6 @@ from sigdesk.vision.comparing import vector_input
 from sigdesk.vision.image import Image, resize, to_rgb
 
 _VALIDATION = 0.15  # of each writer's signatures
-_RATE = 1e-3
 _FILTERS = 5
 
 
@@ -46,9 +55,9 @@ def augmented(crop: Image, rng: np.random.Generator) -> Image:
     if rng.random() < 0.4:
         crop = cv2.erode(crop, np.ones((rng.integers(2, 4),) * 2, np.uint8))
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 4), 1)
-    places = cv2.transform(np.dstack(np.meshgrid(range(width), range(height))).astype(np.float32), turn)
+    places = cv2.transform(cv2.merge([*np.indices((height, width), np.float32)[::-1]]), turn)
     places += resize(rng.normal(0, 0.012 * width, (3, 5, 2)).astype(np.float32), width, height)
-    paper = np.median(to_rgb(crop), axis=(0, 1)).tolist()
+    paper = np.median(to_rgb(crop)[::8, ::8], axis=(0, 1)).tolist()
     return cv2.remap(crop, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderValue=paper)
 
 
@@ -68,14 +77,15 @@ def train_classifier(
     network = kind(int(labels.max()) + 1, size.shape, invert)
     if imagenet:
         network.load_imagenet(published_weights(imagenet))
-    network.to(DEVICE).eval()
+    network.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     network.trunk.requires_grad_(not size.frozen)
     inputs = run_all(network.trunk, images) if size.frozen else images
-    optimiser = torch.optim.SGD([w for w in network.parameters() if w.requires_grad], _RATE, momentum=0.9)
+    optimiser = torch.optim.SGD([w for w in network.parameters() if w.requires_grad], kind.RATE, momentum=0.9)
     training = torch.where(~held_out)[0]
 
     def logits(batch: torch.Tensor) -> torch.Tensor:
-        return network.classify(batch if size.frozen else network.trunk(batch))
+        with mixed_precision():
+            return network.classify(batch if size.frozen else network.trunk(batch)).float()
 
     def step(places: torch.Tensor) -> dict[str, torch.Tensor]:
         network.train()
@@ -123,18 +133,22 @@ def _examples(
     if len(chosen) < 2:
         raise SigdeskError("a writer classifier needs two writers or more, with two signatures each")
 
-    def crops_of(writer: Writer) -> list[Image]:
+    def examples_of(label: int, writer: Writer, rng: np.random.Generator) -> list[tuple[Image, int, bool]]:
         crops = writer.crops[: size.examples] or [
             make_scene(ink, material, ORDER, rng).crop() for ink in writer.genuine[: size.examples]
         ]
-        return [clean(crop) for crop in crops] if clean else crops
-
-    examples = []
-    for label, writer in enumerate(tqdm(chosen[: size.writers], "examples", delay=2, mininterval=2)):
-        crops = crops_of(writer)
+        crops = [clean(crop) for crop in crops] if clean else crops
         kept_out = max(round(_VALIDATION * len(crops)), 1)
         more = rng.integers(kept_out, len(crops), size.examples - len(crops))
-        for place, crop in enumerate(crops + [augmented(crops[source], rng) for source in more]):
-            examples.append((vector_input(crop, *size.shape, "crop"), label, place < kept_out))
+        crops += [augmented(crops[source], rng) for source in more]
+        return [
+            (vector_input(crop, *size.shape, "crop"), label, place < kept_out)
+            for place, crop in enumerate(crops)
+        ]
+
+    chosen = chosen[: size.writers]
+    with ThreadPoolExecutor(max(spare_cores(), 1)) as threads:
+        made = threads.map(examples_of, range(len(chosen)), chosen, rng.spawn(len(chosen)))
+        examples = [one for own in tqdm(made, "examples", len(chosen), delay=2, mininterval=2) for one in own]
     images, labels, held_out = (torch.from_numpy(np.array(column)) for column in zip(*examples, strict=True))
     return images, labels, held_out

@@ -12,7 +12,7 @@ from torch import nn
 from torch.nn import functional
 
 from sigdesk.training.export import export
-from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit
+from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision
 from sigdesk.training.published.batching import run_all, shuffled
 from sigdesk.training.published.difference import BATCH
 from sigdesk.training.published.pairs import Pairs, Splits, accuracy, judge
@@ -54,7 +54,8 @@ def _learn(
 
     def step(chosen: torch.Tensor) -> dict[str, torch.Tensor]:
         both = inputs[pairs.places[chosen].flatten()].to(DEVICE)
-        first, second = network(both).unflatten(0, (-1, 2)).unbind(1)
+        with mixed_precision():
+            first, second = network(both).float().unflatten(0, (-1, 2)).unbind(1)
         # Contrastive, on the measure that is thresholded: genuine pairs go to cosine 1, forged ones to 0.
         loss = functional.cosine_embedding_loss(first, second, (pairs.same[chosen] * 2 - 1).to(DEVICE))
         descend(optimiser, loss, clip=np.inf)
@@ -74,7 +75,7 @@ def train_siamese(
     start = Trunk()
     if imagenet:
         start.resnet.load_imagenet(imagenet)
-    start.to(DEVICE).eval()
+    start.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     train, val = (
         run_all(start, part.images) if frozen else part.images for part in (splits.train, splits.val)
     )

@@ -1,63 +1,97 @@
-"""The verifier's network: a row of numbers for each inked cell of a frame."""
+"""The verifier's network: a row of numbers for each inked cell of a frame, on a fine and a coarse grid."""
 
 import torch
 from torch import nn
 from torch.nn import functional
 
 from sigdesk.training.resnet import Block, ResNet18
-from sigdesk.vision.frame import HEIGHT, WIDTH
 
-CELLS = 160  # the most inked, of 9 x 22
-# A row's columns. The hand tells a forger from the writer; the name only tells one signer from another.
-HAND, NAME = slice(0, 128), slice(128, 192)
-INK, TRUST, PLACE = 192, 193, slice(194, 196)
-_STRIDE, _FEATURES = 16, 128 + 256
-_SHARING = 0.5
+# Rows. The hand tells a forger from the writer; the name only tells one signer from another.
+HAND, NAME = slice(0, 320), slice(320, 448)
+# Columns. Allowance is added to a cell's likeness, since some strokes are never written twice alike.
+LOOK, INK, TRUST, ALLOWANCE, PLACE = slice(0, 128), 128, 129, 130, slice(131, 133)
+CELL = 16  # pixels: the side of a cell, and the unit of PLACE
+_FEATURES = 128 + 256
 
 
 def rows_of(table: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
-    return table.gather(1, chosen[..., None].expand(-1, -1, table.shape[2]))
+    """Each table's chosen rows. ONNX Runtime copies whole rows far faster than it gathers elements."""
+    first = torch.arange(table.shape[0], device=table.device)[:, None] * table.shape[1]
+    return functional.embedding(first + chosen, table.flatten(0, 1))
+
+
+class _Cells(nn.Module):
+    """From features at every `stride` pixels to the rows of the most inked cells."""
+
+    def __init__(self, rows: slice, stride: int, allowing: float) -> None:
+        super().__init__()
+        self._count, self._stride, self._allowing = rows.stop - rows.start, stride, allowing
+        self.look = nn.Linear(_FEATURES, LOOK.stop)
+        self.doubts = nn.Linear(_FEATURES, 2)
+        nn.init.normal_(self.doubts.weight, std=1e-3)
+        nn.init.zeros_(self.doubts.bias)
+
+    def _inked(self, features: torch.Tensor, layers: torch.Tensor) -> list[torch.Tensor]:
+        """Their features, ink and places."""
+        pooled = functional.avg_pool2d(layers, CELL, self._stride, (CELL - self._stride) // 2)
+        ink, cover = pooled.flatten(2).float().unbind(1)
+        # A covered cell is kept too: it tells the comparer where a stroke may be hidden.
+        chosen = (ink + 0.15 * cover).topk(self._count)[1]
+        columns = pooled.shape[3]
+        places = torch.stack([chosen % columns, chosen // columns], 2) * (self._stride / CELL)
+        return [
+            rows_of(features.flatten(2).transpose(1, 2), chosen),
+            ink.gather(1, chosen)[..., None],
+            places,
+        ]
+
+    def forward(self, features: torch.Tensor, layers: torch.Tensor) -> torch.Tensor:
+        features, ink, places = self._inked(features, layers)
+        look = functional.normalize(self.look(features).float(), dim=2)
+        trust, allowance = self.doubts(features).float().split(1, 2)
+        return torch.cat([look, (ink + 1e-6).sqrt(), trust.sigmoid(), allowance * self._allowing, places], 2)
+
+    @torch.no_grad()
+    def whiten(self, features: torch.Tensor, layers: torch.Tensor) -> None:
+        """Starts the look as a softened whitening of these features."""
+        features, ink, _ = (part.flatten(0, 1) for part in self._inked(features, layers))
+        weights = ink[:, 0] + 1e-6
+        mean = (weights @ features / weights.sum()).cpu()
+        spreads, axes = torch.linalg.eigh(torch.cov(features.T, aweights=weights).cpu())
+        leading = (axes / (spreads + 0.3 * spreads.mean()).sqrt()).T.flip(0)[LOOK]
+        leading /= leading.norm(dim=1).mean()
+        self.look.load_state_dict({"weight": leading, "bias": -leading @ mean})
 
 
 class Describer(nn.Module):
+    """ResNet-18's first two stages serve both grids, and each has a third stage of its own."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.resnet = ResNet18(stages=3, channels=2)
-        self.hand = nn.Conv2d(_FEATURES, HAND.stop, 1)
-        self.trust = nn.Conv2d(_FEATURES, 1, 1)
-        self.name = nn.Conv2d(_FEATURES, 128, 1)
-        self.name_context = nn.Sequential(Block(128, 128), nn.Conv2d(128, NAME.stop - NAME.start, 1))
-        nn.init.normal_(self.trust.weight, std=1e-3)
+        self.resnet = ResNet18(stages=2, channels=2)
+        # Two signings' strokes fall between the cells of a coarse grid, which hides what a forger got wrong.
+        self.hand_stage = nn.Sequential(Block(128, 256, dilation=2))
+        self.name_stage = nn.Sequential(Block(128, 256, 2), Block(256, 256))
+        self.hand, self.name = _Cells(HAND, stride=8, allowing=0.1), _Cells(NAME, stride=16, allowing=0)
 
-    def grid(self, layers: torch.Tensor) -> torch.Tensor:
-        _, fine, coarse = self.resnet(layers)
-        return torch.cat([functional.avg_pool2d(fine, 2), coarse], 1)
+    def shared(self, layers: torch.Tensor) -> torch.Tensor:
+        return self.resnet(layers)[-1]
+
+    def hand_features(self, shared: torch.Tensor) -> torch.Tensor:
+        return torch.cat([functional.avg_pool2d(shared, 3, 1, 1), self.hand_stage(shared)], 1)
+
+    def name_features(self, shared: torch.Tensor) -> torch.Tensor:
+        return torch.cat([functional.avg_pool2d(shared, 2), self.name_stage(shared)], 1)
 
     def forward(self, frames: torch.Tensor) -> torch.Tensor:
         layers = frames.float() / 255
-        features = self.grid(layers)
-        ink, cover = functional.avg_pool2d(layers, _STRIDE).split(1, 1)
-        # The name must overlook what tells a forger, so the layers that both share get half its gradient.
-        shared = torch.lerp(features.detach(), features, _SHARING) if features.requires_grad else features
-        name = self.name(shared)
-        name = name[:, : NAME.stop - NAME.start] + self.name_context(name)
-        down, across = (torch.arange(size // _STRIDE, device=frames.device) for size in (HEIGHT, WIDTH))
-        columns = [functional.normalize(part.float(), dim=1) for part in (self.hand(features), name)]
-        columns += [(ink + 1e-6).sqrt(), self.trust(features).float().sigmoid()]
-        columns += [across.float().expand_as(ink), down.float()[:, None].expand_as(ink)]
-        # A covered cell is kept too: it tells the comparer where a stroke may be hidden.
-        inked = (ink + 0.15 * cover).flatten(1).topk(CELLS)[1]
-        return rows_of(torch.cat(columns, 1).flatten(2).transpose(1, 2), inked)
+        shared = self.shared(layers)
+        hand, name = self.hand_features(shared), self.name_features(shared)
+        return torch.cat([self.hand(hand, layers), self.name(name, layers)], 1)
 
-    @torch.no_grad()
-    def whiten(self, frames: torch.Tensor) -> None:
-        """Starts the projections as a softened whitening of the inked cells of these frames."""
-        layers = frames.float() / 255
-        features = torch.cat([self.grid(part).permute(0, 2, 3, 1).flatten(0, 2) for part in layers.split(32)])
-        weights = functional.avg_pool2d(layers[:, 0], _STRIDE).flatten() + 1e-6
-        mean = (weights @ features / weights.sum()).cpu()
-        spreads, axes = torch.linalg.eigh(torch.cov(features.T, aweights=weights).cpu())
-        leading = (axes / (spreads + 0.3 * spreads.mean()).sqrt()).T.flip(0)[: HAND.stop]
-        leading /= leading.norm(dim=1).mean()
-        for projection in (self.hand, self.name):
-            projection.load_state_dict({"weight": leading[..., None, None], "bias": -leading @ mean})
+    def load_imagenet(self, weights: str) -> None:
+        whole = ResNet18(stages=3, channels=2)
+        whole.load_imagenet(weights)
+        self.resnet.load_state_dict(whole.state_dict(), strict=False)
+        for stage in self.hand_stage, self.name_stage:
+            stage.load_state_dict(whole.get_submodule("layer3").state_dict(), strict=False)

@@ -1,57 +1,62 @@
-"""What the verifier and the comparer learn from a batch of episodes."""
+"""What the hand and the name learn from a batch of episodes."""
 
 import math
 
 import torch
 from torch.nn import functional
 
-from sigdesk.training.verifier.comparer import HAND_LIKENESS, NAME_LIKENESS, Comparer, measure
-from sigdesk.training.verifier.episodes import SIZE
+from sigdesk.training.verifier.describer import ALLOWANCE, INK, PLACE, rows_of
+from sigdesk.training.verifier.episodes import FALSE, GENUINE, SIZE, SPECIMENS, episode_pairs
+from sigdesk.training.verifier.matching import Partners, likeness, match, sums_around
 
-_TEMPERATURE = 0.03
-_STRANGERS = 3  # signatures borrowed from other episodes
-_GENUINE, _FORGED, _STRANGE = slice(0, 3), slice(3, 6), slice(6, None)
+_WHOLE, _PART = 0.03, 0.05  # temperatures
+_PARTS, _PART_REACH = 12, 18  # of each episode, and in squared cells
+_STRANGERS = 8  # other episodes that a name is told from
 
 
 def _contrast(higher: torch.Tensor, lower: torch.Tensor) -> torch.Tensor:
     """InfoNCE: each of the higher logits against all the lower ones along the last axis."""
-    return functional.softplus(lower.logsumexp(-1, keepdim=True) - higher).mean()
+    return functional.softplus(lower.logsumexp(-1, keepdim=True) - higher)
 
 
-def _measures(cells: torch.Tensor, proportions: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """Episode x questioned x specimen x measure, and each episode's mean among its specimens."""
-    rows = torch.arange(len(cells), device=cells.device).view(-1, SIZE)
-    strangers = [rows.roll(-1 - turn % (len(rows) - 1), 0)[:, 3 + turn, None] for turn in range(_STRANGERS)]
-    specimens, questioned = rows[:, :3], torch.cat([rows[:, 3:], *strangers], 1)
-    first = torch.cat([questioned.repeat_interleave(3, 1), specimens], 1)
-    second = torch.cat([specimens.repeat(1, questioned.shape[1]), specimens.roll(1, 1)], 1)
-    measures = measure(cells, proportions, first.flatten(), second.flatten()).unflatten(0, first.shape)
-    return measures[:, :-3].unflatten(1, (-1, 3)), measures[:, -3:].mean(1, keepdim=True)
+def _ranking(logits: torch.Tensor) -> torch.Tensor:
+    """`logits` is episode x pair x view. Genuine must beat false for each writer, and at one threshold."""
+    against = logits[:, :-3].unflatten(1, (-1, 3)).permute(0, 3, 2, 1)
+    allowed = against.mean(2) - 0.5 * logits[:, -3:].mean(1)[..., None]
+    everyone = allowed[..., 3:].flatten() - math.log(allowed[..., 0].numel())
+    return _contrast(against[..., :3], against[..., 3:]).mean() + _contrast(allowed[..., :3], everyone).mean()
 
 
-def _odds_loss(odds: torch.Tensor) -> torch.Tensor:
-    return functional.softplus(-odds[:, _GENUINE]).mean() + functional.softplus(odds[:, _FORGED]).mean()
+def hand_losses(cells: torch.Tensor) -> dict[str, torch.Tensor]:
+    """A whole signature is soon learned by heart, so each part of it must tell too."""
+    episodes = cells.unflatten(0, (-1, SIZE))
+    ours, theirs = episode_pairs(episodes)
+    forth, back = match(ours, theirs)
+    first = episodes[:, 0].detach()
+    middles = rows_of(first[..., PLACE], torch.multinomial(first[..., INK], _PARTS))
+    middles = middles.repeat_interleave(len(ours) // len(episodes), 0)
+
+    def around_middles(side: torch.Tensor, found: Partners) -> torch.Tensor:
+        values = [found.likeness * found.weight, found.weight]
+        return torch.stack(sums_around(middles, side[..., PLACE].detach(), values, _PART_REACH))
+
+    sums = around_middles(ours, forth) + around_middles(theirs, back)
+    parts = sums[0] / (sums[1] + 1e-4)
+    return {
+        "whole": _ranking(likeness(forth, back).view(len(episodes), -1, 1) / _WHOLE),
+        "parts": _ranking(parts.view(len(episodes), -1, _PARTS) / _PART),
+        "centred": 10 * cells[..., ALLOWANCE].mean().square(),  # or the comparer's constants would not hold
+    }
 
 
-def episode_losses(
-    comparer: Comparer, cells: torch.Tensor, proportions: torch.Tensor, forged: torch.Tensor
-) -> dict[str, torch.Tensor]:
-    """`forged` marks the episodes whose false signatures are forgeries, and not other people's own."""
-    against, among = _measures(cells, proportions)
-    hand = against[..., HAND_LIKENESS].transpose(1, 2) / _TEMPERATURE
-    losses = {"writer": _contrast(hand[..., _GENUINE], hand[..., 3:])}
-    # One threshold must serve all writers, once the specimens' own likeness is allowed for.
-    allowed = hand.mean(1) - 0.5 * among[..., HAND_LIKENESS] / _TEMPERATURE
-    losses["global"] = _contrast(
-        allowed[:, _GENUINE].flatten(), allowed[:, 3:].flatten() - math.log(len(hand))
+def name_losses(cells: torch.Tensor, forged: torch.Tensor) -> dict[str, torch.Tensor]:
+    """To the name, a forgery is a welcome example of the same name written differently, as years later."""
+    episodes = cells.unflatten(0, (-1, SIZE))
+    false = torch.where(forged[:, None, None, None], episodes[:, FALSE], episodes[:, GENUINE].roll(1, 1))
+    turns = range(1, min(_STRANGERS + 1, len(episodes)))
+    questioned = [episodes[:, GENUINE], false, *(episodes[:, GENUINE].roll(turn, 0) for turn in turns)]
+    specimens = episodes[:, SPECIMENS].flatten(0, 1).repeat(len(questioned), 1, 1)
+    logits = (
+        likeness(*match(torch.cat(questioned).flatten(0, 1), specimens)).view(len(questioned), -1) / _WHOLE
     )
-    # To the name, a forgery is a welcome example of the same name written differently, as years later.
-    name = against[..., NAME_LIKENESS] / _TEMPERATURE
-    same = torch.cat(
-        [name[:, _GENUINE], torch.where(forged[:, None, None], name[:, _FORGED], name[:, _GENUINE])]
-    )
-    losses["name"] = _contrast(same.flatten(), name[:, _STRANGE].flatten()) / 2
-    # The comparer only weighs what is measured: letting it shape the features would overfit both.
-    against, among = against.detach(), among.detach()
-    losses["odds"] = _odds_loss(comparer.odds(against.mean(2), among)) + _odds_loss(comparer.odds(against))
-    return losses
+    return {"name": _contrast(logits[:2].flatten(), logits[2:].flatten()).mean()}

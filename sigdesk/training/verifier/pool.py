@@ -16,7 +16,7 @@ from sigdesk.training.cleaner.networks import Cleaner
 from sigdesk.training.loop import DEVICE, in_worker, mixed_precision, spare_cores
 from sigdesk.training.material import Material
 from sigdesk.training.scenes import ORDER, SPECIMEN, make_scene
-from sigdesk.vision.frame import HEIGHT, WIDTH, frame
+from sigdesk.vision.frame import HEIGHT, WIDTH, evened, frame
 from sigdesk.vision.image import Image, to_rgb
 from sigdesk.vision.ink import Sheet, lay_out
 
@@ -35,7 +35,6 @@ class Signer:
 @dataclass(frozen=True)
 class Pool:
     frames: torch.Tensor
-    proportions: torch.Tensor
     signers: list[Signer]
 
 
@@ -99,14 +98,16 @@ def build_pool(material: Material, cleaner: Cleaner, ways: int, seed: int = 0) -
     """Real signatures are scanned in `ways` ways, and generated ones, which are plentiful, in one."""
     jobs, signers = _plan(material, ways)
     frames = torch.empty(len(jobs), 2, HEIGHT, WIDTH, dtype=torch.uint8, device=DEVICE)
-    proportions = torch.empty(len(jobs), 3, device=DEVICE)
     with ThreadPoolExecutor(max(spare_cores() // 3, 1)) as threads, torch.no_grad(), mixed_precision():
         for places, sheets in _by_shape(_Sheets(jobs, material, seed)):
             maps = cleaner(torch.from_numpy(np.stack([sheet.darkness for sheet in sheets])).to(DEVICE))[0]
-            framed = list(threads.map(frame, sheets, maps.contiguous().cpu().numpy()))
-            frames[places] = torch.from_numpy(np.stack([item.layers for item in framed])).to(DEVICE)
-            proportions[places] = torch.from_numpy(np.stack([item.proportions for item in framed])).to(DEVICE)
-    return Pool(frames, proportions, signers)
+            framed = list(threads.map(_even_frame, sheets, maps.contiguous().cpu().numpy()))
+            frames[places] = torch.from_numpy(np.stack(framed)).to(DEVICE)
+    return Pool(frames, signers)
+
+
+def _even_frame(sheet: Sheet, maps: np.ndarray) -> np.ndarray:
+    return evened(frame(sheet, maps).layers)
 
 
 def _by_shape(sheets: _Sheets) -> Iterator[tuple[list[int], list[Sheet]]]:

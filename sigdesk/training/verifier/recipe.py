@@ -1,11 +1,13 @@
-"""Trains the verifier and the comparer on the cleaner's output, through the matching score itself."""
+"""Trains the verifier on the cleaner's output, through the matching itself: the hand, then the name."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from sigdesk.training.cleaner.networks import Cleaner
 from sigdesk.training.export import export, load_weights
@@ -14,19 +16,20 @@ from sigdesk.training.material import Material
 from sigdesk.training.resnet import RESNET18
 from sigdesk.training.verifier.comparer import Comparer
 from sigdesk.training.verifier.describer import Describer
-from sigdesk.training.verifier.episodes import as_new_writers, draw_rows
-from sigdesk.training.verifier.losses import episode_losses
+from sigdesk.training.verifier.episodes import SIZE, as_new_writers, draw_rows, worn
+from sigdesk.training.verifier.losses import hand_losses, name_losses
 from sigdesk.training.verifier.pool import Pool, build_pool
 
 _ON_GPU = DEVICE.type == "cuda"
+_DROPPED = 0.2  # of the hand's features, the same ones throughout an episode
+Loss = Callable[[torch.Tensor, torch.Tensor], dict[str, torch.Tensor]]  # of frames, and which are forged
 
 
 @dataclass(frozen=True)
 class Settings:
     rate: float = 6e-4
-    episodes: int = 28 if _ON_GPU else 3  # in a batch
+    episodes: int = 16 if _ON_GPU else 3  # in a batch
     ways: int = 6 if _ON_GPU else 2  # in which each real signature is scanned
-    generated_share: float = 0.15  # of the episodes
     imagenet: str | None = RESNET18  # None starts from chance
 
 
@@ -39,50 +42,87 @@ def train_verifier(
 ) -> list[Losses]:
     """Writes verifier.onnx and comparer.onnx beside `folder`'s cleaner, going on from `start`'s."""
     settings = settings or Settings()
-    pool = build_pool(material, _load_cleaner(folder), settings.ways, schedule.seed)
-    return _learn(pool, folder, schedule, start, settings)
-
-
-def _load_cleaner(folder: Path) -> Cleaner:
-    cleaner = Cleaner()
-    load_weights(cleaner, folder / "cleaner.onnx")
-    return cleaner.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-
-def _learn(
-    pool: Pool, folder: Path, schedule: Schedule, start: Path | None, settings: Settings
-) -> list[Losses]:
     torch.manual_seed(schedule.seed)
-    describer, comparer = Describer(), Comparer()
-    networks = torch.nn.ModuleList([describer, comparer]).eval()  # ImageNet's batch statistics stay
-    networks.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    cleaner, describer = Cleaner(), Describer()
+    load_weights(cleaner, folder / "cleaner.onnx")
     if start:
         load_weights(describer, start / "verifier.onnx")
-        load_weights(comparer, start / "comparer.onnx")
-    else:
-        if settings.imagenet:
-            describer.resnet.load_imagenet(settings.imagenet)
-        describer.whiten(pool.frames[:: len(pool.frames) // 500 + 1])
-    groups: list[dict] = [
-        {"params": describer.parameters()},
-        {"params": comparer.parameters(), "lr": 8 * settings.rate},
-    ]
-    optimiser = torch.optim.AdamW(groups, settings.rate)
-
-    def step(batch: tuple[np.ndarray, np.ndarray]) -> dict[str, torch.Tensor]:
-        rows, forged = (torch.from_numpy(part).to(DEVICE, non_blocking=True) for part in batch)
-        frames, proportions = as_new_writers(pool.frames[rows], pool.proportions[rows], forged)
-        with mixed_precision():
-            cells = describer(frames)
-        losses = episode_losses(comparer, cells, proportions, forged)
-        descend(optimiser, torch.stack(list(losses.values())).sum(), clip=5)
-        return losses
-
-    batches = partial(draw_rows, pool.signers, settings.episodes, settings.generated_share)
-    history = fit("verifier", {"networks": networks, "optimiser": optimiser}, batches, step, schedule)
+    elif settings.imagenet:
+        describer.load_imagenet(settings.imagenet)
+    for network in cleaner, describer:  # as for inference: ImageNet's batch statistics stay
+        network.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    pool = build_pool(material, cleaner, settings.ways, schedule.seed)
+    lessons, half = _Lessons(describer, pool, settings, fresh=not start), schedule.part(0.5)
+    history = lessons.hand(half) + lessons.name(half)
     with torch.no_grad():
         export(describer, {"image": pool.frames[:3]}, ["cells"], folder / "verifier.onnx")
-        inputs = {"cells": describer(pool.frames[:3]).half(), "proportions": pool.proportions[:3]}
-        inputs["pairs"] = torch.tensor([[0, 1], [0, 2], [1, 2]])
-        export(comparer, inputs, ["score", "scores"], folder / "comparer.onnx")
+        inputs = {"cells": describer(pool.frames[:3]).half(), "pairs": torch.tensor([[0, 1], [0, 2], [1, 2]])}
+        export(Comparer(), inputs, ["score", "scores"], folder / "comparer.onnx")
     return history
+
+
+@dataclass(frozen=True)
+class _Lessons:
+    describer: Describer
+    pool: Pool
+    settings: Settings
+    fresh: bool
+
+    def hand(self, schedule: Schedule) -> list[Losses]:
+        describer = self.describer
+        if self.fresh:
+            self._whiten(describer.hand.whiten, describer.hand_features)
+
+        def loss(layers: torch.Tensor, _forged: torch.Tensor) -> dict[str, torch.Tensor]:
+            with mixed_precision():
+                features = describer.hand_features(describer.shared(layers))
+                kept = functional.dropout(torch.ones_like(features[::SIZE, :, :1, :1]), _DROPPED)
+                cells = describer.hand(features * kept.repeat_interleave(SIZE, 0), layers)
+            return hand_losses(cells)
+
+        trained = describer.resnet, describer.hand_stage, describer.hand
+        return self._fit("hand", trained, loss, schedule, generated=0.1, unforged=0.45)
+
+    def name(self, schedule: Schedule) -> list[Losses]:
+        """It must overlook what tells a forger, so the stages shared with the hand stay as they are."""
+        describer = self.describer
+        if self.fresh:
+            describer.name_stage.load_state_dict(describer.hand_stage.state_dict(), strict=False)
+            self._whiten(describer.name.whiten, describer.name_features)
+
+        def loss(layers: torch.Tensor, forged: torch.Tensor) -> dict[str, torch.Tensor]:
+            layers = worn(layers)
+            with mixed_precision():
+                with torch.no_grad():
+                    shared = describer.shared(layers)
+                cells = describer.name(describer.name_features(shared), layers)
+            return name_losses(cells, forged)
+
+        trained = describer.name_stage, describer.name
+        return self._fit("name", trained, loss, schedule, generated=0.15, unforged=1)
+
+    def _whiten(self, whiten: Callable[..., None], features: Callable[..., torch.Tensor]) -> None:
+        layers = self.pool.frames[:: len(self.pool.frames) // 256 + 1] / 255
+        with torch.no_grad():
+            whiten(torch.cat([features(self.describer.shared(part)) for part in layers.split(32)]), layers)
+
+    def _fit(
+        self,
+        name: str,
+        trained: Iterable[torch.nn.Module],
+        loss: Loss,
+        schedule: Schedule,
+        generated: float,
+        unforged: float,
+    ) -> list[Losses]:
+        networks = torch.nn.ModuleList(trained)
+        optimiser = torch.optim.AdamW(networks.parameters(), self.settings.rate, fused=True)
+
+        def step(batch: tuple[np.ndarray, np.ndarray]) -> dict[str, torch.Tensor]:
+            rows, forged = (torch.from_numpy(part).to(DEVICE, non_blocking=True) for part in batch)
+            losses = loss(as_new_writers(self.pool.frames[rows] / 255, forged), forged)
+            descend(optimiser, torch.stack(list(losses.values())).sum(), clip=5)
+            return losses
+
+        batches = partial(draw_rows, self.pool.signers, self.settings.episodes, generated, unforged)
+        return fit(name, {"networks": networks, "optimiser": optimiser}, batches, step, schedule)

@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import Counter
 from itertools import cycle
 from pathlib import Path
@@ -11,8 +12,10 @@ from sigdesk.cli.main import main
 from sigdesk.desk.desk import Desk
 from sigdesk.evaluation.labels import Labels, read_index
 from sigdesk.evaluation.trials import Trials
+from sigdesk.paths import MODELS
 from sigdesk.training.adapt import signatures
 from sigdesk.training.adapt.comparison import compare_models
+from sigdesk.vision.manifest import Manifest, write_manifest
 from sigdesk.vision.verifier import Verifier
 from tests.evaluation.generated import write_signatures
 from tests.training.adapt.desks import fill_desk
@@ -41,11 +44,8 @@ def test_a_desks_models_are_adapted_judged_and_installed(labelled, tmp_path, mon
 
     comparison, new = json.loads((out / "comparison.json").read_text()), Verifier(out)
     assert (comparison["current_models"], comparison["new_models"]) == (current, new.versions)
-    assert {role for role in current if current[role] != new.versions[role]} == {
-        "cleaner",
-        "verifier",
-        "comparer",
-    }
+    changed = [current[role] != new.versions[role] for role in ("locator", "cleaner", "verifier")]
+    assert changed == [False, True, True]
     assert comparison["against"]["other"]["new_eer"] <= 0.2, "it starts from the shipped weights"
     assert new.calibration.own_data
     assert {file.suffix for file in out.rglob("*")} == {".onnx", ".json"}
@@ -58,6 +58,15 @@ def test_a_small_desk_is_told_what_it_lacks(tmp_path, capsys):
     Desk(tmp_path / "desk", create=True).close()
     assert main(["train", "adapt", "--desk", str(tmp_path / "desk"), "--out", str(tmp_path / "new")]) == 1
     assert "too few signatories" in capsys.readouterr().err
+
+
+def test_models_of_another_design_are_refused_before_any_training(tmp_path, capsys):
+    other = shutil.copytree(MODELS, tmp_path / "other")
+    write_manifest(other, Manifest.load(other).calibration, "frame")
+    with Desk(tmp_path / "desk", create=True) as desk:
+        desk.models.install(other, override="only a test")
+    assert main(["train", "adapt", "--desk", str(tmp_path / "desk"), "--out", str(tmp_path / "new")]) == 1
+    assert "sigdesk models rollback" in capsys.readouterr().err
 
 
 def test_models_that_err_more_are_called_worse(labelled, verifier, monkeypatch):

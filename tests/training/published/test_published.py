@@ -104,7 +104,7 @@ def test_a_recipe_with_features_gives_a_folder_that_verifies(index, tmp_path, ca
 
 @pytest.mark.parametrize(("kind", "invert"), [(Vgg16, True), (ResNet50, False)])
 def test_classifiers(kind, invert, material, tmp_path, monkeypatch):
-    monkeypatch.setattr(classifiers, "_RATE", 0.01)
+    monkeypatch.setattr(kind, "RATE", 0.01)
     # With no ImageNet weights and ten steps, only writers who differ at a glance can be told apart.
     on_black = Writer("found", crops=material.writers[1].genuine)
     material = replace(material, writers=[material.writers[0], on_black])

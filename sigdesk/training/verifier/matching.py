@@ -1,0 +1,84 @@
+"""Finds each cell of one signature a partner in another."""
+
+from typing import NamedTuple
+
+import torch
+
+from sigdesk.training.verifier.describer import ALLOWANCE, CELL, INK, LOOK, PLACE, TRUST, rows_of
+from sigdesk.vision.frame import HEIGHT, WIDTH
+
+# What a partner's distance costs, for each squared cell: from a cell's place, and from where it is expected.
+_NEARBY, _IN_STEP = 0.01, 0.1
+
+
+class Partners(NamedTuple):
+    """Pair x cell."""
+
+    likeness: torch.Tensor
+    weight: torch.Tensor
+    partner: torch.Tensor
+
+    def mean(self, values: torch.Tensor) -> torch.Tensor:
+        return (values * self.weight).sum(1) / (self.weight.sum(1) + 1e-6)
+
+
+class _Cells(NamedTuple):
+    ink: torch.Tensor
+    trust: torch.Tensor
+    allowance: torch.Tensor
+    place: torch.Tensor
+
+    @classmethod
+    def of(cls, rows: torch.Tensor) -> "_Cells":
+        return cls(rows[..., INK], rows[..., TRUST], rows[..., ALLOWANCE], rows[..., PLACE].detach())
+
+
+def match(ours: torch.Tensor, theirs: torch.Tensor) -> tuple[Partners, Partners]:
+    """Both ways. Each side is pair x cell x column."""
+    cosines = ours[..., LOOK] @ theirs[..., LOOK].transpose(1, 2)
+    here, there = _Cells.of(ours), _Cells.of(theirs)
+    return _one_way(here, there, cosines), _one_way(there, here, cosines.transpose(1, 2))
+
+
+def likeness(forth: Partners, back: Partners) -> torch.Tensor:
+    return (forth.mean(forth.likeness) + back.mean(back.likeness)) / 2
+
+
+def sums_around(
+    middles: torch.Tensor, places: torch.Tensor, values: list[torch.Tensor], reach: float
+) -> list[torch.Tensor]:
+    """At each middle, each of the values summed over the places, weighted by exp(-distance² / reach).
+
+    Places lie on a grid of half cells, so this works along its rows and columns, and not pair by pair.
+    """
+    lines = [torch.arange(2 * size // CELL, device=places.device) / 2 for size in (WIDTH, HEIGHT)]
+    columns, rows = ((places[..., axis, None] == lines[axis]).float() for axis in (0, 1))
+    across, down = (((middles[..., axis, None] - lines[axis]).square() / -reach).exp() for axis in (0, 1))
+    grids = (columns.transpose(1, 2) @ (rows * value[..., None]) for value in values)
+    return [(across @ grid * down).sum(2) for grid in grids]
+
+
+def _one_way(ours: _Cells, theirs: _Cells, cosines: torch.Tensor) -> Partners:
+    """A cell looks for a partner twice: near its own place, and where its neighbours found theirs."""
+    ones = torch.ones_like(ours.ink)
+    targets = torch.cat([2 * theirs.place, -theirs.place.square().sum(2, keepdim=True)], 2).transpose(1, 2)
+
+    def seek(start: torch.Tensor, price: float) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """The partners, the moves to them, and the cosine less the price of that move."""
+        # The product is minus the squared distance, but for a term that is the same for every partner.
+        partner = (cosines.detach() + (price * torch.cat([start, ones[..., None]], 2)) @ targets).argmax(2)
+        move = rows_of(theirs.place, partner) - start
+        return partner, move, cosines.gather(2, partner[..., None])[..., 0] - price * move.square().sum(2)
+
+    nearby, move, loose = seek(ours.place, _NEARBY)
+    pull = (ours.ink * loose.clamp(min=0.05).square()).detach()
+    *moves, pulls = sums_around(
+        ours.place, ours.place, [move[..., 0] * pull, move[..., 1] * pull, pull], reach=8
+    )
+    in_step, _, tight = seek(ours.place + torch.stack(moves, 2) / (pulls[..., None] + 1e-6), _IN_STEP)
+    both = loose + theirs.allowance.gather(1, nearby) + tight + theirs.allowance.gather(1, in_step)
+    # A stroke cannot be held against the other signature where a stamp hid that one.
+    trust, count = sums_around(ours.place, theirs.place, [theirs.trust, ones], reach=1.5)
+    return Partners(
+        both / 2 + ours.allowance, ours.ink * ours.trust * (trust + 0.05) / (count + 0.1), in_step
+    )
