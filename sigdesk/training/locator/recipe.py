@@ -16,7 +16,7 @@ from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_
 from sigdesk.training.material import generated_material, load_material
 from sigdesk.vision.locator import LONG_SIDE, SHORT_SIDE
 
-STEPS = 10_000
+STEPS = 30_000
 _PAGES = 1200  # generated; a short run makes fewer
 
 
