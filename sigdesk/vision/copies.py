@@ -1,5 +1,7 @@
 """Tells a copy from a second signing: only a copy lies on its original all along its strokes."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -8,6 +10,7 @@ from sigdesk.vision.features import Features
 # Chosen on val writers, between the closest second signings (0.5, generated ones 0.7) and faxed copies (0.8).
 _COPY_FIT = 0.74
 _WORTH_A_CLOSE_LOOK = 0.8  # the coarse correlation
+_MAY_BE_RESCANNED = 0.7  # unaligned; on val writers, all rescans pass it and one second signing in ten
 
 
 def is_copy(one: Features, other: Features) -> bool:
@@ -25,6 +28,18 @@ def is_copy(one: Features, other: Features) -> bool:
     return bool(np.vdot(first, second) > _COPY_FIT * np.linalg.norm(first) * np.linalg.norm(second))
 
 
+def originals(specimens: Sequence[Features]) -> list[int]:
+    """For each specimen, the place of the first that is the same signing: as a rule, its own."""
+    sketches = [_shrunk(specimen.ink, 8).ravel() for specimen in specimens]
+    places: list[int] = []
+    for place, specimen in enumerate(specimens):
+        earlier = np.corrcoef(sketches[: place + 1])[-1, :-1] if place else np.zeros(1)
+        nearest = int(earlier.argmax())
+        repeats = earlier[nearest] > _MAY_BE_RESCANNED and is_copy(specimen, specimens[nearest])
+        places.append(places[nearest] if repeats else place)
+    return places
+
+
 def align(ink: np.ndarray, onto: np.ndarray) -> np.ndarray:
     """The affine map, 2 x 3, from the pixels of the frame `onto` to those of the frame `ink`."""
     warp = _refine(ink, onto, np.eye(2, 3, dtype=np.float32), shrink=4, blur=2)[0]
@@ -35,10 +50,7 @@ def _refine(
     ink: np.ndarray, onto: np.ndarray, warp: np.ndarray, shrink: int, blur: float
 ) -> tuple[np.ndarray, float]:
     """A better warp, and the correlation that it reaches."""
-    fixed, moving = (
-        _softened(cv2.resize(layer, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA), blur)
-        for layer in (onto, ink)
-    )
+    fixed, moving = (_softened(_shrunk(layer, shrink), blur) for layer in (onto, ink))
     units = np.array([1, 1, shrink], np.float32)
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 2e-3)
     everywhere = np.ones(fixed.shape, np.uint8)
@@ -49,6 +61,10 @@ def _refine(
     except cv2.error:  # the two have too little in common to converge
         return warp, 0.0
     return found * units, likeness
+
+
+def _shrunk(layer: np.ndarray, shrink: int) -> np.ndarray:
+    return cv2.resize(layer, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
 
 
 def _softened(layer: np.ndarray, blur: float) -> np.ndarray:

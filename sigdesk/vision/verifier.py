@@ -110,23 +110,26 @@ class Verifier:
     def compare(self, crop: Image | Features, specimens: Sequence[Image | Features]) -> Result:
         """The score and band of a signature against specimens, each a crop or its features."""
         questioned, *references = (self._features(item) for item in (crop, *specimens))
-        # One image given twice is one specimen, not two that agree perfectly.
-        keys = [None if features.problem else features.cells.tobytes() for features in references]
-        usable = {key: features for key, features in zip(keys, references, strict=True) if key}
-        if questioned.problem or not usable:
-            return Result(None, "unscorable", (questioned.problem or "no-specimen",), (None,) * len(keys))
+        readable = [features for features in references if not features.problem]
+        if questioned.problem or not readable:
+            reason = questioned.problem or "no-specimen"
+            return Result(None, "unscorable", (reason,), (None,) * len(references))
+        # One signing given or scanned twice is one specimen, not two that agree perfectly.
+        originals = copies.originals(readable)
+        usable = {place: readable[place] for place in originals}
         scores = self._score(questioned, list(usable.values()))
         each = dict(zip(usable, scores.each, strict=True))
         name = condition(len(usable), questioned.stamped, questioned.faxed)
         thresholds = self.calibration.thresholds[name]
-        alike = (usable[key] for key, score in each.items() if score >= thresholds.mismatch)
+        alike = (usable[place] for place, score in each.items() if score >= thresholds.mismatch)
         held_down = {
             "copy": any(copies.is_copy(questioned, specimen) for specimen in alike),
             "buried": is_buried(questioned),
         }
         reasons = tuple(reason for reason, holds in held_down.items() if holds)
         band = "unsure" if reasons else thresholds.band(scores.overall)
-        specimen_scores = tuple(each[key] if key else None for key in keys)
+        in_turn = (each[place] for place in originals)
+        specimen_scores = tuple(None if features.problem else next(in_turn) for features in references)
         return Result(scores.overall, band, reasons, specimen_scores, thresholds, name)
 
     def is_copy(self, one: Features, other: Features) -> bool:

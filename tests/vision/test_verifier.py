@@ -111,6 +111,19 @@ def test_unusable_and_repeated_specimens_do_not_count(verifier, specimens):
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
+def test_a_specimen_that_was_scanned_twice_counts_once(verifier, specimens, channel):
+    questioned, again = (
+        verifier.describe(signed(5)),
+        pasted(signed(0), channel, False, np.random.default_rng(1)),
+    )
+    once, twice = (verifier.compare(questioned, given) for given in (specimens[:2], [*specimens[:2], again]))
+    assert (twice.score, twice.specimen_scores) == (
+        once.score,
+        (*once.specimen_scores, once.specimen_scores[0]),
+    )
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
 def test_a_pasted_specimen_keeps_its_score_and_is_no_match(verifier, specimens, channel):
     result = verifier.compare(pasted(signed(1), channel, False, np.random.default_rng(4)), specimens)
     assert (result.band, result.reasons) == ("unsure", ("copy",))
