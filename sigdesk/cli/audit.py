@@ -5,7 +5,7 @@ import json
 import re
 from typing import TYPE_CHECKING
 
-from sigdesk.cli.parts import Arguments, Subcommands, on_desk
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, progress_bar
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
@@ -34,14 +34,7 @@ def head_hash(text: str) -> str:
 
 @on_desk
 def verify(desk: "Desk", arguments: Arguments) -> None:
-    from tqdm import tqdm
-
-    with tqdm(unit=" entries", delay=2, leave=False, disable=None) as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with progress_bar("entries", delay=2) as progress:
         verdict = desk.verify(arguments.head, progress)
     if verdict.problem:
         raise SigdeskError(f"the log does NOT verify: {verdict.problem}")

@@ -1,7 +1,8 @@
-"""What several commands do alike: subcommands, opening the desk, and printing a table."""
+"""What several commands do alike: subcommands, opening the desk, showing progress and printing a table."""
 
 import argparse
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,19 @@ def on_desk(run: Callable[["Desk", Arguments], Any], create: bool = False) -> Ru
             return run(desk, arguments)
 
     return opened
+
+
+@contextmanager
+def progress_bar(unit: str, delay: float, title: str | None = None) -> Iterator[Callable[[int, int], None]]:
+    """Yields the call that takes how many are done, and of how many. It shows after `delay` seconds."""
+    from tqdm import tqdm
+
+    def show(done: int, total: int) -> None:
+        bar.total = total
+        bar.update(done - bar.n)
+
+    with tqdm(desc=title, unit=f" {unit}", delay=delay, leave=False, disable=None) as bar:
+        yield show
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

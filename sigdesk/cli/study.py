@@ -1,12 +1,11 @@
 """`sigdesk study`: create a blind study, have it rated here or elsewhere, and report on it."""
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sigdesk.cli.parts import Arguments, Run, Subcommands, on_desk, print_table
+from sigdesk.cli.parts import Arguments, Run, Subcommands, on_desk, print_table, progress_bar
 from sigdesk.cli.window import check_screen
 from sigdesk.study.settings import Settings
 
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from sigdesk.study.records import Study
     from sigdesk.study.report import Report
 
+_scoring = partial(progress_bar, "pairs", delay=1, title="Scoring")
 _SETTINGS = {
     "pairs": ("N", "pairs in the study"),
     "stamped": ("PERCENT", "share of stamped pairs"),
@@ -94,7 +94,7 @@ def _create(arguments: Arguments) -> None:
     chosen = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
     settings = Settings.for_raters(**chosen) if "raters" in chosen else Settings(**chosen)
     source = arguments.file and from_file(arguments.file, arguments.split, arguments.customers)
-    with Desk(arguments.desk, create=bool(source)) as desk, _progress() as progress:
+    with Desk(arguments.desk, create=bool(source)) as desk, _scoring() as progress:
         study = create_study(desk, arguments.name, source or from_desk(desk), settings, progress)
     print(f"Created {study.name}: {settings.describe()}\n")
     _print_raters(study)
@@ -159,7 +159,7 @@ def _import(desk: "Desk", arguments: Arguments) -> None:
 def _add_model(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.create import add_model
 
-    with _progress() as progress:
+    with _scoring() as progress:
         study = add_model(desk, arguments.name, arguments.folder, arguments.label, progress)
     print(f"{study.models[-1].name} has scored the {len(study.pairs)} pairs of {study.name}.")
 
@@ -211,15 +211,3 @@ def _print_raters(study: "Study") -> None:
 
 def _of(given: int, wanted: int) -> str:
     return f"{given:,} of {wanted:,}"
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    from tqdm import tqdm
-
-    def show(done: int, total: int) -> None:
-        bar.total = total
-        bar.update(done - bar.n)
-
-    with tqdm(desc="Scoring", unit=" pairs", delay=1, leave=False, disable=None) as bar:
-        yield show

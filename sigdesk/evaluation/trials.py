@@ -120,8 +120,8 @@ class Scorer:
         def scored(trial: Trial) -> Scored:
             key = trial, clean_specimens, clean_questioned
             if key not in self._results:
-                questioned = self._features[trial.questioned.file, clean_questioned]
-                specimens = [self._features[specimen.file, clean_specimens] for specimen in trial.specimens]
+                (questioned,) = self.describe([trial.questioned], clean_questioned)
+                specimens = self.describe(trial.specimens, clean_specimens)
                 self._results[key] = self.verifier.compare(questioned, specimens)
             return Scored(trial, self._results[key])
 

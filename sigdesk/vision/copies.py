@@ -30,12 +30,11 @@ def is_copy(one: Features, other: Features) -> bool:
 
 def originals(specimens: Sequence[Features]) -> list[int]:
     """For each specimen, the place of the first that is the same signing: as a rule, its own."""
-    sketches = [_shrunk(specimen.ink, 8).ravel() for specimen in specimens]
-    places: list[int] = []
-    for place, specimen in enumerate(specimens):
-        earlier = np.corrcoef(sketches[: place + 1])[-1, :-1] if place else np.zeros(1)
-        nearest = int(earlier.argmax())
-        repeats = earlier[nearest] > _MAY_BE_RESCANNED and is_copy(specimen, specimens[nearest])
+    alike = np.corrcoef([_shrunk(specimen.ink, 8).ravel() for specimen in specimens])
+    places = [0]
+    for place, specimen in enumerate(specimens[1:], 1):
+        nearest = int(alike[place, :place].argmax())
+        repeats = alike[place, nearest] > _MAY_BE_RESCANNED and is_copy(specimen, specimens[nearest])
         places.append(places[nearest] if repeats else place)
     return places
 
