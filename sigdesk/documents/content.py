@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from sigdesk.desk_files import is_desk_file
 from sigdesk.documents.document import naming
 from sigdesk.documents.limits import MAX_FILE_BYTES
 from sigdesk.errors import DocumentError
@@ -35,6 +36,8 @@ def content_of(source: Source) -> Content:
         if not stat.S_ISREG(status.st_mode):
             kind = tr("a folder") if stat.S_ISDIR(status.st_mode) else tr("a device or a pipe")
             raise DocumentError(tr("this is {}, not a file").format(kind))
+        if is_desk_file(path):
+            raise DocumentError(tr("this file is the desk itself"))
         _check_size(status.st_size)
         path = path.absolute()
         stays = status.st_size > LARGE_BYTES and str(path).isprintable()  # MuPDF takes only UTF-8 names

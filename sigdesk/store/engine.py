@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from typing import Any
 
@@ -22,6 +23,14 @@ class Engine(ABC):
 
     @abstractmethod
     def connect(self) -> Connection: ...
+
+    def writing(self) -> AbstractContextManager:
+        """Surrounds each transaction that writes."""
+        return nullcontext()
+
+    def closing(self) -> AbstractContextManager:
+        """Surrounds the closing of all connections."""
+        return nullcontext()
 
     @abstractmethod
     def explain(self, error: Exception, connection: Connection | None) -> StoreError: ...

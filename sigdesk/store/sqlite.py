@@ -4,6 +4,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,11 +15,11 @@ import psutil
 from sigdesk.language import tr
 from sigdesk.store.engine import Connection, Engine, index_statements
 from sigdesk.store.errors import Conflict, DamagedText, StoreError
+from sigdesk.store.file_locks import WAIT_SECONDS, FileLocks
 from sigdesk.store.schema import FORMAT, TABLES
 from sigdesk.store.table import Kind, Type
 
 APPLICATION_ID = int.from_bytes(b"sigd")
-WAIT_SECONDS = 60
 NETWORK_FILE_SYSTEMS = {
     *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "ceph", "glusterfs", "lustre", "webdav"),
     *("davfs", "fuse.sshfs", "fuse.glusterfs", "fuse.rclone", "fuse.gvfsd-fuse"),
@@ -44,7 +45,7 @@ class Sqlite(Engine):
     def __init__(self, path: Path, create: bool, alone: bool) -> None:
         self.path = path.resolve()
         self.name = str(self.path)
-        self._alone = alone
+        self._locks = None if alone else FileLocks(self.path)
         self._uri = f"file:{quote(os.fsencode(self.path))}"  # SQLite refuses as_uri()'s form of a share
         if not alone and on_network_share(self.path):
             raise StoreError(
@@ -69,7 +70,19 @@ class Sqlite(Engine):
         )
         for pragma in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 33554432"):
             connection.execute(f"PRAGMA {pragma}")
+        self._mark_in_use(connection)
         return connection
+
+    def _mark_in_use(self, connection: Connection) -> None:
+        if self._locks:
+            connection.execute("PRAGMA user_version").fetchall()  # the first read makes the -shm file
+            self._locks.mark_in_use()
+
+    def writing(self) -> AbstractContextManager:
+        return self._locks.writing() if self._locks else nullcontext()
+
+    def closing(self) -> AbstractContextManager:
+        return self._locks.closing() if self._locks else nullcontext()
 
     def explain(self, error: Exception, connection: Connection | None) -> StoreError:
         code = getattr(error, "sqlite_errorname", "")
@@ -148,17 +161,21 @@ class Sqlite(Engine):
                 )
 
     def prepare(self, connection: Connection) -> None:
-        if not self._alone:
-            connection.execute("PRAGMA journal_mode = WAL")
+        if self._locks:
+            with self.writing():
+                connection.execute("PRAGMA journal_mode = WAL")
+                self._mark_in_use(connection)
 
     def read_damaged_text(self, connection: Connection) -> None:
         connection.text_factory = lambda stored: stored.decode(errors="replace")
 
     def scrub(self, connection: Connection) -> None:
-        connection.execute("DROP TABLE IF EXISTS sqlite_stat4")  # the planner's samples hold names too
-        # secure_delete zeroes what was deleted, but not the copies that moving rows between pages left.
-        connection.execute("VACUUM")
-        if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        with self.writing():
+            connection.execute("DROP TABLE IF EXISTS sqlite_stat4")  # the planner's samples hold names too
+            # secure_delete zeroes what was deleted, but not the copies that moving rows between pages left.
+            connection.execute("VACUUM")
+            busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        if busy:
             raise StoreError(
                 tr(
                     "the erasure is saved, but a long read keeps old pages in the desk's -wal file: run "

@@ -89,8 +89,9 @@ class Store:
             self.call(self.engine.protect)
 
     def close(self) -> None:
-        while self._connections:
-            self._connections.popitem()[1].close()
+        with self.engine.closing():
+            while self._connections:
+                self._connections.popitem()[1].close()
         self._thread = _Thread()
 
     def _connection(self) -> Connection:
@@ -207,7 +208,7 @@ class Store:
         """All or nothing. One inside another commits with the outer one, and can fail alone."""
         state = self._thread
         if (outer := state.transaction) is None:
-            with self._begun(self.engine.begin_write):
+            with self.engine.writing(), self._begun(self.engine.begin_write):
                 state.transaction = transaction = Transaction(self)
                 yield transaction
                 transaction.append_entries()

@@ -126,7 +126,7 @@ def test_a_desk_is_readable_by_its_owner_alone(tmp_path):
     with closing(new_store(tmp_path / "new folder #1?" / "desk")) as store:
         add_note(store)
         paths = list(tmp_path.rglob("*"))
-        assert len(paths) == 4
+        assert len(paths) == 5
         assert {stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths} == {0}
 
 

@@ -1,0 +1,21 @@
+"""The files of the local desks that this process has open, which only SQLite may read."""
+
+import os
+from collections import Counter
+from pathlib import Path
+
+_OPEN: Counter[Path] = Counter()
+
+
+def opened(path: Path) -> None:
+    _OPEN[path] += 1
+
+
+def closed(path: Path) -> None:
+    _OPEN[path] -= 1
+
+
+def is_desk_file(path: str | os.PathLike[str]) -> bool:
+    """Ask before opening a file that a user named: closing it would drop SQLite's locks."""
+    desks = +_OPEN
+    return bool(desks) and Path(os.path.realpath(path).removesuffix("-wal").removesuffix("-shm")) in desks
