@@ -1,0 +1,1 @@
+"""The bank's rules, as pure functions of plain data."""
