@@ -27,3 +27,8 @@ def catalogue() -> NullTranslations:
 def tr(text: str, meaning: str = "") -> str:
     """Takes literals only, for xgettext to find. `meaning` tells apart two uses of one English word."""
     return catalogue().pgettext(meaning, text) if meaning else catalogue().gettext(text)
+
+
+def ngettext(one: str, many: str, count: int) -> str:
+    """The form that suits the count in the user's language. Takes literals only, like `tr`."""
+    return catalogue().ngettext(one, many, count)
