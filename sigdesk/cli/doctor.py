@@ -112,7 +112,7 @@ def _try_on_an_order(verifier: "Verifier") -> tuple[float, float]:
 
 
 def _ocr() -> Iterator[str]:
-    from sigdesk.intake.payer.ocr import Ocr
+    from sigdesk.intake.reading.ocr import Ocr
     from sigdesk.samples.sheet import SANS, Sheet
 
     sheet, account = Sheet(height=60), "0123456789"

@@ -11,21 +11,19 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import NotFound, Unprepared
 from sigdesk.desk.orders import Order
 from sigdesk.desk.preparations import Preparation
-from sigdesk.documents import Document, Phrase
+from sigdesk.documents import Document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.intake.background import IDLE_SECONDS
 from sigdesk.intake.findings import Candidate, Findings, Suggestion
-from sigdesk.intake.payer import choice
-from sigdesk.intake.payer.ocr import Ocr
+from sigdesk.intake.reading.ocr import Ocr
+from sigdesk.intake.reading.reader import OrderReader
 from sigdesk.intake.signatures import Found, UprightPage, upright_page
 from sigdesk.language import tr
 from sigdesk.vision.image import Image, resize
 from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.locator import SIGNED
 
-_OPENING_PAGES = 3  # are read for the payer, as are signed pages: a fax may begin with a cover sheet
-_MOST_PAGES_READ = 6
 _MOST_SCORED = 4
 T = TypeVar("T")
 
@@ -34,25 +32,18 @@ T = TypeVar("T")
 class _Pass:
     """What one pass over the pages gathers. It keeps no page, so a long file takes no more memory."""
 
-    sightings: list[choice.Sighting]
     turns: dict[int, int] = field(default_factory=dict)
     candidates: list[Candidate] = field(default_factory=list)
     sure: list[Found] = field(default_factory=list)
     channel: str | None = None
-    pages_read: int = 0
-    doubt: str = ""  # why the sightings may not be all
+    doubt: str = ""  # why the payer must be asked for
     warnings: list[str] = field(default_factory=list)
 
 
 def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None) -> Preparation:
     """Works an order out without saving it. Without `ocr`, a scan's payer comes from its name or list."""
-    directory = desk.customers.by_accounts
-    seen = _Pass(
-        [
-            *choice.in_sidecar(order.details.account, directory),
-            *choice.in_file_name(order.file_name, directory),
-        ]
-    )
+    reader = OrderReader(desk.customers.by_accounts, ocr, order.file_name, order.details.account)
+    seen = _Pass()
     chosen = order.customer_id if order.customer_source == "operator" else None
     if document.mail and document.mail.skipped:
         seen.warnings.append(
@@ -63,14 +54,13 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
         try:
             page = upright_page(desk.verifier, document, index)
             _note_page(seen, page)
-            if page.boxes or index - order.pages.start < _OPENING_PAGES:
-                _read_page(seen, document, page, None if chosen else ocr, directory)
+            reader.read_page(document, page)
         except DocumentError as error:
             seen.warnings.append(str(error))
             seen.doubt = tr("Not every page could be read.")
             unseen = range(index, order.pages.stop)  # any of them may be signed
             break
-    payer = choice.choose(seen.sightings, seen.doubt)
+    payer = reader.result(seen.doubt).payer
     customer_id = chosen or (payer.customer.id if payer.customer else None)
     signatures = tuple(
         desk.scoring.score(
@@ -117,29 +107,6 @@ def _channel(page: Image) -> str:
         if cv2.countNonZero(cv2.inRange(cv2.absdiff(red, blue), 30, 255)) > 1e-4 * red.size:
             return "colour"
     return "fax" if is_faxed(page) else "grey"
-
-
-def _read_page(
-    seen: _Pass, document: Document, page: UprightPage, ocr: Ocr | None, directory: choice.Directory
-) -> None:
-    seen.pages_read += 1
-    if seen.pages_read > _MOST_PAGES_READ:
-        seen.doubt = tr("The file has many signed pages, which may be several payers' orders.")
-        return
-    text = [] if page.turn else [phrase for phrase in document.text(page.index) if _shows(phrase, page.image)]
-    sightings = choice.on_page(text, text, "text", page.index, directory)
-    if ocr and not any(one.customer or one.role == "payer" for one in sightings):
-        sightings = choice.on_page(*ocr.lines(page.image), "ocr", page.index, directory)
-    seen.sightings += sightings
-
-
-def _shows(phrase: Phrase, page: Image) -> bool:
-    """Text may be white, or lie under a patch."""
-    top, bottom, left, right = (
-        max(round(edge), 0) for edge in (phrase.top, phrase.bottom, phrase.left, phrase.right)
-    )
-    area = page[top:bottom, left:right]
-    return bool(area.size) and int(area.max()) - int(area.min()) > 60
 
 
 class Preparer:

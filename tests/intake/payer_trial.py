@@ -11,8 +11,8 @@ import numpy as np
 from stdnum import iban
 
 from sigdesk.documents import open_document
-from sigdesk.intake.payer import choice
-from sigdesk.intake.payer.ocr import Ocr
+from sigdesk.intake.reading import choice
+from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.samples import files, pages, people, scanning
 from sigdesk.vision.image import to_rgb
 from tests.intake.layouts import CLEAR, MISLEADING, layout_pdf

@@ -5,9 +5,9 @@ import cv2
 import pytest
 
 from sigdesk.documents import Phrase, read_image
-from sigdesk.intake.payer import choice
-from sigdesk.intake.payer.numbers import find_numbers
-from sigdesk.intake.payer.wording import shows_name
+from sigdesk.intake.reading import choice
+from sigdesk.intake.reading.numbers import find_numbers
+from sigdesk.intake.reading.wording import shows_name
 from tests.intake.layouts import CLEAR, MISLEADING, layout_pdf
 from tests.intake.payer_trial import Trial
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal, Protocol
 
-from sigdesk.intake.payer import wording
-from sigdesk.intake.payer.numbers import Number, find_numbers
-from sigdesk.intake.payer.roles import Evidence, Layout, Line
-from sigdesk.intake.payer.wording import Role
+from sigdesk.intake.reading import wording
+from sigdesk.intake.reading.numbers import Number, find_numbers
+from sigdesk.intake.reading.roles import Evidence, Layout, Line
+from sigdesk.intake.reading.wording import Role
 from sigdesk.language import tr
 
 Source = Literal["sidecar", "text", "ocr", "name"]
@@ -37,6 +37,7 @@ class Sighting:
     line: str  # the words that it came from, for the operator
     sure: bool  # that the number is this customer's, and not a misreading or another bank's
     page: int | None = None
+    enrolled: str = ""  # which of the customer's account numbers it is
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,14 @@ class Payer:
     source: Source | None
     question: str  # why the operator is asked
     suggestions: tuple[Sighting, ...]  # one for each customer, the likeliest payer first
+    account: str = ""  # which of the customer's account numbers pays
 
 
 def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
     if account:
         numbers = find_numbers(account.upper())
         number = numbers[0] if numbers and numbers[0].iban else Number(account, 0, len(account))
-        customer, sure = _holder(number, directory)
+        customer, sure, enrolled = _holder(number, directory)
         yield Sighting(
             number.text,
             customer,
@@ -59,6 +61,7 @@ def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
             "sidecar",
             tr("Payer's account in the list: {}").format(account),
             sure,
+            enrolled=enrolled,
         )
 
 
@@ -68,12 +71,12 @@ def in_file_name(name: str, directory: Directory) -> Iterator[Sighting]:
     spaced = stem.replace("_", " ")
     numbers = find_numbers(re.sub("[ -]", "#", spaced)) + find_numbers(stem.replace("_", "#"))
     for number in numbers:
-        customer, sure = _holder(number, directory)
+        customer, sure, enrolled = _holder(number, directory)
         words = re.findall(r"[^\W_]+", stem[: number.start])
         roles = (wording.label_role(" ".join(words[-count:])) for count in (1, 2, 3))
         role: Role = next((role for role in roles if role), "unknown")
         if customer:
-            yield Sighting(number.text, customer, role, "name", name, sure)
+            yield Sighting(number.text, customer, role, "name", name, sure, enrolled=enrolled)
 
 
 def on_page(
@@ -85,13 +88,13 @@ def on_page(
     found = sorted(found, key=lambda pair: not pair[1].long)[:_MOST_NUMBERS]
     holders = [_holder(number, directory) for _, number in found]
     accounts = [
-        (line, number, customer, sure, layout.role(line, number))
-        for (line, number), (customer, sure) in zip(found, holders, strict=True)
+        (line, number, customer, sure, enrolled, layout.role(line, number))
+        for (line, number), (customer, sure, enrolled) in zip(found, holders, strict=True)
         if customer or number.long
     ]
     has_payee = any(evidence.role == "payee" for *_, evidence in accounts)
     sightings = []
-    for line, number, customer, sure, evidence in accounts:
+    for line, number, customer, sure, enrolled, evidence in accounts:
         if evidence.role == "payer" and not _is_an_orders(layout, line, evidence.label, has_payee):
             evidence = Evidence("unknown", evidence.label)
         if customer and evidence.role == "payer":
@@ -105,7 +108,7 @@ def on_page(
             if evidence.loose and not has_payee:
                 sure = sure and wording.is_just_name(evidence.holder, customer.name)
         shown = f"{evidence.label.rstrip(': ')}: {line.text}" if evidence.label else line.text
-        sightings.append(Sighting(number.text, customer, evidence.role, source, shown, sure, page))
+        sightings.append(Sighting(number.text, customer, evidence.role, source, shown, sure, page, enrolled))
     return sightings
 
 
@@ -125,7 +128,7 @@ def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
     question = doubt or _question(ranked, suggestions)
     if question:
         return Payer(None, None, question, suggestions)
-    return Payer(suggestions[0].customer, suggestions[0].source, "", suggestions)
+    return Payer(suggestions[0].customer, suggestions[0].source, "", suggestions, suggestions[0].enrolled)
 
 
 def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) -> str:
@@ -164,15 +167,16 @@ def _is_an_orders(layout: Layout, line: Line, label: str, has_payee: bool) -> bo
     return True
 
 
-def _holder(number: Number, directory: Directory) -> tuple[Customer | None, bool]:
+def _holder(number: Number, directory: Directory) -> tuple[Customer | None, bool, str]:
     """The customer, and whether by the whole number: another bank's IBAN may end as our account does."""
     if number.broken:
-        return None, False
+        return None, False, ""
     endings = [number.text[-size:] for size in range(len(number.text) - 4, _SHORTEST_ENDING - 1, -1)]
     accounts = [number.text, *endings] if number.iban else [number.text]
     found = directory(accounts)
     return next(
-        ((found[account], account == number.text) for account in accounts if account in found), (None, False)
+        ((found[account], account == number.text, account) for account in accounts if account in found),
+        (None, False, ""),
     )
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from sigdesk.intake.payer import wording
-from sigdesk.intake.payer.numbers import Number, find_numbers
-from sigdesk.intake.payer.wording import Role
+from sigdesk.intake.reading import wording
+from sigdesk.intake.reading.numbers import Number, find_numbers
+from sigdesk.intake.reading.wording import Role
 
 _HEADING_ROWS = 8  # how far above an account its heading may be
 _SECTION_GAP = 5  # line heights of empty paper that end a section
