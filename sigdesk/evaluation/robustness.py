@@ -14,7 +14,7 @@ from sigdesk.evaluation.protocols import Figures, curve
 from sigdesk.evaluation.rates import Writers, equal_error, share_interval
 from sigdesk.evaluation.trials import Scored, Scorer, Trials
 from sigdesk.samples.scanning import CHANNELS
-from sigdesk.vision.comparing import frame_input
+from sigdesk.vision.frame import evened
 from sigdesk.vision.image import Image, to_grey
 
 _COPIED = 100  # specimens, each through every channel, with a stamp and without
@@ -76,10 +76,9 @@ def control_figures(trials: Trials, scorer: Scorer) -> Figures:
         return {}
 
     def model_input(signature: Signature) -> Image:
-        manifest = scorer.verifier.manifest
-        if manifest.comparer == "grid":
+        if scorer.verifier.manifest.comparer != "vector":
             features = scorer.describe([signature])[0]
-            return 255 - frame_input(np.stack([features.ink, features.cover]), manifest.preprocessing)[0]
+            return 255 - evened(np.stack([features.ink, features.cover]))[0]
         return scorer.verifier.clean(signature.read())
 
     def rates(view: Callable[[Signature], Image]) -> Figures:

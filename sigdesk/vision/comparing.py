@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from sigdesk.vision.features import Features
-from sigdesk.vision.frame import evened
 from sigdesk.vision.image import Image, resize, to_rgb
 from sigdesk.vision.ink import ink_of, inked_area
 from sigdesk.vision.manifest import Preprocessing
@@ -27,7 +26,6 @@ def compare_grids(comparer: Model, questioned: Features, specimens: Sequence[Fea
     everyone, rows = [questioned, *specimens], range(1, len(specimens) + 1)
     overall, each = comparer.run(
         cells=np.stack([features.cells for features in everyone]),
-        proportions=np.stack([features.proportions for features in everyone]),
         pairs=np.array([*((0, row) for row in rows), *combinations(rows[:_MOST_AMONG], 2)]),
     )
     return Scores(float(overall), each[: len(specimens)].tolist())
@@ -38,11 +36,6 @@ def compare_vectors(questioned: Features, specimens: Sequence[Features]) -> Scor
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
     each = ((vectors[1:] @ vectors[0] + 1) / 2).tolist()
     return Scores(float(np.mean(each)), each)
-
-
-def frame_input(layers: np.ndarray, preprocessing: Preprocessing) -> np.ndarray:
-    """What a grid model takes."""
-    return evened(layers) if preprocessing == "even-frame" else layers
 
 
 def vector_input(crop: Image, height: int, width: int, preprocessing: Preprocessing) -> Image:

@@ -11,13 +11,17 @@ from sigdesk.language import tr
 from sigdesk.vision.bands import Calibration
 
 FILE = "manifest.json"
-FORMAT = 2
+FORMAT, _OLDEST_FORMAT = 2, 2
 ROLES = ("locator", "cleaner", "verifier", "comparer")
 
-# What the verifier takes: the frame, evened or not, or the cleaned crop: whole, cut to its ink, or unshaded.
-Preprocessing = Literal["even-frame", "frame", "crop", "tight", "ink"]
+# What the verifier takes: the evened frame, or the cleaned crop: whole, cut to its ink, or unshaded.
+Preprocessing = Literal["even-frame", "crop", "tight", "ink"]
 # A grid of cells goes through comparer.onnx; a vector is compared by its cosine.
 Comparer = Literal["grid", "vector"]
+
+
+class ObsoleteModels(ModelError):
+    """The folder was made by sigdesk 0.1.0, whose models this release cannot run."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,14 @@ class Manifest:
             stored = json.loads(path.read_bytes())
             if stored["format"] > FORMAT:
                 raise ModelError(tr("the models in {} need a newer sigdesk").format(folder))
+            if stored["format"] < _OLDEST_FORMAT or stored["preprocessing"] == "frame":
+                raise ObsoleteModels(
+                    tr(
+                        "the models in {} were made by sigdesk 0.1.0 and no longer run. Go back to the "
+                        "shipped ones with `sigdesk models rollback`, and adapt those with "
+                        "`sigdesk train adapt`"
+                    ).format(folder)
+                )
             calibration = Calibration.from_json(stored["calibration"])
             return cls(
                 folder, dict(stored["sha256"]), stored["preprocessing"], stored["comparer"], calibration

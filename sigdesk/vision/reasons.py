@@ -3,7 +3,7 @@
 from sigdesk.language import tr
 
 REASONS = {
-    "copy": tr("This looks like a copy of a specimen: no one signs twice exactly alike."),
+    "copy": tr("This looks like a copy of a signature on file: no one signs twice exactly alike."),
     "buried": tr("Most of the signature lies under a stamp, so the score cannot be trusted."),
     "no-signature": tr("There is no signature in the box."),
     "too-small": tr("The box holds too few pixels to judge a signature."),

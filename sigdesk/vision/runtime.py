@@ -1,9 +1,11 @@
 """Runs one ONNX model: on CUDA where that works, and otherwise on the CPU, saying why."""
 
 import ctypes
+import io
 import os
 import sys
 import threading
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 
@@ -51,7 +53,9 @@ def cuda_obstacle() -> str | None:
 
 @cache
 def _load_cuda_libraries() -> None:
-    onnxruntime.preload_dlls()
+    # It prints what it could not load, which would spoil a command's JSON. Device.reason tells the user.
+    with redirect_stdout(io.StringIO()):
+        onnxruntime.preload_dlls()
 
 
 class Model:
@@ -75,10 +79,9 @@ class Model:
         return self._started().get_inputs()[0].shape
 
     def run(self, **inputs: np.ndarray) -> list[np.ndarray]:
-        """The model takes those of the inputs that it has."""
         session = self._started()
         try:
-            return session.run(None, {given.name: inputs[given.name] for given in session.get_inputs()})
+            return session.run(None, inputs)
         except Exception as error:  # ONNX Runtime's errors share no other base class
             if session.get_providers()[0] != _CUDA:
                 raise ModelError(

@@ -16,15 +16,18 @@ from sigdesk.paths import MODELS
 from sigdesk.vision import copies, explaining, locator
 from sigdesk.vision.bands import Band, Calibration, Thresholds, condition
 from sigdesk.vision.box import Box
-from sigdesk.vision.comparing import Scores, compare_grids, compare_vectors, frame_input, vector_input
+from sigdesk.vision.comparing import Scores, compare_grids, compare_vectors, vector_input
 from sigdesk.vision.features import Features
+from sigdesk.vision.frame import evened
 from sigdesk.vision.image import Image, checked
 from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.manifest import Manifest
 from sigdesk.vision.reading import Reading, read
 from sigdesk.vision.runtime import Device, Model
 from sigdesk.vision.screening import is_buried
+from sigdesk.vision.simplicity import are_simple
 
+HISTORY = 12  # the newest past signatures that `compare` looks at
 _STAMPED = 0.15  # other ink, as a share of the pen's
 _GPU_BATCH = 32
 
@@ -37,6 +40,9 @@ class Result:
     specimen_scores: tuple[float | None, ...] = ()  # None for a specimen that could not be used
     thresholds: Thresholds | None = None
     condition: str | None = None
+    history_scores: tuple[float | None, ...] = ()  # None for a past signature that was not used
+    specimen_band: Band = "unscorable"  # against the specimens alone
+    simple: bool = False  # anyone could copy the specimens, so "match" took more
 
 
 class Verifier:
@@ -107,13 +113,23 @@ class Verifier:
         readings = self._read([crop])
         return readings[0].cleaned, self._describe(readings)[0]
 
-    def compare(self, crop: Image | Features, specimens: Sequence[Image | Features]) -> Result:
-        """The score and band of a signature against specimens, each a crop or its features."""
+    def compare(
+        self,
+        crop: Image | Features,
+        specimens: Sequence[Image | Features],
+        history: Sequence[Image | Features] = (),
+    ) -> Result:
+        """The score and band of a signature against specimens, each a crop or its features.
+
+        `history` holds the signatory's accepted signatures, newest first. The first HISTORY are looked at.
+        """
         questioned, *references = (self._features(item) for item in (crop, *specimens))
         readable = [features for features in references if not features.problem]
+        unused = (None,) * len(history)
         if questioned.problem or not readable:
             reason = questioned.problem or "no-specimen"
-            return Result(None, "unscorable", (reason,), (None,) * len(references))
+            return Result(None, "unscorable", (reason,), (None,) * len(references), history_scores=unused)
+        past = [self._features(item) for item in history[:HISTORY]]
         # One signing given or scanned twice is one specimen, not two that agree perfectly.
         originals = copies.originals(readable)
         usable = {place: readable[place] for place in originals}
@@ -123,14 +139,18 @@ class Verifier:
         thresholds = self.calibration.thresholds[name]
         alike = (usable[place] for place, score in each.items() if score >= thresholds.mismatch)
         held_down = {
-            "copy": any(copies.is_copy(questioned, specimen) for specimen in alike),
+            "copy": any(self.is_copy(questioned, other) for other in (*alike, *past)),
             "buried": is_buried(questioned),
         }
         reasons = tuple(reason for reason, holds in held_down.items() if holds)
         band = "unsure" if reasons else thresholds.band(scores.overall)
         in_turn = (each[place] for place in originals)
         specimen_scores = tuple(None if features.problem else next(in_turn) for features in references)
-        return Result(scores.overall, band, reasons, specimen_scores, thresholds, name)
+        return Result(scores.overall, band, reasons, specimen_scores, thresholds, name, unused, band)
+
+    def is_simple(self, specimens: Sequence[Image | Features]) -> bool:
+        """Whether a signatory's signature is so simple that anyone could copy it."""
+        return are_simple([self._features(item) for item in specimens])
 
     def is_copy(self, one: Features, other: Features) -> bool:
         """Whether the two are one signing, however rescaled, turned or faxed."""
@@ -173,7 +193,7 @@ class Verifier:
 
     def _verifier_input(self, reading: Reading) -> np.ndarray:
         if self.manifest.comparer == "grid":
-            return frame_input(reading.frame.layers, self.manifest.preprocessing)
+            return evened(reading.frame.layers)
         height, width = map(int, self._models["verifier"].input_shape[1:3])
         return vector_input(reading.cleaned, height, width, self.manifest.preprocessing)
 

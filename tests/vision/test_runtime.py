@@ -22,6 +22,7 @@ CROP = np.random.default_rng(0).integers(0, 255, (60, 200), np.uint8)
         ("manifest.json", lambda path: path.unlink(), "cannot be read"),
         ("manifest.json", lambda path: path.write_text("[]"), "is damaged"),
         ("manifest.json", lambda path: path.write_text('{"format": 99}'), "newer sigdesk"),
+        ("manifest.json", lambda path: path.write_text('{"format": 1}'), "0.1.0.*models rollback"),
     ],
 )
 def test_a_damaged_model_folder_is_refused_by_name(tmp_path, file, damage, message):
@@ -69,3 +70,9 @@ def test_a_card_that_fails_in_mid_run_hands_over_to_the_cpu(monkeypatch):
 def test_an_unused_card_is_explained(monkeypatch):
     monkeypatch.setattr(runtime, "cuda_obstacle", lambda: "the driver is too old")
     assert set(Verifier().devices().values()) == {runtime.Device("CPU", "the driver is too old")}
+
+
+def test_missing_cuda_libraries_are_not_printed(monkeypatch, capsys):
+    monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: print("Failed to load libcublas"))
+    runtime._load_cuda_libraries.__wrapped__()
+    assert capsys.readouterr().out == ""

@@ -1,6 +1,3 @@
-import hashlib
-import json
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -9,10 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
-from sigdesk import ModelError, Verifier
+from sigdesk import ModelError
 from sigdesk.evaluation.alterations import pasted
 from sigdesk.evaluation.cleaning import measure_cleaning
-from sigdesk.paths import MODELS
 from sigdesk.samples.composite import blank_paper, signed_crop
 from sigdesk.samples.handwriting import Hand
 from sigdesk.samples.scanning import CHANNELS, press, scan
@@ -161,22 +157,12 @@ def test_the_heat_map_glows_for_a_stranger_and_not_for_a_copy(verifier):
     assert verifier.explain(crop, np.full_like(crop, 255)) is None
 
 
-def test_a_model_folder_of_format_1_still_scores(verifier, tmp_path):
-    """Its verifier takes the frame as it is, and its comparer the proportions too."""
-    onnx = pytest.importorskip("onnx")
-    folder = shutil.copytree(MODELS, tmp_path / "models")
-    comparer = onnx.load(folder / "comparer.onnx")
-    comparer.graph.input.append(
-        onnx.helper.make_tensor_value_info("proportions", onnx.TensorProto.FLOAT, ["rows", 3])
-    )
-    onnx.save(comparer, folder / "comparer.onnx")
-    manifest = json.loads((folder / "manifest.json").read_text()) | {"format": 1, "preprocessing": "frame"}
-    manifest["sha256"]["comparer"] = hashlib.sha256((folder / "comparer.onnx").read_bytes()).hexdigest()
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    earlier, now = (
-        one.compare(signed(5), [signed(0), signed(1)]).score for one in (Verifier(folder), verifier)
-    )
-    assert 0 < abs(earlier - now) < 0.1
+def test_a_pasted_past_signature_is_flagged(verifier, specimens):
+    history = [signed(seed) for seed in range(5, 9)]
+    copy = pasted(history[2], "grey", False, np.random.default_rng(4))
+    assert verifier.compare(copy, specimens).reasons == ()
+    result = verifier.compare(copy, specimens, history=history)
+    assert (result.band, result.reasons) == ("unsure", ("copy",))
 
 
 def test_a_callers_mistakes_are_named(verifier, specimens):

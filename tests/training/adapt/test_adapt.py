@@ -62,7 +62,7 @@ def test_a_small_desk_is_told_what_it_lacks(tmp_path, capsys):
 
 def test_models_of_another_design_are_refused_before_any_training(tmp_path, capsys):
     other = shutil.copytree(MODELS, tmp_path / "other")
-    write_manifest(other, Manifest.load(other).calibration, "frame")
+    write_manifest(other, Manifest.load(other).calibration, "crop")
     with Desk(tmp_path / "desk", create=True) as desk:
         desk.models.install(other, override="only a test")
     assert main(["train", "adapt", "--desk", str(tmp_path / "desk"), "--out", str(tmp_path / "new")]) == 1
