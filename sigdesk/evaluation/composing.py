@@ -9,7 +9,7 @@ import numpy as np
 import PIL.Image
 
 from sigdesk.documents import read_image
-from sigdesk.evaluation.labels import Signature, by_writer
+from sigdesk.evaluation.labels import Signature, by_writer, spread
 from sigdesk.evaluation.rates import EvaluationError
 from sigdesk.evaluation.trials import specimens_among
 from sigdesk.samples.composite import signed_crop
@@ -35,19 +35,24 @@ def read_stamps(index: Path, split: str | None) -> Stamps:
     return stamps
 
 
-def compose_orders(signatures: Sequence[Signature], stamps: Stamps, folder: Path, seed: int = 0) -> Path:
-    """Writes the specimens, and every other signature with a stamp and without. Returns the index."""
+def compose_orders(
+    signatures: Sequence[Signature], stamps: Stamps, folder: Path, each: int | None = None
+) -> Path:
+    """Writes the specimens, and up to `each` signatures of each kind with a stamp and without.
+
+    A writer's orders are the same whoever else is composed. Returns the index.
+    """
     if folder.exists() and any(folder.iterdir()):
         raise EvaluationError(f"{folder} is not empty: name a new folder for the orders")
-    rng = np.random.default_rng(seed)
     rows = []
     for place, (writer, own) in enumerate(by_writer(signatures).items()):
-        name = writer if re.fullmatch(r"\w+-\d+", writer) else f"writer-{place}"
+        rng = np.random.default_rng(list(writer.encode()))
+        name = writer if re.fullmatch(r"[\w-]+-\d+", writer) else f"writer-{place}"
         (folder / name).mkdir(parents=True)
-        specimens = specimens_among(own)
+        specimens, dataset = specimens_among(own), own[0].dataset
         for kind in ("specimen", "genuine", "forged"):
             rest = [one for one in own if one.kind == kind and not one.stamp and one not in specimens]
-            for number, signature in enumerate(specimens if kind == "specimen" else rest):
+            for number, signature in enumerate(specimens if kind == "specimen" else spread(rest, each)):
                 channel = "colour" if kind == "specimen" else CHANNELS[number % len(CHANNELS)]
                 ink = extract_ink(signature.read(), int(rng.uniform(400, 470))).astype(np.float32) / 255
                 twin_seed = rng.integers(2**31)
@@ -55,10 +60,10 @@ def compose_orders(signatures: Sequence[Signature], stamps: Stamps, folder: Path
                     file = f"{name}/{kind}-{number + 1}{'-stamped' if design else ''}.png"
                     crop = signed_crop(ink, np.random.default_rng(twin_seed), channel, stamp)
                     PIL.Image.fromarray(crop).save(folder / file, compress_level=1)
-                    rows.append((file, name, kind, channel, design))
+                    rows.append((file, dataset, name.removeprefix(f"{dataset}-"), kind, channel, design))
     index = folder / "index.csv"
     with index.open("w", newline="", encoding="utf-8") as stream:
-        csv.writer(stream).writerows([("file", "writer", "kind", "channel", "stamp"), *rows])
+        csv.writer(stream).writerows([("file", "set", "writer", "kind", "channel", "stamp"), *rows])
     return index
 
 

@@ -3,23 +3,26 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from sigdesk.documents import read_image
 from sigdesk.evaluation.rates import EvaluationError
+from sigdesk.evaluation.strokes import draw_strokes
 from sigdesk.tables import Row, TableError, read_table
 from sigdesk.vision.image import Image
 
+Item = TypeVar("Item")
 Truth = Literal["genuine", "forged", "other"]
 TRUTHS: tuple[Truth, ...] = ("genuine", "forged", "other")
 
 _INDEX = {"file": ("path", "image"), "writer": ("customer", "signer")}
 _PAIRS = {"a": ("specimen", "reference"), "b": ("questioned", "target"), "same": ("match",)}
 _DETAILS = {"kind": (), "channel": (), "stamp": ("stamped",), "set": ("data set",), "split": ()}
+_DETAILS |= {"start": (), "count": ()}
 _KINDS = {"specimen": "specimen", "reference": "specimen", "genuine": "genuine", "forged": "forged"}
 _KINDS |= {"forgery": "forged", "skilled": "forged"}
 _CHANNELS = {"colour": "colour", "color": "colour", "gray": "grey"}
@@ -48,12 +51,23 @@ class Signature:
 
 
 @dataclass(frozen=True)
+class DrawnSignature(Signature):
+    """Recorded on a tablet. Its `file` is the file of pen movements, with its first row as a last part."""
+
+    count: int = 0  # of rows
+
+    def read(self) -> Image:
+        return 255 - draw_strokes(self.file.parent, int(self.file.name), self.count)
+
+
+@dataclass(frozen=True)
 class Trial:
     """One comparison, and the truth about the questioned signature."""
 
     specimens: tuple[Signature, ...]
     questioned: Signature
     truth: Truth
+    history: tuple[Signature, ...] = ()  # past signatures, newest first
 
     @property
     def writers(self) -> tuple[str, str]:
@@ -99,6 +113,12 @@ def by_writer(signatures: Iterable[Signature]) -> dict[str, list[Signature]]:
     for signature in signatures:
         writers[signature.writer].append(signature)
     return dict(writers)
+
+
+def spread(items: Sequence[Item], most: int | None) -> list[Item]:
+    """At most `most` of them, evenly spaced: neighbours are often of one sitting or by one forger."""
+    count = min(most or len(items), len(items))
+    return [items[place * len(items) // count] for place in range(count)]
 
 
 def _index(rows: list[Row], has_kinds: bool) -> list[Signature]:
@@ -148,7 +168,16 @@ def _signature(row: Row, column: str, writer: str, kind: str) -> Signature:
     writer = unicodedata.normalize("NFKC", f"{row['set']}-{writer}" if row["set"] else writer).casefold()
     channel, stamp = row["channel"].casefold(), row["stamp"].casefold()
     stamp = "" if _NO_STAMP.fullmatch(stamp) else stamp
-    return Signature(file, writer, kind, _CHANNELS.get(channel, channel), stamp, _dataset(row), _split(row))
+    labels = writer, kind, _CHANNELS.get(channel, channel), stamp, _dataset(row), _split(row)
+    if file.suffix == ".npz":
+        return DrawnSignature(file / str(_whole(row, "start")), *labels, count=_whole(row, "count"))
+    return Signature(file, *labels)
+
+
+def _whole(row: Row, column: str) -> int:
+    if not row.need(column).isdecimal():
+        raise row.error(f"the {column} {row[column]!r} is not a whole number")
+    return int(row[column])
 
 
 def _dataset(row: Row) -> str:

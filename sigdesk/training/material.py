@@ -14,6 +14,8 @@ from tqdm import tqdm
 
 from sigdesk.documents import read_image
 from sigdesk.errors import SigdeskError
+from sigdesk.evaluation.labels import spread
+from sigdesk.evaluation.strokes import draw_strokes
 from sigdesk.samples.fonts import FONT_FILES, sample_font
 from sigdesk.samples.handwriting import Hand
 from sigdesk.samples.stamps import made_up_words, make_stamp, typeset
@@ -101,15 +103,17 @@ def load_material(
     fonts = [*FONT_FILES, *sorted(data.glob("fonts/*.[ot]tf"))]
     material = generated_material(generated, seed=sum(split.encode()), fonts=fonts)
     rows = _rows(data / "signatures" / "index.csv", split, "set", "writer", "kind")
+    if (data / "strokes").is_dir():
+        rows += _rows(data / "strokes" / "index.csv", split, "set", "writer", "kind", "start", "count")
     alike = defaultdict(list)
     for row in rows:
         if row["set"] not in without:
             alike[row["set"], row["writer"], row["kind"]].append(row)
-    rows = [row for group in alike.values() for row in group[:each]]
+    rows = [row for group in alike.values() for row in spread(group, each)]
     if not rows:
         raise SigdeskError(f"{data / 'signatures' / 'index.csv'} lists no {split} signatures")
     writers: dict[tuple[str, str], Writer] = {}
-    for row, ink in zip(rows, in_parallel("reading", _read_ink, [_file(row) for row in rows]), strict=True):
+    for row, ink in zip(rows, in_parallel("reading", _read_ink, [*map(_source, rows)]), strict=True):
         writer = writers.setdefault((row["set"], row["writer"]), Writer(row["set"]))
         (writer.forged if row["kind"].lower() == "forged" else writer.genuine).append(ink)
     material.writers += writers.values()
@@ -129,8 +133,13 @@ def _file(row: Row) -> Path:
     return row.path.parent / row["file"]
 
 
-def _read_ink(file: Path) -> np.ndarray:
-    return extract_ink(read_image(file))
+def _source(row: Row) -> Path | tuple[Path, int, int]:
+    """A picture, or the rows of a file of pen movements."""
+    return (_file(row), int(row["start"]), int(row["count"])) if _file(row).suffix == ".npz" else _file(row)
+
+
+def _read_ink(source: Path | tuple[Path, int, int]) -> np.ndarray:
+    return extract_ink(read_image(source)) if isinstance(source, Path) else draw_strokes(*source)
 
 
 def _inverted(file: Path, scale: Callable[[int], float]) -> np.ndarray:

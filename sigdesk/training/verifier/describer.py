@@ -20,6 +20,11 @@ def rows_of(table: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
     return functional.embedding(first + chosen, table.flatten(0, 1))
 
 
+def at_cells(features: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
+    """From image x channel x row x column to image x chosen cell x channel."""
+    return rows_of(features.flatten(2).transpose(1, 2), chosen)
+
+
 class _Cells(nn.Module):
     """From features at every `stride` pixels to the rows of the most inked cells."""
 
@@ -31,31 +36,31 @@ class _Cells(nn.Module):
         nn.init.normal_(self.doubts.weight, std=1e-3)
         nn.init.zeros_(self.doubts.bias)
 
-    def _inked(self, features: torch.Tensor, layers: torch.Tensor) -> list[torch.Tensor]:
-        """Their features, ink and places."""
+    def choose(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Their numbers, counted along the grid's rows, their ink and their places."""
         pooled = functional.avg_pool2d(layers, CELL, self._stride, (CELL - self._stride) // 2)
         ink, cover = pooled.flatten(2).float().unbind(1)
         # A covered cell is kept too: it tells the comparer where a stroke may be hidden.
         chosen = (ink + 0.15 * cover).topk(self._count)[1]
         columns = pooled.shape[3]
         places = torch.stack([chosen % columns, chosen // columns], 2) * (self._stride / CELL)
-        return [
-            rows_of(features.flatten(2).transpose(1, 2), chosen),
-            ink.gather(1, chosen)[..., None],
-            places,
-        ]
+        return chosen, ink.gather(1, chosen)[..., None], places
 
-    def forward(self, features: torch.Tensor, layers: torch.Tensor) -> torch.Tensor:
-        features, ink, places = self._inked(features, layers)
+    def rows(self, features: torch.Tensor, ink: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
+        """`features` are those of the chosen cells."""
         look = functional.normalize(self.look(features).float(), dim=2)
         trust, allowance = self.doubts(features).float().split(1, 2)
         return torch.cat([look, (ink + 1e-6).sqrt(), trust.sigmoid(), allowance * self._allowing, places], 2)
 
+    def forward(self, features: torch.Tensor, layers: torch.Tensor) -> torch.Tensor:
+        chosen, ink, places = self.choose(layers)
+        return self.rows(at_cells(features, chosen), ink, places)
+
     @torch.no_grad()
     def whiten(self, features: torch.Tensor, layers: torch.Tensor) -> None:
         """Starts the look as a softened whitening of these features."""
-        features, ink, _ = (part.flatten(0, 1) for part in self._inked(features, layers))
-        weights = ink[:, 0] + 1e-6
+        chosen, ink, _ = self.choose(layers)
+        features, weights = at_cells(features, chosen).flatten(0, 1), ink.flatten() + 1e-6
         mean = (weights @ features / weights.sum()).cpu()
         spreads, axes = torch.linalg.eigh(torch.cov(features.T, aweights=weights).cpu())
         leading = (axes / (spreads + 0.3 * spreads.mean()).sqrt()).T.flip(0)[LOOK]

@@ -46,8 +46,8 @@ def _episode(signer: Signer, stranger: Signer, rng: np.random.Generator) -> np.n
         low, high = (0, specimen_ways(ways)) if as_specimens else (min(specimen_ways(ways), ways - 1), ways)
         return rows[np.arange(3) % len(rows), rng.integers(low, high, 3)]
 
-    # Scanned in one way only, a writer's first three signatures are the ones scanned as specimens.
-    genuine = rng.permutation(signer.genuine) if signer.genuine.shape[1] > 1 else signer.genuine
+    # A generated writer's first three signatures are the ones scanned as specimens.
+    genuine = signer.genuine if signer.source == "generated" else rng.permutation(signer.genuine)
     held = min(3, len(genuine) - 1)
     false = rng.permutation(signer.forged if len(signer.forged) else stranger.genuine)
     return np.concatenate([three(genuine[:held], True), three(genuine[held:], False), three(false, False)])

@@ -58,15 +58,22 @@ def sums_around(
     return [(across @ grid * down).sum(2) for grid in grids]
 
 
+def _best(values: torch.Tensor) -> torch.Tensor:
+    """The place of the highest along the last axis. On a CPU, NumPy finds it ten times as fast as torch."""
+    if values.is_cuda or torch.jit.is_tracing():
+        return values.argmax(2)
+    return torch.from_numpy(values.numpy().argmax(2))
+
+
 def _one_way(ours: _Cells, theirs: _Cells, cosines: torch.Tensor) -> Partners:
     """A cell looks for a partner twice: near its own place, and where its neighbours found theirs."""
-    ones = torch.ones_like(ours.ink)
+    ones, fixed = torch.ones_like(ours.ink), cosines.detach().contiguous()
     targets = torch.cat([2 * theirs.place, -theirs.place.square().sum(2, keepdim=True)], 2).transpose(1, 2)
 
     def seek(start: torch.Tensor, price: float) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The partners, the moves to them, and the cosine less the price of that move."""
         # The product is minus the squared distance, but for a term that is the same for every partner.
-        partner = (cosines.detach() + (price * torch.cat([start, ones[..., None]], 2)) @ targets).argmax(2)
+        partner = _best(fixed + (price * torch.cat([start, ones[..., None]], 2)) @ targets)
         move = rows_of(theirs.place, partner) - start
         return partner, move, cosines.gather(2, partner[..., None])[..., 0] - price * move.square().sum(2)
 
