@@ -55,7 +55,7 @@ def restore(backup: Path, location: str) -> Head:
 
 
 def _transplant(source: Store, target: Store, action: str) -> Head:
-    with copying(source, target) as tx:
+    with copying(source, target) as tx, target.migrating():
         tx.execute(
             "UPDATE queue SET claim = NULL, claimed_by = NULL, claimed_until = NULL, preparing_until = NULL"
         )

@@ -29,6 +29,7 @@ from sigdesk.desk.specimens import Specimens
 from sigdesk.desk.straight_through import StraightThrough
 from sigdesk.language import tr
 from sigdesk.store.chain import SELECT_ENTRIES, Entry, Head
+from sigdesk.store.schema import FORMAT
 from sigdesk.store.store import FILE_IN_FOLDER, Store
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import new_id
@@ -74,8 +75,11 @@ class Desk:
         self.erasure = Erasure(self)
         self.backups = Backups(self)
         try:
-            if self.store.is_empty():
+            if not self.store.format():
                 self._create()
+            elif self.store.format() < FORMAT:
+                with self.store.migrating():
+                    pass
             self.require(Permission.READ)
         except BaseException:
             self.close()

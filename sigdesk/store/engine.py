@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from sigdesk.store.errors import StoreError
-from sigdesk.store.schema import TABLES
+from sigdesk.store.table import Addition, Table
 
 Connection = Any
 
@@ -60,15 +60,16 @@ class Engine(ABC):
         """None for a database with no desk in it yet. Writes nothing."""
 
     @abstractmethod
-    def create_tables(self, connection: Connection) -> None: ...
+    def change_tables(self, connection: Connection, changes: Sequence[Table | Addition], number: int) -> None:
+        """Makes the tables and columns of a migration, and records its format."""
 
     @abstractmethod
     def protect(self, connection: Connection) -> None:
-        """Adds the triggers that keep history as it is."""
+        """Makes anew the triggers that keep history as it is, and renews the grants."""
 
     @abstractmethod
     def prepare(self, connection: Connection) -> None:
-        """Settings that change the database itself, made once it is known to be ours."""
+        """Settings that change the database itself, made before it is written to."""
 
     @abstractmethod
     def read_damaged_text(self, connection: Connection) -> None:
@@ -79,9 +80,8 @@ class Engine(ABC):
         """Clears deleted rows out of the database's files."""
 
 
-def index_statements() -> Iterator[str]:
-    for table in TABLES.values():
-        for prefix, indexes in (("INDEX", table.indexes), ("UNIQUE INDEX", table.unique)):
-            for columns in indexes:
-                name = f"{table.name}_by_{columns.replace(', ', '_')}"
-                yield f"CREATE {prefix} {name} ON {table.name} ({columns})"
+def index_statements(change: Table | Addition) -> Iterator[str]:
+    for prefix, indexes in (("INDEX", change.indexes), ("UNIQUE INDEX", change.unique)):
+        for columns in indexes:
+            name = f"{change.name}_by_{columns.replace(', ', '_')}"
+            yield f"CREATE {prefix} {name} ON {change.name} ({columns})"

@@ -27,7 +27,7 @@ class FileLocks:
         self._path = path
         self._writer = FileLock(f"{path}.lock", timeout=WAIT_SECONDS, mode=0o600)
         self._descriptors: list[int] = []
-        self._marked = False
+        self.marked = False
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -50,9 +50,9 @@ class FileLocks:
 
     def mark_in_use(self) -> None:
         """Stops other processes from deleting the -wal file. Call it once a connection has read."""
-        if self._marked or not Path(f"{self._path}-shm").exists():
+        if self.marked or not Path(f"{self._path}-shm").exists():
             return
-        self._marked = True
+        self.marked = True
         desk_files.opened(self._path)
         if sys.platform == "linux":  # Windows' locks belong to their handles already
             import fcntl
@@ -65,11 +65,11 @@ class FileLocks:
     @contextmanager
     def closing(self) -> Iterator[None]:
         """Close the connections inside this, so that the last one on the desk can fold in the -wal file."""
-        if not self._marked or not self._path.exists():
+        if not self.marked or not self._path.exists():
             yield
             return
         with self.writing():
-            self._marked = False
+            self.marked = False
             desk_files.closed(self._path)
             while self._descriptors:
                 os.close(self._descriptors.pop())

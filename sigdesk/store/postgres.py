@@ -1,5 +1,6 @@
 """A team's desk: a PostgreSQL database."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
@@ -13,16 +14,27 @@ from sigdesk.language import tr
 from sigdesk.store.engine import Connection, Engine, index_statements
 from sigdesk.store.errors import Conflict, ConnectionLost, StoreError
 from sigdesk.store.schema import FORMAT, TABLES
-from sigdesk.store.table import Kind, Table, Type
+from sigdesk.store.table import Addition, Kind, Table, Type
 from sigdesk.store.values import new_id
 
 # A pulled cable is noticed within seconds. The URL can override these.
 _TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15000}
 # A confirmed decision is on the server's disk, and a workstation that vanishes soon loses its locks.
-_SESSION = """
+# The rest keeps the server's own habits from changing how times and numbers are read.
+_SESSION = f"""
     SET synchronous_commit = on; SET lock_timeout = '60s'; SET tcp_user_timeout = '30s';
-    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
+    SET DateStyle = 'ISO'; SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET sigdesk.format = '{FORMAT}'
 """
+# Whatever began before the given transaction may still see deleted rows, and so keeps them in the files.
+_OLDER_READERS = """
+    SELECT (SELECT count(*) FROM pg_stat_activity WHERE pid <> pg_backend_pid() AND (
+            age(backend_xid) >= age(%(now)s::xid) OR age(backend_xmin) >= age(%(now)s::xid)
+            AND coalesce(datname, current_database()) = current_database()))
+        + (SELECT count(*) FROM pg_replication_slots WHERE age(xmin) >= age(%(now)s::xid))
+        + (SELECT count(*) FROM pg_prepared_xacts WHERE age(transaction) >= age(%(now)s::xid))
+"""
+_READERS_SECONDS = 3
 _SQL_TYPES = {Type.INTEGER: "BIGINT", Type.REAL: "DOUBLE PRECISION", Type.BYTES: "BYTEA"}
 _TEXT = 'TEXT COLLATE "C"'  # sorts as SQLite does
 
@@ -34,6 +46,11 @@ _ERASER = _HOLDS.format("'administrator', 'supervisor'")
 _GUARDS = {
     "fixed": ("false", "history is append-only"),
     "actor": ("NEW.actor = session_user", "the actor must be the login"),
+    # A window that was open during an upgrade would go on by the old rules.
+    "release": (
+        "current_setting('sigdesk.format', true)::int >= (SELECT format FROM {schema}.desk_format)",
+        "this desk was upgraded: upgrade sigdesk on this workstation",
+    ),
     "operator": (f"NEW.operator = session_user OR {_OWNER}", "the operator must be the login"),
     "roles": (f"{_ADMINISTRATOR} OR {_OWNER}", "only an administrator may change roles"),
     "erase": (f"{_ERASER} OR {_OWNER}", "only an administrator or a supervisor may erase"),
@@ -53,7 +70,7 @@ def _guards(table: Table) -> dict[str, str]:
     if table.name == "head":
         return {"head": "UPDATE", "fixed": "INSERT OR DELETE"}
     if table.kind is Kind.HISTORY or table.name == "log":
-        signed = {"log": {"actor": "INSERT"}, "decisions": {"operator": "INSERT"}}
+        signed = {"log": {"actor": "INSERT", "release": "INSERT"}, "decisions": {"operator": "INSERT"}}
         return {"fixed": "UPDATE OR DELETE"} | signed.get(table.name, {})
     return {"erase": "DELETE"} | ({} if table.kind is Kind.RECORD else {"fixed": "UPDATE"})
 
@@ -90,9 +107,8 @@ class Postgres(Engine):
             options: dict[str, Any] = conninfo_to_dict(url)
         except (psycopg.Error, UnicodeError):
             options = {"host": "@"}
-        if any("@" in options.get(part, "") for part in ("host", "port", "dbname")) or not (
-            options.get("port", "0").replace(",", "").isdecimal()
-        ):
+        ports = options.get("port", "").replace(",", "")  # each of several hosts may have one, or none
+        if any("@" in options.get(part, "") for part in ("host", "dbname")) or not f"0{ports}".isdecimal():
             raise StoreError(
                 tr(
                     "the desk's URL cannot be read. Write postgresql://LOGIN@HOST/DATABASE, and "
@@ -100,7 +116,7 @@ class Postgres(Engine):
                 )
             )
         self._options: dict[str, Any] = _TIMEOUTS | options | {"client_encoding": "utf8"}
-        port = f":{options['port']}" if "port" in options else ""
+        port = f":{options['port']}" if ports else ""
         self.name = f"postgresql://{options.get('host', '')}{port}/{options.get('dbname', '')}"
 
     def connect(self) -> Connection:
@@ -114,6 +130,9 @@ class Postgres(Engine):
             return ConnectionLost(tr("no connection to {}: {}").format(self.name, cause))
         if isinstance(error, psycopg.errors.UniqueViolation):
             return Conflict(tr("that is on the desk already ({})").format(cause))
+        if isinstance(error, psycopg.errors.InsufficientPrivilege):
+            advice = tr("if this login should use the desk, its owner runs `sigdesk admin allow`")
+            return StoreError(f"{self.name}: {cause}; {advice}")
         return StoreError(f"{self.name}: {cause}")
 
     def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
@@ -141,21 +160,29 @@ class Postgres(Engine):
             return None
         return connection.execute("SELECT format FROM desk_format").fetchone()[0]
 
-    def create_tables(self, connection: Connection) -> None:
-        for table in TABLES.values():
-            columns = [f"{name} {_SQL_TYPES.get(kind, _TEXT)}" for name, kind in table.columns.items()]
-            key = next(iter(table.columns))
-            connection.execute(f"CREATE TABLE {table.name} ({', '.join(columns)}, PRIMARY KEY ({key}))")
-        for statement in index_statements():
-            connection.execute(statement)
-        connection.execute(f"CREATE TABLE desk_format AS SELECT {FORMAT} AS format")
+    def change_tables(self, connection: Connection, changes: Sequence[Table | Addition], number: int) -> None:
+        if number == 1:
+            connection.execute("CREATE TABLE desk_format AS SELECT 0 AS format")
+        else:
+            _need_owner(connection)
+        for change in changes:
+            columns = [f"{name} {_SQL_TYPES.get(kind, _TEXT)}" for name, kind in change.columns.items()]
+            if isinstance(change, Table):
+                key = next(iter(change.columns))
+                connection.execute(f"CREATE TABLE {change.name} ({', '.join(columns)}, PRIMARY KEY ({key}))")
+            else:
+                for column in columns:
+                    connection.execute(f"ALTER TABLE {change.name} ADD {column}")
+            for statement in index_statements(change):
+                connection.execute(statement)
+        connection.execute("UPDATE desk_format SET format = %s", (number,))
 
     def protect(self, connection: Connection) -> None:
         # Tables are named with their schema, and the path is fixed: a temporary table cannot stand in.
         schema = _schema(connection)
         for name, (condition, message) in _GUARDS.items():
             connection.execute(
-                f"CREATE FUNCTION guard_{name}() RETURNS trigger LANGUAGE plpgsql "
+                f"CREATE OR REPLACE FUNCTION guard_{name}() RETURNS trigger LANGUAGE plpgsql "
                 "SET search_path = pg_catalog, pg_temp AS $$ BEGIN "
                 f"IF ({condition.format(schema=schema)}) IS NOT TRUE THEN RAISE '{message}'; END IF; "
                 "RETURN CASE TG_OP WHEN 'DELETE' THEN OLD ELSE NEW END; END $$"
@@ -163,9 +190,19 @@ class Postgres(Engine):
         for table in TABLES.values():
             for name, statements in _guards(table).items():
                 connection.execute(
-                    f"CREATE TRIGGER guard_{name} BEFORE {statements} ON {table.name} "
+                    f"CREATE OR REPLACE TRIGGER guard_{name} BEFORE {statements} ON {table.name} "
                     f"FOR EACH ROW EXECUTE FUNCTION guard_{name}()"
                 )
+        groups = connection.execute(
+            "SELECT pg_get_userbyid(grantee) FROM pg_class, aclexplode(relacl) WHERE oid = 'log'::regclass "
+            "AND privilege_type = 'INSERT' AND grantee NOT IN (relowner, 0)"
+        )
+        for (group,) in groups.fetchall():
+            self.grant(connection, group)
+
+    def has_login(self, connection: Connection, login: str) -> bool:
+        sql = "SELECT 1 FROM pg_roles WHERE rolname::text = %s AND rolcanlogin"
+        return bool(connection.execute(sql, (login,)).fetchone())
 
     def grant(self, connection: Connection, group: str) -> None:
         """Gives a database role what sigdesk needs, and no more."""
@@ -186,6 +223,14 @@ class Postgres(Engine):
 
     def scrub(self, connection: Connection) -> None:
         _need_owner(connection)
+        now = connection.execute("SELECT pg_current_xact_id()::xid::text").fetchone()[0]
+        deadline = time.monotonic() + _READERS_SECONDS
+        while connection.execute(_OLDER_READERS, {"now": now}).fetchone()[0]:
+            if time.monotonic() > deadline:
+                raise StoreError(
+                    tr("an older transaction, such as a backup, an export or a standby's, keeps erased rows")
+                )
+            time.sleep(0.1)
         erasable = (
             name for name, table in TABLES.items() if table.kind is not Kind.HISTORY and name != "log"
         )

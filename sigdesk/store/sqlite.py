@@ -16,8 +16,8 @@ from sigdesk.language import tr
 from sigdesk.store.engine import Connection, Engine, index_statements
 from sigdesk.store.errors import Conflict, DamagedText, StoreError
 from sigdesk.store.file_locks import WAIT_SECONDS, FileLocks
-from sigdesk.store.schema import FORMAT, TABLES
-from sigdesk.store.table import Kind, Type
+from sigdesk.store.schema import TABLES
+from sigdesk.store.table import Addition, Kind, Table, Type
 
 APPLICATION_ID = int.from_bytes(b"sigd")
 NETWORK_FILE_SYSTEMS = {
@@ -127,28 +127,29 @@ class Sqlite(Engine):
             raise StoreError(tr("{}: this database is not a sigdesk desk").format(self.name))
         return version if tables else None
 
-    def create_tables(self, connection: Connection) -> None:
+    def change_tables(self, connection: Connection, changes: Sequence[Table | Addition], number: int) -> None:
         # Loaded only here: it imports pandas, which would add half a second to every start.
         from sqlite_utils import Database
 
         self.path.chmod(0o600)
         database = Database(connection, execute_plugins=False)
-        for table in TABLES.values():
-            columns = {name: _PYTHON_TYPES.get(kind, str) for name, kind in table.columns.items()}
-            database.execute(database.create_table_sql(table.name, columns, pk=next(iter(columns))))
-        for statement in index_statements():
-            database.execute(statement)
+        for change in changes:
+            columns = {name: _PYTHON_TYPES.get(kind, str) for name, kind in change.columns.items()}
+            if isinstance(change, Table):
+                database.execute(database.create_table_sql(change.name, columns, pk=next(iter(columns))))
+            else:
+                for name, kind in columns.items():
+                    database.table(change.name).add_column(name, kind)
+            for statement in index_statements(change):
+                database.execute(statement)
         database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        database.execute(f"PRAGMA user_version = {FORMAT}")
+        database.execute(f"PRAGMA user_version = {number}")
 
-    def copy_tables(self, connection: Connection, source: "Sqlite", names: Sequence[str]) -> None:
+    def copy_tables(self, connection: Connection, source: "Sqlite", tables: Sequence[Table]) -> None:
         """Into empty tables, which SQLite fills without building their indexes anew."""
         connection.execute("ATTACH ? AS source", (f"{source._uri}?mode=ro",))
-        for name in names:
-            columns = list(TABLES[name].columns)
-            theirs = [row[1] for row in connection.execute(f"PRAGMA source.table_info({name})")]
-            selected = "*" if theirs == columns else ", ".join(columns)  # only "*" takes the quick way
-            connection.execute(f"INSERT INTO main.{name} SELECT {selected} FROM source.{name}")
+        for table in tables:
+            connection.execute(f"INSERT INTO main.{table.name} SELECT * FROM source.{table.name}")
 
     def protect(self, connection: Connection) -> None:
         for table in TABLES.values():
@@ -156,12 +157,12 @@ class Sqlite(Engine):
             unchanging = table.kind is Kind.EVIDENCE or table.name == "blobs"
             for verb in ("UPDATE", "DELETE") if fixed else ("UPDATE",) if unchanging else ():
                 connection.execute(
-                    f"CREATE TRIGGER {table.name}_no_{verb.lower()} BEFORE {verb} ON {table.name} "
-                    f"BEGIN SELECT RAISE(ABORT, '{table.name} is append-only'); END"
+                    f"CREATE TRIGGER IF NOT EXISTS main.{table.name}_no_{verb.lower()} BEFORE {verb} "
+                    f"ON {table.name} BEGIN SELECT RAISE(ABORT, '{table.name} is append-only'); END"
                 )
 
     def prepare(self, connection: Connection) -> None:
-        if self._locks:
+        if self._locks and not self._locks.marked:  # a new desk, or a backup that is put to work
             with self.writing():
                 connection.execute("PRAGMA journal_mode = WAL")
                 self._mark_in_use(connection)
@@ -176,9 +177,4 @@ class Sqlite(Engine):
             connection.execute("VACUUM")
             busy = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         if busy:
-            raise StoreError(
-                tr(
-                    "the erasure is saved, but a long read keeps old pages in the desk's -wal file: run "
-                    "`sigdesk admin scrub` when it has ended"
-                )
-            )
+            raise StoreError(tr("a long read keeps old pages in the desk's -wal file"))

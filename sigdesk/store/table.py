@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any
@@ -44,6 +44,7 @@ class Table:
     own_columns: dict[str, Type]
     indexes: tuple[str, ...] = ()
     unique: tuple[str, ...] = ()
+    added_columns: dict[str, Type] = field(default_factory=dict)  # by later formats
 
     @cached_property
     def logged(self) -> bool:
@@ -53,7 +54,7 @@ class Table:
     def columns(self) -> dict[str, Type]:
         """The first is the primary key."""
         key = {} if self.kind is Kind.CHAIN else {"id": Type.KEY}
-        return key | self.own_columns | ({"salt": Type.KEY} if self.logged else {})
+        return key | self.own_columns | ({"salt": Type.KEY} if self.logged else {}) | self.added_columns
 
     @cached_property
     def insert_sql(self) -> str:
@@ -79,6 +80,24 @@ class Table:
         """Salted by the row's own salt. NULLs are left out, so that a later format can add a column."""
         values = {name: row[name] for name in self.columns if row[name] is not None}
         return sha256(_encode(values).encode())
+
+
+@dataclass(frozen=True)
+class Addition:
+    """Columns and indexes for a table that exists. Its rows get NULL, and so keep their hashes."""
+
+    name: str
+    columns: dict[str, Type]
+    indexes: tuple[str, ...] = ()
+    unique: tuple[str, ...] = ()
+
+    def to(self, table: Table) -> Table:
+        return replace(
+            table,
+            added_columns=table.added_columns | self.columns,
+            indexes=table.indexes + self.indexes,
+            unique=table.unique + self.unique,
+        )
 
 
 _encode = json.JSONEncoder(separators=(",", ":"), default=bytes.hex, check_circular=False).encode

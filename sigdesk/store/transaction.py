@@ -6,23 +6,21 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sigdesk.language import tr
 from sigdesk.store.chain import Entry
+from sigdesk.store.database import Database
 from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import TABLES
 from sigdesk.store.table import CHUNK, Row, Type, marks
 from sigdesk.store.values import new_id, sha256, timestamp
 
-if TYPE_CHECKING:
-    from sigdesk.store.store import Store
-
 
 class Transaction:
     """Write with `insert`, `update` and `erase`, then `log` it; read with the store as usual."""
 
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
         self._unlogged: list[tuple[str | None, ...]] = []
         self._entries: list[tuple[str, str, str]] = []

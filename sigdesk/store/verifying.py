@@ -9,7 +9,7 @@ from itertools import islice
 from sigdesk.language import tr
 from sigdesk.store.chain import FIRST_HASH, SELECT_ENTRIES, Entry, Head
 from sigdesk.store.errors import DamagedText
-from sigdesk.store.schema import TABLES
+from sigdesk.store.schema import tables_of
 from sigdesk.store.store import Store
 from sigdesk.store.table import Kind, Row, Table, Type, chunks, marks
 from sigdesk.store.values import sha256
@@ -43,13 +43,14 @@ def _lawful(table: Table, erased: bool) -> bool:
 class _Check:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.tables = tables_of(store.format())  # a backup may be of an older one
         self.problems: list[tuple[int, str]] = []  # of the chain itself, with the entry
         self.row_problems: list[tuple[int, str]] = []
         # Rows that differ from an entry. That is in order only if a later entry changes or erases them.
         self.differing: dict[tuple[str, str], tuple[Entry, str | None, bool]] = {}
         self.matched: Counter[str] = Counter()
         self.bad_blobs = dict(self._bad_blobs())
-        self.blob_columns = {name: table.columns_of(Type.BLOB) for name, table in TABLES.items()}
+        self.blob_columns = {name: table.columns_of(Type.BLOB) for name, table in self.tables.items()}
 
     def run(self, earlier_head: str | None, progress: Progress | None) -> Verdict:
         stored_head = self.store.one("SELECT seq, hash FROM head") or {"seq": 0, "hash": None}
@@ -76,7 +77,7 @@ class _Check:
         broken = bool(self.problems)
         for (table, row_id), (entry, _, present) in self.differing.items():
             # Where the chain is broken, the lost entry may be the one that changed or erased the row.
-            if not (broken and _lawful(TABLES[table], erased=not present)):
+            if not (broken and _lawful(self.tables[table], erased=not present)):
                 self._blame(entry, table, row_id, tr("was altered") if present else tr("was removed"))
         if found := self.problems + self.row_problems:
             seq, problem = min(found)
@@ -92,7 +93,7 @@ class _Check:
             data = self.store.value("SELECT data FROM blobs WHERE hash = ?", (digest,))
             if not isinstance(data, bytes) or sha256(data) != digest:
                 yield digest, "altered"
-        for table in TABLES.values():
+        for table in self.tables.values():
             for column in table.columns_of(Type.BLOB):
                 for digest in self.store.column(
                     f"SELECT DISTINCT t.{column} FROM {table.name} t "
@@ -106,7 +107,7 @@ class _Check:
         for entry in entries:
             try:
                 named += [
-                    (entry, TABLES[table], str(row_id), digest, before[0] if before else None)
+                    (entry, self.tables[table], str(row_id), digest, before[0] if before else None)
                     for table, row_id, digest, *before in json.loads(entry.body)["rows"]
                 ]
             except (ValueError, KeyError, TypeError):
@@ -148,7 +149,7 @@ class _Check:
 
     def _strays(self) -> Iterator[str]:
         """What was added or changed where no entry points."""
-        for name, table in TABLES.items():
+        for name, table in self.tables.items():
             if table.logged and self.store.value(f"SELECT count(*) FROM {name}") != self.matched[name]:
                 ids = set(self.store.column(f"SELECT id FROM {name}"))
                 for (body,) in self.store.stream("SELECT body FROM log"):

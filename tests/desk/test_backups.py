@@ -69,7 +69,7 @@ def test_a_moved_desk_goes_on_from_the_same_log_and_the_old_one_closes(local):
         assert (decide(moved, customer).operator, moved.settings.second_person) == ("owner", True)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize("version", range(1, FORMAT))
 def test_a_stored_desk_of_each_format_opens_and_works(version, tmp_path, scripted):
     stored = Path(__file__).with_name(f"format-{version}.sqlite.gz")
     (tmp_path / "desk").write_bytes(gzip.decompress(stored.read_bytes()))

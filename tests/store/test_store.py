@@ -96,7 +96,7 @@ def test_history_is_append_only_even_for_the_owner(store):
 
 
 def test_a_newer_desk_is_refused_untouched(store, location):
-    store.execute("UPDATE desk_format SET format = 2" if store.shared else "PRAGMA user_version = 2")
+    store.execute("UPDATE desk_format SET format = 99" if store.shared else "PRAGMA user_version = 99")
     store.close()
     before = store.shared or store.engine.path.read_bytes()
     with pytest.raises(StoreError, match="made by a newer sigdesk"):
