@@ -47,7 +47,12 @@ def content_of(source: Source) -> Content:
 def read_file(path: str | os.PathLike[str]) -> bytes:
     """All of a file that is within the limit."""
     content = content_of(path)
-    with naming(os.fspath(path)), reading(content) as file:
+    with naming(os.fspath(path)):
+        return bytes_of(content)
+
+
+def bytes_of(content: Content) -> bytes:
+    with reading(content) as file:
         return file.read()
 
 

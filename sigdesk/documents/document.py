@@ -1,6 +1,6 @@
-"""An open file: the pages of one PDF or picture, or of an e-mail's attachments one after another."""
+"""An open file: the pages of one PDF or picture, or of all that an e-mail or an archive holds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +9,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from sigdesk.errors import DocumentError
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 
 
 class PasswordError(DocumentError):
@@ -33,16 +33,33 @@ class Mail:
     subject: str
     sent: datetime | None
     due: datetime | None  # the Reply-By header, which mail programs set for a follow-up flag
-    body: str
-    skipped: tuple[str, ...]  # names of the attachments that are neither PDFs nor pictures
+    body: str  # as a mail program shows it, with ">" before the lines of a quotation
+    skipped: tuple[str, ...] = ()  # names of the attachments that cannot be shown
+
+
+@dataclass(frozen=True)
+class Part:
+    """One PDF or picture of a file."""
+
+    name: str  # within its wrappers, as "orders.zip/march.pdf"; "" for the file's own pages
+    pages: range
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What is known of a file once it is open."""
+
+    parts: tuple[Part, ...]
+    warnings: tuple[str, ...]
+    mail: Mail | None
 
 
 class Pages(Protocol):
     """What each kind of file provides. Its errors give the cause, and `Document` adds the file's name."""
 
-    def __len__(self) -> int: ...
     def page(self, index: int, longest: int | None) -> np.ndarray: ...
     def text(self, index: int) -> list[Phrase]: ...
+    def damage(self, index: int) -> str: ...
     def close(self) -> None: ...
 
 
@@ -58,17 +75,20 @@ def naming(name: str) -> Iterator[None]:
 
 
 class Document:
-    """Pages count from 0. `mail` holds an e-mail's headers and text, and is None for other files."""
+    """Pages count from 0.
 
-    def __init__(self, name: str, parts: Sequence[Pages], mail: Mail | None = None) -> None:
+    `parts` says which pages came from which attachment. `warnings` name all in the file that is not
+    shown as a page. `mail` holds an e-mail's headers and text, and is None for other files.
+    """
+
+    def __init__(self, name: str, pages: Pages, summary: Summary) -> None:
         self.name = name
-        self.mail = mail
-        self._parts = parts
-        self._pages = [(part, index) for part in parts for index in range(len(part))]
+        self.parts, self.warnings, self.mail = summary.parts, summary.warnings, summary.mail
+        self._pages = pages
         self._closed = False
 
     def __len__(self) -> int:
-        return len(self._pages)
+        return self.parts[-1].pages.stop
 
     def page(self, index: int, longest: int | None = None) -> np.ndarray:
         """The page as a person sees it: turned as the file says, with square pixels, on white.
@@ -76,21 +96,24 @@ class Document:
         It is grey (H x W) where the file has no colour, and otherwise RGB. A PDF is drawn at 200 dpi
         and a picture keeps its own pixels. `longest` caps the longer side, for a thumbnail.
         """
-        with naming(self.name):
-            part, own_index = self._find(index)
-            return part.page(own_index, longest)
+        with self._reading(index):
+            return self._pages.page(index, longest)
 
     def text(self, index: int) -> list[Phrase]:
         """The text that a digital PDF shows on the page, with its filled-in fields; none for a scan."""
-        with naming(self.name):
-            part, own_index = self._find(index)
-            return part.text(own_index)
+        with self._reading(index):
+            return self._pages.text(index)
+
+    def damage(self, index: int) -> str:
+        """Why the page may lack part of its content, as in "Page 2: ..."; "" for a sound page."""
+        with self._reading(index):
+            cause = self._pages.damage(index)
+        return cause and tr("Page {}: {}.").format(index + 1, cause.rstrip("."))
 
     def close(self) -> None:
         if not self._closed:
             self._closed = True
-            for part in self._parts:
-                part.close()
+            self._pages.close()
 
     def __enter__(self) -> Self:
         return self
@@ -98,10 +121,16 @@ class Document:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _find(self, index: int) -> tuple[Pages, int]:
-        if self._closed:
-            raise DocumentError(tr("the file has been closed"))
-        if not 0 <= index < len(self):
-            pages = tr("1 page") if len(self) == 1 else tr("{} pages").format(len(self))
-            raise DocumentError(tr("there is no page {}: the file has {}").format(index + 1, pages))
-        return self._pages[index]
+    @contextmanager
+    def _reading(self, index: int = 0) -> Iterator[None]:
+        with naming(self.name):
+            if self._closed:
+                raise DocumentError(tr("the file has been closed"))
+            if not 0 <= index < len(self):
+                cause = ngettext(
+                    "there is no page {}: the file has {} page",
+                    "there is no page {}: the file has {} pages",
+                    len(self),
+                )
+                raise DocumentError(cause.format(index + 1, len(self)))
+            yield

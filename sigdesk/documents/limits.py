@@ -3,8 +3,13 @@
 import math
 
 PDF_DPI = 200
+GLANCE = 400  # pixels on the longer side, where a page is drawn only to find damage
 MAX_FILE_BYTES = 400_000_000
 MAX_PAGES = 2_000
+# Wrappers are e-mails, ZIP archives, PDF portfolios and the like.
+MAX_NESTING = 8
+MAX_MEMBERS = 2_000  # files in all the wrappers of one file
+MAX_EXPANDED_BYTES = 400_000_000  # all that one file's archives and portfolios unpack to
 # A picture is unpacked whole before it can be scaled down.
 MAX_UNPACKED_BYTES = 1_000_000_000
 # A page past either of these is scaled down. A 300 dpi scan and a 12-megapixel photo stay as they are.

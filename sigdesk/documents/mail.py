@@ -1,89 +1,101 @@
-"""An e-mail's headers, its text, and its attachments in order."""
+"""An e-mail in the Internet's format: its headers, its text, and its attachments in order."""
 
+import base64
 import email
-import email.policy
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import EmailMessage
+from email.policy import EmailPolicy
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from sigdesk.documents.document import Mail
+from sigdesk.documents.mail_text import pictures_in, printable, shown_text
+from sigdesk.documents.wrappers import Contents, Member, failing_as
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
-_MAX_BODY, _MAX_HTML = 20_000, 200_000  # characters
+_MAX_HEADER = 4_000  # characters
+# Signatures of the message itself, and the Finder's notes that a Mac sends beside a file.
+_NO_CONTENT = re.compile(r"application/((x-)?pkcs7-signature|pgp-signature|applefile)")
 
 
-@dataclass(frozen=True)
-class Attachment:
-    name: str
-    data: bytes
-    embedded: bool  # shown within the text, as a logo is
+class _ShortHeaders(EmailPolicy):
+    """The parser's memory grows with the square of a header's length."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_MAX_HEADER]
 
 
-class Message:
-    def __init__(self, data: bytes) -> None:
-        message = email.message_from_bytes(
-            data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default
+def read_mail(data: bytes) -> Contents:
+    with failing_as(tr("the e-mail is damaged: its parts cannot be told apart")):
+        message: Any = email.message_from_bytes(
+            data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_ShortHeaders()
         )
-        if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
-            raise DocumentError(tr("the e-mail is truncated: its end is missing. Ask for it again."))
-        self._message = message
-
-    def attachments(self) -> list[Attachment]:
-        """Every part but the text, with those of forwarded messages in their place."""
-        return [
-            Attachment(
-                _printable(part.get_filename() or part.get_content_type()),
-                part.get_payload(decode=True) or b"",  # type: ignore[arg-type]
-                embedded="content-id" in part and not part.is_attachment(),
-            )
-            for part in self._message.walk()
-            if not part.is_multipart() and (part.get_filename() or part.get_content_maintype() != "text")
-        ]
-
-    def describe(self, skipped: tuple[str, ...]) -> Mail:
-        header = self._header
-        return Mail(
-            sender=header("from"),
-            subject=header("subject"),
-            sent=_time(header("date")),
-            due=_time(header("reply-by")),
-            body=_text(self._message),
-            skipped=skipped,
+        mail = Mail(
+            sender=_header(message, "from"),
+            subject=_header(message, "subject"),
+            sent=_time(_header(message, "date")),
+            due=_time(_header(message, "reply-by")),
+            body=shown_text(_text(message.get_body(("html",))), _text(message.get_body(("plain",)))),
         )
-
-    def _header(self, name: str) -> str:
-        try:
-            return _printable(str(self._message.get(name, "")))
-        except (AttributeError, IndexError, TypeError, ValueError):  # the parser trips on some addresses
-            return _printable(next(value for key, value in self._message.raw_items() if key.lower() == name))
+        is_cut = any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)
+        warning = tr("The e-mail's end marker is missing, so it may have had more attachments.")
+        return Contents(list(_attachments(message)), mail, warning if is_cut else "")
 
 
-def _printable(text: str) -> str:
-    """Bytes that the parser could not decode come as surrogates, which no database takes."""
-    return text.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "")
+def _attachments(part: Any) -> Iterator[Member]:
+    """Every part but the text, with those of forwarded messages in their place."""
+    kind = part.get_content_type()
+    name = printable(part.get_filename() or kind)
+    if kind.startswith("message/") and part.get("content-transfer-encoding", "").strip().lower() == "base64":
+        # The standard forbids this, so the parser has taken the encoded lines for a message's text.
+        yield Member(name, base64.b64decode(part.get_payload(0).get_payload() + "=="), late=True)
+    elif part.is_multipart():
+        inside = [member for inner in part.get_payload() for member in _attachments(inner)]
+        if kind.startswith("message/") and not inside:
+            yield Member(name, late=True, error=DocumentError(tr("it holds no PDF or picture")))
+        yield from inside
+    elif _NO_CONTENT.fullmatch(kind):
+        return
+    elif part.get_filename() or not kind.startswith("text/"):
+        inline = "content-id" in part and not part.is_attachment()
+        yield Member(name, part.get_payload(decode=True) or b"", inline)
+    elif part.is_attachment():
+        yield Member(name, part.get_payload(decode=True) or b"", late=True)
+    elif kind == "text/html":
+        yield from pictures_in(_text(part))
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    try:
+        return printable(str(message.get(name, "")))
+    except Exception:  # the parser trips in many ways on odd addresses and dates
+        return printable(next(value for key, value in message.raw_items() if key.lower() == name))
 
 
 def _time(header: str) -> datetime | None:
     try:
         time = parsedate_to_datetime(header)
-    except ValueError:
+        time = time if time.tzinfo else time.replace(tzinfo=UTC)
+        time.astimezone(UTC)  # the desk could not store one that overflows here
+    except (ValueError, OverflowError):
         return None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return time
 
 
-def _text(message: EmailMessage) -> str:
-    body = message.get_body(("plain", "html"))
-    if body is None:
+def _text(part: Any) -> str:
+    if part is None:
         return ""
     try:
-        text = body.get_content()
+        text = part.get_content()
     except LookupError:  # an unknown character set must not cost the attachments
         return ""
-    if body.get_content_subtype() == "html":
-        from bs4 import BeautifulSoup
-
-        text = BeautifulSoup(f"<body>{text[:_MAX_HTML]}", "html.parser").get_text("\n")
-    return _printable(text[:_MAX_BODY])
+    if part.get_param("format", "").lower() == "flowed":  # a space at a line's end means that it goes on
+        text = re.sub(
+            r"(?<!--) \r?\n(?!>)", "" if part.get_param("delsp", "").lower() == "yes" else " ", text
+        )
+    return text

@@ -1,25 +1,27 @@
-"""Tells a file's kind from its content, whatever its name says, and opens it."""
+"""Opens a file in this process, as the pages of all the PDFs and pictures in it."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from sigdesk.documents.content import START_BYTES, Content, Source, content_of, reading, start_of
-from sigdesk.documents.document import Document, Pages, naming
+from sigdesk.documents import unlocking
+from sigdesk.documents.content import Content, Source, bytes_of, content_of
+from sigdesk.documents.document import Document, Part, PasswordError, Phrase, Summary, naming
 from sigdesk.documents.limits import MAX_PAGES
-from sigdesk.documents.pictures import PicturePages, picture_format
+from sigdesk.documents.pictures import PicturePages, blank_page
+from sigdesk.documents.unpacking import Found, Unpacker
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
-SUFFIXES = (".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".eml")
-_LOGO_PIXELS = 400_000
-_MAIL_START = re.compile(rb"(\xef\xbb\xbf)?\s*(From |[!-9;-~]+:)")
-_MAIL_HEADER = re.compile(rb"^(from|mime-version|received|content-type):", re.IGNORECASE | re.MULTILINE)
-_OTHER_KINDS = {
-    b"PK\x03\x04": tr("a ZIP archive or an Office document. Unpack it, or save it as a PDF."),
-    b"\xd0\xcf\x11\xe0": tr("an Outlook .msg or an old Office document. Save it as .eml or as a PDF."),
-}
+SUFFIXES = (
+    *(".pdf", ".tif", ".tiff", ".jpg", ".jpeg", ".png", ".heic", ".heif", ".bmp", ".webp", ".gif"),
+    *(".eml", ".msg", ".zip", ".p7m"),
+)
+_XFA = tr("it is an XFA form, which only Acrobat draws. Print it to a PDF there.")
 
 
 def open_document(source: Source, password: str | None = None, *, name: str | None = None) -> Document:
@@ -29,25 +31,8 @@ def open_document(source: Source, password: str | None = None, *, name: str | No
     """
     name, content = name_of(source, name), content_of(source)
     with naming(name):
-        head = start_of(content)
-        if not head or head.isspace():
-            raise DocumentError(tr("the file is empty"))
-        if _is_mail(head):
-            with reading(content) as file:
-                document = _open_mail(file.read(), password, name)
-        elif (pages := _open_pages(content, password)) is not None:
-            if isinstance(pages, PicturePages):
-                pages.check()
-            document = Document(name, [pages])
-        else:
-            kind = _OTHER_KINDS.get(head[:4], tr("not a PDF, TIFF, JPEG, PNG, HEIC or e-mail file"))
-            raise DocumentError(tr("this type of file is not supported: it is {}").format(kind))
-        if len(document) > MAX_PAGES:
-            document.close()
-            raise DocumentError(
-                tr("the file has too many pages: the limit is {:,}. Split it.").format(MAX_PAGES)
-            )
-        return document
+        file = OpenFile(content, password)
+    return Document(name, file, file.summary())
 
 
 def read_image(source: Source) -> np.ndarray:
@@ -60,46 +45,106 @@ def name_of(source: Source, name: str | None) -> str:
     return name or ("" if isinstance(source, bytes) else Path(source).name)
 
 
-def _is_mail(data: bytes) -> bool:
-    return bool(_MAIL_START.match(data) and _MAIL_HEADER.search(data, 0, START_BYTES))
+class OpenFile:
+    """The pages of a file's parts, one after another."""
+
+    def __init__(self, content: Content, password: str | None) -> None:
+        self._content = content
+        self._unpacker = Unpacker(password)
+        self._found = self._unpacker.unpack(content)
+        try:
+            self._check()
+        except DocumentError:
+            self.close()
+            raise
+        self._pages = [(found, index) for found in self._found for index in range(len(found.pages))]
+
+    def summary(self) -> Summary:
+        ends = pairwise(accumulate((len(found.pages) for found in self._found), initial=0))
+        parts = [Part(found.name, range(*pair)) for found, pair in zip(self._found, ends, strict=True)]
+        problems, mail = self._problems(), self._unpacker.mail
+        warnings = [
+            tr("{} is not shown: {}.").format(name, str(error).rstrip(".")) for name, error in problems
+        ]
+        mail = mail and replace(mail, skipped=tuple(name for name, _ in problems))
+        return Summary(tuple(parts), (*self._unpacker.warnings, *warnings), mail)
+
+    def page(self, index: int, longest: int | None) -> np.ndarray:
+        found, own_index = self._pages[index]
+        with self._sparing_other_parts():
+            return found.pages.page(own_index, longest)
+        return blank_page(longest)
+
+    def text(self, index: int) -> list[Phrase]:
+        found, own_index = self._pages[index]
+        with self._sparing_other_parts():
+            return found.pages.text(own_index)
+        return []
+
+    def damage(self, index: int) -> str:
+        found, own_index = self._pages[index]
+        try:
+            with naming(found.name):
+                return found.pages.damage(own_index)
+        except DocumentError as error:
+            return str(error)
+
+    def unlocked(self) -> bytes | None:
+        copies = {
+            key: locked if isinstance(locked, bytes) else locked.without_password()
+            for key, locked in self._unpacker.locked.items()
+        }
+        if not copies:
+            return None
+        original = bytes_of(self._content)
+        is_lone_pdf = list(copies) == [unlocking.key_of(original)]
+        return copies.popitem()[1] if is_lone_pdf else unlocking.write_copy(original, copies)
+
+    def close(self) -> None:
+        for found in self._found:
+            found.pages.close()
+
+    @contextmanager
+    def _sparing_other_parts(self) -> Iterator[None]:
+        """One part's broken page must not stop the others, so it is left blank and `damage` says why."""
+        try:
+            yield
+        except DocumentError:
+            if len(self._found) == 1:
+                raise
+
+    def _problems(self) -> list[tuple[str, DocumentError]]:
+        forms = [(found.name, DocumentError(_XFA)) for found in self._found if _is_placeholder(found)]
+        return self._unpacker.problems + forms
+
+    def _check(self) -> None:
+        if all(map(_is_placeholder, self._found)):
+            raise self._nothing_to_show()
+        if sum(len(found.pages) for found in self._found) > MAX_PAGES:
+            raise DocumentError(
+                tr("the file has too many pages: the limit is {:,}. Split it.").format(MAX_PAGES)
+            )
+        first, *others = self._found
+        if not others and isinstance(first.pages, PicturePages):
+            with naming(first.name):
+                first.pages.check()
+
+    def _nothing_to_show(self) -> DocumentError:
+        problems = self._problems()
+        causes = [f"{name}: {error}" if name else str(error) for name, error in problems[:5]]
+        if self._unpacker.warnings:
+            causes.insert(0, tr("the e-mail is truncated: its end is missing"))
+        kind = (
+            PasswordError if any(isinstance(error, PasswordError) for _, error in problems) else DocumentError
+        )
+        if causes:
+            return kind("; ".join(causes))
+        return kind(
+            tr("the e-mail has no PDF or picture attached")
+            if self._unpacker.mail
+            else tr("it holds no PDF or picture")
+        )
 
 
-def _open_pages(content: Content, password: str | None) -> Pages | None:
-    head = start_of(content)
-    if kind := picture_format(head):
-        return PicturePages(content, kind)
-    if b"%PDF-" in head[:1024] and head[:4] not in _OTHER_KINDS:
-        from sigdesk.documents.pdf import PdfPages  # slow to load, and a fax does not need it
-
-        return PdfPages(content, password)
-    return None
-
-
-def _open_mail(data: bytes, password: str | None, name: str) -> Document:
-    from sigdesk.documents.mail import Message
-
-    try:
-        message = Message(data)
-        attachments = message.attachments()
-    except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
-        raise DocumentError(tr("the e-mail is damaged: its parts cannot be told apart")) from error
-    parts: list[Pages] = []
-    logos: list[Pages] = []
-    skipped = []
-    for attachment in attachments:
-        with naming(tr("attachment {}").format(attachment.name)):
-            pages = _open_pages(attachment.data, password)
-            if pages is None and attachment.name.lower().endswith(".eml") and _is_mail(attachment.data):
-                pages = _open_mail(attachment.data, password, attachment.name)
-            if pages is None and attachment.name.lower().endswith(SUFFIXES) and not attachment.embedded:
-                raise DocumentError(tr("it is empty, or not the type of file that its name says"))
-        if pages is None:
-            skipped += [] if attachment.embedded else [attachment.name]
-        elif attachment.embedded and isinstance(pages, PicturePages) and np.prod(pages.size) < _LOGO_PIXELS:
-            logos.append(pages)
-        else:
-            parts.append(pages)
-    if not parts and (skipped or not logos):
-        others = tr(", only {}").format(", ".join(skipped)) if skipped else ""
-        raise DocumentError(tr("the e-mail has no PDF or picture attached{}").format(others))
-    return Document(name, parts or logos, message.describe(tuple(skipped)))
+def _is_placeholder(found: Found) -> bool:
+    return not isinstance(found.pages, PicturePages) and found.pages.is_placeholder

@@ -2,39 +2,23 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 import pymupdf
+from pymupdf import mupdf
 
 from sigdesk.documents.content import Content, reading
+from sigdesk.documents.damage import is_broken_jpeg
 from sigdesk.documents.document import PasswordError, Phrase
-from sigdesk.documents.limits import PDF_DPI, excess
+from sigdesk.documents.engine import has_lost_content, using_mupdf
+from sigdesk.documents.limits import GLANCE, MAX_EXPANDED_BYTES, PDF_DPI, excess
+from sigdesk.documents.wrappers import Allowance, Member
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
-pymupdf.TOOLS.mupdf_display_errors(False)
-
-_ONE_AT_A_TIME = threading.RLock()  # PyMuPDF is not thread-safe, even across documents
-# What MuPDF only warns of when it has left part of a page undrawn.
-_LOST_CONTENT = re.compile(
-    r"premature end|zlib error|jpeg error|jpx|cannot (load|decode|draw)|truncated", re.I
-)
 _CUT_SHORT = tr("the PDF is truncated: its end is missing. Ask for it again.")
-
-
-@contextmanager
-def _mupdf() -> Iterator[None]:
-    with _ONE_AT_A_TIME:
-        try:
-            yield
-        except (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase) as error:
-            raise DocumentError(tr("the PDF is damaged ({})").format(error)) from error
-        finally:
-            pymupdf.TOOLS.reset_mupdf_warnings()
 
 
 class PdfPages:
@@ -43,16 +27,22 @@ class PdfPages:
         tail = _tail(content)
         if re.search(rb"\d\s+obj\b", tail) and not re.search(rb"startxref\s+\d+\s*%*E?O?\s*$", tail[-64:]):
             raise DocumentError(_CUT_SHORT)
-        with _mupdf():
+        with using_mupdf():
             if isinstance(content, bytes):
                 self._pdf = pymupdf.open(stream=content, filetype="pdf")
             else:
                 self._pdf = pymupdf.open(content, filetype="pdf")
-            if self._pdf.needs_pass and not self._pdf.authenticate(password or ""):
+            self.needs_password = bool(self._pdf.needs_pass)
+            if self.needs_password and not self._pdf.authenticate(password or ""):
                 raise PasswordError(
                     tr("the password is wrong") if password else tr("the PDF needs a password")
                 )
             self._count: int = self._pdf.page_count
+            # A dynamic XFA form's only page asks for another viewer.
+            self.is_placeholder = (
+                self._pdf.xref_get_key(self._pdf.pdf_catalog(), "NeedsRendering")[1] == "true"
+            )
+        self._lost_content: dict[int, bool] = {}  # of the pages drawn so far
         if not self._count:
             raise DocumentError(tr("the PDF has no pages, or is damaged"))
 
@@ -60,11 +50,37 @@ class PdfPages:
         return self._count
 
     def page(self, index: int, longest: int | None) -> np.ndarray:
-        with _mupdf():
-            return _draw(self._pdf[index], longest)
+        with using_mupdf():
+            image, self._lost_content[index] = _draw(self._pdf[index], longest)
+            return image
+
+    def damage(self, index: int) -> str:
+        if index not in self._lost_content:
+            self.page(index, GLANCE)
+        with using_mupdf():
+            page = self._pdf[index]
+            jpegs = {image[0] for image in page.get_images() if image[8] == "DCTDecode"}
+            if self._lost_content[index] or any(
+                is_broken_jpeg(self._pdf.xref_stream_raw(xref)) for xref in jpegs
+            ):
+                return tr("a picture or other content on it is damaged, so part of it may be missing")
+            if any(kind == mupdf.PDF_ANNOT_FILE_ATTACHMENT for _, kind, _ in page.annot_xrefs()):
+                return tr("a file is pinned to it, and is not shown")
+        return ""
+
+    def embedded_files(self, allowance: Allowance) -> list[Member]:
+        """A portfolio's entries, or the files attached to an ordinary PDF."""
+        with using_mupdf():
+            root = mupdf.pdf_document_from_fz_document(self._pdf.this)
+            tree = mupdf.pdf_load_name_tree(root, mupdf.PDF_ENUM_NAME_EmbeddedFiles)
+            return [_embedded_file(tree.pdf_dict_get_val(at), allowance) for at in range(tree.pdf_dict_len())]
+
+    def without_password(self) -> bytes:
+        with using_mupdf():
+            return self._pdf.tobytes(encryption=mupdf.PDF_ENCRYPT_NONE)
 
     def text(self, index: int) -> list[Phrase]:
-        with _mupdf():
+        with using_mupdf():
             page = self._pdf[index]
             # Text that comes with a scan is some scanner's OCR, or anything that the sender chose to hide.
             pictures = (pymupdf.Rect(area) for kind, area in page.get_bboxlog() if kind.startswith("fill-im"))
@@ -76,7 +92,7 @@ class PdfPages:
             return [phrase for line in lines for phrase in _phrases(line, to_pixels)]
 
     def close(self) -> None:
-        with _ONE_AT_A_TIME:
+        with using_mupdf():
             self._pdf.close()
 
 
@@ -90,18 +106,31 @@ def _tail(content: Content) -> bytes:
     return tail[tail.rfind(b"%%EOF") + 1 :]
 
 
-def _draw(page: pymupdf.Page, longest: int | None) -> np.ndarray:
+def _embedded_file(entry: mupdf.PdfObj, allowance: Allowance) -> Member:
+    name = entry.pdf_dict_getsa("UF", "F").pdf_to_text_string()
+    stream = entry.pdf_dict_gets("EF").pdf_dict_getsa("F", "UF")
+    try:
+        # The size that the file states may be false, so it is measured without being kept.
+        allowance.expand(stream.pdf_open_stream().fz_skip(MAX_EXPANDED_BYTES + 1))
+        return Member(name, stream.pdf_load_stream().fz_buffer_extract_copy(), late=True)
+    except mupdf.FzErrorBase:
+        return Member(name, error=DocumentError(tr("it is damaged")))
+    except DocumentError as error:
+        return Member(name, error=error)
+
+
+def _draw(page: pymupdf.Page, longest: int | None) -> tuple[np.ndarray, bool]:
+    """The page, and whether part of it could not be drawn."""
     pixmap = page.get_pixmap(matrix=_scaling(page, longest), alpha=False)
-    warnings = pymupdf.TOOLS.mupdf_warnings()
-    pymupdf.TOOLS.store_shrink(100)  # or it keeps up to 256 MB of unpacked scans
     image = np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, 3)
-    lost = _LOST_CONTENT.search(warnings)
+    lost = has_lost_content()
     if not image.size or (lost and image.min() == image.max()):
         raise DocumentError(
             tr("page {} of the PDF is damaged: nothing on it can be drawn").format(page.number + 1)
         )
     red, green, blue = np.moveaxis(image, 2, 0)
-    return (red if np.array_equal(red, green) and np.array_equal(red, blue) else image).copy()
+    is_grey = np.array_equal(red, green) and np.array_equal(red, blue)
+    return (red if is_grey else image).copy(), lost
 
 
 def _scaling(page: pymupdf.Page, longest: int | None) -> pymupdf.Matrix:

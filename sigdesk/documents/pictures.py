@@ -1,4 +1,4 @@
-"""Pages from pictures: multi-page TIFF, JPEG, PNG, HEIC, BMP and WebP."""
+"""Pages from pictures: multi-page TIFF, JPEG, PNG, HEIC, BMP, WebP and GIF."""
 
 import math
 import os
@@ -14,9 +14,10 @@ from typing import BinaryIO
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
-from sigdesk.documents.content import Content, open_content
+from sigdesk.documents.content import Content, bytes_of, open_content
+from sigdesk.documents.damage import is_broken_fax, is_broken_jpeg
 from sigdesk.documents.document import Phrase
-from sigdesk.documents.limits import MAX_PAGES, MAX_UNPACKED_BYTES, excess
+from sigdesk.documents.limits import GLANCE, MAX_PAGES, MAX_UNPACKED_BYTES, excess
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
@@ -30,12 +31,19 @@ _SIGNS = {
     "HEIF": rb"....ftyp(hei[cxms]|hev[cxms]|mif1|msf1)",
     "BMP": rb"BM....\0\0\0\0",
     "WEBP": rb"RIFF....WEBP",
+    "GIF": rb"GIF8[79]a",
 }
+_FAX_CODES = ("tiff_ccitt", "group3", "group4")
 _TAG = ExifTags.Base
 
 
 def picture_format(data: bytes) -> str | None:
     return next((name for name, sign in _SIGNS.items() if re.match(sign, data, re.DOTALL)), None)
+
+
+def blank_page(longest: int | None = None) -> np.ndarray:
+    shrink = excess(850, 1100, longest)
+    return np.full((math.ceil(1100 / shrink), math.ceil(850 / shrink)), 255, np.uint8)
 
 
 class PicturePages:
@@ -44,11 +52,14 @@ class PicturePages:
             from pillow_heif import register_heif_opener
 
             register_heif_opener(thumbnails=False)
-        self._file = open_content(content)
+        if kind == "JPEG":
+            content = _with_end_marker(content)
+        self._content, self._file = content, open_content(content)
         weakref.finalize(self, self._file.close)
         self._kind = kind
         self._lock = threading.Lock()
         self._unpacked: np.ndarray | None = None
+        self._drawn: dict[int, str | None] = {}  # the compression of each page drawn so far
         with self._pillow():
             if kind == "HEIF":
                 _check_heif(self._file.read())
@@ -73,10 +84,21 @@ class PicturePages:
             with self._pillow(), self._open() as picture:
                 if self._kind == "TIFF":
                     picture.seek(self._frames[index])
-                return np.array(_as_seen(picture, longest))
+                page = np.array(_as_seen(picture, longest))
+                self._drawn[index] = picture.info.get("compression")
+                return page
 
     def text(self, index: int) -> list[Phrase]:
         return []
+
+    def damage(self, index: int) -> str:
+        if index not in self._drawn:
+            self.page(index, GLANCE)
+        if self._kind == "JPEG" and is_broken_jpeg(bytes_of(self._content)):
+            return tr("the picture is damaged, so part of it may be missing")
+        if self._drawn[index] in _FAX_CODES and is_broken_fax(self._content, self._frames[index]):
+            return tr("the fax is damaged, so part of it may be missing")
+        return ""
 
     def close(self) -> None:
         with self._lock:
@@ -94,6 +116,15 @@ class PicturePages:
             raise
         except Exception as error:  # Pillow's readers raise nearly every built-in type on broken files
             raise DocumentError(tr("the {} picture is truncated or damaged").format(self._kind)) from error
+
+
+def _with_end_marker(jpeg: Content) -> Content:
+    """Pillow refuses a JPEG that lacks only its last two bytes."""
+    data, end = bytes_of(jpeg), b"\xff\xd9"
+    is_baseline = data.count(b"\xff\xda", data.rfind(b"\xff\xc0")) == 1  # else whole scans may be missing
+    if data.rfind(end) > data.rfind(b"\xff\xda") or not is_baseline or is_broken_jpeg(data + end):
+        return jpeg
+    return data + end
 
 
 def _check_heif(data: bytes) -> None:

@@ -5,7 +5,8 @@ import multiprocessing
 import pickle
 import signal
 import threading
-from contextlib import suppress
+from collections.abc import Container, Iterator
+from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -13,9 +14,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from sigdesk.documents.blanking import blanked
 from sigdesk.documents.content import Content, Source, content_of
-from sigdesk.documents.document import Document, Phrase, naming
-from sigdesk.documents.opening import name_of, open_document
+from sigdesk.documents.document import Document, Phrase, Summary, naming
+from sigdesk.documents.opening import OpenFile, name_of
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
@@ -37,6 +39,7 @@ class Renderer:
         self._keys = itertools.count()
         self._worker: tuple[BaseProcess, Connection] | None = None
         self._open_there: dict[int, None] = {}  # the least recently used first
+        self._forgotten: list[int] = []  # closed here, and perhaps still open there
 
     def start(self) -> None:
         """Loads the worker ahead of the first file."""
@@ -57,7 +60,17 @@ class Renderer:
         name, content = name_of(source, name), content_of(source)
         with naming(name):
             pages = _RemotePages(self, next(self._keys), content, password)
-        return Document(name, [pages], pages.mail)
+        return Document(name, pages, pages.summary)
+
+    def unlocked(self, data: bytes, password: str | None) -> bytes | None:
+        """A copy with the same pages that opens with no password, or None if the file needs none."""
+        with closing(_RemotePages(self, next(self._keys), data, password)) as pages:
+            return self._call(pages, "unlocked")
+
+    def blanked(self, data: bytes, kept_pages: Container[int]) -> bytes:
+        """A copy in which only the kept pages show anything."""
+        with self.open(data) as document:
+            return blanked(document, kept_pages)
 
     def close(self) -> None:
         """Ends the worker, even in the middle of a page."""
@@ -79,7 +92,7 @@ class Renderer:
         self.close()
 
     def _call(self, pages: "_RemotePages", method: str, *arguments: object) -> Any:
-        with self._lock:
+        with self._turn():
             self.start()
             content = (
                 pickle.PickleBuffer(pages.content) if isinstance(pages.content, bytes) else pages.content
@@ -89,15 +102,33 @@ class Renderer:
             self._open_there = dict.fromkeys(kept)
             answer = self._exchange((kept, opening, method, arguments), self._patience)
             if isinstance(answer, DocumentError):
-                self._open_there.pop(pages.key)
+                self._forgotten.append(pages.key)
                 raise answer
             return answer
 
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        finally:
+            self._close_forgotten()
+
     def _forget(self, key: int) -> None:
-        # Never waits: a document left in the list is closed when newer ones push it out.
-        if self._lock.acquire(blocking=False):
-            self._open_there.pop(key, None)
-            self._lock.release()
+        self._forgotten.append(key)
+        self._close_forgotten()
+
+    def _close_forgotten(self) -> None:
+        """Never waits for a page: if another thread is using the worker, that thread does this next."""
+        while self._forgotten and self._lock.acquire(blocking=False):
+            try:
+                while self._forgotten:
+                    self._open_there.pop(self._forgotten.pop(), None)
+                if self._worker is not None:
+                    with suppress(DocumentError):  # a worker that has ended holds no file
+                        self._exchange((list(self._open_there), None, None, ()), self._patience)
+            finally:
+                self._lock.release()
 
     def _exchange(self, request: object, seconds: float) -> Any:
         assert self._worker is not None
@@ -122,16 +153,16 @@ class _RemotePages:
     def __init__(self, renderer: Renderer, key: int, content: Content, password: str | None) -> None:
         self._renderer = renderer
         self.key, self.content, self.password = key, content, password
-        self._count, self.mail = renderer._call(self, "summary")
-
-    def __len__(self) -> int:
-        return self._count
+        self.summary: Summary = renderer._call(self, "summary")
 
     def page(self, index: int, longest: int | None) -> np.ndarray:
         return self._renderer._call(self, "page", index, longest)
 
     def text(self, index: int) -> list[Phrase]:
         return self._renderer._call(self, "text", index)
+
+    def damage(self, index: int) -> str:
+        return self._renderer._call(self, "damage", index)
 
     def close(self) -> None:
         self._renderer._forget(self.key)
@@ -142,7 +173,7 @@ def _serve(connection: Connection) -> None:
     import sigdesk.documents.pdf  # noqa: F401  (loaded now, not at the first order)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    documents: dict[int, Document] = {}
+    documents: dict[int, OpenFile] = {}
     with suppress(EOFError, OSError):
         _send(connection, _receive(connection))
         while True:
@@ -170,25 +201,22 @@ def _receive(connection: Connection) -> Any:
 
 
 def _answer(
-    documents: dict[int, Document],
+    documents: dict[int, OpenFile],
     kept: list[int],
     opening: tuple[memoryview | Path, str | None] | None,
-    method: str,
+    method: str | None,
     arguments: tuple[Any, ...],
 ) -> object:
     """`kept` lists the documents to keep open, ending with the one that the request is about."""
     for key in documents.keys() - set(kept):
         documents.pop(key).close()
+    if method is None:
+        return None
     try:
         if opening:
             content, password = opening
-            documents[kept[-1]] = open_document(
-                content if isinstance(content, Path) else bytes(content), password
-            )
-        document = documents[kept[-1]]
-        return (
-            (len(document), document.mail) if method == "summary" else getattr(document, method)(*arguments)
-        )
+            documents[kept[-1]] = OpenFile(content if isinstance(content, Path) else bytes(content), password)
+        return getattr(documents[kept[-1]], method)(*arguments)
     except DocumentError as error:
         return error
     except Exception as error:

@@ -1,12 +1,14 @@
 """What the bank knows of an order besides its pages: from a list beside the file, or from its e-mail."""
 
+import json
 import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import partial
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import TypeVar
@@ -15,6 +17,7 @@ from sigdesk.desk.orders import Details
 from sigdesk.documents import Mail
 from sigdesk.intake.values import currency_code, day_comes_first, parse_account, parse_amount, parse_due
 from sigdesk.language import tr
+from sigdesk.store.values import sha256
 from sigdesk.tables import Cell, Row, TableError, read_table
 
 LIST_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -31,7 +34,42 @@ _DETAILS = {
     "sender": ("from", "sent by"),
     "due": ("due time", "due date", "due at", "due by", "deadline", "cut off"),
 }
+_REPLY_MARKS = "re|fwd?|aw|wg|tr|rv|res|enc|r|i|rif|antw|doorst|sv|vs|vb|odp|pd|ynt|[iİ]lt"
+_FROM = "from|von|de|da|van|från|fra|od|kimden"
+_SENT_OR_SUBJECT = (
+    "sent|subject|gesendet|betreff|envoyé|objet|enviad[oa]|asunto|assunto|inviato|oggetto|verzonden"
+    "|onderwerp|skickat|ämne|sendt|emne|wysłano|temat|gönderildi|konu"
+)
+_WROTE = "wrote|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał|pisze|yazdı"
+# A mail gateway may put "[EXTERNAL]" before the "Re:".
+_REPLY = re.compile(rf"(?i)(\s*(\[[^]]*\]|ext(ernal)?\s*:))*\s*({_REPLY_MARKS})\s*(\[\d+\])?\s*:")
+# An earlier mail begins with a ruled title, the block of its headers, or "On ..., someone wrote:".
+_EARLIER_MAIL = re.compile(
+    r"(?im)^[ \t]*(?:-{3,} ?\w.{3,60}? ?-{3,}[ \t]*$|_{20,}[ \t]*\n\w+ ?:|begin forwarded message"
+    rf"|\*?(?:{_FROM}) ?:.*\n(?:.*\n){{0,3}}\W*(?:{_SENT_OR_SUBJECT})\b.{{0,4}}:"
+    rf"|.*\b(?:{_WROTE})\b.{{0,100}}:[ \t]*$)"
+)
+# A mail program may have broken the line in the middle of an amount or a time.
+_REST_OF_A_VALUE = r"(?:[.,']?\d{3}\b|[.,]\d|\d\d?:\d\d|(?:mio|mill\w*|mn|bn|thousand)\b)"
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """What a list's row says of a file."""
+
+    details: Details
+    name: str
+
+    @property
+    def fingerprint(self) -> str:
+        """Stays the same when the list is sorted, added to, or saved in another format. Desks store it."""
+        given = {
+            field: str(value.normalize() if isinstance(value, Decimal) else value)
+            for field, value in vars(self.details).items()
+            if value not in (None, "")
+        }
+        return sha256(json.dumps([_key(self.name), given], sort_keys=True).encode())
 
 
 @dataclass(frozen=True)
@@ -72,16 +110,24 @@ class Sidecars:
             except TableError as error:
                 self.problems.append(str(error))
 
-    def details(self, name: str) -> Details | None:
-        """Raises TableError for a row that cannot be read, or for two rows that differ."""
+    def find(self, name: str, used: Container[str] = ()) -> Listed | None:
+        """The row about a file. Scanners reuse names, so `used` gives the fingerprints of other files' rows.
+
+        Raises TableError for a row that cannot be read, or for two unused rows that differ.
+        """
         entries = self._entries.get(_key(name)) or self._entries.get(_key(PurePath(name).stem), [])
-        found = {entry.details(): entry.row for entry in entries}
-        if len(found) > 1:
-            first, *_, last = found.values()
+        rows = {Listed(entry.details(), name): entry.row for entry in entries}
+        unused = {listed: row for listed, row in rows.items() if listed.fingerprint not in used}
+        if len(unused) > 1:
+            first, *_, last = unused.values()
             raise last.error(
                 tr("it differs from {}, row {}, about {}").format(first.path.name, first.number, name)
             )
-        return next(iter(found), None)
+        return next(iter(unused), None)
+
+    def details(self, name: str) -> Details | None:
+        listed = self.find(name)
+        return listed.details if listed else None
 
     def _read(self, path: Path) -> None:
         try:
@@ -136,7 +182,7 @@ def from_mail(mail: Mail | None) -> Details:
     """The sender's own words: what is unclear in them is left out, and an account in them proves nothing."""
     if mail is None:
         return Details()
-    text = f"{mail.subject}\n{mail.body}"
+    text = _own_words(mail)
     reference = re.search(
         r"(?i)\b(?:ref(?:erence)?|order)\b\W{1,3}(?:no\b\W{1,3})?((?=[\w/-]*\d)\w[\w/-]{2,39})", text
     )
@@ -145,8 +191,18 @@ def from_mail(mail: Mail | None) -> Details:
     return Details(reference[1] if reference else "", amount, currency or "", mail.sender, due)
 
 
+def _own_words(mail: Mail) -> str:
+    """The subject and the text, without what they repeat of an earlier mail."""
+    subject = "" if _REPLY.match(mail.subject) else mail.subject
+    body = _EARLIER_MAIL.split(mail.body, maxsplit=1)[0]
+    return "\n".join([subject, *(line for line in body.splitlines() if not line.lstrip().startswith(">"))])
+
+
 def _field(text: str, label: str, parser: Callable[[Cell], T]) -> T | None:
-    values = set(re.findall(rf"(?im)^[ \t]*(?:{label}) ?:\s*(\S.{{0,60}}?)\.?[ \t\r]*$", text))
+    lines = rf"(?im)^[ \t]*(?:{label}) ?:\s*(\S.{{0,60}}?)\.?[ \t]*$"
+    if re.search(rf"{lines}\n[ \t]*{_REST_OF_A_VALUE}", text):
+        return None
+    values = set(re.findall(lines, text))
     try:
         return parser(Cell(values.pop())) if len(values) == 1 else None
     except ValueError:

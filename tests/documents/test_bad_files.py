@@ -45,8 +45,8 @@ def whole_files(make):
         (b"\xd0\xcf\x11\xe0 and so on", "Outlook"),
         (b"%PDF-1.7 and nothing else", "damaged"),
         (mail_with(), "no PDF or picture attached"),
-        (mail_with(b"words", "order.docx"), "only order.docx"),
-        (mail_with(b"words"), "attachment order.pdf"),
+        (mail_with(b"words", "order.docx"), "order.docx: this type of file is not supported"),
+        (mail_with(b""), "order.pdf: the file is empty"),
     ],
 )
 def test_the_error_names_the_file_and_the_cause(tmp_path, data, cause):

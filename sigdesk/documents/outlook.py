@@ -1,0 +1,101 @@
+"""Outlook's own wrappers: a saved .msg, and the winmail.dat that it sends with rich text."""
+
+import io
+import logging
+from dataclasses import replace
+from typing import Any
+
+from sigdesk.documents.document import Mail
+from sigdesk.documents.mail_text import pictures_in, printable, shown_text
+from sigdesk.documents.wrappers import Contents, Member, failing_as
+from sigdesk.errors import DocumentError
+from sigdesk.language import tr
+
+# Properties, as [MS-OXPROPS] numbers them.
+_REPLY_TIME, _DISPLAY_NAME, _CONTENT_ID = 0x0030, 0x3001, 0x3712
+_FORWARDED = "__substg1.0_3701000D"
+
+
+def read_msg(data: bytes) -> Contents:
+    import olefile
+    from oxmsg import Message
+    from oxmsg.storage import Storage
+
+    damaged = tr("the Outlook message or Office document is truncated or damaged")
+    with failing_as(damaged), olefile.OleFileIO(io.BytesIO(data), olefile.DEFECT_INCORRECT) as file:
+        if not file.exists("__properties_version1.0"):
+            raise DocumentError(
+                tr("this type of file is not supported: it is an Office document. Save it as a PDF.")
+            )
+        storage = Storage.from_ole(file)
+        message = Message(storage)
+        mail = Mail(
+            sender=_text(message.sender),
+            subject=_text(message.subject),
+            sent=message.sent_date,
+            due=message.properties.date_prop_value(_REPLY_TIME),
+            body=shown_text(message.html_body, message.body),
+        )
+        return Contents(_msg_attachments(storage) + pictures_in(message.html_body), mail)
+
+
+def _msg_attachments(storage: Any) -> list[Member]:
+    """With those of forwarded messages in their place."""
+    from oxmsg.attachment import Attachment
+
+    members = []
+    for stored in storage.iter_attachment_storages():
+        forwarded = next((inner for inner in stored.storages if inner.name == _FORWARDED), None)
+        if forwarded and any(stream.name == "__properties_version1.0" for stream in forwarded.streams):
+            members += _msg_attachments(forwarded)
+            continue
+        attachment = Attachment(stored)
+        name = attachment.file_name or attachment.properties.str_prop_value(_DISPLAY_NAME)
+        inline = bool(attachment.properties.str_prop_value(_CONTENT_ID))
+        member = Member(_text(name or attachment.mime_type), attachment.file_bytes or b"", inline)
+        if attachment.file_bytes is None:
+            member = replace(
+                member, error=DocumentError(tr("it is a link or an embedded object, not a file"))
+            )
+        members.append(member)
+    return members
+
+
+def read_winmail(data: bytes) -> Contents:
+    from tnefparse import TNEF
+
+    logging.getLogger("tnefparse").disabled = True
+    with failing_as(tr("the winmail.dat is truncated or damaged")):
+        message = TNEF(data)
+        # A file cut short ends in a wrong checksum. Sound files have wrong ones elsewhere.
+        warning = (
+            ""
+            if message.objects[-1].good_checksum
+            else tr("The winmail.dat is cut short, so it may have had more attachments.")
+        )
+        members = [
+            Member(
+                _winmail_name(attachment),
+                attachment.data,
+                inline=any(entry.name == _CONTENT_ID for entry in attachment.mapi_attrs),
+            )
+            for attachment in message.attachments
+        ]
+        html, plain = (_text(body, message.codepage) for body in (message.htmlbody, message.body))
+        return Contents(
+            members + pictures_in(html), Mail("", "", None, None, shown_text(html, plain)), warning
+        )
+
+
+def _winmail_name(attachment: Any) -> str:
+    """The library takes a short name for UTF-8, and it is in the sender's code page."""
+    try:
+        return _text(attachment.long_filename())
+    except UnicodeDecodeError as error:
+        return _text(error.object, attachment.codepage)
+
+
+def _text(value: str | bytes | None, codepage: str | None = None) -> str:
+    return printable(
+        value.decode(codepage or "cp1252", "replace") if isinstance(value, bytes) else value or ""
+    )
