@@ -112,7 +112,7 @@ def import_list(arguments: Arguments) -> None:
         if arguments.dry_run and "://" not in location and not Path(location).expanduser().exists():
             location = stack.enter_context(tempfile.TemporaryDirectory())  # a dry run leaves no desk behind
         desk = stack.enter_context(Desk(location, create=True))
-        for report in import_customers(desk, arguments.list, dry_run=arguments.dry_run):
+        for report in import_customers(desk, arguments.list, dry_run=arguments.dry_run, warn=print):
             print(report, flush=True)
             reports.append(report)
     print(summary(reports, arguments.dry_run))

@@ -45,9 +45,18 @@ _OTHERS = {
         "files",
     ),
     "declaration": ("declaration file", "signature declaration", "signature card"),
-    "signatures needed": ("signatures required",),
+    "signatures needed": (
+        *("signatures required", "required signatures", "signatories needed", "signatories required"),
+        *(
+            f"{count} of signatures {word}"
+            for count in ("no", "number")
+            for word in ("", "needed", "required")
+        ),
+    ),
     "expires": ("expiry", "expiry date", "valid until"),
 }
+# Without these columns more would be accepted, so a title that only resembles one stops the import.
+_RESTRICTING = {"signatures needed", "expires"}
 _DECLARED = 3  # specimens on a declaration
 _BATCH_SECONDS, _BATCH_ROWS = 1.0, 200  # a commit for each row would take most of the time
 
@@ -62,11 +71,13 @@ class RowReport:
     result: Literal["added", "updated", "unchanged", "refused"]
     specimens: int = 0  # new ones
     note: str = ""  # why it was refused, or a warning
+    sheet: str = ""  # where the workbook has several
 
     def __str__(self) -> str:
         who = " ".join(filter(None, (self.account, self.name)))
         specimens = f" with {self.specimens} specimen{'s' * (self.specimens > 1)}" if self.specimens else ""
-        return f"row {self.row}: {who}: {self.result}{specimens}{': ' if self.note else ''}{self.note}"
+        row = f"{self.sheet}, row {self.row}" if self.sheet else f"row {self.row}"
+        return f"{row}: {who}: {self.result}{specimens}{': ' if self.note else ''}{self.note}"
 
 
 @dataclass(frozen=True)
@@ -86,12 +97,22 @@ def import_customers(
     *,
     dry_run: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    warn: Callable[[str], None] = lambda note: None,
 ) -> Iterator[RowReport]:
-    """A report for each row, once it is saved. A bad row is refused whole, and the others go on."""
+    """A report for each row, once it is saved. A bad row is refused whole, and the others go on.
+
+    `warn` is first told of the sheets, columns and rows that are not used.
+    """
     desk.require(Permission.ENROL)
-    table = read_table(path, _NAME, _OTHERS)
-    if not table.columns & {"account", "iban"}:
-        raise TableError(tr('{} has no column "account" or "iban"').format(table.path.name))
+    table = read_table(path, _NAME, _OTHERS, one_of=("account", "iban"))
+    for column in _RESTRICTING & table.near_misses.keys():
+        raise TableError(
+            tr('{}: if the column "{}" means "{}", give it that name. If not, remove it.').format(
+                table.path.name, table.near_misses[column], column
+            )
+        )
+    for note in table.notes:
+        warn(note)
     if not table.rows:
         raise TableError(tr("{} has a header but no customers").format(table.path.name))
     batch: list[_Plan] = []
@@ -166,10 +187,10 @@ class _Planner:
         account = name = ""
         try:
             account, name = row["account"] or row["iban"], " ".join(row["name"].split())
-            return self._plan(row, RowReport(row.number, account, name, "unchanged"))
+            return self._plan(row, RowReport(row.number, account, name, "unchanged", sheet=row.sheet))
         except (TableError, DocumentError, DeskError) as error:
             cause = str(error).removeprefix(str(row.error("")))
-            return _Plan(RowReport(row.number, account, name, "refused", note=cause))
+            return _Plan(RowReport(row.number, account, name, "refused", note=cause, sheet=row.sheet))
 
     def _plan(self, row: Row, report: RowReport) -> _Plan:
         accounts = self._accounts(row)

@@ -15,22 +15,48 @@ from typing import TypeVar
 
 from sigdesk.desk.orders import Details
 from sigdesk.documents import Mail
-from sigdesk.intake.values import currency_code, day_comes_first, parse_account, parse_amount, parse_due
+from sigdesk.intake.values import (
+    CURRENCIES,
+    currency_code,
+    day_comes_first,
+    parse_account,
+    parse_amount,
+    parse_currency,
+    parse_due,
+)
 from sigdesk.language import tr
 from sigdesk.store.values import sha256
-from sigdesk.tables import Cell, Row, TableError, read_table
+from sigdesk.tables import Cell, Row, Table, TableError, read_table
 
 LIST_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _FILE = {"file": ("file name", "document", "order file", "scan", "path")}
+_AMOUNT = ("amount", "sum", "value", "total amount", "payment amount", "order amount", "amt")
 _DETAILS = {
     "account": (
         *("account number", "account no", "customer account", "payer account", "payer account number"),
         *("payers account", "debit account", "from account", "ordering account"),
     ),
     "iban": ("payer iban", "payers iban", "debit iban", "customer iban"),
-    "reference": ("ref", "bank reference", "order reference", "reference number", "order number"),
-    "amount": ("sum", "value"),
-    "currency": ("ccy",),
+    "reference": (
+        "ref",
+        "bank reference",
+        "order reference",
+        "reference number",
+        "order number",
+        "ref no",
+        "reference no",
+    ),
+    "amount": (
+        *_AMOUNT,
+        *(
+            f"{word} {join} {code}"
+            for word in _AMOUNT
+            for join in ("", "in")
+            for code in (*CURRENCIES, "euro")
+        ),
+        *(f"{code} amount" for code in CURRENCIES),
+    ),
+    "currency": ("ccy", "cur", "currency code"),
     "sender": ("from", "sent by"),
     "due": ("due time", "due date", "due at", "due by", "deadline", "cut off"),
 }
@@ -80,15 +106,17 @@ class _Entry:
     def details(self) -> Details:
         row = self.row
         amount, currency = row.parse("amount", parse_amount) or (None, None)
-        listed = currency_code(row["currency"])
-        if currency and listed and currency != listed:
-            raise row.error(
-                tr("the amount is in {}, but the currency is {}").format(currency, row["currency"])
-            )
+        if any("000" in title for title in row.titles("amount")):
+            raise row.error(tr("the header gives the amount in thousands: write it in full"))
+        currencies = sorted(
+            filter(None, {currency, row.parse("currency", parse_currency), *_titled_currencies(row)})
+        )
+        if len(currencies) > 1:
+            raise row.error(tr("it gives two currencies: {} and {}").format(*currencies))
         return Details(
             reference=row["reference"],
             amount=amount,
-            currency=currency or listed,
+            currency="".join(currencies),
             sender=row["sender"],
             due=row.parse("due", partial(parse_due, day_first=self.day_first)),
             account=row.parse("account", parse_account) or row.parse("iban", parse_account) or "",
@@ -103,6 +131,7 @@ class Sidecars:
 
     def __init__(self, lists: Iterable[Path]) -> None:
         self.problems: list[str] = []  # tables that could not be used, and why
+        self.notes: list[str] = []  # the sheets, columns and rows that were not used, in the others
         self._entries: dict[str, list[_Entry]] = defaultdict(list)
         for path in lists:
             try:
@@ -120,9 +149,7 @@ class Sidecars:
         unused = {listed: row for listed, row in rows.items() if listed.fingerprint not in used}
         if len(unused) > 1:
             first, *_, last = unused.values()
-            raise last.error(
-                tr("it differs from {}, row {}, about {}").format(first.path.name, first.number, name)
-            )
+            raise last.error(tr("it differs from {}, about {}").format(first.where, name))
         return next(iter(unused), None)
 
     def details(self, name: str) -> Details | None:
@@ -131,16 +158,17 @@ class Sidecars:
 
     def _read(self, path: Path) -> None:
         try:
-            rows = read_table(path, _FILE, _DETAILS).rows
-            names = [_file_of(row, self.problems) for row in rows]
+            table = read_table(path, _FILE, _DETAILS)
+            names = [_file_of(row, self.problems) for row in table]
         except TableError as error:
-            rows, names = [], [path.stem]
+            table, names = Table(path), [path.stem]
             with suppress(TableError):
-                rows = read_table(path, (), _DETAILS).rows
-            if len(rows) != 1:
+                table = read_table(path, (), _DETAILS)
+            if len(table.rows) != 1:
                 raise error
-        day_first = day_comes_first(_dues(rows))
-        for name, row in zip(names, rows, strict=True):
+        self.notes += table.notes
+        day_first = day_comes_first(_dues(table.rows))
+        for name, row in zip(names, table, strict=True):
             self._entries[_key(name)].append(_Entry(row, day_first))
 
 
@@ -150,6 +178,12 @@ def lists_in(folder: Path) -> list[Path]:
     return sorted(
         folder / name for name in names if name.lower().endswith(LIST_SUFFIXES) and name[0] not in "~."
     )
+
+
+def _titled_currencies(row: Row) -> set[str]:
+    """As in the header "Amount (EUR)"."""
+    words = re.findall(r"[a-z]+|[^\w\s()\[\]]", " ".join(row.titles("amount")), re.IGNORECASE)
+    return set(map(currency_code, words)) & CURRENCIES
 
 
 def _file_of(row: Row, problems: list[str]) -> str:

@@ -14,8 +14,27 @@ from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
 from sigdesk.tables import Cell
 
-_SYMBOLS = {"€": "EUR", "$": "USD", "£": "GBP", "₺": "TRY", "₹": "INR"}
-_CURRENCY = rf"[A-Za-z]{{3}}|[{''.join(_SYMBOLS)}]"
+# ISO 4217's codes of money that is in use, or was lately.
+CURRENCIES = frozenset(
+    re.findall(
+        r"\w+",
+        """AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD
+        CAD CDF CHF CLP CNH CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS GIP
+        GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW KRW KWD
+        KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR MZN NAD NGN NIO
+        NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS
+        SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VED VES VND VUV WST
+        XAF XCD XCG XOF XPF YER ZAR ZMW ZWG ZWL""",
+    )
+)
+_CURRENCY_NAMES = {
+    **{"€": "EUR", "$": "USD", "US$": "USD", "£": "GBP", "₺": "TRY", "₹": "INR"},
+    **{"EURO": "EUR", "EUROS": "EUR", "TL": "TRY", "RMB": "CNY", "ZŁ": "PLN", "KČ": "CZK"},
+}
+_CURRENCY = r"[^\d\s.,+-]{1,5}"
+# dateutil reads "GMT+3" as POSIX does, as three hours behind.
+_NAMED_OFFSET = re.compile(r"(?i)(:\d\d|[ap]m)\s*\(?(?![ap]m)[a-z]{2,5}\s*([+-]\d\d?(?::?\d\d)?)\)?")
+_TIME_RANGE = re.compile(r"\s(\d\d?):\d\d ?- ?(\d\d?):\d\d$")
 _SLASHED_DATE = re.compile(r"(?<![\d/:-])(\d\d?)[/-](\d\d?)[/-](?:\d\d){1,2}\b")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 T = TypeVar("T")
@@ -58,14 +77,27 @@ def parse_amount(cell: Cell) -> tuple[Decimal, str | None]:
     )
     if not match:
         raise ValueError(tr("is not an amount"))
-    sign = match[1] or match[3]
-    currency = sign and currency_code(sign)
-    return cell.value if isinstance(cell.value, Decimal) else _decimal(match[2]), currency
+    signs = [sign for sign in (match[1], match[3]) if sign]
+    currencies = set(map(currency_code, signs))
+    if not currencies <= CURRENCIES:
+        raise ValueError(tr("is not an amount: write it in full, with a currency such as EUR or with none"))
+    if len(currencies) > 1:
+        raise ValueError(tr("names two currencies"))
+    return cell.value if isinstance(cell.value, Decimal) else _decimal(match[2]), min(
+        currencies, default=None
+    )
 
 
 def currency_code(text: str) -> str:
-    sign = unicodedata.normalize("NFKC", text).strip(". ")
-    return _SYMBOLS.get(sign, sign.upper())
+    """The ISO 4217 code for a sign or a name. Other text comes back in capitals."""
+    sign = unicodedata.normalize("NFKC", text).strip(". ").upper()
+    return _CURRENCY_NAMES.get(sign, sign)
+
+
+def parse_currency(cell: Cell) -> str:
+    if (code := currency_code(cell.text)) in CURRENCIES:
+        return code
+    raise ValueError(tr("is not a currency: write its code, such as EUR"))
 
 
 def _decimal(digits: str) -> Decimal:
@@ -92,33 +124,37 @@ def parse_due(cell: Cell, day_first: bool | None = None) -> datetime:
     text = unicodedata.normalize("NFKC", cell.text)
     if re.fullmatch(r"[3-7]\d{4}([.,]\d+)?", text):
         due = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
+        has_time = due.time() != time()
     else:
-        due = _date(text, day_first)
-    if due.time() == time() and due.tzinfo is None:
-        due = due.replace(hour=23, minute=59)
-    return due.astimezone(UTC)
+        due, has_time = _date(text, day_first)
+    return (due if has_time else due.replace(hour=23, minute=59)).astimezone(UTC)
 
 
-def _date(text: str, day_first: bool | None) -> datetime:
+def _date(text: str, day_first: bool | None) -> tuple[datetime, bool]:
+    """The date, and whether it has a time."""
     if slashed := _SLASHED_DATE.search(text):
         first, second = int(slashed[1]), int(slashed[2])
         if day_first is None and first != second and max(first, second) <= 12:
             raise ValueError(tr("could have the day or the month first: write it as year-month-day"))
     else:
-        day_first = not re.match(r"\d{4}", text)  # as in 31.01.2027
+        day_first = not re.search(r"\d{4}([./ -])\d\d?\1\d|\d{8}", text)  # as in 31.01.2027
+    if (hours := _TIME_RANGE.search(text)) and int(hours[1]) < int(hours[2]):
+        raise ValueError(tr("could end in a second time or in a zone: write a zone as in 09:00 UTC-10:00"))
+    text = _NAMED_OFFSET.sub(r"\1 \2", text)
     try:
         # Whatever the text leaves out comes from the default, so two defaults show that something is missing.
         one, other = (
             dates.parse(text, default=default, dayfirst=bool(day_first), tzinfos=_zone)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+            for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
         )
+        one.utcoffset()  # raises for an impossible zone
     except (ValueError, OverflowError) as error:
         raise ValueError(
             tr("is not a date: write it as 2027-01-31 14:00, or with a zone as in 14:00+01:00")
         ) from error
-    if one != other or not 1990 < one.year < 2200:
+    if one.date() != other.date() or not 1990 < one.year < 2200:
         raise ValueError(tr("is not a whole date: write it as 2027-01-31 14:00"))
-    return one
+    return one, one.hour == other.hour
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

@@ -1,8 +1,10 @@
 import numpy as np
 import openpyxl
+import pytest
 
 from sigdesk.intake.enrolment import import_customers
 from sigdesk.samples import files, pages
+from sigdesk.tables import TableError
 
 LIST = """Account number;Customer name;Signatory;Specimen 1;Specimen 2;Signatures needed
 0012345678;Müller & Söhne;Zoë Müller;a1.png;a2.png|a3.png;2,0
@@ -95,3 +97,17 @@ def test_the_commands_add_find_show_and_revoke(command, specimen_files):
     assert "0012345    Ada Ashford  3" in command("customers", "find", "ashf")[1]
     command("customers", "revoke", "0012345", "--signatory", "ada ashford")
     assert command("customers", "show", "0012345")[1].count("revoked") == 3
+
+
+def test_an_import_says_what_it_did_not_use(command, put):
+    path = put("list.csv", "Our customers\naccount,name,town\n0031,Oil,Ulm\n0032,Total,Ulm\n")
+    said = command("customers", "import", path)[1]
+    assert "2 added" in said and "row 1 was not used" in said and 'columns not used: "town"' in said
+
+
+def test_a_title_that_only_resembles_a_signing_rule_is_not_passed_over(desk, put):
+    assert results(desk, put("list.csv", "account,name,No. of signatures needed\n0021,Joint Ltd,2"))
+    assert desk.customers.by_account("0021").signatures_needed == 2
+    for title in "Signatures needed (min.)", "Signatures neded", "Expiry of mandate":
+        with pytest.raises(TableError, match="give it that name"):
+            results(desk, put("list.csv", f"account,name,{title}\n0022,Other Ltd,2"))

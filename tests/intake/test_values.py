@@ -38,7 +38,23 @@ def test_an_amount_reads_the_same_in_every_style(cents, signs):
     assert parse_amount(Cell(f"{text} €")) == parse_amount(Cell(f"eur {text}")) == (amount, "EUR")
 
 
-@pytest.mark.parametrize("text", ["1.250", "1,250", "NaN", "-5", "about 5", "1,25,0", "#VALUE!"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.250",
+        "1,250",
+        "NaN",
+        "-5",
+        "about 5",
+        "1,25,0",
+        "#VALUE!",
+        "EUR 5 mio",
+        "5 mln",
+        "5k",
+        "EUR 100 USD",
+        "(5)",
+    ],
+)
 def test_a_doubtful_amount_is_not_guessed(text):
     with pytest.raises(ValueError):
         parse_amount(Cell(text))
@@ -46,7 +62,16 @@ def test_a_doubtful_amount_is_not_guessed(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["2027-02-01 14:30", "2027/2/1 14:30", "01.02.2027 14:30", "1 Feb 2027, 2:30 pm", "46419.6041666667"],
+    [
+        "2027-02-01 14:30",
+        "2027/2/1 14:30",
+        "01.02.2027 14:30",
+        "1 Feb 2027, 2:30 pm",
+        "46419.6041666667",
+        "Mon 2027-02-01 14:30",
+        "Monday, 01.02.2027 14:30",
+        "01-FEB-2027 14:30",
+    ],
 )
 def test_a_due_time_in_any_spelling(text):
     assert parse_due(Cell(text)) == datetime(2027, 2, 1, 14, 30).astimezone(UTC)
@@ -58,7 +83,18 @@ def test_zones_and_whole_days():
     assert parse_due(Cell("2027-02-01")) == datetime(2027, 2, 1, 23, 59).astimezone(UTC)
 
 
-@pytest.mark.parametrize("text", ["01/02/2027", "14:30", "March 2027", "2027-02-01 14:30 IST", "soon"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "01/02/2027",
+        "14:30",
+        "March 2027",
+        "2027-02-01 14:30 IST",
+        "2027-02-01 09:00-11:00",
+        "2027-02-01 14:30+99:00",
+        "soon",
+    ],
+)
 def test_a_doubtful_due_time_is_not_guessed(text):
     with pytest.raises(ValueError):
         parse_due(Cell(text))
@@ -67,3 +103,27 @@ def test_a_doubtful_due_time_is_not_guessed(text):
 def test_the_column_settles_the_order_of_day_and_month():
     assert parse_due(Cell("01/02/2027 12:00"), day_comes_first(["31/01/2027"])).month == 2
     assert parse_due(Cell("01/02/2027 12:00"), day_comes_first(["1/31/2027"])).month == 1
+
+
+@pytest.mark.parametrize(
+    ("time", "hour"),
+    [
+        ("14:00 GMT+3", 11),
+        ("14:00 UTC+01:00", 13),
+        ("14:00 (utc-5)", 19),
+        ("2pm GMT+3", 11),
+        ("14:00 +0100 (CET)", 13),
+        ("2:00 pm -05:00", 19),
+    ],
+)
+def test_a_zone_is_ahead_by_its_plus(time, hour):
+    assert parse_due(Cell(f"2027-02-01 {time}")) == datetime(2027, 2, 1, hour, tzinfo=UTC)
+
+
+def test_midnight_is_the_start_of_its_day():
+    assert parse_due(Cell("2027-02-01 00:00")) == datetime(2027, 2, 1).astimezone(UTC)
+
+
+@pytest.mark.parametrize("text", ["€100 EUR", "100 Euro", "EUR100.-", "100,00 €"])
+def test_a_currency_in_any_spelling(text):
+    assert parse_amount(Cell(text)) == (100, "EUR")

@@ -18,15 +18,15 @@ from sigdesk.errors import SigdeskError
 ROOT = Path(__file__).parents[2]
 SOURCES = sorted((ROOT / "sigdesk").rglob("*.py"))
 CYRILLIC = str.maketrans(string.ascii_letters, "абцдефгхийклмнопярстувшжызАБЦДЕФГХИЙКЛМНОПЯРСТУВШЖЫЗ")
-KEPT = re.compile(r"(\{[^}]*\}|\*\.\w+|\\.)")  # placeholders, file patterns and escapes
+KEPT = re.compile(r"(\{[^}]*\}|\*\.\w+|\\.|msgstr)")  # placeholders, file patterns, escapes and plurals
 
 
 def pseudo_translated(entry):
-    source, _, target = entry.partition("\nmsgstr ")
+    source, mark, target = entry.partition("\nmsgstr")
     if 'msgid ""' in source.splitlines()[-1:]:
         return 'msgid ""\nmsgstr "Language: ru\\nContent-Type: text/plain; charset=UTF-8\\n"'
     parts = (part if place % 2 else part.translate(CYRILLIC) for place, part in enumerate(KEPT.split(target)))
-    return f"{source}\nmsgstr {''.join(parts)}"
+    return source + mark + "".join(parts)
 
 
 @pytest.fixture(scope="module")

@@ -18,6 +18,7 @@ from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS
 
 STEP = 25  # rows that are shown together
+NOTES = 12  # on what was not used; more would push the report off the screen
 
 
 class ImportDialog(LargeDialog):
@@ -70,9 +71,12 @@ class ImportDialog(LargeDialog):
         self.table.setFocus()
         self.summary.setText(tr("Checking the list. Nothing is saved yet.") if dry_run else tr("Importing…"))
         add_rows = self.tasks.from_any_thread(self.table.add_rows)
+        unused: list[str] = []
 
         def read(desk: Desk) -> None:
-            reports = import_customers(desk, self._path, dry_run=dry_run, progress=progress)
+            reports = import_customers(
+                desk, self._path, dry_run=dry_run, progress=progress, warn=unused.append
+            )
             while rows := list(islice(reports, STEP)):
                 add_rows(rows)
 
@@ -83,7 +87,7 @@ class ImportDialog(LargeDialog):
             self.summary.setText(tr("Stopped after {:,} rows.").format(len(self.table.rows)))
             raise
         self.table.set_rows(sorted(self.table.rows, key=lambda one: (one.result != "refused", not one.note)))
-        self.summary.setText(summary(self.table.rows, dry_run))
+        self.summary.setText("\n".join([summary(self.table.rows, dry_run), *unused[:NOTES]]))
         self.confirm_button.setEnabled(
             dry_run and any(one.result in ("added", "updated") for one in self.table.rows)
         )
