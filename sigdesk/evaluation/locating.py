@@ -35,13 +35,17 @@ class LocatorFigures:
 
 
 def read_boxed_pages(folder: Path, split: str) -> dict[Path, list[Box]]:
-    """From pages.csv (file, split) and boxes.csv (file, x, y, width, height)."""
+    """From pages.csv (file, split) and boxes.csv (file, x, y, width, height).
+
+    Where every page is signed, boxes.csv may have the split, and pages.csv is not needed.
+    """
     boxes, sides = defaultdict(list), ("x", "y", "width", "height")
     for row in read_table(folder / "boxes.csv", ("file", *sides)):
         if not all(row[side].removeprefix("-").isdecimal() for side in sides):
             raise row.error("x, y, width and height must be whole numbers of pixels")
         boxes[row.file("file")].append(Box(*(int(row[side]) for side in sides)))
-    pages = read_table(folder / "pages.csv", ("file", "split"))
+    listed = folder / "pages.csv"
+    pages = read_table(listed if listed.exists() else folder / "boxes.csv", ("file", "split"))
     return {row.file("file"): boxes[row.file("file")] for row in pages if row["split"].lower() == split}
 
 

@@ -1,5 +1,7 @@
 """The locator's network, and its loss. Each cell near a signature's middle gives a box and how good it is."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -7,18 +9,19 @@ from torch.nn import functional
 from sigdesk.vision.locator import STRIDE
 
 NO_TURN = -1  # in place of a scene's turn, where it has none
+_MOMENTUM = 0.02  # A batch on a CPU is small, so its statistics are averaged over many.
 
 
 def _conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs, momentum=_MOMENTUM), nn.ReLU(inplace=True))
 
 
 class _Residual(nn.Module):
     def __init__(self, width: int, dilation: int = 1) -> None:
         super().__init__()
         second = nn.Conv2d(width, width, 3, padding=dilation, dilation=dilation, bias=False)
-        self.body = nn.Sequential(_conv(width, width), second, nn.BatchNorm2d(width))
+        self.body = nn.Sequential(_conv(width, width), second, nn.BatchNorm2d(width, momentum=_MOMENTUM))
 
     def forward(self, features: Tensor) -> Tensor:
         return functional.relu(features + self.body(features))
@@ -34,6 +37,9 @@ class Locator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.to_8 = nn.Sequential(_conv(1, 32, 4, size=8), _conv(32, 32), _conv(32, 64, 2), _Residual(64))
+        # The first layer sees grey. Colour comes in beside it, and adds nothing on a grey page.
+        self.colour = nn.Conv2d(2, 32, 4, 2, 1, bias=False)
+        nn.init.zeros_(self.colour.weight)
         self.to_16 = nn.Sequential(_conv(64, 96, 2), _Residual(96), _Residual(96))
         self.to_32 = nn.Sequential(_conv(96, 160, 2), _Residual(160, 2), _Residual(160, 3))
         self.from_32 = _conv(160, 96, size=1)
@@ -48,8 +54,12 @@ class Locator(nn.Module):
             self.boxes.bias.copy_(torch.tensor([-5.5, 2, 1, 2, 1]))  # type: ignore[union-attr]
 
     def logits(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Each cell's confidence and box corners, and the page's four turns."""
-        eighth = self.to_8(ink)
+        """Each cell's confidence and box corners, and the page's four turns, from B x 3 x H x W ink."""
+        red, green, blue = ink.split(1, dim=1)
+        hues = torch.cat([red - blue, 2 * green - red - blue], dim=1)
+        first = cast(nn.Sequential, self.to_8[0])
+        grey = first[0](0.299 * red + 0.587 * green + 0.114 * blue)
+        eighth = self.to_8[1:](first[1:](grey + self.colour(2 * functional.avg_pool2d(hues, 2))))
         sixteenth = self.to_16(eighth)
         wide = functional.interpolate(self.from_32(self.to_32(sixteenth)), scale_factor=2.0)
         sixteenth = self.at_16(sixteenth + wide)

@@ -19,9 +19,9 @@ def written_figures(rng: np.random.Generator) -> np.ndarray:
     return _written([pick(rng, (*dates, *dates, f"{day}{mark}{month}", f"{number:,}.{year:02}"))], rng)
 
 
-def written_note(rng: np.random.Generator) -> np.ndarray:
-    lines = [made_up_words(rng, rng.integers(1, 4))[:20] for _ in range(rng.integers(2, 6))]
-    return _written([pick(rng, (line.lower(), line.capitalize(), line.upper()[:12])) for line in lines], rng)
+def written_note(rng: np.random.Generator, lines: int) -> np.ndarray:
+    texts = [made_up_words(rng, rng.integers(1, 4))[:20] for _ in range(lines)]
+    return _written([pick(rng, (line.lower(), line.capitalize(), line.upper()[:12])) for line in texts], rng)
 
 
 def _written(lines: list[str], rng: np.random.Generator) -> np.ndarray:

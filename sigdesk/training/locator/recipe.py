@@ -2,27 +2,31 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from sigdesk.evaluation.locating import read_boxed_pages
+from sigdesk.samples.fonts import FONT_FILES
 from sigdesk.training.export import export, load_weights
 from sigdesk.training.locator.network import Locator, losses
-from sigdesk.training.locator.scenes import make_scene
-from sigdesk.training.locator.stock import Stock, make_stock, real_pages
+from sigdesk.training.locator.scenes import filled_pages, make_scene
+from sigdesk.training.locator.stock import Stock, add_real_data, make_stock
 from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision, stream
 from sigdesk.training.material import generated_material, load_material
-from sigdesk.vision.locator import LONG_SIDE, SHORT_SIDE
+from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE
 
 STEPS = 30_000
-_PAGES = 1200  # generated; a short run makes fewer
+_PAGES = 400  # generated; a short run makes fewer
+# Scenes in a batch, and their side. Small ones are cheaper, and large ones are more like a whole page.
+_BATCHES = ((32, 576),) if DEVICE.type == "cuda" else ((8, 320), (6, 384), (8, 320), (4, 512))
 
 
-def _batches(stock: Stock, size: int, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
-    while True:
-        scenes = [make_scene(stock, rng) for _ in range(size)]
+def _batches(stock: Stock, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
+    pages = filled_pages(stock, rng)
+    for count, side in cycle(_BATCHES):
+        scenes = [make_scene(page, stock, side, rng) for page in islice(pages, count)]
         yield [np.stack(column) for column in zip(*scenes, strict=True)]
 
 
@@ -35,29 +39,37 @@ def train_locator(stock: Stock, out: Path, schedule: Schedule, start: Path | Non
     kernels = [weight for weight in network.parameters() if weight.ndim > 1]
     others = [weight for weight in network.parameters() if weight.ndim == 1]
     groups = [{"params": kernels, "weight_decay": 0.08}, {"params": others, "weight_decay": 0}]
-    optimiser = torch.optim.AdamW(groups, lr=2.5e-3, betas=(0.9, 0.98))
-    batches = partial(_batches, stock, 32 if DEVICE.type == "cuda" else 4)
+    optimiser = torch.optim.AdamW(groups, lr=7e-4 if start else 2.5e-3, betas=(0.9, 0.98), fused=True)
 
     def step(batch: list[torch.Tensor]) -> dict[str, torch.Tensor]:
         ink, boxes, turns = (part.to(DEVICE, non_blocking=True) for part in batch)
         with mixed_precision():
-            confidences, corners, votes = network.logits(ink[:, None] / 255)
+            confidences, corners, votes = network.logits(ink.permute(0, 3, 1, 2) / 255)
         parts = losses(confidences, corners, votes, boxes, turns)
         descend(optimiser, torch.stack(list(parts.values())).sum())
         return parts
 
-    history = fit(
-        "locator", {"network": network, "optimiser": optimiser}, partial(stream, batches), step, schedule
-    )
-    canvas = {"ink": torch.zeros(1, 1, LONG_SIDE, SHORT_SIDE)}
-    export(network, canvas, ["confidences", "corners", "turns"], out / "locator.onnx", {"ink": (2, 3)})
+    batches = partial(stream, partial(_batches, stock))
+    history = fit("locator", {"network": network, "optimiser": optimiser}, batches, step, schedule)
+    export_locator(network, out)
     return history
 
 
+def export_locator(network: Locator, out: Path) -> None:
+    canvas = {"ink": torch.zeros(1, 3, LONG_SIDE, SHORT_SIDE)}
+    export(network, canvas, ["confidences", "corners", "turns"], out / "locator.onnx", {"ink": (2, 3)})
+
+
+def load_stock(data: Path | None, count: int, split: str = "train") -> Stock:
+    """From a data folder's split and `count` generated pages, or with no folder from those pages alone."""
+    writers = count // 2 + 1
+    if not data:
+        return make_stock(generated_material(writers), count)
+    material = load_material(data, split, writers, without=["tobacco"], each=4)
+    stock = make_stock(material, count, [*FONT_FILES, *sorted(data.glob("fonts/*.[ot]tf"))])
+    add_real_data(stock, data, split)
+    return stock
+
+
 def train(data: Path | None, out: Path, schedule: Schedule, start: Path | None = None) -> list[Losses]:
-    """On a data folder's train split and generated pages, or with no folder on generated pages alone."""
-    count = min(schedule.steps, _PAGES)
-    writers = count // 4 + 1
-    material = load_material(data, "train", writers) if data else generated_material(writers)
-    boxed = read_boxed_pages(data / "tobacco", "train") if data and (data / "tobacco").is_dir() else {}
-    return train_locator(make_stock(material, *real_pages(boxed), count), out, schedule, start)
+    return train_locator(load_stock(data, min(schedule.steps, _PAGES)), out, schedule, start)

@@ -1,82 +1,102 @@
-"""What scenes are made from: pages at the network's scale, and signatures and stamps as ink (uint8)."""
+"""What scenes are made from: pages at twice the network's scale, and writing, stamps and print as ink."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
+import cv2
 import numpy as np
+from PIL import ImageFont
 
-from sigdesk.evaluation.locating import open_boxed_page
+from sigdesk.documents import read_image
+from sigdesk.evaluation.locating import open_boxed_page, read_boxed_pages
+from sigdesk.samples.fonts import FONT_FILES
 from sigdesk.samples.layouts import LAYOUTS, declaration_sheet
 from sigdesk.samples.pages import write_fax_header
+from sigdesk.samples.pen import draw
 from sigdesk.samples.people import make_customer, make_payment, pick
-from sigdesk.samples.scanning import CHANNELS, scan
 from sigdesk.samples.sheet import Sheet
+from sigdesk.samples.stamps import made_up_words, typeset
+from sigdesk.tables import read_table
+from sigdesk.training.locator.inks import Writing, cut_to_ink
 from sigdesk.training.locator.jumble import jumbled_sheet
 from sigdesk.training.locator.notes import written_figures, written_note
-from sigdesk.training.material import Material, Writer, in_parallel
+from sigdesk.training.material import Material, Writer, as_bytes, in_parallel
 from sigdesk.vision.box import Box
-from sigdesk.vision.image import resize, to_grey
-from sigdesk.vision.locator import page_ink
+from sigdesk.vision.image import Image, resize, to_grey, to_rgb
+from sigdesk.vision.ink import ink_of
+from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE, shrink
 
-_SIGNATURE_WIDTH = 320
-_NO_BOXES = np.zeros((0, 4), np.float32)
+_PLAIN_NAMES = ("hindi", "bengali")  # sets whose signatures are names in everyday handwriting
+_DEVANAGARI = ("कखगचजटडतदधनपफबभमयरलवशसह", ("", "", "", *"ााििीुूेैों", "्र"))
+_CAPTIONS = ("Signature", "Authorised Signatory", "Proprietor", "Partner", "Customer's Signature", "Manager")
 
 
 @dataclass(frozen=True)
 class Page:
-    ink: np.ndarray
-    boxes: np.ndarray  # N x 4 corners: the signatures that it bears
-    signing_areas: np.ndarray  # N x 4 corners: where a generated page may be signed
+    """Areas are corners: left, top, right, bottom."""
+
+    image: Image
+    boxes: list[np.ndarray] = field(default_factory=list)  # the signatures that it bears
+    signing_areas: list[np.ndarray] = field(default_factory=list)
+    fields: list[np.ndarray] = field(default_factory=list)  # to write words in
+    cells: list[np.ndarray] = field(default_factory=list)  # to write figures in
+    empty_rows: list[np.ndarray] = field(default_factory=list)  # to strike through
 
 
-@dataclass(frozen=True)
+@dataclass
 class Stock:
-    """Pages and signatures come in groups, and a scene draws on each group equally often."""
+    """Signatures and words come in groups, and a scene draws on each group equally often."""
 
-    pages: list[list[Page]]
-    signatures: list[list[np.ndarray]]
-    stamps: list[np.ndarray]
-    figures: list[np.ndarray]
-    notes: list[np.ndarray]
-    names: list[np.ndarray]  # typed, at the network's scale
+    pages: dict[str, list[Page]]  # by kind: generated, tobacco, cheques, blanks
+    signatures: list[list[Writing]]
+    words: list[list[Writing]]
+    figures: list[list[Writing]]
+    notes: list[Writing]
+    stamps: list[list[np.ndarray]]  # at 200 dpi
+    print: list[list[np.ndarray]]  # long lines, in a group for each typeface
+    captions: list[np.ndarray]  # what is printed under a place to sign
     fax_headers: list[np.ndarray]
+    pictures: list[Image] = field(default_factory=list)
+    plain_names: list[Writing] = field(default_factory=list)  # only their place tells them from words
 
 
-def cut_to_ink(signature: np.ndarray) -> np.ndarray:
-    """To nearly all of it, so that a stray speck does not widen its box."""
-    for axis in (0, 1):
-        running = signature.sum(axis=1 - axis).cumsum()
-        first, last = np.searchsorted(running, running[-1] * np.array([0.002, 0.998]))
-        signature = signature.take(range(first, last + 1), axis)
-    return signature
+def _corners(rectangles: Sequence[Sequence[float]], scale: float) -> list[np.ndarray]:
+    return [np.array([x, y, x + width, y + height]) * scale for x, y, width, height in rectangles]
 
 
-def _small(signature: np.ndarray) -> np.ndarray:
-    signature = cut_to_ink(signature)
-    height, width = signature.shape
-    return resize(signature, _SIGNATURE_WIDTH, max(height * _SIGNATURE_WIDTH // width, 8))
+def _to_scale(image: Image) -> Image:
+    long, short = sorted(image.shape[:2], reverse=True)
+    scale = 2 * min(LONG_SIDE / long, SHORT_SIDE / short)
+    return shrink(image, round(image.shape[1] * scale), round(image.shape[0] * scale))
 
 
-def _corners(rectangles: Sequence[Sequence[float]], scale: float) -> np.ndarray:
-    sides = np.array(rectangles, np.float32).reshape(-1, 4) * scale
-    return np.hstack([sides[:, :2], sides[:, :2] + sides[:, 2:]])
-
-
-def real_pages(boxed: Mapping[Path, list[Box]]) -> tuple[list[Page], list[np.ndarray]]:
-    """The pages, and the signatures cut out of them with whatever print runs through them."""
-    read = in_parallel("real pages", _real_page, list(boxed.items()))
-    return [page for page, _ in read], [signature for _, own in read for signature in own]
-
-
-def _real_page(listed: tuple[Path, list[Box]]) -> tuple[Page, list[np.ndarray]]:
+def _real_page(in_colour: bool, listed: tuple[Path, list[Box]]) -> tuple[Page, list[Writing]]:
+    """The page, and the signatures cut out of it with whatever print runs through them."""
     opened, boxes = open_boxed_page(*listed)
-    image = to_grey(opened)
-    ink = page_ink(image)
+    opened = opened if in_colour else to_grey(opened)
+    image = _to_scale(opened)
     sides = [(box.x, box.y, box.width, box.height) for box in boxes]
-    cut_outs = (image[max(y, 0) : y + height, max(x, 0) : x + width] for x, y, width, height in sides)
-    page = Page(ink, _corners(sides, len(ink) / len(image)), _NO_BOXES)
-    return page, [_small(255 - cut_out) for cut_out in cut_outs]
+    cut_outs = (opened[max(y, 0) : y + height, max(x, 0) : x + width] for x, y, width, height in sides)
+    return Page(image, _corners(sides, len(image) / len(opened))), [
+        Writing.of(ink_of(cut)) for cut in cut_outs
+    ]
+
+
+def _blank_form(file: Path) -> Page:
+    """Its fields are the empty stretches above its rules."""
+    image = _to_scale(to_rgb(read_image(file)))
+    marks = (to_grey(image) < 190).view(np.uint8)
+    dots_joined = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
+    rules = cv2.morphologyEx(dots_joined, cv2.MORPH_OPEN, np.ones((1, 110), np.uint8))
+    fields = [
+        np.array([x, y - 36, x + width, y])
+        for x, y, width, height, _ in cv2.connectedComponentsWithStats(rules)[2][1:]
+        if height < 7 and y > 36 and marks[y - 22 : y - 2, x : x + width].mean() < 0.08
+    ]
+    return Page(image, fields=fields)
 
 
 def _generated_page(seed: int) -> Page:
@@ -88,9 +108,8 @@ def _generated_page(seed: int) -> Page:
         sheet = declaration_sheet(customer, 0, rng)
     else:
         sheet = pick(rng, tuple(LAYOUTS.values()))(make_payment(rng, customer), rng)
-    image = sheet.render(dpi=rng.uniform(130, 150))
-    ink = page_ink(scan(to_grey(image), pick(rng, CHANNELS[1:]), rng) if rng.random() < 0.5 else image)
-    return Page(ink, _NO_BOXES, _corners(sheet.signing_areas, len(ink) / sheet.height))
+    scale = 2 * min(LONG_SIDE / max(sheet.width, sheet.height), SHORT_SIDE / min(sheet.width, sheet.height))
+    return Page(to_grey(sheet.render(dpi=25.4 * scale)), signing_areas=_corners(sheet.signing_areas, scale))
 
 
 def _fax_header(rng: np.random.Generator) -> np.ndarray:
@@ -99,24 +118,82 @@ def _fax_header(rng: np.random.Generator) -> np.ndarray:
     return 255 - to_grey(strip.render(dpi=rng.uniform(60, 72)))
 
 
-def _signatures(writers: Sequence[Writer]) -> list[np.ndarray]:
+def _printed_lines(file: Path, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """In Devanagari, if the typeface has it."""
+    font = ImageFont.truetype(file, 32)
+    has_devanagari = bytes(font.getmask("क")) != bytes(font.getmask("ख"))
+
+    def line() -> str:
+        if has_devanagari:
+            lengths = rng.integers(2, 5, 22)
+            return " ".join("".join(pick(rng, pool) for pool in _DEVANAGARI * length) for length in lengths)
+        words = made_up_words(rng, 18)
+        return pick(rng, (words, words.lower(), words.upper()))
+
+    return [cut_to_ink(as_bytes(typeset([line()], font))) for _ in range(count)]
+
+
+def _signatures(writers: Sequence[Writer]) -> list[Writing]:
     """A few of each writer's, so that those who signed most do not count most."""
-    return [_small(ink) for writer in writers for ink in writer.genuine[:8] + writer.forged[:3]]
+    return [Writing.of(ink) for writer in writers for ink in writer.genuine[:4] + writer.forged[:2]]
 
 
-def make_stock(material: Material, pages: list[Page], cut_outs: list[np.ndarray], generated: int) -> Stock:
-    """`pages` and `cut_outs` are from `real_pages`, and `generated` more pages are made up."""
+def make_stock(material: Material, count: int, fonts: Sequence[Path] = FONT_FILES) -> Stock:
+    """From the material alone, with `count` generated pages."""
     rng = np.random.default_rng(0)
-    real = _signatures(material.writers)
-    # Real pages with several signatures are few, and the hardest.
-    weighted = [page for page in pages for _ in range(max(len(page.boxes), 1) ** 2)]
-    made_up = in_parallel("pages", _generated_page, range(generated))
+    plain = _signatures([writer for writer in material.writers if writer.source in _PLAIN_NAMES])
+    real = _signatures([writer for writer in material.writers if writer.source not in _PLAIN_NAMES])
+    captions = (typeset([words], ImageFont.truetype(file, 32)) for words in _CAPTIONS for file in FONT_FILES)
     return Stock(
-        pages=list(filter(None, (pages, pages, weighted, weighted, made_up, made_up))),
-        signatures=list(filter(None, (cut_outs, cut_outs, real, real, _signatures(material.generated)))),
-        stamps=material.stamps + material.imprints,
-        figures=[written_figures(rng) for _ in range(generated // 3 + 1)],
-        notes=[written_note(rng) for _ in range(generated // 6 + 1)],
-        names=[resize(ink, ink.shape[1] // 3 + 1, len(ink) // 3 + 1) for ink in material.print],
-        fax_headers=[_fax_header(rng) for _ in range(generated // 16 + 1)],
+        pages={"generated": in_parallel("pages", _generated_page, range(count))},
+        signatures=list(filter(None, (real, real, real, _signatures(material.generated)))),
+        words=[[Writing.of(written_note(rng, lines=1)) for _ in range(count // 2 + 1)]],
+        figures=[[Writing.of(written_figures(rng)) for _ in range(count // 2 + 1)]],
+        notes=[Writing.of(written_note(rng, int(rng.integers(2, 6)))) for _ in range(count // 4 + 1)],
+        stamps=list(filter(None, (material.stamps, material.stamps, material.imprints))),
+        print=[_printed_lines(file, min(count, 14), rng) for file in fonts],
+        captions=[cut_to_ink(as_bytes(caption)) for caption in captions],
+        fax_headers=[_fax_header(rng) for _ in range(count // 16 + 1)],
+        plain_names=plain,
     )
+
+
+def add_real_data(stock: Stock, data: Path, split: str = "train") -> None:
+    """Adds what the data folder has of: tobacco, cheques, blanks, pictures, handwriting and strokes."""
+    for kind in ("tobacco", "cheques"):
+        if (data / kind).is_dir() and (boxed := read_boxed_pages(data / kind, split)):
+            read = in_parallel(kind, partial(_real_page, kind == "cheques"), list(boxed.items()))
+            # Pages with several signatures are few, and the hardest.
+            stock.pages[kind] = [page for page, _ in read for _ in range(max(len(page.boxes), 1) ** 2)]
+            stock.signatures += filter(None, [[signature for _, own in read for signature in own]])
+    if blanks := [_blank_form(file) for file in sorted(data.glob("blanks/*"))]:
+        stock.pages["blanks"] = blanks
+    stock.pictures += [resize(to_rgb(read_image(file)), 400, 400) for file in sorted(data.glob("pictures/*"))]
+    if (data / "handwriting").is_dir():
+        sets = defaultdict(list)
+        for row in read_table(data / "handwriting" / "index.csv", ("file", "set", "split")):
+            if row["split"] == split:
+                # The edges of a crop often hold a piece of its frame.
+                sets[row["set"]].append(Writing.of(ink_of(to_grey(read_image(row.file("file"))))[2:-2, 3:-3]))
+        stock.figures += [sets.pop("amounts")] * 3 if "amounts" in sets else []
+        stock.words += list(sets.values()) * 3
+    if (data / "strokes").is_dir():
+        stock.signatures += [_drawn_signatures(data / "strokes", split)] * 3
+
+
+def _drawn_signatures(folder: Path, split: str) -> list[Writing]:
+    rng, steps = np.random.default_rng(0), cache(lambda file: np.load(folder / file)["steps"])
+    writers = defaultdict(list)
+    for row in read_table(folder / "index.csv", ("file", "start", "count", "set", "writer", "split")):
+        if row["split"] == split:
+            writers[row["set"], row["writer"]].append(row)
+    drawn = []
+    for row in (pick(rng, rows) for rows in writers.values() for _ in range(4)):
+        points = steps(row["file"])[int(row["start"]) :][: int(row["count"])].cumsum(0)
+        runs = (
+            run[run[:, 3] > 0, :2] * (1.0, -1.0)
+            for run in np.split(points, np.flatnonzero(points[:, 3] == 0))
+        )
+        if paths := [run for run in runs if len(run) > 2]:
+            drawn.append(Writing.of(as_bytes(draw(paths, rng, 320, fluency=rng.uniform(0.4, 1)))))
+    return drawn
