@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a picture of a reference signature, or a declaration with several; may be repeated",
     )
     parser.add_argument(
-        "--page", type=int, metavar="N", help="counted from 1 (default: the first signed page)"
+        "--page", type=int, metavar="N", help="counted from 1 (default: the page that is signed)"
     )
     parser.add_argument(
         "--box",
@@ -45,15 +45,18 @@ def run(arguments: argparse.Namespace) -> None:
     from sigdesk.vision.verifier import Result, Verifier
 
     page = None if arguments.page is None else arguments.page - 1
-    with open_document(arguments.order, arguments.password) as document:
+    with open_document(arguments.order, arguments.password) as order:
         verifier = Verifier()
-        found = find_signature(verifier, document, page, Box(*arguments.box) if arguments.box else None)
-    specimens = []
-    for name in arguments.specimen:
-        with open_document(name) as document:
-            specimens += [(name, crop) for crop in specimen_crops(verifier, document)]
+        specimens = []
+        for name in arguments.specimen:
+            with open_document(name) as document:
+                specimens += [(name, verifier.describe(crop)) for crop in specimen_crops(verifier, document)]
+        described = [features for _, features in specimens]
+        found = find_signature(
+            verifier, order, page, Box(*arguments.box) if arguments.box else None, described
+        )
     if found:
-        result = verifier.compare(found.crop, [crop for _, crop in specimens])
+        result = verifier.compare(found.crop, described)
     else:
         result = Result(None, "unscorable", ("no-signature",), (None,) * len(specimens))
     scores = [(name, score) for (name, _), score in zip(specimens, result.specimen_scores, strict=True)]
@@ -65,6 +68,7 @@ def run(arguments: argparse.Namespace) -> None:
             "reasons": result.reasons,
             "page": found and found.page + 1,
             "turn": found and found.turn,
+            "correction": found and found.correction and found.correction.to_json(),
             "box": box,
             "specimens": [{"file": name, "score": score} for name, score in scores],
             "thresholds": result.thresholds and asdict(result.thresholds),
@@ -77,7 +81,8 @@ def run(arguments: argparse.Namespace) -> None:
         print("No signature was found. If there is one, give its place with --page and --box.")
         return
     turned = f", turned by {90 * found.turn} degrees" if found.turn else ""
-    print(f"page {found.page + 1}{turned}, box {','.join(map(str, box))}")
+    corrected = ", straightened" if found.correction else ""
+    print(f"page {found.page + 1}{corrected}{turned}, box {','.join(map(str, box))}")
     for name, score in scores:
         print(f"  {'unused' if score is None else f'{score:6.3f}'}  {name}")
     for reason in result.reasons:

@@ -1,5 +1,6 @@
 """A rectangle on a page, in the page's pixels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sigdesk.errors import SigdeskError
@@ -15,21 +16,43 @@ class Box:
     height: int
     confidence: float = 1.0
 
+    @classmethod
+    def between(cls, left: float, top: float, right: float, bottom: float, confidence: float = 1.0) -> "Box":
+        x, y = round(left), round(top)
+        return cls(x, y, round(right) - x, round(bottom) - y, confidence)
+
+    @classmethod
+    def around(cls, boxes: Sequence["Box"]) -> "Box":
+        left, top = min(box.x for box in boxes), min(box.y for box in boxes)
+        return cls.between(left, top, max(box.right for box in boxes), max(box.bottom for box in boxes))
+
+    @property
+    def right(self) -> int:
+        return self.x + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.y + self.height
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
     def cut(self, page: Image) -> Image:
         """The crop inside the box, which must lie wholly on the page."""
         page_height, page_width = page.shape[:2]
         name = tr("the box {},{},{},{}").format(self.x, self.y, self.width, self.height)
         if self.width < 1 or self.height < 1:
             raise SigdeskError(tr("{} is empty: its width and height must be at least 1").format(name))
-        if min(self.x, self.y) < 0 or self.x + self.width > page_width or self.y + self.height > page_height:
+        if min(self.x, self.y) < 0 or self.right > page_width or self.bottom > page_height:
             raise SigdeskError(
                 tr("{} is off the page, which is {} x {} pixels").format(name, page_width, page_height)
             )
-        return page[self.y : self.y + self.height, self.x : self.x + self.width].copy()
+        return page[self.y : self.bottom, self.x : self.right].copy()
 
     def overlap(self, other: "Box") -> float:
         """Intersection over union."""
-        across = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
-        down = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        across = min(self.right, other.right) - max(self.x, other.x)
+        down = min(self.bottom, other.bottom) - max(self.y, other.y)
         shared = max(across, 0) * max(down, 0)
         return shared / max(self.width * self.height + other.width * other.height - shared, 1)

@@ -1,73 +1,89 @@
-"""Finds the signatures on a page, and which way up the page is, with one pass of one small network."""
+"""Finds the signatures on a page, and which way up the page is, with one small network.
+
+The network takes a first look at the whole page, and a second, closer look at each likely place.
+"""
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from sigdesk.vision.box import Box
-from sigdesk.vision.image import Image, resize, to_grey
+from sigdesk.vision.image import Image, to_grey, to_rgb
+from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE, page_ink
 from sigdesk.vision.runtime import Model
+from sigdesk.vision.straightening import Correction, box_on_original, find_correction, straightened
 
-LONG_SIDE, SHORT_SIDE = 768, 608  # the canvas, upright or on its side: two fixed shapes suit a GPU
 STRIDE = 8  # pixels of the canvas to one cell of the network's answer
 
 # Confidences, chosen on val pages and generated pages.
 SIGNED = 0.5  # a page is signed if its best box reaches this
-CANDIDATE = 0.2  # weaker boxes on a signed page are offered down to this
-TURNED = 0.5  # below this a page is left as it came
+CANDIDATE = 0.2  # weaker boxes are offered down to this
+_TURNED = 0.5  # the first look must be this sure of a turn,
+_UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
-_SMALLEST_PAGE = 700  # pixels; anything shorter is a cutting from a page, and must not be enlarged
 _IN_THE_MARGIN = 0.7  # what is left of the confidence in a box at the head or the side of a page
-_MOST_BOXES = 12
+_MOST_BOXES = 32  # a signature card's worth
 _SAME_SIGNATURE = 0.4  # overlap
 
 
 @dataclass(frozen=True)
 class Survey:
     boxes: list[Box]  # best first, on the page as it was given; none if it is unsigned
-    turn: int  # quarter turns clockwise that make the page upright
+    turn: int  # quarter turns clockwise that make the corrected page upright
+    correction: Correction | None
+    upright: Image  # the page, corrected and turned
+    candidates: list[Box]  # best first, on `upright`: those boxes, and then doubtful ones
 
 
-def page_ink(page: Image) -> np.ndarray:
-    """The page at the network's scale, from 0 for paper of any shade to 255 for its darkest print."""
-    long, short = sorted(page.shape[:2], reverse=True)
-    scale = min(LONG_SIDE / long, SHORT_SIDE / short) if long >= _SMALLEST_PAGE else 0.5
-    height, width = (max(1, round(side * scale)) for side in page.shape[:2])
-    grey = to_grey(page)
-    while grey.shape[0] >= 2 * height and grey.shape[1] >= 2 * width:  # Halving has a fast path.
-        rows, columns = grey.shape[0] // 2, grey.shape[1] // 2
-        grey = resize(grey[: 2 * rows, : 2 * columns], columns, rows)
-    grey = resize(grey, width, height)
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((21, 21), np.uint8))
-    ink = 255 - cv2.divide(grey, cv2.max(paper, 64), scale=255)
-    ink[paper < 64] = 0  # the black beyond a page's edge
-    darkest = cv2.minMaxLoc(cv2.blur(ink, (2, 2)))[1]
-    return cv2.convertScaleAbs(ink, alpha=255 / max(darkest, 100))
+@dataclass(frozen=True)
+class _Look:
+    """The network's answer: each cell's confidence and box, and the chance of each turn."""
+
+    confidences: np.ndarray
+    corners: np.ndarray  # N x 4, as shares of the picture's width and height
+    turns: np.ndarray
 
 
-def survey(model: Model, page: Image, signed: float = SIGNED, candidate: float = CANDIDATE) -> Survey:
+def survey(model: Model, page: Image) -> Survey:
     if min(page.shape[:2]) < 2 * STRIDE:
-        return Survey([], 0)
-    ink = page_ink(page)
-    height, width = ink.shape
-    canvas = np.zeros((LONG_SIDE, SHORT_SIDE) if height >= width else (SHORT_SIDE, LONG_SIDE), np.float32)
-    canvas[:height, :width] = ink / np.float32(255)
-    confidences, corners, turns = (output[0] for output in model.run(ink=canvas[None, None]))
-    on_page = np.clip(corners.reshape(4, -1).T / (width, height, width, height), 0, 1)
+        return Survey([], 0, None, page, [])
+    correction = find_correction(page)
+    upright, turn = straightened(page, correction, 0), 0
+    look = _first_look(model, upright)
+    if look.turns[1:].max() >= _TURNED:
+        turned = straightened(upright, None, int(look.turns.argmax()))
+        if (again := _first_look(model, turned)).turns[0] >= _UPRIGHT:
+            upright, turn, look = turned, int(look.turns.argmax()), again
     # The network sees no position, but writing up there or out there is nearly always a note or a letterhead.
-    across, down = (on_page[:, :2] + on_page[:, 2:]).T / 2
+    across, down = (look.corners[:, :2] + look.corners[:, 2:]).T / 2
     likely = np.where((down < 0.2) | (np.abs(across - 0.5) > 0.4), _IN_THE_MARGIN, 1)
-    boxes = _merge(confidences.ravel() * likely, on_page * np.tile(page.shape[1::-1], 2), candidate)
-    return Survey(
-        boxes if boxes and boxes[0].confidence >= signed else [],
-        int(turns.argmax()) if turns.max() >= TURNED else 0,
-    )
+    found = _merge(look.confidences * likely, look.corners * np.tile(upright.shape[1::-1], 2), CANDIDATE)
+    sure = [box_on_original(box, page.shape, correction, turn) for box in found if box.confidence >= SIGNED]
+    return Survey(sure, turn, correction, upright, found)
 
 
-def _merge(confidences: np.ndarray, corners: np.ndarray, candidate: float) -> list[Box]:
+def _first_look(model: Model, page: Image) -> _Look:
+    ink = page_ink(page if _sees_colour(model) else to_grey(page))
+    return _look(model, ink, (LONG_SIDE, SHORT_SIDE) if len(ink) >= ink.shape[1] else (SHORT_SIDE, LONG_SIDE))
+
+
+def _sees_colour(model: Model) -> bool:
+    """The locator in a model folder of release 0.2.0 does not, and was trained for the first look alone."""
+    return model.input_shape[1] == 3
+
+
+def _look(model: Model, ink: np.ndarray, shape: tuple[int, int]) -> _Look:
+    height, width = ink.shape[:2]
+    layers = to_rgb(ink).transpose(2, 0, 1) if _sees_colour(model) else ink[None]
+    canvas = np.zeros((1, len(layers), *shape), np.float32)
+    canvas[0, :, :height, :width] = layers / np.float32(255)
+    confidences, corners, turns = (output[0] for output in model.run(ink=canvas))
+    return _Look(confidences.ravel(), np.clip(corners.reshape(4, -1).T / ((width, height) * 2), 0, 1), turns)
+
+
+def _merge(confidences: np.ndarray, corners: np.ndarray, weakest: float) -> list[Box]:
     """Each cell near a signature's middle proposes a box; those that agree with the best one are averaged."""
-    order = np.flatnonzero((confidences >= candidate) & (corners[:, 2:] - corners[:, :2] >= 2).all(axis=1))
+    order = np.flatnonzero((confidences >= weakest) & (corners[:, 2:] - corners[:, :2] >= 2).all(axis=1))
     order = order[np.argsort(-confidences[order])]
     confidences, corners = confidences[order], corners[order]
     boxes: list[Box] = []
@@ -77,8 +93,7 @@ def _merge(confidences: np.ndarray, corners: np.ndarray, candidate: float) -> li
         shared = np.prod(np.maximum(sides, 0), axis=1)
         overlaps = shared / (areas + areas[0] - shared)
         mean = np.average(corners, axis=0, weights=confidences**2 * (overlaps > 0.6))
-        left, top, right, bottom = (round(edge) for edge in mean)
-        boxes.append(Box(left, top, right - left, bottom - top, float(confidences[0])))
+        boxes.append(Box.between(*mean, confidence=float(confidences[0])))
         others = (overlaps < _SAME_SIGNATURE) & (shared < 0.75 * np.minimum(areas, areas[0]))
         confidences, corners = confidences[others], corners[others]
     return boxes
