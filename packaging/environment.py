@@ -18,7 +18,7 @@ QT_LIBRARIES = {
     "xcb-util-cursor xcb-util-wm xcb-util-keysyms libxkbcommon-x11",
 }
 TEST_PROGRAMS = {
-    "apt-get": "postgresql git gettext",
+    "apt-get": "postgresql git gettext chromium",
     "dnf": "postgresql-server postgresql-contrib git gettext",
 }
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from sigdesk.cli.parts import Arguments, Run, Subcommands, on_desk, print_table, progress_bar
 from sigdesk.cli.window import check_screen
-from sigdesk.study.settings import Settings
+from sigdesk.study.settings import Settings, StudyError, read_text
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
     from sigdesk.study.records import Study
     from sigdesk.study.report import Report
+    from sigdesk.study.tables import ReportTable
 
 _scoring = partial(progress_bar, "pairs", delay=1, title="Scoring")
 _SETTINGS = {
@@ -28,6 +29,7 @@ _SETTINGS = {
     "per_pair": ("N", "blind raters to a pair"),
     "assisted_per_pair": ("N", "further raters to a pair, who also see the cleaned image and the score"),
     "practice": ("N", "practice pairs, of generated signatures"),
+    "checks": ("N", "attention checks for each rater: generated pairs whose answer is obvious"),
     "seed": ("N", "the same source, settings and seed give the same plan"),
 }
 
@@ -54,19 +56,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         summary = f"{text} (default: {getattr(Settings(), name)})"
         create.add_argument(f"--{name.replace('_', '-')}", type=int, metavar=metavar, help=summary)
 
+    create.add_argument("--consent", type=Path, metavar="FILE", help="plain text that a rater must agree to")
+    create.add_argument(
+        "--instructions", type=Path, metavar="FILE", help="plain text that describes the task"
+    )
+    create.add_argument(
+        "--allow-cues", action="store_true", help="go on even if channel or data set gives the answer away"
+    )
+
     command("list", _list, "the desk's studies, and how far each has come", named=False)
     out(command("plan", _plan, "write a row for each rating to give, with its truth"), ".csv or .xlsx")
-    command("raters", _raters, "each rater's code and progress")
+    command("raters", _raters, "each rater's code and progress, and any doubt about their attention")
     rate = command("rate", _rate, "open the rating window, and nothing else", named=False)
     rate.add_argument("package", type=Path, nargs="?", metavar="PACKAGE", help="rate this, with no desk")
-    replace = command("replace", _replace, "put a new rater in the place of one who dropped out")
-    package = command("package", _package, "write one rater's pairs, without the truth, to rate elsewhere")
-    for made in (replace, package):
-        made.add_argument("rater", type=int, metavar="RATER", help="the rater's number")
-    out(package, "a .zip file")
-    package.add_argument(
-        "--approve", action="store_true", help="let customers' signatures leave a local desk"
+    replace = command(
+        "replace", _replace, "put a new rater in the place of one who dropped out or was excluded"
     )
+    exclude = command("exclude", _exclude, "leave a rater out; the report gives the figures with them too")
+    exclude.add_argument("--reason", required=True, metavar="TEXT", help="why; it is printed in the report")
+    include = command("include", _include, "take a rater's exclusion back")
+    package = command("package", _package, "write one rater's pairs, without the truth, to rate elsewhere")
+    for made in (replace, exclude, include, package):
+        made.add_argument("rater", type=int, metavar="RATER", help="the rater's number")
+    out(package, ".html for a browser, or .zip for `sigdesk study rate`")
+    packages = command("packages", _packages, "write a package for every rater who has pairs left to rate")
+    packages.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="made if it is not there")
+    packages.add_argument(
+        "--zip", action="store_true", help="for `sigdesk study rate`, and not for a browser"
+    )
+    for made in (package, packages):
+        made.add_argument(
+            "--approve", action="store_true", help="let customers' signatures leave a local desk"
+        )
     answers = command("import", _import, "take in the answers of raters elsewhere", named=False)
     answers.add_argument("files", type=Path, nargs="+", metavar="ANSWERS", help="an .answers.json file")
     model = command("add-model", _add_model, "score the study's pairs with a further model")
@@ -90,13 +111,20 @@ def _create(arguments: Arguments) -> None:
     from sigdesk.study.create import create_study
     from sigdesk.study.operators import from_desk
     from sigdesk.study.sources import from_file
+    from sigdesk.study.tables import cues
 
     chosen = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
+    for name in ("consent", "instructions"):
+        if path := getattr(arguments, name):
+            chosen[name] = read_text(path)
     settings = Settings.for_raters(**chosen) if "raters" in chosen else Settings(**chosen)
     source = arguments.file and from_file(arguments.file, arguments.split, arguments.customers)
     with Desk(arguments.desk, create=bool(source)) as desk, _scoring() as progress:
-        study = create_study(desk, arguments.name, source or from_desk(desk), settings, progress)
-    print(f"Created {study.name}: {settings.describe()}\n")
+        source = source or from_desk(desk)
+        study = create_study(desk, arguments.name, source, settings, progress, arguments.allow_cues)
+    print(f"Created {study.name}: {settings.describe()}")
+    _print_report_table(cues(study.cues))
+    print()
     _print_raters(study)
 
 
@@ -106,7 +134,8 @@ def _list(desk: "Desk", arguments: Arguments) -> None:
 
     studies = (load_study(desk, name) for name in study_names(desk))
     rows = [
-        (one.name, one.created_at[:10], len(one.pairs), _of(*one.progress()), one.source) for one in studies
+        (study.name, study.created_at[:10], len(study.pairs), _of(*study.progress()), study.source)
+        for study in studies
     ]
     print_table(("Study", "Created", "Pairs", "Ratings", "Source"), rows)
 
@@ -140,19 +169,55 @@ def _replace(desk: "Desk", arguments: Arguments) -> None:
 
 
 @on_desk
+def _exclude(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.raters import exclude_rater
+
+    exclude_rater(desk, arguments.name, arguments.rater, arguments.reason)
+    print(f"Rater {arguments.rater} is excluded. The report gives its figures without and with them.")
+
+
+@on_desk
+def _include(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.raters import include_rater
+
+    include_rater(desk, arguments.name, arguments.rater)
+    print(f"Rater {arguments.rater} counts again.")
+
+
+@on_desk
 def _package(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.exchange import export_package
+    from sigdesk.study.package import WEB_ENDINGS
 
     rater = export_package(desk, arguments.name, arguments.rater, arguments.out, arguments.approve)
-    print(f"Wrote {arguments.out}. Rater {rater.number} opens it with `sigdesk study rate` and {rater.code}.")
+    for_browser = arguments.out.suffix.lower() in WEB_ENDINGS
+    how = "in a browser" if for_browser else f"with `sigdesk study rate` and {rater.code}"
+    print(f"Wrote {arguments.out}. Rater {rater.number} opens it {how}.")
+
+
+@on_desk
+def _packages(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.study.exchange import export_packages
+
+    ending = ".zip" if arguments.zip else ".html"
+    print(*export_packages(desk, arguments.name, arguments.out, ending, arguments.approve), sep="\n")
+    how = "with `sigdesk study rate` and their code" if arguments.zip else "in a browser"
+    print(f"Send each rater their own file, and no other. They open it {how}.")
 
 
 @on_desk
 def _import(desk: "Desk", arguments: Arguments) -> None:
+    """One bad file does not keep the others out."""
     from sigdesk.study.exchange import import_answers
 
+    refusals = []
     for file in arguments.files:
-        print(import_answers(desk, file))
+        try:
+            print(import_answers(desk, file))
+        except (StudyError, OSError) as error:
+            refusals.append(f"{file} was not imported: {error}")
+    if refusals:
+        raise StudyError("\n".join(refusals))
 
 
 @on_desk
@@ -187,7 +252,6 @@ def _ratings(desk: "Desk", arguments: Arguments) -> None:
 
 def _hand_over(desk: "Desk", report: "Report", out: Path | None) -> None:
     from sigdesk.study.export import write_report
-    from sigdesk.study.tables import in_one_line
 
     if out:
         write_report(desk, report, out)
@@ -195,18 +259,34 @@ def _hand_over(desk: "Desk", report: "Report", out: Path | None) -> None:
         return
     print(f"{report.title}\n{report.subtitle}", *report.warnings, sep="\n\n")
     for table in (*report.tables, report.disagreements):
-        print(f"\n{table.title}")
-        print_table(table.columns, [[in_one_line(entry) for entry in row] for row in table.rows])
-        if table.note:
-            print(table.note)
+        _print_report_table(table)
+
+
+def _print_report_table(table: "ReportTable") -> None:
+    from sigdesk.study.tables import in_one_line
+
+    print(f"\n{table.title}")
+    print_table(table.columns, [[in_one_line(entry) for entry in row] for row in table.rows])
+    if table.note:
+        print(table.note)
 
 
 def _print_raters(study: "Study") -> None:
+    from sigdesk.study.doubts import remarks
+
     rows = [
-        (one.number, one.code, one.subset, one.arm, _of(*study.progress(one)), study.state(one))
-        for one in study.raters
+        (
+            rater.number,
+            rater.code,
+            rater.subset,
+            rater.arm,
+            _of(*study.progress(rater)),
+            study.state(rater),
+            remarks(study, rater),
+        )
+        for rater in study.raters
     ]
-    print_table(("Rater", "Code", "Subset", "Arm", "Ratings", "State"), rows)
+    print_table(("Rater", "Code", "Subset", "Arm", "Ratings", "State", "Remarks"), rows)
 
 
 def _of(given: int, wanted: int) -> str:

@@ -8,5 +8,5 @@ from sigdesk.study.sources import generated
 
 
 def create_demo_study(desk: Desk) -> Study:
-    settings = Settings(pairs=24, forged=33, subsets=2, assisted_per_pair=1, practice=2)
+    settings = Settings(pairs=24, forged=33, subsets=2, assisted_per_pair=1, practice=2, checks=2)
     return create_study(desk, "demo", generated(12, seed=0), settings)

@@ -1,4 +1,4 @@
 """The blind human-versus-model study: design, ratings and analysis.
 
-A study travels one way: sources, design, create, booklet (or package), analysis, report, export.
+A study travels one way: sources, design, cues, create, booklet (or a package), analysis, report, export.
 """

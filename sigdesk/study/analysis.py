@@ -1,8 +1,8 @@
 """Turns ratings and scores into judges (a majority, the individuals, a model) who are all measured alike."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -43,8 +43,15 @@ class Judge:
         mine = np.arange(len(both)) < len(self.verdicts)
         return statistics.difference([verdict.right for verdict in both], mine, *_clusters(both))
 
+    def lead_over(self, model: "Judge", among: Callable[[Pair], bool] = lambda pair: True) -> Estimate | None:
+        """This judge's accuracy less the model's, on the pairs that both judged."""
+        theirs = {verdict.pair.number: verdict.right for verdict in model.verdicts}
+        shared = [each for each in self.verdicts if each.pair.number in theirs and among(each.pair)]
+        differences = [verdict.right - theirs[verdict.pair.number] for verdict in shared]
+        return statistics.paired_difference(differences, *_clusters(shared))
+
     def against(self, other: "Judge") -> tuple[int, int, int]:
-        """Of the pairs on which neither ties: how many, and how many only this one and only the other got."""
+        """Counts the pairs on which neither ties: all, those only this judge got right, and the reverse."""
         theirs = {verdict.pair.number: verdict.right for verdict in other.verdicts}
         both = [(verdict.right, theirs.get(verdict.pair.number, TIE)) for verdict in self.verdicts]
         both = [rights for rights in both if TIE not in rights]
@@ -62,6 +69,14 @@ def _clusters(verdicts: Sequence[Verdict]) -> tuple[list[int], list[list[int]]]:
     ]
 
 
+class Panel(NamedTuple):
+    """Pairs that several people answered, for measuring their agreement."""
+
+    counts: list[tuple[int, int]]  # how many said same and different on each pair
+    raters: list[int]  # the next two group the pairs that are not independent
+    writers: list[list[int]]
+
+
 @dataclass(frozen=True)
 class People:
     """One arm of a study, or a desk's operators."""
@@ -71,6 +86,7 @@ class People:
     ratings: list[Rating]
     names: dict[int, str]  # of the raters
     per_pair: int  # the ratings that a pair needs before its majority counts
+    vacancies: Counter[int] = field(default_factory=Counter)  # by subset: raters excluded and not replaced
 
     @cached_property
     def votes(self) -> dict[int, list[bool]]:
@@ -78,7 +94,11 @@ class People:
         votes = defaultdict(list)
         for rating in self.ratings:
             votes[rating.pair].append(rating.answer.same)
-        return {pair: votes[pair] for pair in sorted(votes) if len(votes[pair]) >= self.per_pair}
+        return {
+            pair: votes[pair]
+            for pair in sorted(votes)
+            if len(votes[pair]) >= self.per_pair - self.vacancies[self.pairs[pair].subset]
+        }
 
     @cached_property
     def majority(self) -> Judge:
@@ -100,11 +120,12 @@ class People:
         return dict(sorted(ratings.items()))
 
     def judge(self, name: str, ratings: Sequence[Rating]) -> Judge:
-        return Judge(name, [Verdict(self.pairs[one.pair], one.answer.same, one.rater) for one in ratings])
+        return Judge(name, [Verdict(self.pairs[each.pair], each.answer.same, each.rater) for each in ratings])
 
-    def counts(self) -> list[tuple[int, int]]:
-        """Same and different, for each pair that has all its ratings."""
-        return [(sum(votes), len(votes) - sum(votes)) for votes in self.votes.values()]
+    def panel(self) -> Panel:
+        verdicts = [verdict for verdict in self.majority.verdicts if len(self.votes[verdict.pair.number]) > 1]
+        votes = [self.votes[verdict.pair.number] for verdict in verdicts]
+        return Panel([(sum(each), len(each) - sum(each)) for each in votes], *_clusters(verdicts))
 
 
 @dataclass(frozen=True)

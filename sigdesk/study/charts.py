@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 
 def charts(report: Report) -> list[tuple[Plot, str]]:
     """With their captions."""
+    caption = tr("Accuracy with its 95% interval.")
+    if report.study:
+        caption += " " + tr("A cross is the figure of Engin et al.")
     return [
-        (
-            partial(_accuracy, report),
-            tr("Accuracy with its 95% interval. A cross is the figure of Engin et al."),
-        ),
+        (partial(_accuracy, report), caption),
         (
             partial(_roc, report),
             tr("ROC, with each person as a point. A square is a model's frozen threshold."),
@@ -34,13 +34,13 @@ def charts(report: Report) -> list[tuple[Plot, str]]:
 
 def _accuracy(report: Report, axes: "Axes", theme: Theme) -> None:
     names: list[str] = []
-    for name, found, _, published in report.tables[0].rows:
+    for name, found, *others in report.tables[0].rows:
         if isinstance(found, Estimate):
             place = len(names)
             names.append(_literal(str(name)).replace(", ", ",\n"))
             axes.plot([100 * found.low, 100 * found.high], [place] * 2, color=theme.accent)
             axes.plot(100 * found.value, place, "o", color=theme.accent, clip_on=False)
-            if isinstance(published, Number):
+            if isinstance(published := others[-1], Number):
                 axes.plot(100 * published.value, place, "x", color=theme.muted)
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel=tr("Right, %"), xlim=(None, 100), ylim=(len(names) - 0.5, -0.6))
@@ -72,7 +72,7 @@ def _roc(report: Report, axes: "Axes", theme: Theme) -> None:
 
 
 def _point(judge: Judge) -> tuple[float, float] | None:
-    """Only one who met both matching and non-matching pairs has a place in the ROC plot."""
+    """Only a judge who met both matching and non-matching pairs has a place in the ROC plot."""
     matching = [verdict.same for verdict in judge.verdicts if verdict.pair.same]
     others = [verdict.same for verdict in judge.verdicts if not verdict.pair.same]
     return (100 * fmean(others), 100 * fmean(matching)) if matching and others else None

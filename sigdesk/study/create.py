@@ -14,42 +14,57 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
 from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
+from sigdesk.study.cues import Levelling, PairImages, check_cues, refuse_giveaways
 from sigdesk.study.design import Choice, Crop, design
+from sigdesk.study.images import scale_to_width
 from sigdesk.study.raters import insert_rater
-from sigdesk.study.records import PRACTICE, Arm, Model, Score, Study
-from sigdesk.study.settings import MOST_SEED, Settings, StudyError
+from sigdesk.study.records import CHECK, PRACTICE, Arm, Model, Score, Study
+from sigdesk.study.settings import MOST_SEED, Cell, Settings, StudyError
 from sigdesk.study.sources import Source, generated
 from sigdesk.study.storage import find_name, load_study
 from sigdesk.vision.features import Features
-from sigdesk.vision.image import decode_png, encode_png, resize
+from sigdesk.vision.image import decode_png, encode_png
 from sigdesk.vision.verifier import Verifier
 
 Progress = Callable[[int, int], object]  # pairs done, of how many
 LONGEST_NAME = 80
-LONGEST_SIDE = 1600  # pixels; a larger crop is frozen at this size
 _BATCH = 16
 _THREADS = 3  # one crop's small networks do not keep the cores busy
 _MANY_FORGED = 20  # percent; from about here, forgers let in cost more than genuine pairs turned away
-_PRACTICE_SEED = MOST_SEED + 1  # no study's generated writers come from it
+_PRACTICE_SEED, _CHECK_SEED = MOST_SEED + 1, MOST_SEED + 2  # no study's generated writers come from these
 
 
 def create_study(
-    desk: Desk, name: str, source: Source, settings: Settings, progress: Progress = lambda done, total: None
+    desk: Desk,
+    name: str,
+    source: Source,
+    settings: Settings,
+    progress: Progress = lambda done, total: None,
+    allow_cues: bool = False,
 ) -> Study:
-    """All of it is saved at the end, or none of it."""
+    """All of it is saved at the end, or none of it. `allow_cues` accepts pairs that give the answer away."""
     name = _free_name(desk, name)
     subsets = design(source.questions, settings)
     if source.has_customers:
         subsets = [[_with_customers(desk, choice) for choice in subset] for subset in subsets]
     choices = [(subset, choice) for subset, theirs in enumerate(subsets, 1) for choice in theirs]
     choices += [(PRACTICE, choice) for choice in _practice(settings)]
+    choices += [(CHECK, choice) for choice in _attention_checks(settings)]
 
     frozen, verifier = cache(_freeze), desk.verifier
     images = {
         number: (frozen(choice.specimen), frozen(choice.question.crop))
         for number, (_, choice) in enumerate(choices, 1)
     }
+    cues, levelling = check_cues([*chain.from_iterable(subsets)], [*images.values()][: settings.pairs])
+    if not allow_cues:
+        refuse_giveaways(cues)
     scores, cleaned = _score(verifier, images, progress, clean=bool(settings.assisted_per_pair))
+    levelled = {}
+    if levelling != Levelling():
+        level = cache(lambda png: encode_png(levelling.apply(decode_png(png))))
+        levelled = {image: level(image) for pair in images.values() for image in pair}
+        cleaned = {questioned: level(cleaned[questioned]) for _, questioned in images.values() if cleaned}
 
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock("studies")
@@ -62,17 +77,24 @@ def create_study(
             has_customers=source.has_customers,
             created_by=desk.login,
             created_at=transaction.now,
+            cues=[asdict(cue) for cue in cues],
         )
         writers: dict[str, int] = {}
         for number, (subset, choice) in enumerate(choices, 1):
+            specimen, questioned = images[number]
+            blobs = {
+                "specimen_image": specimen,
+                "questioned_image": questioned,
+                "cleaned_image": cleaned.get(questioned),
+                "levelled_specimen_image": levelled.get(specimen),
+                "levelled_questioned_image": levelled.get(questioned),
+            }
             transaction.insert(
                 "study_pairs",
                 study_id=study_id,
                 number=number,
                 subset=subset,
-                specimen_image=transaction.put_blob(images[number][0]),
-                questioned_image=transaction.put_blob(images[number][1]),
-                cleaned_image=transaction.put_blob(cleaned[images[number][1]]) if cleaned else None,
+                **{column: transaction.put_blob(image) for column, image in blobs.items() if image},
                 **_columns(choice, writers),
             )
         _insert_model(transaction, study_id, 1, _model("sigdesk", verifier, settings, scores))
@@ -125,7 +147,7 @@ def _refuse_known_model(study: Study, label: str) -> None:
 
 
 def _with_customers(desk: Desk, choice: Choice) -> Choice:
-    """A file's writer that is an enrolled account is that customer, so an erasure finds the pair."""
+    """Ties a crop to the customer whose account is its `writer`, so that an erasure finds the pair."""
 
     def tied(crop: Crop) -> Crop:
         owner = None if crop.customer else desk.customers.by_account(crop.writer)
@@ -145,7 +167,7 @@ def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[Choic
 
 
 def _practice(settings: Settings) -> Sequence[Choice]:
-    """The study's sorts of pair, by generated writers, so that practice teaches nothing about its own."""
+    """The study's sorts of pair, by generated writers, so that practice teaches nothing about real ones."""
     questions = generated(settings.practice + 1, _PRACTICE_SEED).questions
     cells = sorted(settings.cells(), key=lambda cell: (cell.kind == "genuine") == cell.stamped)
     choices = []
@@ -153,6 +175,19 @@ def _practice(settings: Settings) -> Sequence[Choice]:
         question = [question for question in questions if question.cell == cell][place]
         choices.append(Choice(question, question.specimens[-1]))
     return random.Random(settings.seed).sample(choices, len(choices))
+
+
+def _attention_checks(settings: Settings) -> list[Choice]:
+    """In turn, two generated writers' signatures, and one image beside itself. None is stamped."""
+    questions = generated(2 * settings.checks, _CHECK_SEED).questions
+    others = [question for question in questions if question.cell == Cell(False, "other")]
+    checks = []
+    for place, question in enumerate(others[: settings.checks]):
+        if place % 2:
+            checks.append(Choice(replace(question, cell=Cell(False, "genuine")), question.crop))
+        else:
+            checks.append(Choice(question, question.specimens[-1 - place]))
+    return checks
 
 
 def _seats(settings: Settings) -> list[tuple[Arm, int]]:
@@ -165,13 +200,11 @@ def _seats(settings: Settings) -> list[tuple[Arm, int]]:
 def _freeze(crop: Crop) -> bytes:
     """As PNG, with nothing of the file but its pixels."""
     image = crop.read()
-    if (shrink := max(image.shape[:2]) / LONGEST_SIDE) > 1:
-        image = resize(image, *(max(round(side / shrink), 1) for side in image.shape[1::-1]))
-    return encode_png(image)
+    return encode_png(scale_to_width(image, image.shape[1]))  # only an image that is too large changes
 
 
 def _score(
-    verifier: Verifier, images: dict[int, tuple[bytes, bytes]], progress: Progress, clean: bool = False
+    verifier: Verifier, images: dict[int, PairImages], progress: Progress, clean: bool = False
 ) -> tuple[dict[int, Score], dict[bytes, bytes]]:
     """Each pair's score and, with `clean`, each image cleaned. An image goes through the models once."""
     cleaned: dict[bytes, bytes] = {}
@@ -180,7 +213,7 @@ def _score(
         if not clean:
             return verifier.describe_many([*map(decode_png, batch)])
         examined = [verifier.examine(decode_png(image)) for image in batch]
-        cleaned.update(zip(batch, (encode_png(one) for one, _ in examined), strict=True))
+        cleaned.update(zip(batch, (encode_png(image) for image, _ in examined), strict=True))
         return [features for _, features in examined]
 
     wanted = list(dict.fromkeys(chain.from_iterable(images.values())))
@@ -216,6 +249,8 @@ def _columns(choice: Choice, writers: dict[str, int]) -> dict[str, Any]:
         "writer": writers.setdefault(questioned.writer, len(writers) + 1),
         "specimen_writer": writers.setdefault(specimen.writer, len(writers) + 1),
         "origin": f"{questioned.name} beside {specimen.name}",  # an erasure reads this back
+        "channel": questioned.channel or None,
+        "dataset": questioned.dataset or None,
         "order_id": questioned.order,
         "customer_id": questioned.customer,
         "specimen_customer_id": specimen.customer,

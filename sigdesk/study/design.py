@@ -24,6 +24,8 @@ class Crop:
     writer: str  # of a forgery, the writer whom it imitates
     customer: str | None = None  # these two let an erasure find it
     order: str | None = None
+    channel: str = ""  # these two are empty where the source does not say
+    dataset: str = ""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from sigdesk.reports.page import write_page
 from sigdesk.reports.writers import WRITERS, Row, replacing, table_writer
 from sigdesk.store.values import sha256
 from sigdesk.study.charts import charts
+from sigdesk.study.package import WEB_ENDINGS
 from sigdesk.study.records import Study
 from sigdesk.study.report import Report
 from sigdesk.study.settings import StudyError
@@ -49,11 +50,14 @@ def write_raters(desk: Desk, study: Study, path: Path) -> int:
 
 def write_ratings(desk: Desk, study: Study, path: Path) -> int:
     """A row for each rating given, with its pair and each model's score, for an analysis of one's own."""
-    pairs = {pair.number: pair for pair in study.pairs}
 
     def rows() -> Iterator[Row]:
         for rating in study.ratings:
-            pair, rater, answer = pairs[rating.pair], study.raters[rating.rater - 1], rating.answer
+            pair, rater, answer = (
+                study.pairs_by_number[rating.pair],
+                study.raters[rating.rater - 1],
+                rating.answer,
+            )
             yield (
                 *(pair.number, pair.subset, rater.number, int(pair.stamped), int(pair.same), pair.kind),
                 *(
@@ -65,6 +69,8 @@ def write_ratings(desk: Desk, study: Study, path: Path) -> int:
                 ),
                 *(int(answer.same), answer.confidence, answer.seconds, answer.rated_at),
                 *(model.scores[pair.number].value for model in study.models),
+                *(pair.channel, pair.dataset, int(rater.number in study.exclusions)),
+                *(study.participant(rater).experience, study.participant(rater).consented_at),
             )
 
     columns = [
@@ -72,21 +78,23 @@ def write_ratings(desk: Desk, study: Study, path: Path) -> int:
         *("writer", "specimen_writer", "origin", "arm", "replaced"),
         *("said_same", "confidence", "seconds", "rated_at"),
         *(f"score of {model.name}" for model in study.models),
+        *("channel", "set", "excluded", "experience", "consented_at"),
     ]
     return _write_table(desk, "study-ratings", path, columns, rows(), study=study.id)
 
 
 def write_report(desk: Desk, report: Report, path: Path) -> None:
     """HTML, or a row for each figure, as the file's ending says. Customers' images stay on the desk."""
+    study_id = report.study.id if report.study else None
     if path.suffix.lower() in WRITERS:
         columns = ("table", "row", "column", "value", "low", "high", "count")
-        _write_table(desk, "study-report", path, columns, _figures(report), study=report.study_id)
-    elif path.suffix.lower() in (".html", ".htm"):
+        _write_table(desk, "study-report", path, columns, _figures(report), study=study_id)
+    elif path.suffix.lower() in WEB_ENDINGS:
         pictures = [
-            [desk.store.blob(image) for image in (pair.specimen_image, pair.questioned_image)]
+            [desk.store.blob(image) for image in pair.shown_images]
             for pair in ([] if report.has_customers else report.disputed[:PICTURED])
         ]
-        with logged_file(desk, "study-report", path, study=report.study_id) as draft:
+        with logged_file(desk, "study-report", path, study=study_id) as draft:
             write_page(
                 draft, "study.html", report=report, charts=charts(report), pictures=pictures, show=show
             )
@@ -111,7 +119,7 @@ def _write_table(
 
 def _figures(report: Report) -> Iterator[Row]:
     notes = [("Design", report.subtitle), *(("Warning", warning) for warning in report.warnings)]
-    for kind, text in notes:
+    for kind, text in (*notes, *report.texts.items()):
         yield report.title, kind, "", text, None, None, None
     for table in (*report.tables, report.disagreements):
         for name, *entries in table.rows:

@@ -10,7 +10,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
 from sigdesk.language import tr
 from sigdesk.store.table import Row
-from sigdesk.study.analysis import Machine, People
+from sigdesk.study.analysis import Machine, Panel, People
 from sigdesk.study.design import Crop, Question
 from sigdesk.study.records import Answer, Model, Pair, Rating, Score
 from sigdesk.study.report import Report, build_report
@@ -23,7 +23,7 @@ _NO_TRUTH = tr("QA records an order's truth after a call-back or a fraud case")
 
 # A row for each signature of each decision on an order with a truth; a decision's worst signature is last.
 _KNOWN = """
-SELECT d.id, d.order_id, d.operator, d.at, d.seconds, d.decision, d.about_signature, d.by_model,
+SELECT d.id, d.order_id, d.operator, d.at, d.seconds, d.decision, d.about_signature, d.by_model, d.channel,
     g.customer_id, g.signatory_id, g.raw, g.stamped, g.score, g.band, g.reasons, g.specimen_ids,
     g.mismatch_threshold, g.match_threshold, t.truth,
     (SELECT reference FROM orders WHERE id = d.order_id) AS reference,
@@ -36,7 +36,8 @@ WHERE d.order_id = t.order_id AND g.decision_id = d.id
 ORDER BY d.order_id, d.step, coalesce(g.score, -1) DESC
 """
 _SECOND_LOOKS = """
-SELECT d.decision AS first, l.decision AS second FROM second_looks l JOIN decisions d ON d.id = l.id
+SELECT d.operator, d.decision AS first, l.decision AS second
+FROM second_looks l JOIN decisions d ON d.id = l.id
 WHERE d.by_model = 0 AND d.about_signature = 1 AND d.decision <> 'refer'
 """
 
@@ -67,7 +68,8 @@ def from_desk(desk: Desk) -> Source:
     rng, questions = random.Random(0), []
     for row in usable:
         order, customer, stamped = row["order_id"], row["customer_id"], bool(row["stamped"])
-        crop = Crop(f"order {order}", partial(desk.image, row["raw"]), _writer(row), customer, order)
+        read = partial(desk.image, row["raw"])
+        crop = Crop(f"order {order}", read, _writer(row), customer, order, row["channel"] or "")
         questions.append(Question(crop, row["raw"], Cell(stamped, row["truth"]), specimens[order]))
         if row["truth"] == "genuine":
             drawn = rng.sample(everyones, min(_OTHERS, len(everyones)))
@@ -107,9 +109,13 @@ def decisions_report(desk: Desk) -> Report:
         for row in counted
     ]
     model = Model("sigdesk", {}, None, {numbers[id]: _score(row) for id, row in orders.items()})
-    accepts = [list(look.values()).count("accept") for look in looks]
+    accepts = [[look["first"], look["second"]].count("accept") for look in looks]
+    looked_at = _numbers(look["operator"] for look in looks)
+    panel = Panel(
+        [(count, 2 - count) for count in accepts], [looked_at[look["operator"]] for look in looks], []
+    )
     return build_report(
-        study_id=None,
+        study=None,
         title=tr("Operators' decisions"),
         subtitle=tr(
             "{:,} decisions on {:,} orders whose truth is known. The score is the one that was shown, "
@@ -124,8 +130,7 @@ def decisions_report(desk: Desk) -> Report:
         ],
         groups=[People(tr("Operators"), pairs, ratings, {n: login for login, n in operators.items()}, 1)],
         machines=[Machine(model, list(pairs.values()))],
-        agreement={tr("Operators and QA's second looks, truth known or not"): [(n, 2 - n) for n in accepts]},
-        has_customers=True,
+        panels={tr("Operators and QA's second looks, truth known or not"): panel},
     )
 
 
@@ -164,7 +169,17 @@ def _shown(row: Row, images: dict[str, str]) -> dict[str, str]:
 def _pair(number: int, writer: int, row: Row, images: dict[str, str]) -> Pair:
     specimen, origin = next(iter(_shown(row, images).values()), ""), row["reference"] or row["order_id"]
     return Pair(
-        number, 1, bool(row["stamped"]), row["truth"], writer, writer, specimen, row["raw"], None, origin
+        number,
+        1,
+        bool(row["stamped"]),
+        row["truth"],
+        writer,
+        writer,
+        specimen,
+        row["raw"],
+        None,
+        origin,
+        row["channel"],
     )
 
 

@@ -1,4 +1,4 @@
-"""A rater's booklet as one file, to be rated on a machine with no desk, and the answers that come back.
+"""A rater's booklet as one file, for a machine with sigdesk and no desk, and the answers that come back.
 
 A package is a ZIP of PNG crops under random names and a list of trials. Answers are JSON beside it.
 """
@@ -8,7 +8,7 @@ import os
 import secrets
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -17,16 +17,24 @@ from sigdesk.language import tr
 from sigdesk.reports.writers import replacing
 from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Booklet, Trial, spell_code
-from sigdesk.study.records import CONFIDENCES, Answer, Score
+from sigdesk.study.records import CONFIDENCES, EXPERIENCES, Answer, Participant, Score
 from sigdesk.study.settings import StudyError
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no consent text, instructions or participant
+WEB_ENDINGS = (".html", ".htm")
 MOST_PACKAGE_BYTES = 2**30
 MOST_ANSWERS_BYTES = 2**22
 _LONGEST_ANSWER = 10**7  # seconds
 _CONTENTS = "package.json"
 _IMAGES = ("specimen", "questioned", "cleaned")
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+
+@dataclass(frozen=True)
+class AnswersFile:
+    code: str
+    participant: Participant
+    answers: dict[str, Answer]  # by alias
 
 
 def write_package(path: Path, booklet: Booklet) -> None:
@@ -44,6 +52,9 @@ def write_package(path: Path, booklet: Booklet) -> None:
         "format": FORMAT,
         "code": booklet.code,
         "assisted": booklet.assisted,
+        "consent": booklet.consent,
+        "instructions": booklet.instructions,
+        "participant": asdict(booklet.participant),
         "practice": [listed(trial) for trial in booklet.practice],
         "trials": [listed(trial) for trial in booklet.trials],
         "answered": sorted(booklet.answered),
@@ -56,6 +67,8 @@ def write_package(path: Path, booklet: Booklet) -> None:
 
 def open_package(path: Path) -> Booklet:
     """The booklet, which saves each answer to `answers_path(path)` and resumes from there."""
+    if path.suffix.lower() in WEB_ENDINGS:
+        raise StudyError(tr("{} is rated in a web browser: open it there").format(path.name))
     try:
         with zipfile.ZipFile(path) as package:
             if sum(entry.file_size for entry in package.infolist()) > MOST_PACKAGE_BYTES:
@@ -71,53 +84,83 @@ def open_package(path: Path) -> Booklet:
 
             practice, trials = ([read(entry) for entry in contents[part]] for part in ("practice", "trials"))
             code, assisted, answered = contents["code"], contents["assisted"], frozenset(contents["answered"])
+            consent, instructions = (contents.get(text, "").strip() for text in ("consent", "instructions"))
+            participant = _participant(contents)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, *_MALFORMED) as error:
         raise StudyError(tr("{} is not a rater's package, or it is damaged").format(path.name)) from error
 
     kept = answers_path(path)
 
-    def so_far() -> dict[str, Answer]:
-        if not kept.exists():
-            return {}
-        their_code, answers = read_answers(kept)
-        if their_code != code:
+    def so_far() -> AnswersFile:
+        file = read_answers(kept) if kept.exists() else AnswersFile(code, participant, {})
+        if file.code != code:
             raise StudyError(
                 tr("{} holds another rater's answers: move it, or rename the package").format(kept)
             )
-        return answers
+        return replace(file, participant=participant.completed_by(file.participant))
 
     def save(alias: str, answer: Answer) -> None:
-        _write_answers(kept, code, {alias: answer} | so_far())
+        file = so_far()
+        _write_answers(kept, replace(file, answers={alias: answer} | file.answers))
 
-    return Booklet(code, assisted, practice, trials, answered.union(so_far()), save)
+    def save_participant(said: Participant) -> None:
+        file = so_far()
+        _write_answers(kept, replace(file, participant=file.participant.completed_by(said)))
+
+    before = so_far()
+    return Booklet(
+        code,
+        assisted,
+        consent,
+        instructions,
+        practice,
+        trials,
+        answered.union(before.answers),
+        before.participant,
+        save,
+        save_participant,
+    )
 
 
 def answers_path(package: Path) -> Path:
     return package.with_suffix(".answers.json")
 
 
-def read_answers(path: Path) -> tuple[str, dict[str, Answer]]:
-    """The rater's code, and the answers by alias."""
+def read_answers(path: Path) -> AnswersFile:
     if zipfile.is_zipfile(path):
         raise StudyError(
             tr("{} is the package: its answers are in {}").format(path.name, answers_path(path).name)
+        )
+    if path.suffix.lower() in WEB_ENDINGS:
+        raise StudyError(
+            tr("{} is a package, which holds no answers: ask the rater for the .answers.json file").format(
+                path.name
+            )
         )
     if path.stat().st_size > MOST_ANSWERS_BYTES:
         raise StudyError(tr("{} is too large to be a rater's answers").format(path.name))
     try:
         contents = _current(json.loads(path.read_bytes()), path)
         answers = {alias: _checked(Answer(**answer)) for alias, answer in contents["answers"].items()}
-        return spell_code(contents["code"]), answers
+        return AnswersFile(spell_code(contents["code"]), _participant(contents), answers)
     except _MALFORMED as error:
         raise StudyError(tr("{} is not a rater's answers, or it is damaged").format(path.name)) from error
 
 
-def _write_answers(path: Path, code: str, answers: dict[str, Answer]) -> None:
-    contents = {"format": FORMAT, "code": code, "answers": {k: asdict(v) for k, v in answers.items()}}
+def _write_answers(path: Path, file: AnswersFile) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as stream:
-        json.dump(contents, stream, indent=1)
+        json.dump({"format": FORMAT, **asdict(file)}, stream, indent=1)
         stream.flush()
         os.fsync(stream.fileno())
+
+
+def _participant(contents: dict[str, Any]) -> Participant:
+    said = Participant(**contents.get("participant", {}))
+    if said.experience not in (None, *EXPERIENCES):
+        raise ValueError(said)
+    if said.consented_at is None:
+        return said
+    return replace(said, consented_at=timestamp(datetime.fromisoformat(said.consented_at)))
 
 
 def _current(contents: dict[str, Any], path: Path) -> dict[str, Any]:

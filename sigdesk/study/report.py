@@ -1,17 +1,19 @@
 """The report on a study, finished or not. It is computed from frozen scores: no model runs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sigdesk.language import tr
 from sigdesk.study import tables
-from sigdesk.study.analysis import TIE, Machine, People
-from sigdesk.study.records import Arm, Pair, Study
+from sigdesk.study.analysis import TIE, Judge, Machine, Panel, People
+from sigdesk.study.doubts import doubts
+from sigdesk.study.records import CUES, Arm, Pair, Rater, Study
 from sigdesk.study.settings import KINDS, STAMPS
 from sigdesk.study.statistics import Estimate
-from sigdesk.study.tables import Number, Table
+from sigdesk.study.tables import Number, ReportTable
 
-_ARMS = {
+_ARMS: dict[Arm, tuple[str, str]] = {
     "blind": (tr("Blind raters"), tr("Rater {}")),
     "assisted": (tr("Assisted raters"), tr("Rater {}, assisted")),
 }
@@ -19,50 +21,80 @@ _ARMS = {
 
 @dataclass(frozen=True)
 class Report:
-    study_id: str | None  # None for the operators' decisions
+    study: Study | None  # None for the operators' decisions
     title: str
     subtitle: str
     warnings: list[str]  # what is missing, tied, left out or not blind
     headline: list[tuple[str, Estimate | None]]
-    tables: list[Table]
-    disagreements: Table
+    tables: list[ReportTable]
+    disagreements: ReportTable
     disputed: list[Pair]  # the pair of each row of `disagreements`
-    has_customers: bool
     groups: list[People]
     machines: list[Machine]
 
+    @property
+    def has_customers(self) -> bool:
+        return self.study is None or self.study.has_customers
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """What the evaluator wrote for the raters, by heading."""
+        if self.study is None:
+            return {}
+        settings = self.study.settings
+        texts = {tr("Consent text"): settings.consent, tr("Instructions"): settings.instructions}
+        return {heading: text for heading, text in texts.items() if text}
+
 
 def study_report(study: Study) -> Report:
-    groups = [_arm(study, "blind", study.settings.per_pair)]
-    if study.settings.assisted_per_pair:
-        groups.append(_arm(study, "assisted", study.settings.assisted_per_pair))
+    arms = [arm for arm in _ARMS if any(rater.arm == arm for rater in study.raters)]
+    groups = [_arm(study, arm, study.active_raters) for arm in arms]
+    machines = [Machine(model, study.pairs) for model in study.models]
+    panels = {people.name: people.panel() for people in groups if people.per_pair > 1}
+    own_tables = [tables.experience(study, groups), tables.attention(study)]
+    if study.exclusions:
+        raters = [rater for rater in study.raters if study.state(rater) != "replaced"]
+        everyone = [_arm(study, arm, raters) for arm in arms]
+        own_tables.append(tables.exclusions(groups, everyone, machines[0].frozen))
+        for kept, whole in zip(groups, everyone, strict=True):
+            if whole.per_pair > 1 and whole.names != kept.names:
+                panels[tr("{}, with the excluded").format(whole.name)] = whole.panel()
     return build_report(
-        study_id=study.id,
+        study=study,
         title=study.name,
         subtitle=study.describe(),
-        warnings=_gaps(study, groups),
+        warnings=[*_gaps(study, groups), *_cautions(study), *filter(None, map(tables.ties, groups))],
         groups=groups,
-        machines=[Machine(model, study.pairs) for model in study.models],
-        agreement={people.name: people.counts() for people in groups if people.per_pair > 1},
-        has_customers=study.has_customers,
+        machines=machines,
+        panels=panels,
+        own_tables=[*own_tables, tables.cues(study.cues)],
     )
 
 
 def build_report(
     *,
-    study_id: str | None,
+    study: Study | None,
     title: str,
     subtitle: str,
     warnings: list[str],
     groups: list[People],
     machines: list[Machine],
-    agreement: dict[str, list[tuple[int, int]]],
-    has_customers: bool,
+    panels: dict[str, Panel],
+    own_tables: Sequence[ReportTable] = (),
 ) -> Report:
-    """The first of `groups` and the first of `machines` are the main comparison."""
+    """The first of `groups` and the first of `machines` are the main comparison.
+
+    With no study, these are operators' decisions. They are not blind, so the paper's figures do not compare,
+    and an order has one operator as a rule, so a majority would only repeat the individuals' figures.
+    """
+
+    def judges_of(people: People) -> list[Judge]:
+        return [people.majority, people.individuals] if study else [people.individuals]
+
     people, machine = groups[0], machines[0]
+    humans = [judge for each in groups for judge in judges_of(each)]
     models = [judge for each in machines for judge in (each.frozen, each.at_equal_error)]
-    judges = [judge for each in groups for judge in (each.majority, each.individuals)] + models
+    judges = humans + models
     published = {
         people.majority.name: tables.PUBLISHED_MAJORITY,
         people.individuals.name: tables.PUBLISHED_INDIVIDUAL,
@@ -72,33 +104,35 @@ def build_report(
     comparisons += [(each.majority, people.majority) for each in groups[1:]]
     comparisons += [(each.frozen, machine.frozen) for each in machines[1:]]
     everything = [
-        tables.accuracy(judges, published),
+        tables.accuracy(judges, published if study else {}),
+        tables.people_less_models(humans, models),
         *(tables.assistance(people, each) for each in groups[1:]),
         *tables.by_stamp_and_kind(judges, machine.pairs),
+        *tables.by_source(humans, machine.frozen),
         tables.errors(judges),
         tables.thresholds(machines),
         tables.mcnemar(comparisons),
-        tables.agreement(agreement),
+        tables.agreement(panels),
         tables.times(groups),
         tables.confidence(groups),
         tables.raters(groups),
+        *own_tables,
     ]
-    main = (people.majority, people.individuals, machine.frozen, machine.at_equal_error)
+    main = (*judges_of(people), machine.frozen, machine.at_equal_error)
     return Report(
-        study_id,
+        study,
         title,
         subtitle,
-        warnings + [text for text in map(tables.ties, groups) if text],
+        warnings,
         [(judge.name, judge.accuracy()) for judge in main],
         [table for table in everything if table.rows],
-        *_disagreements(people, machine, numbered=study_id is not None),
-        has_customers,
+        *_disagreements(people, machine, numbered=study is not None),
         groups,
         machines,
     )
 
 
-def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[Table, list[Pair]]:
+def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[ReportTable, list[Pair]]:
     """A study's pairs have numbers that its other files share; a decision is known by its order."""
     disputed = [
         verdict
@@ -118,7 +152,7 @@ def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[Ta
                 {1.0: tr("the people"), TIE: tr("tied"), 0.0: tr("the model")}[verdict.right],
             ]
         )
-    table = Table(
+    table = ReportTable(
         tr("Where people and the model disagree"),
         [tr("Pair"), tr("Truth"), tr("Said same"), tr("Score"), tr("Who was right")],
         rows,
@@ -127,12 +161,39 @@ def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[Ta
     return table, [verdict.pair for verdict in disputed]
 
 
-def _arm(study: Study, arm: Arm, per_pair: int) -> People:
-    group, one = _ARMS[arm]
-    names = {rater.number: one.format(rater.number) for rater in study.active_raters if rater.arm == arm}
+def _arm(study: Study, arm: Arm, raters: Sequence[Rater]) -> People:
+    group, person = _ARMS[arm]
+    names = {rater.number: person.format(rater.number) for rater in raters if rater.arm == arm}
     ratings = [rating for rating in study.ratings if rating.rater in names]
-    pairs = {pair.number: pair for pair in study.pairs}
-    return People(group, pairs, ratings, names, per_pair)
+    per_pair = study.settings.per_pair if arm == "blind" else study.settings.assisted_per_pair
+    vacated = study.exclusions.keys() - study.replaced.keys() - names.keys()
+    vacancies = Counter(
+        rater.subset for rater in study.raters if rater.arm == arm and rater.number in vacated
+    )
+    return People(group, study.pairs_by_number, ratings, names, per_pair, vacancies)
+
+
+def _cautions(study: Study) -> list[str]:
+    cautions = [
+        tr("Not fully blind: raters could get {share:.0%} right from this alone: {cue}.").format(
+            share=cue.shown, cue=CUES[cue.name]
+        )
+        for cue in study.cues
+        if cue.shown
+    ]
+    cautions += [
+        tr("Rater {} may not have looked, and still counts: {}.").format(rater.number, "; ".join(found))
+        for rater in study.active_raters
+        if (found := doubts(study, rater))
+    ]
+    if study.exclusions:
+        cautions.append(
+            tr(
+                "Raters excluded: {}. The figures are without them, and a majority is of the raters who are "
+                "left. Two tables near the end give the reasons, and the figures with them."
+            ).format(", ".join(map(str, study.exclusions)))
+        )
+    return cautions
 
 
 def _gaps(study: Study, groups: Sequence[People]) -> list[str]:
@@ -142,7 +203,9 @@ def _gaps(study: Study, groups: Sequence[People]) -> list[str]:
         owing = [(rater, *study.progress(rater)) for rater in study.active_raters]
         waiting = ", ".join(str(rater.number) for rater, has, needs in owing if not has and needs)
         begun = ", ".join(
-            tr("{} ({} of {})").format(r.number, has, needs) for r, has, needs in owing if 0 < has < needs
+            tr("{} ({} of {})").format(rater.number, has, needs)
+            for rater, has, needs in owing
+            if 0 < has < needs
         )
         whole = tr(" and ").join(
             tr("{} for {}").format(len(people.votes), people.name.lower()) for people in groups

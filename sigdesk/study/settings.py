@@ -1,6 +1,7 @@
 """What an evaluator chooses about a study. The defaults are those of Engin et al."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sigdesk.errors import SigdeskError
@@ -17,6 +18,8 @@ STAMPS = {False: tr("unstamped"), True: tr("stamped")}
 MOST_PAIRS = 2400
 MOST_RATERS = 1000
 MOST_PRACTICE = 20
+MOST_CHECKS = 20
+LONGEST_TEXT = 20_000  # characters of consent text, or of instructions
 MOST_SEED = 2**31 - 1
 
 
@@ -45,6 +48,9 @@ class Settings:
     assisted_per_pair: int = 0  # further raters, who also see the cleaned image and the score
     practice: int = 4
     seed: int = 0
+    checks: int = 0  # attention checks: pairs with an obvious answer, among each rater's own
+    consent: str = ""  # what a rater must agree to first
+    instructions: str = ""  # in place of the standard description of the task
 
     def __post_init__(self) -> None:
         limits = {
@@ -58,6 +64,9 @@ class Settings:
             tr("the number of raters"): (self.raters + self.assisted_raters, 1, MOST_RATERS),
             tr("the number of practice pairs"): (self.practice, 0, MOST_PRACTICE),
             tr("the seed"): (self.seed, 0, MOST_SEED),
+            tr("the number of attention checks"): (self.checks, 0, MOST_CHECKS),
+            tr("the length of the consent text"): (len(self.consent), 0, LONGEST_TEXT),
+            tr("the length of the instructions"): (len(self.instructions), 0, LONGEST_TEXT),
         }
         for name, (value, least, most) in limits.items():
             if not least <= value <= most:
@@ -119,11 +128,28 @@ class Settings:
     def describe(self) -> str:
         cells = "; ".join(f"{count} {cell}" for cell, count in self.cells().items())
         assisted = tr(" Assisted raters: {}.").format(self.assisted_raters) if self.assisted_raters else ""
+        checks = tr(" Attention checks for each rater: {}.").format(self.checks) if self.checks else ""
         words = tr("{} pairs ({}). Subsets: {}, of {} each. Blind raters: {}, {} to a pair.{} Seed {}.")
         size = self.pairs // self.subsets
         return words.format(
-            self.pairs, cells, self.subsets, size, self.raters, self.per_pair, assisted, self.seed
+            self.pairs, cells, self.subsets, size, self.raters, self.per_pair, assisted + checks, self.seed
         )
+
+
+def read_text(path: Path) -> str:
+    """The evaluator's consent text or instructions."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LONGEST_TEXT + 1)
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text or text.startswith("{\\rtf"):
+        raise StudyError(tr("{} is not plain text in UTF-8: save it as that").format(path.name))
+    if len(text) > LONGEST_TEXT:
+        raise StudyError(tr("{} has over {:,} characters").format(path.name, LONGEST_TEXT))
+    if not text.strip():
+        raise StudyError(tr("{} is empty").format(path.name))
+    return text.strip()
 
 
 def _percent(count: int, percent: int) -> int:

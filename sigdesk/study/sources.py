@@ -37,7 +37,13 @@ def from_file(path: Path, split: str | None = None, has_customers: bool = False)
     def crop(signature: Signature) -> Crop:
         file = signature.file.resolve()
         name = file.relative_to(folder) if file.is_relative_to(folder) else file
-        return Crop(name.as_posix(), signature.read, signature.writer)
+        return Crop(
+            name.as_posix(),
+            signature.read,
+            signature.writer,
+            channel=signature.channel,
+            dataset=signature.dataset,
+        )
 
     specimens: dict[tuple[Signature, Kind], list[Signature]] = defaultdict(list)
     listed = set()

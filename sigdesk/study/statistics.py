@@ -22,6 +22,10 @@ class Estimate:
     count: int
 
 
+class Coefficient(Estimate):
+    """An estimate that is not written as a percentage."""
+
+
 def share(outcomes: ArrayLike, raters: ArrayLike | None, writers: Sequence[ArrayLike]) -> Estimate | None:
     """The mean of outcomes from 0 to 1, with Wilson's interval at their effective number.
 
@@ -56,6 +60,20 @@ def difference(
     return Estimate(gain, max(gain - margin, -1), min(gain + margin, 1), len(values))
 
 
+def paired_difference(
+    differences: ArrayLike, raters: ArrayLike, writers: Sequence[ArrayLike]
+) -> Estimate | None:
+    """The mean of differences from -1 to 1, each between two judges on one pair."""
+    values = np.asarray(differences, float)
+    # Judges who never differed here may still differ elsewhere, so the interval is never narrower than that.
+    if not (unseen := share(np.zeros(len(values)), raters, writers)):
+        return None
+    mean, margin = float(values.mean()), unseen.high
+    if values.min() < values.max():
+        margin = max(margin, _margin(values, np.ones((len(values), 1)), raters, writers))
+    return Estimate(mean, max(mean - margin, -1), min(mean + margin, 1), len(values))
+
+
 def _margin(
     values: np.ndarray, terms: np.ndarray, raters: ArrayLike | None, writers: Sequence[ArrayLike]
 ) -> float:
@@ -82,14 +100,30 @@ def _numbered(labels: ArrayLike) -> np.ndarray:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def fleiss_kappa(counts: ArrayLike) -> float | None:
-    """Agreement beyond chance, from a row per pair and a column per answer. None where it is undefined."""
-    from statsmodels.stats import inter_rater
+def fleiss_kappa(
+    counts: ArrayLike, raters: ArrayLike | None, writers: Sequence[ArrayLike]
+) -> Coefficient | None:
+    """Agreement beyond chance, from a row per pair and a column per answer. None where it is undefined.
 
-    table = np.asarray(counts)
-    if not len(table) or table[0].sum() < 2 or np.count_nonzero(table.sum(axis=0)) < 2:
+    Unlike statsmodels' kappa, it lets pairs have different numbers of answers, as after an exclusion.
+    Its variance is that of each pair's part in it (the delta method), clustered like a share's. That
+    vanishes where few raters disagree, so the interval also holds what Wilson's gives for their agreement.
+    """
+    table = np.asarray(counts, float)
+    if not len(table) or table.sum(axis=1).min() < 2 or np.count_nonzero(table.sum(axis=0)) < 2:
         return None
-    return float(inter_rater.fleiss_kappa(table))
+    sizes = table.sum(axis=1)
+    agreement = (table * (table - 1)).sum(axis=1) / (sizes * (sizes - 1))
+    shares = table / sizes[:, None]
+    chances = shares @ shares.mean(axis=0)
+    agreed, chance = share(agreement, raters, writers), float(chances.mean())
+    assert agreed is not None
+    kappa, low, high = ((each - chance) / (1 - chance) for each in (agreed.value, agreed.low, agreed.high))
+    parts = (agreement - 2 * (1 - kappa) * chances) / (1 - chance)
+    margin = _margin(parts, np.ones((len(parts), 1)), raters, writers) if np.ptp(parts) else 0
+    return Coefficient(
+        kappa, max(min(low, kappa - margin), -1), min(max(high, kappa + margin), 1), len(table)
+    )
 
 
 def mcnemar(only_first_right: int, only_second_right: int) -> float:

@@ -7,7 +7,19 @@ from typing import Any
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.roles import Permission
 from sigdesk.language import tr
-from sigdesk.study.records import PRACTICE, Answer, Model, Pair, Rater, Rating, Score, Study
+from sigdesk.study.records import (
+    CHECK,
+    PRACTICE,
+    Answer,
+    Cue,
+    Model,
+    Pair,
+    Participant,
+    Rater,
+    Rating,
+    Score,
+    Study,
+)
 from sigdesk.study.settings import Settings, StudyError
 
 
@@ -28,8 +40,14 @@ def load_study(desk: Desk, name: str) -> Study:
                 f"SELECT * FROM {table} WHERE study_id = ? ORDER BY {order}", (row["id"],)
             )
 
-        pairs = [_record(Pair, one, stamped=bool(one["stamped"])) for one in rows("study_pairs")]
-        counted = {pair.number: pair for pair in pairs if pair.subset != PRACTICE}
+        pairs = [_record(Pair, pair, stamped=bool(pair["stamped"])) for pair in rows("study_pairs")]
+        counted = {pair.number: pair for pair in pairs if pair.subset not in (PRACTICE, CHECK)}
+        checks = {pair.number: pair for pair in pairs if pair.subset == CHECK}
+        ratings = [
+            Rating(rating["rater"], rating["pair"], _record(Answer, rating, same=bool(rating["same"])))
+            for rating in rows("study_ratings", "rater, pair")
+        ]
+        participants = {each["rater"]: each for each in rows("study_participants", "rater")}
         return _record(
             Study,
             row,
@@ -37,13 +55,16 @@ def load_study(desk: Desk, name: str) -> Study:
             has_customers=bool(row["has_customers"]),
             pairs=list(counted.values()),
             practice=[pair for pair in pairs if pair.subset == PRACTICE],
-            models=[_model(one) for one in rows("study_models")],
-            raters=[_record(Rater, one) for one in rows("study_raters")],
-            ratings=[
-                Rating(one["rater"], one["pair"], _record(Answer, one, same=bool(one["same"])))
-                for one in rows("study_ratings", "rater, pair")
-                if one["pair"] in counted
-            ],
+            models=[_model(model) for model in rows("study_models")],
+            raters=[_record(Rater, rater) for rater in rows("study_raters")],
+            ratings=[rating for rating in ratings if rating.pair in counted],
+            checks=list(checks.values()),
+            check_ratings=[rating for rating in ratings if rating.pair in checks],
+            participants={rater: _record(Participant, each) for rater, each in participants.items()},
+            exclusions={
+                rater: each["exclusion"] for rater, each in participants.items() if each["exclusion"]
+            },
+            cues=[Cue(**cue) for cue in json.loads(row["cues"] or "[]")],
         )
 
 

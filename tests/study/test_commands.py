@@ -3,8 +3,9 @@ import pytest
 from sigdesk.cli.main import main
 from sigdesk.desk.desk import Desk
 from sigdesk.study.package import open_package
+from sigdesk.study.records import Participant
 from sigdesk.study.storage import load_study
-from tests.study.material import rate, rate_on, read_csv
+from tests.study.material import NOON, rate, rate_on, read_csv
 
 NAME = "=<b>$x_1$"
 
@@ -76,3 +77,40 @@ def test_a_mistake_gets_a_message_and_writes_no_file(study, tmp_path, capsys, wo
     assert study(*words) == 1
     assert message in capsys.readouterr().err
     assert all(file.name.startswith("desk.sqlite") for file in tmp_path.iterdir())
+
+
+def test_the_evaluators_texts_packages_and_an_exclusion(study, tmp_path, capsys):
+    (tmp_path / "consent.txt").write_bytes("Zoë <b>asks</b>.\r\n\r\nMay we?\r\n".encode("utf-8-sig"))
+    assert study.create("one", "--pairs", 4, "--subsets", 1, "--consent", "consent.txt") == 0
+    assert study("packages", "one", "--out", "out", "--zip") == 0
+    booklet = open_package(tmp_path / "out" / "rater-2.zip")
+    assert booklet.consent == "Zoë <b>asks</b>.\n\nMay we?"
+    booklet.save_participant(Participant(NOON, "none"))
+    rate(booklet)
+    assert study("import", "consent.txt", "out/rater-2.answers.json") == 1
+    assert study("exclude", "one", 2, "--reason", "<i>late</i>") == 0
+    assert study("report", "one", "--out", "report.html") == study("ratings", "one", "--out", "r.csv") == 0
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;i&gt;late" in html
+    assert "Zoë &lt;b&gt;asks" in html
+    rows = read_csv(tmp_path / "r.csv")
+    assert [(row["excluded"], row["experience"], row["channel"]) for row in rows] == [
+        ("1", "none", "grey")
+    ] * 4
+    assert study("include", "one", 2) == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Zoë".encode("utf-16"), "UTF-8"),
+        (b"{\\rtf1 Hello}", "plain text"),
+        (b"\n", "empty"),
+        (b"x" * 20001, "over"),
+    ],
+    ids=["utf-16", "rtf", "empty", "long"],
+)
+def test_a_text_that_cannot_be_shown_is_refused(study, tmp_path, capsys, content, message):
+    (tmp_path / "text.txt").write_bytes(content)
+    assert study.create("one", "--instructions", "text.txt") == 1
+    assert message in capsys.readouterr().err

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from sigdesk.desk.errors import NotFound
+from sigdesk.study.charts import charts
 from sigdesk.study.create import create_study
 from sigdesk.study.export import write_report
 from sigdesk.study.operators import decisions_report, from_desk
@@ -49,6 +50,9 @@ def test_only_decisions_about_the_signature_count(desk, customer):
         == 1 / 2
     )
     assert report.warnings[0].startswith("Not blind")
+    accuracy = report.tables[0]
+    assert [row[0] for row in accuracy.rows if "Operators" in row[0]] == ["Operators, individually"]
+    assert "Engin" not in str([accuracy, [caption for _, caption in charts(report)]])
     assert report.warnings[1].removeprefix("Decisions left out: ")[:-1].split("; ") == [
         "1 not about the signature",
         "1 referred",

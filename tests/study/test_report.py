@@ -15,7 +15,21 @@ SAID_SAME = ["11110000", "11100001", "10100101"]  # by rater, then by pair
 
 def study(said=SAID_SAME, per_pair=3, assisted=0):
     pairs = [
-        Pair(n, 1, n % 2 == 0, "genuine" if n <= 4 else "other", n, n, "", "", None, "") for n in range(1, 9)
+        Pair(
+            n,
+            1,
+            n % 2 == 0,
+            "genuine" if n <= 4 else "other",
+            n,
+            n,
+            "",
+            "",
+            None,
+            "",
+            "fax" if n > 5 else None,
+            "ab"[n % 2],
+        )
+        for n in range(1, 9)
     ]
     scores = {number: Score(value, "unsure", None) for number, value in enumerate(SCORES, 1)}
     raters = [
@@ -53,6 +67,11 @@ FROZEN, AT_EER = "m, frozen threshold", "m, at these pairs' EER"
         ("Accuracy by both together", MAJORITY, "Stamped, other people", 1 / 2),
         ("False accepts and false rejects", FROZEN, "False accepts", 1 / 4),
         ("False accepts and false rejects", FROZEN, "False rejects", 2 / 4),
+        ("People less model", MAJORITY, FROZEN, 6 / 8 - 5 / 8),
+        ("People less model", INDIVIDUALS, AT_EER, 0),
+        ("Accuracy by channel", "Fax", MAJORITY, 2 / 3),
+        ("Accuracy by channel", "Not given", FROZEN, 2 / 5),
+        ("Accuracy by data set", "a", INDIVIDUALS, 6 / 12),
         ("Models", "m", "EER", 1 / 4),
         ("Models", "m", "EER threshold", (0.3 + 0.45) / 2),
         # Four pairs are unanimous and four split two to one; half of all answers are "same".

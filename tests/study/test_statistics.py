@@ -5,8 +5,9 @@ from math import comb, sqrt
 import numpy as np
 import pytest
 from scipy.special import expit
+from statsmodels.stats import inter_rater
 
-from sigdesk.study.statistics import difference, fleiss_kappa, mcnemar, share
+from sigdesk.study.statistics import difference, fleiss_kappa, mcnemar, paired_difference, share
 
 
 def wilson(p, n, z=1.959964):
@@ -17,12 +18,12 @@ def wilson(p, n, z=1.959964):
 def test_kappa_on_a_worked_example():
     # Of the pairs of raters, (1 + 1 + 1/3 + 1/3 + 1) / 5 agree; by chance 0.6² + 0.4² would.
     counts = [(3, 0), (3, 0), (2, 1), (1, 2), (0, 3)]
-    assert fleiss_kappa(counts) == pytest.approx((11 / 15 - 0.52) / (1 - 0.52))
+    assert fleiss_kappa(counts, None, []).value == pytest.approx((11 / 15 - 0.52) / (1 - 0.52))
 
 
 @pytest.mark.parametrize("counts", [[], [(1, 0), (0, 1)], [(3, 0), (3, 0)]])
 def test_kappa_is_undefined_without_two_raters_and_two_answers(counts):
-    assert fleiss_kappa(counts) is None
+    assert fleiss_kappa(counts, None, []) is None
 
 
 def test_mcnemar_is_the_two_sided_binomial_tail():
@@ -71,3 +72,23 @@ def test_a_difference_between_arms_is_judged_by_rater():
     assert found.value == pytest.approx(0.2)
     assert 0 < found.low < 0.2 < found.high
     assert difference(outcomes, raters >= 0, raters, []) is None
+
+
+def test_kappas_interval_holds_the_jackknifes_and_keeps_a_width_at_full_agreement():
+    same = np.random.default_rng(0).binomial(3, np.resize([0.85, 0.15], 200))
+    counts = np.column_stack([same, 3 - same])
+    found = fleiss_kappa(counts, None, [])
+    assert found.value == pytest.approx(inter_rater.fleiss_kappa(counts))
+    left_out = [inter_rater.fleiss_kappa(np.delete(counts, pair, axis=0)) for pair in range(200)]
+    margin = 1.96 * np.std(left_out) * np.sqrt(199)
+    for half in (found.value - found.low, found.high - found.value):
+        assert 0.98 * margin < half < 1.5 * margin
+    unanimous = fleiss_kappa([(3, 0), (0, 3)] * 5, None, [])
+    assert unanimous.low < 0.6 < unanimous.value == unanimous.high == 1
+
+
+def test_a_paired_difference_matches_the_textbook_and_keeps_a_width_with_no_disagreement():
+    found = paired_difference([1] * 30 + [-1] * 10 + [0] * 160, [0] * 200, [])
+    margin = 1.96 * np.sqrt(40 - 20**2 / 200) / 200  # Wald's interval for paired shares
+    assert (found.low, found.value, found.high) == pytest.approx((0.1 - margin, 0.1, 0.1 + margin), abs=1e-4)
+    assert paired_difference([0] * 20, [0] * 20, []).high == pytest.approx(0.161, abs=1e-3)

@@ -1,14 +1,25 @@
 """The dialog that designs a study and freezes it."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
 
 from sigdesk.desk.desk import Desk
 from sigdesk.language import tr
 from sigdesk.study.create import create_study
 from sigdesk.study.operators import from_desk
-from sigdesk.study.settings import MOST_PAIRS, MOST_PRACTICE, MOST_RATERS, MOST_SEED, Settings, StudyError
+from sigdesk.study.settings import (
+    MOST_CHECKS,
+    MOST_PAIRS,
+    MOST_PRACTICE,
+    MOST_RATERS,
+    MOST_SEED,
+    Settings,
+    StudyError,
+    read_text,
+)
 from sigdesk.study.sources import from_file
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog, choose_files
@@ -45,6 +56,7 @@ class CreateDialog(Dialog):
             "per_pair": (tr("Blind raters to a pair"), MOST_RATERS),
             "assisted_per_pair": (tr("Assisted raters to a pair"), MOST_RATERS),
             "practice": (tr("Practice pairs"), MOST_PRACTICE),
+            "checks": (tr("Attention checks"), MOST_CHECKS),
         }
         self.numbers = {
             name: number_field(caption, 0, most, getattr(Settings(), name))
@@ -62,8 +74,15 @@ class CreateDialog(Dialog):
             tr("Pairs from"): self.on_desk,
             tr("File"): column(row(self.file, browse), self.customers),
         }
+        self.texts: dict[str, QLineEdit] = {}
+        for name, caption in (("consent", tr("Consent text")), ("instructions", tr("Instructions"))):
+            self.texts[name] = line = field(caption, tr("A text file (optional)"))
+            top[caption] = row(
+                line, button(tr("Choose…"), self.tasks.starter(self._browse_text, line), icon="folder-open")
+            )
+        self.allow_cues = QCheckBox(tr("Allow cues: go on even if channel or data set gives the answer away"))
         numbers = row(form(dict(captioned[:5])), form(dict(captioned[5:])), spacing=24)
-        self._fields = holder(column(form(top), numbers, spacing=18))
+        self._fields = holder(column(form(top), numbers, self.allow_cues, spacing=18))
         self.set_body(self._fields, self.summary, self.progress)
         self.setMinimumWidth(680)
         self.name.setFocus()
@@ -74,7 +93,8 @@ class CreateDialog(Dialog):
             self.tasks.start(self._create())
 
     def _settings(self) -> Settings:
-        return Settings(**{name: box.value() for name, box in self.numbers.items()})
+        numbers: dict[str, Any] = {name: box.value() for name, box in self.numbers.items()}
+        return Settings(**numbers)
 
     def _describe(self) -> None:
         try:
@@ -87,15 +107,25 @@ class CreateDialog(Dialog):
             self.file.setText(str(path))
             self.name.setText(self.name.text() or path.parent.name)
 
+    async def _browse_text(self, line: QLineEdit) -> None:
+        for path in await choose_files(self, line.accessibleName(), "*.txt *.md", several=False):
+            line.setText(str(path))
+
     async def _create(self) -> None:
         name, settings, on_desk = self.name.text(), self._settings(), self.on_desk.currentData()
-        file, customers = self.file.text().strip().strip('"'), self.customers.isChecked()
+        file, customers, allow_cues = (
+            _path(self.file),
+            self.customers.isChecked(),
+            self.allow_cues.isChecked(),
+        )
+        text_files = {setting: path for setting, line in self.texts.items() if (path := _path(line))}
         if not (on_desk or file):
             raise StudyError(tr("Choose the file that lists the signatures."))
 
         def create(desk: Desk) -> None:
-            source = from_desk(desk) if on_desk else from_file(Path(file).expanduser(), None, customers)
-            create_study(desk, name, source, settings, progress)
+            texts: dict[str, Any] = {setting: read_text(path) for setting, path in text_files.items()}
+            source = from_file(file, None, customers) if file and not on_desk else from_desk(desk)
+            create_study(desk, name, source, replace(settings, **texts), progress, allow_cues)
 
         self.notice.show_text("")
         self._set_working(True)
@@ -110,3 +140,9 @@ class CreateDialog(Dialog):
     def _set_working(self, working: bool) -> None:
         self._fields.setEnabled(not working)
         self.confirm_button.setEnabled(not working)
+
+
+def _path(line: QLineEdit) -> Path | None:
+    """Windows puts quotes around a path that is copied from a folder."""
+    typed = line.text().strip().strip('"')
+    return Path(typed).expanduser() if typed else None

@@ -1,48 +1,24 @@
-"""The rater's window: a code, instructions, practice, the pairs, thanks. It leads nowhere else."""
+"""The rater's window: a code, consent, instructions, practice, the pairs, thanks. It leads nowhere else."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QShortcut
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QMainWindow, QStackedWidget, QWidget
 
 from sigdesk.language import tr
+from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Booklet, Trial
-from sigdesk.study.records import Answer
+from sigdesk.study.records import EXPERIENCES, Answer, Participant
+from sigdesk.ui.study.message_page import MessagePage
 from sigdesk.ui.study.trial_page import Pictures, TrialPage
-from sigdesk.ui.widgets.inputs import button, field
-from sigdesk.ui.widgets.labels import Label, Notice
-from sigdesk.ui.widgets.layouts import STRETCH, Part, card, column, holder, row
+from sigdesk.ui.widgets.inputs import choice, field, form
+from sigdesk.ui.widgets.labels import Notice
+from sigdesk.ui.widgets.layouts import column, holder
 from sigdesk.ui.words import sentence
 from sigdesk.ui.work import Pending, Tasks
-
-
-class MessagePage(QWidget):
-    """A card with a heading, a text and one button, which Enter presses."""
-
-    def __init__(self, *extras: Part) -> None:
-        super().__init__()
-        self.heading = Label("", "title")
-        self.text = Label(wrap=True)
-        self._then: Callable[[], object] = lambda: None
-        self.button = button("", lambda: self._then(), "accent")
-        for key in ("Return", "Enter"):
-            shortcut = QShortcut(key, self)
-            shortcut.setAutoRepeat(False)
-            shortcut.activated.connect(self.button.click)
-        panel = card(
-            column(self.heading, self.text, *extras, row(STRETCH, self.button), spacing=16, margin=28)
-        )
-        panel.setFixedWidth(580)
-        self.setLayout(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH))
-
-    def say(self, heading: str, paragraphs: list[str], verb: str, then: Callable[[], object]) -> None:
-        self.heading.setText(heading)
-        self.text.setText("\n\n".join(paragraphs))
-        self.button.setText(verb)
-        self._then = then
-        self.setFocusProxy(self.focusProxy() or self.button)
 
 
 class RatingWindow(QMainWindow):
@@ -63,10 +39,20 @@ class RatingWindow(QMainWindow):
         self.code = field(tr("Your code"), "XXXX-XXXX")
         self.code_page = MessagePage(self.code)
         self.code_page.setFocusProxy(self.code)
+        self.agreement = QCheckBox(tr("I have read this, and I agree to take part"))
+        self.consent_page = MessagePage(self.agreement, leave=self._ask_code)
+        self.consent_page.button.setEnabled(False)
+        self.agreement.toggled.connect(self.consent_page.button.setEnabled)
+        question = tr("Your experience of checking signatures")
+        self.experience = choice(question, {None: tr("Not given"), **EXPERIENCES})
+        self._question = holder(column(form({question: self.experience})))
+        self.briefing_page = MessagePage(self._question)
+        self.break_page = MessagePage(leave=self._ask_code)
         self.message_page = MessagePage()
         self.trial_page = TrialPage(self._step, self._pause)
         self.pages = QStackedWidget()
-        for page in (self.code_page, self.message_page, self.trial_page):
+        messages = self.code_page, self.consent_page, self.briefing_page, self.break_page, self.message_page
+        for page in (*messages, self.trial_page):
             self.pages.addWidget(page)
         self.setCentralWidget(holder(column(self.pages, self.notice, grow=self.pages, margin=18)))
         QShortcut("Ctrl+Q", self).activated.connect(self.close)
@@ -89,6 +75,8 @@ class RatingWindow(QMainWindow):
     def _ask_code(self) -> None:
         self._booklet = None
         self.code.clear()
+        self.agreement.setChecked(False)
+        self.experience.setCurrentIndex(0)
         self.code_page.say(
             tr("Signature study"),
             [tr("Enter the code that the evaluator gave you. If you began before, you will carry on.")],
@@ -99,40 +87,42 @@ class RatingWindow(QMainWindow):
 
     def _pause(self) -> None:
         if not self.tasks.is_running("step"):
-            self._ask_code()
+            self.trial_page.stop_clock()
+            stopped = tr("The clock is stopped.")
+            leaving = tr("If you leave, your code brings you back to this pair.")
+            self.break_page.say(tr("A break"), [f"{stopped} {leaving}"], tr("Carry on"), self._carry_on)
+            self._turn_to(self.break_page)
+
+    def _carry_on(self) -> None:
+        self.trial_page.start_clock()
+        self._turn_to(self.trial_page)
 
     async def _sign_in(self, code: str) -> None:
         self.code.selectAll()
         self._booklet = booklet = await Pending(self._thread.submit(self._open_booklet, code))
         self._trials = [trial for trial in booklet.trials if trial.alias not in booklet.answered]
-        begun = len(self._trials) < len(booklet.trials)
-        self._practice = [] if begun else list(booklet.practice)
+        self._practice = [] if booklet.answered else list(booklet.practice)
         if not self._trials:
             self._thank()
+        elif booklet.needs_consent:
+            agree = self.tasks.starter(self._consent, booklet)
+            self.consent_page.say(tr("Your consent"), [booklet.consent], tr("Continue"), agree)
+            self._turn_to(self.consent_page)
         else:
-            heading = tr("Welcome back") if begun else tr("What to do")
-            verb = tr("Start the practice") if self._practice else tr("Start")
-            self._tell(heading, self._instructions(booklet), verb, self._start)
+            self._brief(booklet)
 
-    def _instructions(self, booklet: Booklet) -> list[str]:
-        task = tr(
-            "You will see {} pairs of signatures. On the left is a specimen, and on the right a signature "
-            "from a document, which may be faxed or lie under a stamp. Say whether one person wrote both. "
-            "An imitation, however good, is by a different writer."
-        )
-        tool = tr(
-            "You will also see the questioned signature with any stamp taken away, and a program's score. "
-            "Either can be wrong: the answer is yours."
-        )
-        keys = tr(
-            "Press S for the same writer, and D for different writers. If you like, first press 1, 2 or 3 "
-            "to say how sure you are. The wheel, + and − zoom, and Alt with an arrow pans."
-        )
-        pace = tr(
-            "Work alone, at your own pace. Each answer is timed, saved at once and final, and you will not "
-            "be told whether it was right. Esc takes a break."
-        )
-        return [task.format(len(self._trials)), *([tool] if booklet.assisted else []), keys, pace]
+    async def _consent(self, booklet: Booklet) -> None:
+        consented = Participant(consented_at=timestamp(datetime.now(UTC)))
+        await Pending(self._thread.submit(booklet.save_participant, consented))
+        if self._booklet is booklet:
+            self._brief(booklet)
+
+    def _brief(self, booklet: Booklet) -> None:
+        heading = tr("Welcome back") if booklet.answered else tr("What to do")
+        verb = tr("Start the practice") if self._practice else tr("Start")
+        self._question.setVisible(booklet.participant.experience is None)
+        self.briefing_page.say(heading, booklet.briefing(), verb, self._start)
+        self._turn_to(self.briefing_page)
 
     def _start(self) -> None:
         self._step(None)
@@ -144,6 +134,8 @@ class RatingWindow(QMainWindow):
 
     async def _advance(self, booklet: Booklet, answer: Answer | None) -> None:
         """If the answer cannot be saved, the pair stays, and answering again tries again."""
+        if self.pages.currentWidget() is self.briefing_page and (level := self.experience.currentData()):
+            await Pending(self._thread.submit(booklet.save_participant, Participant(experience=level)))
         if answer and self._practice:
             del self._practice[0]
             if not self._practice:

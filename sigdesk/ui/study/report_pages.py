@@ -54,6 +54,8 @@ class FiguresPage(QScrollArea):
             view.clearSelection()
             note = [Label(table.note, "caption", wrap=True)] if table.note else []
             parts.append(column(Label(table.title, "heading"), view, *note, spacing=6))
+        for heading, text in report.texts.items():
+            parts.append(column(Label(heading, "heading"), Label(text, wrap=True), spacing=6))
         page = holder(column(*parts, STRETCH, spacing=16))
         page.setContentsMargins(0, 10, 8, 0)
         self.setWidget(page)
@@ -98,7 +100,7 @@ class DisagreementsPage(QWidget):
     async def _show(self, pair: Pair | None) -> None:
         specimen = questioned = None
         if pair:
-            hashes = pair.specimen_image, pair.questioned_image
+            hashes = pair.shown_images
             specimen, questioned = await self._session.desk(
                 lambda desk: [desk.image(each) if each else None for each in hashes]
             )
@@ -114,12 +116,14 @@ def _message(text: str) -> Label:
     return message
 
 
-def _table(table: tables.Table) -> Table:
+def _table(table: tables.ReportTable) -> Table:
     def text(place: int, entries: list[tables.Entry]) -> str:
         return tables.in_one_line(entries[place])
 
+    worded = table.text_columns() | {0}
     columns = [
-        Column(title, partial(text, place), numeric=place > 0) for place, title in enumerate(table.columns)
+        Column(title, partial(text, place), numeric=place not in worded)
+        for place, title in enumerate(table.columns)
     ]
     view = Table(table.title, columns)
     view.set_rows(table.rows)

@@ -19,9 +19,11 @@ from sigdesk.ui.guard import Guard
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, Viewpoint
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, row
+from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, holder, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.vision.image import Image, decode_png
+
+_AID_HEIGHT = 132
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,13 @@ class TrialPage(QWidget):
         super().__init__()
         self._answered = answered
         self._shown_at: float | None = None
+        self._seconds_before_break = 0.0
+        self._pictures: Pictures | None = None
         self._confidence: int | None = None
         self.viewpoint = viewpoint = Viewpoint(self)
         self.specimen = Tile(tr("Specimen"), viewpoint)
         self.questioned = Tile(tr("Questioned signature"), viewpoint)
-        self.cleaned = Tile(tr("Questioned signature, cleaned"), viewpoint)
+        self.cleaned = Tile(tr("Questioned signature, cleaned"))
         self._guard = Guard(self.questioned.view, keys_from=self)
         self.scale = ScoreScale()
         self.place = Label("", "title")
@@ -64,6 +68,7 @@ class TrialPage(QWidget):
                     Action(str(n), words, str(n), partial(self._toggle, n))
                     for n, words in CONFIDENCES.items()
                 ),
+                Action("swap", tr("Swap"), "C", self._swap),
                 Action("in", tr("Zoom in"), "+ =", lambda: viewpoint.zoom_by(ZOOM_STEP), "zoom-in"),
                 Action("out", tr("Zoom out"), "-", lambda: viewpoint.zoom_by(1 / ZOOM_STEP), "zoom-out"),
                 Action("pause", tr("Take a break"), "Esc", pause, "pause"),
@@ -74,20 +79,26 @@ class TrialPage(QWidget):
             made.setCheckable(True)
         answers = [self.commands.button(id, "accent") for id in ("same", "different")]
         for made in answers:
-            made.setMinimumSize(220, 48)
+            made.setMinimumSize(200, 44)
 
-        images = evenly(self.specimen, column(self.questioned, self.cleaned), spacing=12)
+        images = evenly(self.specimen, self.questioned, spacing=12)
         viewpoint.add_pan_keys(self)
+        score = column(STRETCH, row(self.scale, self.commands.button("swap"), grow=self.scale), STRETCH)
+        self.aid = holder(evenly(score, self.cleaned, spacing=12))
+        self.aid.setFixedHeight(_AID_HEIGHT)
+        # A blind rater's page keeps this room empty, so that both arms see the pair at the same size.
+        policy = self.aid.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.aid.setSizePolicy(policy)
         tools = [self.commands.tool("out"), self.commands.tool("in"), self.commands.button("pause")]
-        optional = Label(tr("If you like, first say how sure you are:"), "muted")
+        optional = Label(tr("How sure? (optional)"), "muted")
         self.setLayout(
             column(
                 row(self.place, STRETCH, *tools),
                 self.bar,
                 images,
-                self.scale,
-                row(STRETCH, optional, *self._levels.values(), STRETCH),
-                row(STRETCH, *answers, STRETCH, spacing=12),
+                self.aid,
+                row(optional, *self._levels.values(), STRETCH, *answers),
                 grow=images,
                 spacing=12,
             )
@@ -98,10 +109,10 @@ class TrialPage(QWidget):
         # At one width, since the scans' resolutions differ and their sizes could hint at their sources.
         unit = pictures.questioned.shape[1] / pictures.specimen.shape[1]
         self.specimen.view.set_image(pictures.specimen, unit=unit)
-        self.questioned.view.set_image(pictures.questioned)
-        self.cleaned.view.set_image(pictures.cleaned)
-        self.cleaned.setVisible(pictures.cleaned is not None)
-        self.scale.setVisible(trial.score is not None)
+        self._pictures = pictures
+        self._show_questioned(swapped=False)
+        self.aid.setVisible(trial.score is not None)
+        self.commands.enable(pictures.cleaned is not None, "swap")
         if trial.score:
             self.scale.show_score(trial.score.value, trial.score.band, trial.score.thresholds)
         self.viewpoint.look()
@@ -109,12 +120,39 @@ class TrialPage(QWidget):
         self.bar.setRange(0, total)
         self.bar.setValue(done)
         self._toggle(None)
+        self._seconds_before_break = 0.0
+        self.start_clock()
+
+    def start_clock(self) -> None:
         self._guard.restart()
         self._shown_at = time.monotonic()
+
+    def stop_clock(self) -> None:
+        """For a break. The time spent on the pair so far still counts."""
+        self._seconds_before_break = self._seconds()
+        self._shown_at = None
 
     def close_answers(self) -> None:
         """The pair on show has had its answer: no key may give it to the next one unseen."""
         self._shown_at = None
+
+    def _seconds(self) -> float:
+        running = 0 if self._shown_at is None else time.monotonic() - self._shown_at
+        return self._seconds_before_break + running
+
+    def _swap(self) -> None:
+        if self._pictures:
+            self._show_questioned(swapped=self.questioned.view.image is self._pictures.questioned)
+
+    def _show_questioned(self, swapped: bool) -> None:
+        """Swapped, the cleaned image is in the large tile and the original in the small one."""
+        assert self._pictures is not None
+        original, cleaned = self._pictures.questioned, self._pictures.cleaned
+        contents = [(tr("Questioned signature"), original), (tr("Questioned signature, cleaned"), cleaned)]
+        tiles = (self.cleaned, self.questioned) if swapped else (self.questioned, self.cleaned)
+        for tile, (caption, image) in zip(tiles, contents, strict=True):
+            tile.caption.setText(caption)
+            tile.view.set_image(image, unit=1 if image is None else original.shape[1] / image.shape[1])
 
     def _toggle(self, level: int | None) -> None:
         self._confidence = None if level == self._confidence else level
@@ -123,5 +161,5 @@ class TrialPage(QWidget):
 
     def _answer(self, same: bool) -> None:
         if self._guard.admits() and self._shown_at is not None:
-            seconds = time.monotonic() - self._shown_at
-            self._answered(Answer(same, self._confidence, round(seconds, 3), timestamp(datetime.now(UTC))))
+            seconds = round(self._seconds(), 3)
+            self._answered(Answer(same, self._confidence, seconds, timestamp(datetime.now(UTC))))

@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtWidgets import QTabWidget
 
 from sigdesk.desk.desk import Desk
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.study.create import add_model
-from sigdesk.study.exchange import NeedsConsent, export_package, import_answers
+from sigdesk.study.doubts import remarks
+from sigdesk.study.exchange import NeedsApproval, export_package, export_packages, import_answers
 from sigdesk.study.export import write_plan, write_raters, write_ratings, write_report
 from sigdesk.study.operators import decisions_report
-from sigdesk.study.raters import replace_rater
-from sigdesk.study.records import Rater, Study
+from sigdesk.study.package import WEB_ENDINGS
+from sigdesk.study.raters import exclude_rater, include_rater, replace_rater
+from sigdesk.study.records import CUES, EXPERIENCES, Rater, Study
 from sigdesk.study.report import Report, study_report
 from sigdesk.study.settings import StudyError
 from sigdesk.study.storage import load_study, study_names
@@ -23,13 +26,14 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.study.create_dialog import CreateDialog
 from sigdesk.ui.study.launch import desk_window
 from sigdesk.ui.study.report_pages import DisagreementsPage, FiguresPage
-from sigdesk.ui.widgets.dialogs import choose_files, choose_folder, choose_target, confirm, tell
+from sigdesk.ui.widgets.dialogs import ask_text, choose_files, choose_folder, choose_target, confirm, tell
 from sigdesk.ui.widgets.inputs import choice, set_options
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, Part, column, holder, row
 from sigdesk.ui.widgets.table import Column, Table
 from sigdesk.ui.words import sentence
 
+T = TypeVar("T")
 OPERATORS = ""  # stands in the list of studies for the operators' real decisions
 RATERS = 0  # the first tab
 _TABLES = "CSV (*.csv);;Excel (*.xlsx)"
@@ -48,11 +52,9 @@ class StudyView(Screen):
         self.raters = self._raters_table()
         self.figures, self.disagreements = FiguresPage(), DisagreementsPage(session)
         button = self.commands.button
-        for_rater = row(
-            button("rate", "accent"), button("package"), button("import"), button("replace"), STRETCH
-        )
-        for_rater.addLayout(row(button("codes"), button("plan")))
-        raters_page = holder(column(for_rater, self.raters, grow=self.raters, spacing=10))
+        for_rater = row(button("rate", "accent"), *map(button, ("package", "replace", "exclude")), STRETCH)
+        for_all = row(*map(button, ("packages", "import")), STRETCH, *map(button, ("codes", "plan")))
+        raters_page = holder(column(for_rater, self.raters, for_all, grow=self.raters, spacing=10))
         raters_page.setContentsMargins(0, 10, 0, 0)
         raters_page.setFocusProxy(self.raters)
         self.tabs = QTabWidget()
@@ -89,8 +91,10 @@ class StudyView(Screen):
             [
                 Action("rate", tr("Start rating…"), "R", task(self._rate), "play"),
                 Action("package", tr("Export package…"), "P", task(self._package), "upload"),
+                Action("packages", tr("Export all packages…"), "A", task(self._packages), "upload"),
                 Action("import", tr("Import answers…"), "I", task(self._import), "download"),
                 Action("replace", tr("Replace…"), "X", task(self._replace), "user-plus"),
+                Action("exclude", tr("Exclude or include…"), "E", task(self._exclude)),
                 Action("model", tr("Add a model…"), "M", task(self._add_model)),
             ]
         )
@@ -110,18 +114,27 @@ class StudyView(Screen):
             "started": (tr("Started"), "accent"),
             "finished": (tr("Finished"), "good"),
             "replaced": (tr("Replaced"), "faint"),
+            "excluded": (tr("Excluded"), "bad"),
         }
 
         def state(rater: Rater) -> tuple[str, str]:
             return states[self._study.state(rater)]
 
+        def experience(rater: Rater) -> str | None:
+            return EXPERIENCES.get(self._study.participant(rater).experience or "")
+
+        def remark_tone(rater: Rater) -> str:
+            return "warn" if rater in self._study.active_raters else "muted"
+
         columns = [
-            Column(tr("Rater"), lambda rater: rater.number, 80),
-            Column(tr("Code"), lambda rater: rater.code, 150),
-            Column(tr("Subset"), lambda rater: rater.subset, 90),
-            Column(tr("Arm"), lambda rater: arms[rater.arm], 120),
-            Column(tr("Ratings"), lambda r: tr("{} of {}").format(*self._study.progress(r)), 120),
-            Column(tr("State"), lambda rater: state(rater)[0], tone=lambda rater: state(rater)[1]),
+            Column(tr("Rater"), lambda rater: rater.number, 60),
+            Column(tr("Code"), lambda rater: rater.code, 120),
+            Column(tr("Subset"), lambda rater: rater.subset, 70),
+            Column(tr("Arm"), lambda rater: arms[rater.arm], 90),
+            Column(tr("Ratings"), lambda rater: tr("{} of {}").format(*self._study.progress(rater)), 100),
+            Column(tr("State"), lambda rater: state(rater)[0], 100, lambda rater: state(rater)[1]),
+            Column(tr("Experience"), experience, 130),
+            Column(tr("Remarks"), lambda rater: remarks(self._study, rater), tone=remark_tone),
         ]
         table = Table(tr("Raters"), columns, tr("No study yet. Press N to design one."))
         table.moved.connect(lambda: self._enable())
@@ -136,9 +149,15 @@ class StudyView(Screen):
 
     def _enable(self) -> None:
         rater = self.raters.current()
-        owes = bool(self.study and rater) and self._study.state(rater) in ("started", "not started")
+        state = self.study.state(rater) if self.study and rater else None
+        awaited = state in ("started", "not started")
         self.commands.enable(self.study is not None, "rate", "import", "model", "codes", "plan", "ratings")
-        self.commands.enable(owes, "package", "replace")
+        self.commands.enable(self.study is not None, "packages")
+        self.commands.enable(awaited, "package")
+        self.commands.enable(
+            awaited or (state == "excluded" and rater.number not in self._study.replaced), "replace"
+        )
+        self.commands.enable(state in ("started", "finished", "excluded"), "exclude")
         self.commands.enable(bool(self.study or self.report), "report")
 
     def _next_tab(self) -> None:
@@ -157,7 +176,7 @@ class StudyView(Screen):
             return
         self.study, self.report = study, None
         self.raters.set_rows(study.raters if study else [], key=lambda rater: rater.code)
-        self.about.show_text(study.describe() if study else "", "muted")
+        self.about.show_text(_about(study) if study else "", "muted")
         self.tabs.setTabVisible(RATERS, name != OPERATORS)
         self._enable()
         self.tasks.cancel("report")
@@ -180,7 +199,7 @@ class StudyView(Screen):
             self._show_text(sentence(error))
             return
         self.report = report
-        self.about.show_text(report.subtitle, "muted")
+        self.about.show_text(_about(study) if study else report.subtitle, "muted")
         self.figures.show_report(report)
         self.disagreements.show_report(report)
         self._enable()
@@ -217,20 +236,62 @@ class StudyView(Screen):
             self.session.say(tr("Rater {} has the code {}.").format(new.number, new.code))
             self.activate()
 
-    async def _package(self) -> None:
-        name, number, title = self._study.name, self.raters.current().number, tr("Export package")
-        if not (path := await choose_target(self, title, f"rater-{number}.zip", "ZIP (*.zip)")):
+    async def _exclude(self) -> None:
+        name, number = self._study.name, self.raters.current().number
+        text = tr(
+            "Why should rater {} not count? The report prints the reason, and gives its figures both without "
+            "and with them. Clear the reason to let them count again."
+        ).format(number)
+        was_excluded, typed = number in self._study.exclusions, remarks(self._study, self.raters.current())
+        reason = await ask_text(self, tr("Exclude a rater"), text, tr("Save"), typed=typed)
+        if reason is None:
             return
+        if was_excluded and not reason.strip():
+            await self.session.desk(lambda desk: include_rater(desk, name, number))
+        else:
+            await self.session.desk(lambda desk: exclude_rater(desk, name, number, reason))
+        self.activate()
+
+    async def _package(self) -> None:
+        name, rater = self._study.name, self.raters.current()
+        kinds = tr("For a browser (*.html);;For sigdesk (*.zip)")
+        path = await choose_target(self, tr("Export package"), f"rater-{rater.number}.html", kinds)
+        if not path or not await self._export(
+            partial(export_package, name=name, number=rater.number, path=path)
+        ):
+            return
+        text = tr("Send {file} to rater {number}, who opens it in a web browser.")
+        command = ""
+        if path.suffix.lower() not in WEB_ENDINGS:
+            text = tr("Send {file} to rater {number}, who opens it with this command and the code {code}:")
+            command = f'\n\nsigdesk study rate "{path.name}"'
+        text = text.format(file=path.name, number=rater.number, code=rater.code)
+        await tell(self, tr("The package is ready"), text + command)
+
+    async def _packages(self) -> None:
+        name = self._study.name
+        folder = await choose_folder(self, tr("A folder for the packages"))
+        if folder and (paths := await self._export(partial(export_packages, name=name, folder=folder))):
+            count = ngettext(
+                "{count} package is in {folder}.", "{count} packages are in {folder}.", len(paths)
+            )
+            how = tr("Send each rater their own file, and no other. They open it in a web browser.")
+            await tell(
+                self, tr("The packages are ready"), f"{count.format(count=len(paths), folder=folder)} {how}"
+            )
+
+    async def _export(self, export: Callable[..., T]) -> T | None:
+        """Asks for the user's own approval where the desk has no second person. None if they refuse."""
+        self.session.say(tr("Exporting…"))
         try:
-            rater = await self.session.background(lambda desk: export_package(desk, name, number, path))
-        except NeedsConsent:
-            text = tr("The package holds customers' signatures. Your approval goes on the log.")
-            if not await confirm(self, title, text, tr("Approve and export"), "warn"):
-                return
-            rater = await self.session.background(lambda desk: export_package(desk, name, number, path, True))
-        text = tr("Send {file} to rater {number}, who opens it with this command and the code {code}:")
-        text = text.format(file=path.name, number=number, code=rater.code)
-        await tell(self, tr("The package is ready"), f'{text}\n\nsigdesk study rate "{path.name}"')
+            return await self.session.background(export)
+        except NeedsApproval:
+            text = tr("Packages of this study hold customers' signatures. Your approval goes on the log.")
+            if not await confirm(self, tr("Export package"), text, tr("Approve and export"), "warn"):
+                return None
+            return await self.session.background(partial(export, approved=True))
+        finally:
+            self.session.say("")
 
     async def _import(self) -> None:
         lines = []
@@ -268,6 +329,15 @@ class StudyView(Screen):
         if path := await choose_target(self, tr("Save"), name, kinds):
             await self.session.background(lambda desk: write(desk, path))
             self.session.say(tr("Saved {}").format(path))
+
+
+def _about(study: Study) -> str:
+    parts = [study.describe()]
+    if levelled := [CUES[cue.name] for cue in study.cues if cue.levelled]:
+        parts.append(tr("Levelled for the raters: {}.").format(", ".join(levelled)))
+    if left := [CUES[cue.name] for cue in study.cues if cue.shown]:
+        parts.append(tr("Hints at the answer: {}.").format(", ".join(left)))
+    return " ".join(parts)
 
 
 def _report(study: Study | None, desk: Desk) -> Report:

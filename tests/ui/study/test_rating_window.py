@@ -12,6 +12,7 @@ from sigdesk.study.package import answers_path
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.storage import load_study
 from sigdesk.ui import guard
+from sigdesk.ui.study import trial_page
 from sigdesk.ui.study.launch import desk_window, package_window
 from sigdesk.ui.study.rating_window import RatingWindow
 from tests.study.material import small_study
@@ -113,9 +114,57 @@ def test_a_package_is_rated_with_its_own_code_and_a_break(desk, study, sit_at, t
     assert "another code" in seat.window.notice.text()
     begin(seat, study.raters[0].code).answer(True)
     seat.press("Esc", "Left")
+    seat.window.break_page.leave.click()
     seat.sign_in(study.raters[0].code)
     seat.enter()
     for _ in range(7):
         seat.answer(False)
     assert "one.answers.json" in seat.window.message_page.text.text()
     assert import_answers(desk, answers_path(package)).new == 8
+
+
+def test_both_arms_see_the_pair_at_one_size(desk, study, sit_at):
+    blind, assisted = (begin(sit_at(desk_window(desk)), study.raters[place].code) for place in (0, 2))
+    for tile in ("specimen", "questioned"):
+        assert getattr(blind.page, tile).view.image_rect() == getattr(assisted.page, tile).view.image_rect()
+    cleaned, shown = assisted.page.cleaned.view.image, blind.page.questioned.view.image
+    for seat in (blind, assisted):
+        seat.press("C")
+    assert assisted.page.questioned.view.image is cleaned
+    assert blind.page.questioned.view.image is shown
+
+
+def test_a_break_comes_back_to_the_same_pair_and_is_not_timed(desk, study, sit_at, monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(trial_page, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    seat = begin(sit_at(desk_window(desk)), study.raters[0].code)
+    for seconds, keys, showing in ((3, ["Esc", "S"], "A break"), (600, ["Return"], "Pair 1 of 8")):
+        clock[0] += seconds
+        seat.press(*keys)
+        assert seat.showing == showing
+    clock[0] += 2
+    seat.answer(True)
+    assert [answer.seconds for answer in answers(desk)] == [5]
+
+
+def test_a_rater_consents_once_and_reads_the_evaluators_instructions(desk, index, scripted, hasty, sit_at):
+    texts = {"consent": "<b>May we?</b>", "instructions": "Look at the loops."}
+    code = small_study(desk, index, pairs=2, subsets=2, **texts).raters[0].code
+    seat = sit_at(desk_window(desk))
+    seat.sign_in(code)
+    seat.enter()
+    assert (seat.showing, seat.window.consent_page.text.text()) == ("Your consent", texts["consent"])
+    assert not load_study(desk, "small").participants
+    seat.press("Tab", "Space", "Return")
+    assert seat.window.briefing_page.text.text().startswith(
+        "There is 1 pair of signatures. Look at the loops."
+    )
+    seat.press("Tab", "Down", "Return")
+    said = load_study(desk, "small").participants[1]
+    assert said.consented_at
+    assert said.experience == "none"
+
+    again = sit_at(desk_window(desk))
+    again.sign_in(code)
+    assert again.showing == "What to do"
+    assert not again.window.experience.isVisible()

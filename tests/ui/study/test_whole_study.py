@@ -33,7 +33,7 @@ def run_study(desk, sit_at, index, settings):
     assert [len(rights) for rights in by_pair.values()] == [3] * settings.pairs
 
     report = study_report(load_study(desk, "simulated"))
-    assert report.warnings == []
+    assert all("may not have looked" in warning for warning in report.warnings)  # they answer at once
     for rater, sitting in enumerate(sittings, 1):
         assert entry(report, "Each person", f"Rater {rater}", "Right").value == pytest.approx(
             fmean(sitting.values())

@@ -1,0 +1,36 @@
+"""Points out raters who may not have looked. No rule uses accuracy, which is what the study measures."""
+
+from statistics import fmean, median
+
+from sigdesk.language import tr
+from sigdesk.study.records import Rater, Study
+
+FEWEST_ANSWERS = 10  # fewer say nothing of a rater's habits
+FASTEST_SECONDS = 1.5
+MOST_OF_ONE_ANSWER = 0.9
+_BEYOND_THE_TRUTH = 0.2  # where nine pairs in ten do match, a careful rater also says so nine times in ten
+
+
+def doubts(study: Study, rater: Rater) -> list[str]:
+    found = []
+    passed, answered = study.checks_passed(rater)
+    if passed < answered:
+        found.append(tr("failed attention checks: {} of {}").format(answered - passed, answered))
+    ratings = study.ratings_of(rater)
+    if len(ratings) < FEWEST_ANSWERS:
+        return found
+    same = sum(rating.answer.same for rating in ratings)
+    commonest = 2 * same > len(ratings)
+    count = same if commonest else len(ratings) - same
+    due = fmean(study.pairs_by_number[rating.pair].same == commonest for rating in ratings)
+    if count / len(ratings) >= max(MOST_OF_ONE_ANSWER, due + _BEYOND_THE_TRUTH):
+        words = tr("said same {} times of {}") if commonest else tr("said different {} times of {}")
+        found.append(words.format(count, len(ratings)))
+    if (seconds := median(rating.answer.seconds for rating in ratings)) < FASTEST_SECONDS:
+        found.append(tr("took {:.1f} s a pair").format(seconds))
+    return found
+
+
+def remarks(study: Study, rater: Rater) -> str:
+    """For a list of raters: why this one was excluded, or else any doubts."""
+    return study.exclusions.get(rater.number) or "; ".join(doubts(study, rater))
