@@ -1,11 +1,13 @@
 """From any order file (PDF, fax TIFF, photo, e-mail) to upright pages."""
 
 from sigdesk.documents.content import read_file
-from sigdesk.documents.document import Document, Mail, Part, PasswordError, Phrase
+from sigdesk.documents.document import Area, DigitalSignature, Document, Mail, Part, PasswordError, Phrase
 from sigdesk.documents.opening import SUFFIXES, open_document, read_image
 
 __all__ = [
     "SUFFIXES",
+    "Area",
+    "DigitalSignature",
     "Document",
     "Mail",
     "Part",

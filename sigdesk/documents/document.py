@@ -1,10 +1,10 @@
 """An open file: the pages of one PDF or picture, or of all that an e-mail or an archive holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -21,6 +21,15 @@ class Phrase:
     """Words that stand together on one line, and where, in the page's pixels."""
 
     text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Area(NamedTuple):
+    """In the page's pixels."""
+
     left: float
     top: float
     right: float
@@ -46,6 +55,17 @@ class Part:
 
 
 @dataclass(frozen=True)
+class DigitalSignature:
+    """Anyone can make a certificate in any name, so `signer` is only a claim unless it is `trusted`."""
+
+    part: Part
+    signer: str = ""
+    signed_at: datetime | None = None  # by the signer's own clock
+    changed: bool | None = None  # since it was signed; None where the signature cannot be checked
+    trusted: bool = False
+
+
+@dataclass(frozen=True)
 class Summary:
     """What is known of a file once it is open."""
 
@@ -55,11 +75,13 @@ class Summary:
 
 
 class Pages(Protocol):
-    """What each kind of file provides. Its errors give the cause, and `Document` adds the file's name."""
+    """An open file, in this process or in the renderer's. Its errors give the cause, but no name."""
 
     def page(self, index: int, longest: int | None) -> np.ndarray: ...
     def text(self, index: int) -> list[Phrase]: ...
     def damage(self, index: int) -> str: ...
+    def pasted_pictures(self, index: int) -> list[Area]: ...
+    def digital_signatures(self, trusted: Sequence[bytes]) -> list[DigitalSignature]: ...
     def close(self) -> None: ...
 
 
@@ -100,7 +122,7 @@ class Document:
             return self._pages.page(index, longest)
 
     def text(self, index: int) -> list[Phrase]:
-        """The text that a digital PDF shows on the page, with its filled-in fields; none for a scan."""
+        """What a person can read on a digital PDF's page, with its filled-in fields; none for a scan."""
         with self._reading(index):
             return self._pages.text(index)
 
@@ -109,6 +131,16 @@ class Document:
         with self._reading(index):
             cause = self._pages.damage(index)
         return cause and tr("Page {}: {}.").format(index + 1, cause.rstrip("."))
+
+    def pasted_pictures(self, index: int) -> list[Area]:
+        """Where pictures are placed on a digital PDF's page, logos included. A scan's layers are none."""
+        with self._reading(index):
+            return self._pages.pasted_pictures(index)
+
+    def digital_signatures(self, trusted: Sequence[bytes] = ()) -> list[DigitalSignature]:
+        """The signatures of all its PDFs. `trusted` holds the bank's certificates, in PEM or DER form."""
+        with self._reading():
+            return self._pages.digital_signatures(tuple(trusted))
 
     def close(self) -> None:
         if not self._closed:

@@ -1,6 +1,6 @@
 """Opens a file in this process, as the pages of all the PDFs and pictures in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import accumulate, pairwise
@@ -10,7 +10,16 @@ import numpy as np
 
 from sigdesk.documents import unlocking
 from sigdesk.documents.content import Content, Source, bytes_of, content_of
-from sigdesk.documents.document import Document, Part, PasswordError, Phrase, Summary, naming
+from sigdesk.documents.document import (
+    Area,
+    DigitalSignature,
+    Document,
+    Part,
+    PasswordError,
+    Phrase,
+    Summary,
+    naming,
+)
 from sigdesk.documents.limits import MAX_PAGES
 from sigdesk.documents.pictures import PicturePages, blank_page
 from sigdesk.documents.unpacking import Found, Unpacker
@@ -78,8 +87,18 @@ class OpenFile:
     def text(self, index: int) -> list[Phrase]:
         found, own_index = self._pages[index]
         with self._sparing_other_parts():
-            return found.pages.text(own_index)
+            return found.pdf.text(own_index) if found.pdf else []
         return []
+
+    def pasted_pictures(self, index: int) -> list[Area]:
+        found, own_index = self._pages[index]
+        with self._sparing_other_parts():
+            return found.pdf.pasted_pictures(own_index) if found.pdf else []
+        return []
+
+    def digital_signatures(self, trusted: Sequence[bytes]) -> list[DigitalSignature]:
+        pdfs = zip((found.pdf for found in self._found), self.summary().parts, strict=True)
+        return [signature for pdf, part in pdfs if pdf for signature in pdf.digital_signatures(part, trusted)]
 
     def damage(self, index: int) -> str:
         found, own_index = self._pages[index]
@@ -147,4 +166,4 @@ class OpenFile:
 
 
 def _is_placeholder(found: Found) -> bool:
-    return not isinstance(found.pages, PicturePages) and found.pages.is_placeholder
+    return found.pdf is not None and found.pdf.is_placeholder

@@ -2,22 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterator
-from typing import Any
+import warnings
+from collections.abc import Sequence
 
 import numpy as np
 import pymupdf
 from pymupdf import mupdf
 
-from sigdesk.documents.content import Content, reading
+from sigdesk.documents.content import Content, bytes_of, reading
 from sigdesk.documents.damage import is_broken_jpeg
-from sigdesk.documents.document import PasswordError, Phrase
+from sigdesk.documents.document import Area, DigitalSignature, Part, PasswordError, Phrase
 from sigdesk.documents.engine import has_lost_content, using_mupdf
 from sigdesk.documents.limits import GLANCE, MAX_EXPANDED_BYTES, PDF_DPI, excess
+from sigdesk.documents.survey import Survey
 from sigdesk.documents.wrappers import Allowance, Member
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
+# Unlocking rewrites a file, so its signatures would all say "changed". This name, as long as the one that
+# it replaces, marks them as no longer checkable.
+_UNLOCKED_SIGNATURE = b"/WasLocked"
 _CUT_SHORT = tr("the PDF is truncated: its end is missing. Ask for it again.")
 
 
@@ -42,6 +46,8 @@ class PdfPages:
             self.is_placeholder = (
                 self._pdf.xref_get_key(self._pdf.pdf_catalog(), "NeedsRendering")[1] == "true"
             )
+        self._content, self._password = content, password
+        self._surveyed: tuple[int, Survey] | None = None  # the last page asked about
         self._lost_content: dict[int, bool] = {}  # of the pages drawn so far
         if not self._count:
             raise DocumentError(tr("the PDF has no pages, or is damaged"))
@@ -77,23 +83,38 @@ class PdfPages:
 
     def without_password(self) -> bytes:
         with using_mupdf():
-            return self._pdf.tobytes(encryption=mupdf.PDF_ENCRYPT_NONE)
+            copy: bytes = self._pdf.tobytes(encryption=mupdf.PDF_ENCRYPT_NONE)
+        return copy.replace(b"/ByteRange", _UNLOCKED_SIGNATURE)
 
     def text(self, index: int) -> list[Phrase]:
         with using_mupdf():
-            page = self._pdf[index]
-            # Text that comes with a scan is some scanner's OCR, or anything that the sender chose to hide.
-            pictures = (pymupdf.Rect(area) for kind, area in page.get_bboxlog() if kind.startswith("fill-im"))
-            if any(picture.get_area() > page.rect.get_area() / 2 for picture in pictures):
-                return []
-            to_pixels = page.rotation_matrix * _scaling(page, None)
-            blocks = page.get_text("rawdict", flags=pymupdf.TEXT_MEDIABOX_CLIP)["blocks"]
-            lines = (line for block in blocks for line in block["lines"])
-            return [phrase for line in lines for phrase in _phrases(line, to_pixels)]
+            return self._survey(index).text()
+
+    def pasted_pictures(self, index: int) -> list[Area]:
+        with using_mupdf():
+            return self._survey(index).pasted_pictures()
+
+    def digital_signatures(self, part: Part, trusted: Sequence[bytes]) -> list[DigitalSignature]:
+        data = bytes_of(self._content)
+        if _UNLOCKED_SIGNATURE in data:
+            return [DigitalSignature(part)]
+        if b"/ByteRange" not in data:  # a signature's dictionary is never compressed
+            return []
+        with warnings.catch_warnings(action="ignore"):  # pyHanko loads ciphers that are deprecated
+            from sigdesk.documents.signing import check_signatures  # slow to load
+
+        return check_signatures(data, self._password if self.needs_password else None, part, trusted)
 
     def close(self) -> None:
         with using_mupdf():
+            self._surveyed = None
             self._pdf.close()
+
+    def _survey(self, index: int) -> Survey:
+        if self._surveyed is None or self._surveyed[0] != index:
+            page = self._pdf[index]
+            self._surveyed = index, Survey(page, _scaling(page, None))
+        return self._surveyed[1]
 
 
 def _tail(content: Content) -> bytes:
@@ -137,11 +158,3 @@ def _scaling(page: pymupdf.Page, longest: int | None) -> pymupdf.Matrix:
     zoom = PDF_DPI / 72
     zoom /= excess(page.rect.width * zoom, page.rect.height * zoom, longest)
     return pymupdf.Matrix(zoom, zoom)
-
-
-def _phrases(line: dict[str, Any], to_pixels: pymupdf.Matrix) -> Iterator[Phrase]:
-    """A line's visible text, cut wherever a run of spaces stands for a gap between columns."""
-    letters = [letter for span in line["spans"] if span["alpha"] for letter in span["chars"]]
-    for words in re.finditer(r"\S+(?:\s{1,2}\S+)*", "".join(letter["c"][:1] or " " for letter in letters)):
-        area = pymupdf.Rect(letters[words.start()]["bbox"]) | letters[words.end() - 1]["bbox"]
-        yield Phrase(words.group(), *(area * to_pixels))

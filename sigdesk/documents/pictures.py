@@ -16,7 +16,6 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from sigdesk.documents.content import Content, bytes_of, open_content
 from sigdesk.documents.damage import is_broken_fax, is_broken_jpeg
-from sigdesk.documents.document import Phrase
 from sigdesk.documents.limits import GLANCE, MAX_PAGES, MAX_UNPACKED_BYTES, excess
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
@@ -87,9 +86,6 @@ class PicturePages:
                 page = np.array(_as_seen(picture, longest))
                 self._drawn[index] = picture.info.get("compression")
                 return page
-
-    def text(self, index: int) -> list[Phrase]:
-        return []
 
     def damage(self, index: int) -> str:
         if index not in self._drawn:

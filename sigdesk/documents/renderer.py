@@ -5,7 +5,7 @@ import multiprocessing
 import pickle
 import signal
 import threading
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -16,7 +16,7 @@ import numpy as np
 
 from sigdesk.documents.blanking import blanked
 from sigdesk.documents.content import Content, Source, content_of
-from sigdesk.documents.document import Document, Phrase, Summary, naming
+from sigdesk.documents.document import Area, DigitalSignature, Document, Phrase, Summary, naming
 from sigdesk.documents.opening import OpenFile, name_of
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
@@ -163,6 +163,12 @@ class _RemotePages:
 
     def damage(self, index: int) -> str:
         return self._renderer._call(self, "damage", index)
+
+    def pasted_pictures(self, index: int) -> list[Area]:
+        return self._renderer._call(self, "pasted_pictures", index)
+
+    def digital_signatures(self, trusted: Sequence[bytes]) -> list[DigitalSignature]:
+        return self._renderer._call(self, "digital_signatures", trusted)
 
     def close(self) -> None:
         self._renderer._forget(self.key)

@@ -42,6 +42,10 @@ class Found:
     pages: "PdfPages | PicturePages"
     late: bool
 
+    @property
+    def pdf(self) -> "PdfPages | None":
+        return None if isinstance(self.pages, PicturePages) else self.pages
+
 
 class Unpacker:
     def __init__(self, password: str | None) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -21,10 +22,10 @@ from sigdesk.documents import SUFFIXES, Document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError
 from sigdesk.intake.signatures import declared_crops, specimen_crops
-from sigdesk.intake.values import parse_account, parse_due
+from sigdesk.intake.values import day_comes_first, parse_account, parse_due
 from sigdesk.language import tr
 from sigdesk.store.values import sha256
-from sigdesk.tables import Cell, Row, TableError, read_table
+from sigdesk.tables import Cell, Row, Table, TableError, read_table
 from sigdesk.vision.image import Image, encode_png
 from sigdesk.vision.verifier import Verifier
 
@@ -118,7 +119,7 @@ def import_customers(
     batch: list[_Plan] = []
     began = time.monotonic()
     with Renderer() as renderer:
-        planner = _Planner(desk, renderer, table.rows)
+        planner = _Planner(desk, renderer, table)
         for done, row in enumerate(table, 1):
             batch.append(planner.plan(row))
             is_full = len(batch) == _BATCH_ROWS or time.monotonic() - began > _BATCH_SECONDS
@@ -177,11 +178,13 @@ def _declaration_crops(verifier: Verifier, document: Document) -> list[Image]:
 class _Planner:
     """Works out each row without writing, and remembers the rows before it, so that a dry run is true."""
 
-    def __init__(self, desk: Desk, renderer: Renderer, rows: Sequence[Row]) -> None:
+    def __init__(self, desk: Desk, renderer: Renderer, table: Table) -> None:
         self._desk, self._renderer = desk, renderer
         self._holders: dict[str, Customer] = {}  # by account; one not yet saved has its main account as id
         self._images: set[tuple[str, str, str]] = set()
-        self._padded_length = _padded_length(rows)
+        padded = (account for account in table.texts("account") if re.fullmatch(r"0\d+", account))
+        self._padded_length = min(map(len, padded), default=0)
+        self._parse_date = partial(parse_due, day_first=day_comes_first(table.texts("expires")))
 
     def plan(self, row: Row) -> _Plan:
         account = name = ""
@@ -207,7 +210,7 @@ class _Planner:
         customer = holder or Customer(account_key(accounts[0]), name, accounts[0], needed or 1)
         crops = crops_in(self._desk, self._renderer.open, _files(row, "specimen"), _files(row, "declaration"))
         specimens = self._new_specimens(customer, signatory, crops)
-        expires = row.parse("expires", parse_due)
+        expires = row.parse("expires", self._parse_date)
         if specimens and expires and expires <= datetime.now(UTC):
             raise row.error(tr("the specimens' expiry date has passed already"))
         self._holders |= dict.fromkeys(map(account_key, accounts), customer)
@@ -274,17 +277,6 @@ def _parse_needed(cell: Cell) -> int:
     if count := re.fullmatch(r"([12])([.,]0+)?", unicodedata.normalize("NFKC", cell.text)):
         return int(count[1])
     raise ValueError(tr("is neither 1, for any one signatory, nor 2, for two jointly"))
-
-
-def _padded_length(rows: Sequence[Row]) -> int:
-    """The length of the list's accounts that begin with a zero, or 0."""
-    lengths = []
-    for row in rows:
-        try:
-            lengths += [len(row["account"])] if re.fullmatch(r"0\d+", row["account"]) else []
-        except TableError:
-            continue  # reported with its row
-    return min(lengths, default=0)
 
 
 def _files(row: Row, column: str) -> Iterator[Path]:

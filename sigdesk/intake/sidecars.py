@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -167,7 +167,7 @@ class Sidecars:
             if len(table.rows) != 1:
                 raise error
         self.notes += table.notes
-        day_first = day_comes_first(_dues(table.rows))
+        day_first = day_comes_first(table.texts("due"))
         for name, row in zip(names, table, strict=True):
             self._entries[_key(name)].append(_Entry(row, day_first))
 
@@ -192,12 +192,6 @@ def _file_of(row: Row, problems: list[str]) -> str:
     except TableError as error:
         problems.append(str(error))
         return ""
-
-
-def _dues(rows: list[Row]) -> Iterator[str]:
-    for row in rows:
-        with suppress(TableError):  # raised again when the row's order comes
-            yield row["due"]
 
 
 def _key(name: str) -> str:

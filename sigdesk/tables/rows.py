@@ -121,6 +121,10 @@ class Table:
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
 
+    def texts(self, column: str) -> list[str]:
+        """All of a column's filled cells, with no error: a bad cell is reported when its row is read."""
+        return [row.line[place].text for row in self.rows for place in row.places(column)]
+
 
 def position(path: Path, sheet: str, row: int | None = None) -> str:
     where = tr('{}, sheet "{}"').format(path.name, sheet) if sheet else path.name
