@@ -85,7 +85,7 @@ def _section(sheet: Sheet, area: Area, title: str, fields: list[tuple[str, str]]
     for label, value in fields:
         sheet.panel(Area(x, y, width, height + 0.2), edge=_GREY)
         sheet.write(x + 2, y + 3.4, label, SANS, 7.5, _GREY)
-        sheet.write(x + 3, y + height - 2, value, style.typed, 11.5 if width > 100 else 10.5)
+        sheet.enter(x + 3, y + height - 2, value, style.typed, 11.5 if width > 100 else 10.5)
         y += height
     return y
 
@@ -100,8 +100,8 @@ def _payment_fields(payment: Payment) -> list[tuple[str, str]]:
 
 def _signing_boxes(sheet: Sheet, y: float, payment: Payment, style: _Style) -> None:
     sheet.write(_LEFT, y + 4, "Place and date", SANS, 7.5, _GREY)
-    sheet.write(_LEFT, y + 11, payment.payer.town, style.typed, 11)
-    sheet.write(_LEFT, y + 17, f"{payment.day:%d.%m.%Y}", style.typed, 11)
+    sheet.enter(_LEFT, y + 11, payment.payer.town, style.typed, 11)
+    sheet.enter(_LEFT, y + 17, f"{payment.day:%d.%m.%Y}", style.typed, 11)
     for x, label in ((124, "Authorised signature"), (53, "Second signature, if required")):
         sheet.panel(Area(x, y, 68, 36), edge=_GREY)
         sheet.write(x + 2, y + 3.4, label, SANS, 7.5, _GREY)
@@ -153,7 +153,7 @@ def _slip(payment: Payment, rng: np.random.Generator) -> Sheet:
         fields += [(role, customer.name), (f"{role} {label if style.iban else label.lower()}", account)]
     for row, (label, value) in enumerate([*fields, *_payment_fields(payment)]):
         sheet.write(_LEFT, 37 + 8 * row, f"{label}:", SANS, 9.5, _GREY)
-        sheet.write(82, 37 + 8 * row, value, style.typed, 11)
+        sheet.enter(82, 37 + 8 * row, value, style.typed, 11)
         sheet.rule(80, 38.8 + 8 * row, 112, _GREY, 0.15)
     _signing_boxes(sheet, 94, payment, style)
     return sheet

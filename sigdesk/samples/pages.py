@@ -10,12 +10,14 @@ import numpy as np
 from sigdesk.samples.layouts import LAYOUTS, declaration_sheet
 from sigdesk.samples.people import Payment, SampleCustomer, pick
 from sigdesk.samples.scanning import Colour, pen_colour, press, scan, stamp_colour
-from sigdesk.samples.sheet import MONO, PIXELS_PER_MM, WHITE, Area, Sheet
+from sigdesk.samples.sheet import MONO, PIXELS_PER_MM, WHITE, Area, Sheet, Text, text_width
 from sigdesk.samples.stamps import make_stamp
+from sigdesk.samples.writing import written
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, resize, to_rgb
 
 Channel = Literal["digital", "colour", "grey", "fax"]
+_WIDEST_ENTRY = 78  # millimetres
 _MARGIN = 8  # pixels of paper around the ink in a true box
 
 
@@ -44,12 +46,16 @@ def make_order(
     stamped: bool = False,
     channel: Channel = "colour",
     layout: str | None = None,
+    by_hand: bool = False,
 ) -> SamplePage:
-    """`signatures` are inks: by default one by the payer's first signatory; `[]` leaves it unsigned."""
+    """`signatures` are inks: by default one by the payer's first signatory; `[]` leaves it unsigned.
+
+    `by_hand` fills a form's fields in with the pen. A letter has none.
+    """
     sheet = LAYOUTS[layout or pick(rng, tuple(LAYOUTS))](payment, rng)
     inks = [payment.payer.hand().sign(rng)] if signatures is None else signatures
     stamp = make_stamp(rng, payment.payer.name) if stamped else None
-    return _finish(sheet, inks, stamp, channel, payment.payer.name, rng)
+    return _finish(sheet, inks, stamp, channel, payment.payer.name, rng, by_hand)
 
 
 def make_declaration(
@@ -79,12 +85,17 @@ def _finish(
     channel: Channel,
     sender: str,
     rng: np.random.Generator,
+    by_hand: bool = False,
 ) -> SamplePage:
     if len(inks) > len(sheet.signing_areas):
         raise ValueError(f"this sheet has room for {len(sheet.signing_areas)} signatures, not {len(inks)}")
     pen = pen_colour(rng)
     imprints = [_fit(ink, area, pen, rng) for ink, area in zip(inks, sheet.signing_areas, strict=False)]
     outlines = [np.argwhere(ink.T > 0.25) + np.array([x, y]) for ink, x, y, _ in imprints]
+    if by_hand:
+        hand = int(rng.integers(2**31))
+        imprints += [_write_entry(entry, pen, hand) for entry in sheet.entries if entry.words]
+        sheet.texts = [text for text in sheet.texts if text not in sheet.entries]
     if stamp is not None:
         x, y, width, height = np.multiply(sheet.signing_areas[0], PIXELS_PER_MM)
         left = x + width * rng.uniform(0.3, 0.7) - stamp.shape[1] / 2
@@ -112,7 +123,16 @@ def _fit(ink: np.ndarray, area: Area, colour: Colour, rng: np.random.Generator) 
     return Imprint(ink, round(left), round(top), colour)
 
 
+def _write_entry(entry: Text, colour: Colour, hand: int) -> Imprint:
+    ink = written([entry.words], np.random.default_rng(hand), neat=True)
+    room = min(1.8 * text_width(entry.words, entry.font, entry.points), _WIDEST_ENTRY) * PIXELS_PER_MM
+    ink = resize(ink, min(ink.shape[1], round(room)), min(len(ink), round(7 * PIXELS_PER_MM)))
+    return Imprint(
+        ink, round(entry.x * PIXELS_PER_MM), round((entry.baseline + 1.8) * PIXELS_PER_MM) - len(ink), colour
+    )
+
+
 def _box_around(points: np.ndarray) -> Box:
     left, top = points.min(axis=0) - _MARGIN
     right, bottom = points.max(axis=0) + 1 + _MARGIN
-    return Box(round(left), round(top), round(right - left), round(bottom - top))
+    return Box.between(left, top, right, bottom)

@@ -55,6 +55,7 @@ class Sheet:
     texts: list[Text] = field(default_factory=list)
     panels: list[Panel] = field(default_factory=list)
     signing_areas: list[Area] = field(default_factory=list)
+    entries: list[Text] = field(default_factory=list)  # those of the texts that fill in a form's fields
 
     def write(
         self,
@@ -68,6 +69,10 @@ class Sheet:
     ) -> None:
         """`align` is the share of the text that lies left of `x`: 0.5 centres it."""
         self.texts.append(Text(x - align * text_width(words, font, points), y, words, font, points, colour))
+
+    def enter(self, x: float, y: float, words: str, font: str, points: float) -> None:
+        self.write(x, y, words, font, points)
+        self.entries.append(self.texts[-1])
 
     def paragraph(
         self, x: float, y: float, width: float, words: str, font: str, points: float, colour: Rgb = BLACK

@@ -9,7 +9,7 @@ import numpy as np
 
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, to_grey, to_rgb
-from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE, page_ink
+from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE, ink_on, page_ink, shrink
 from sigdesk.vision.runtime import Model
 from sigdesk.vision.straightening import Correction, box_on_original, find_correction, straightened
 
@@ -21,6 +21,8 @@ CANDIDATE = 0.2  # weaker boxes are offered down to this
 _TURNED = 0.5  # the first look must be this sure of a turn,
 _UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
+_GLIMPSED = 0.1
+_WINDOW = (256, 320)  # the canvas of the second look
 _IN_THE_MARGIN = 0.7  # what is left of the confidence in a box at the head or the side of a page
 _MOST_BOXES = 32  # a signature card's worth
 _SAME_SIGNATURE = 0.4  # overlap
@@ -54,12 +56,37 @@ def survey(model: Model, page: Image) -> Survey:
         turned = straightened(upright, None, int(look.turns.argmax()))
         if (again := _first_look(model, turned)).turns[0] >= _UPRIGHT:
             upright, turn, look = turned, int(look.turns.argmax()), again
+    found = _looked_at_twice(model, upright, look) if _sees_colour(model) else _looked_at_once(upright, look)
+    sure = [box_on_original(box, page.shape, correction, turn) for box in found if box.confidence >= SIGNED]
+    return Survey(sure, turn, correction, upright, found)
+
+
+def _looked_at_once(page: Image, look: _Look) -> list[Box]:
     # The network sees no position, but writing up there or out there is nearly always a note or a letterhead.
     across, down = (look.corners[:, :2] + look.corners[:, 2:]).T / 2
     likely = np.where((down < 0.2) | (np.abs(across - 0.5) > 0.4), _IN_THE_MARGIN, 1)
-    found = _merge(look.confidences * likely, look.corners * np.tile(upright.shape[1::-1], 2), CANDIDATE)
-    sure = [box_on_original(box, page.shape, correction, turn) for box in found if box.confidence >= SIGNED]
-    return Survey(sure, turn, correction, upright, found)
+    return _merge(look.confidences * likely, look.corners * np.tile(page.shape[1::-1], 2), CANDIDATE)
+
+
+def _looked_at_twice(model: Model, page: Image, look: _Look) -> list[Box]:
+    return _looked_at_once(page, look)
+
+
+def _second_look(model: Model, page: Image, box: Box, scale: float) -> list[Box] | None:
+    """What a closer look finds at the box, or None if the box is too large to come closer.
+
+    `scale` is that of the first look.
+    """
+    size = np.array(_WINDOW[::-1])
+    closer = min(2 * scale, *(0.72 * size / (box.width, box.height)))
+    if closer < 1.25 * scale:
+        return None
+    sides = np.minimum(size / closer, page.shape[1::-1]).astype(int)
+    corner = np.clip(box.middle - sides / 2, 0, page.shape[1::-1] - sides).astype(int)
+    window = Box(*corner.tolist(), *sides.tolist()).cut(page)
+    look = _look(model, ink_on(shrink(window, *(sides * closer).astype(int).tolist())), _WINDOW)
+    found = _merge(look.confidences, look.corners * np.tile(sides, 2) + np.tile(corner, 2), _GLIMPSED)
+    return [other for other in found if other.overlap(box) > 0.2]
 
 
 def _first_look(model: Model, page: Image) -> _Look:

@@ -79,7 +79,7 @@ def find_correction(page: Image) -> Correction | None:
             correction = replace(correction, perspective=tuple((x, y) for x, y in shares))
         sheet = straightened(small, correction, 0)
         darker, brighter = np.percentile(to_grey(_light(sheet))[::4, ::4], (25, 75))
-        shadows = bool(brighter - darker > _UNEVEN_LIGHT) and not is_faxed(page)
+        shadows = bool(correction.perspective or brighter - darker > _UNEVEN_LIGHT) and not is_faxed(page)
         correction = replace(correction, skew=_skew(sheet), shadows=shadows)
     return None if correction == Correction() else correction
 
