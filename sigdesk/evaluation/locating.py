@@ -24,12 +24,17 @@ class LocatorFigures:
     first_box_right: int
     unsigned_pages: int
     unsigned_with_box: int
+    signatures: int
+    signatures_found: int
+    false_boxes: int
     average_precision: float
 
     def __str__(self) -> str:
         return (
             f"First box right: {self.first_box_right} of {self.signed_pages} signed pages\n"
             f"Given a box: {self.unsigned_with_box} of {self.unsigned_pages} unsigned pages\n"
+            f"Signatures found: {self.signatures_found} of {self.signatures}\n"
+            f"False boxes a page: {self.false_boxes / (self.signed_pages + self.unsigned_pages):.2f}\n"
             f"AP50: {self.average_precision:.3f}"
         )
 
@@ -81,6 +86,9 @@ def locator_figures(found: Sequence[Sequence[Box]], true: Sequence[Sequence[Box]
         first_box_right=sum(hits[0] for _, hits, _ in pages if hits),
         unsigned_pages=sum(not signed for _, _, signed in pages),
         unsigned_with_box=sum(bool(boxes) for boxes, _, signed in pages if not signed),
+        signatures=sum(map(len, true)),
+        signatures_found=int(ranked.sum()),
+        false_boxes=int((~ranked).sum()),
         average_precision=float(best_from_here[ranked].sum() / max(sum(map(len, true)), 1)),
     )
 
@@ -88,7 +96,7 @@ def locator_figures(found: Sequence[Sequence[Box]], true: Sequence[Sequence[Box]
 def evaluate_locator(verifier: Verifier, folder: Path, split: str) -> LocatorFigures:
     boxed = read_boxed_pages(folder, split)
     if not boxed:
-        raise SigdeskError(f"{folder / 'pages.csv'} lists no {split} pages")
+        raise SigdeskError(f"{folder} lists no {split} pages")
     opened = (open_boxed_page(file, boxes) for file, boxes in boxed.items())
     found, true = zip(*((verifier.locate(page), boxes) for page, boxes in opened), strict=True)
     return locator_figures(found, true)

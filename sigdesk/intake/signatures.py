@@ -156,9 +156,9 @@ def _bears_name(verifier: Verifier, crop: Image, specimens: Sequence[Features]) 
 
 
 def _is_stray(stranger: Candidate, named: list[Candidate]) -> bool:
-    """Whether it is a note or a word, on a page where the locator is surer of each signatory's signature."""
+    """Whether it is a note or a word, on a page where the locator is surer of a signatory's signature."""
     beside = [candidate.box.confidence for candidate in named if candidate.page == stranger.page]
-    return bool(beside) and stranger.box.confidence < min(beside) - _AS_SURE
+    return bool(beside) and stranger.box.confidence < max(beside) - _AS_SURE
 
 
 def find_signature(

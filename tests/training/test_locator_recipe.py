@@ -15,23 +15,29 @@ from sigdesk.vision.runtime import Model  # noqa: E402
 def test_a_scenes_box_follows_its_signature(monkeypatch):
     image = np.full((1536, 1200, 3), 255, np.uint8)
     image[1000:1100:4, 400:720] = image[1001:1100:4, 400:720] = 0
-    page, stock = Page(image, [np.array([400, 1000, 720, 1100.0])]), recipe.load_stock(None, 1)
+    page, stock = (
+        Page(image, [np.array([400, 1000, 720, 1100.0])], strokes=255 - image[..., 0]),
+        recipe.load_stock(None, 1),
+    )
     stock.fax_headers = [np.zeros((9, 9), np.uint8)]
     monkeypatch.setattr(scenes, "_capture", lambda scene, side, _: resize(scene, side, side))
     monkeypatch.setattr(scenes, "ink_on", lambda scene: 255 - scene)
     rng, turns = np.random.default_rng(0), set()
-    for scene, boxes, turn in (scenes.make_scene(page, stock, 384, rng) for _ in range(120)):
+    for scene, boxes, turn, strokes in (
+        scenes.make_scene(page, stock, 384, not n % 4, rng) for n in range(120)
+    ):
         if boxes[0, 4] == 1:
             rows, columns = np.nonzero(scene[..., 0] > 50)
             edges = [columns.min(), rows.min(), columns.max(), rows.max()]
             assert boxes[0, :4] == pytest.approx(edges, abs=18)
+            assert np.abs(resize(scene[..., 0], 192, 192) / 255 - strokes / 255).mean() < 0.03
             assert turn == NO_TURN or (np.ptp(rows) > np.ptp(columns)) == turn % 2
             turns.add(turn)
     assert turns == {NO_TURN, 0, 1, 2, 3}
 
 
 def test_it_learns_and_its_onnx_file_agrees(tmp_path, monkeypatch):
-    monkeypatch.setattr(recipe, "_BATCHES", [(4, 192)])
+    monkeypatch.setattr(recipe, "_BATCHES", [(4, 192, 0.4)])
     history = recipe.train(None, tmp_path, Schedule(40))
     totals = [losses["confidence"] + losses["box"] + losses["turn"] for losses in history]
     assert np.mean(totals[-7:]) < np.mean(totals[:7])

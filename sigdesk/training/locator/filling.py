@@ -11,10 +11,12 @@ from sigdesk.training.locator.forms import printed
 from sigdesk.training.locator.inks import Writing, cut_to_ink, press, scaled, tilt
 from sigdesk.training.locator.stock import Page, Stock
 from sigdesk.training.material import as_bytes, as_float
-from sigdesk.vision.image import resize, to_rgb
+from sigdesk.vision.image import resize, to_grey, to_rgb
+from sigdesk.vision.page_ink import ink_on
 
 MOST_BOXES = 16
 _PAGE_PER_SCAN = 0.66  # a stock page against the same page at 200 dpi
+_VIOLET = (85, 65, 170)  # the usual ink pad
 _MARGIN = np.array([-5, -5, 5, 5])  # around the ink in a true box
 # Pen marks, as points in a square of side 1.
 _TICK = ((0, 0.6), (0.2, 1), (0.25, 0.95), (1, 0))
@@ -41,7 +43,7 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
         under[:] = np.median(under, axis=(0, 1))
         areas += source.boxes * (rng.random() < 0.85)
     else:
-        clerk.boxes += source.boxes
+        clerk.adopt(source.boxes)
     if rng.random() < (0.15 if real else 0.35 if not by_hand else 0.05 if source.signing_areas else 0.9):
         areas += clerk.signing_block()
     for area in areas[: MOST_BOXES - len(clerk.boxes) - 1]:
@@ -60,7 +62,12 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
         clerk.write(pick(rng, stock.figures), clerk.free_area(), most=1)
     for _ in range(rng.poisson(0.15 if real or by_hand else 0.6)):
         clerk.note()
-    return Page(clerk.page, clerk.boxes, fields=source.fields + source.cells + source.empty_rows)
+    return Page(
+        clerk.page,
+        clerk.boxes,
+        fields=source.fields + source.cells + source.empty_rows,
+        strokes=clerk.strokes,
+    )
 
 
 def _new_signature(stock: Stock, rng: np.random.Generator) -> Writing:
@@ -94,8 +101,15 @@ class _Clerk:
     def __init__(self, page: np.ndarray, stock: Stock, rng: np.random.Generator) -> None:
         self.page, self._stock, self._rng = page, stock, rng
         self.boxes: list[np.ndarray] = []
+        self.strokes = np.zeros(page.shape[:2], np.uint8)
         self._colour, self._line_width = pen_colour(rng), 2.0
         self.take_a_pen(always=True)
+
+    def adopt(self, boxes: list[np.ndarray]) -> None:
+        """Takes on a real page's signatures. All the ink in a box stands for its strokes."""
+        self.boxes += boxes
+        for left, top, right, bottom in (box.clip(0).astype(int) for box in boxes):
+            self.strokes[top:bottom, left:right] = ink_on(to_grey(self.page[top:bottom, left:right]))
 
     def take_a_pen(self, always: bool = False) -> None:
         """Half of the time the same pen goes on."""
@@ -172,6 +186,8 @@ class _Clerk:
         box = np.r_[corner, corner + size]
         if not self.is_signed(box, 0.3):
             press(self.page, ink, corner[0], corner[1], self._colour)
+            under = self.strokes[box[1] : box[3], box[0] : box[2]]
+            np.maximum(under, ink[: len(under), : under.shape[1]], out=under)
             self.boxes.append(box + _MARGIN)
 
     def stamp(self, area: np.ndarray) -> None:
@@ -181,11 +197,15 @@ class _Clerk:
         else:
             ink = pick(rng, pick(rng, self._stock.stamps))
             ink = scaled(ink, _PAGE_PER_SCAN * rng.uniform(0.55, 1.2))
-        is_round = 0.8 < ink.shape[0] / ink.shape[1] < 1.25
+        is_round = 0.9 < ink.shape[0] / ink.shape[1] < 1.1
         ink = tilt(ink, rng.uniform(0, 360) if is_round else rng.normal(0, 7) + 180 * (rng.random() < 0.04))
         centre = (area[:2] + area[2:]) / 2 + rng.normal(0, (0.2, 0.17)) * ink.shape[::-1]
         x, y = centre - np.divide(ink.shape[::-1], 2)
-        colour: Colour = self._colour if rng.random() < 0.15 else stamp_colour(rng)
+        colour: Colour = (
+            self._colour
+            if rng.random() < 0.15
+            else pick(rng, (stamp_colour(rng), stamp_colour(rng), _VIOLET))
+        )
         press(self.page, cv2.convertScaleAbs(ink, alpha=rng.uniform(0.45, 1)), x, y, colour)
 
     def _stamp_to_sign_in(self) -> np.ndarray:

@@ -53,8 +53,8 @@ class Locator(nn.Module):
             # Few cells lie on a signature, and a signature is wider than it is high.
             self.boxes.bias.copy_(torch.tensor([-5.5, 2, 1, 2, 1]))  # type: ignore[union-attr]
 
-    def logits(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Each cell's confidence and box corners, and the page's four turns, from B x 3 x H x W ink."""
+    def logits(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """From B x 3 x H x W ink: the cells' confidences and corners, the turns, and the cells' features."""
         red, green, blue = ink.split(1, dim=1)
         hues = torch.cat([red - blue, 2 * green - red - blue], dim=1)
         first = cast(nn.Sequential, self.to_8[0])
@@ -68,11 +68,29 @@ class Locator(nn.Module):
         reach, centres = STRIDE * cells[:, 1:].clamp(max=5).exp(), _cell_centres(cells)
         corners = torch.cat([centres - reach[:, :2], centres + reach[:, 2:]], dim=1)
         # The fifth channel weighs the votes, so that blank paper has no say.
-        return cells[:, 0], corners, (votes[:, :4] * votes[:, 4:].softmax(dim=2)).sum(dim=2)
+        return cells[:, 0], corners, (votes[:, :4] * votes[:, 4:].softmax(dim=2)).sum(dim=2), eighth
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        confidences, corners, turns = self.logits(ink)
+        confidences, corners, turns, _ = self.logits(ink)
         return confidences.sigmoid(), corners, turns.softmax(dim=1)
+
+
+class Tracer(nn.Module):
+    """Draws the signatures' strokes from the locator's features. It is used in training alone.
+
+    A box says little about which ink under a stamp is the pen's, and this says it for every pixel.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(_conv(64, 48, size=1), nn.Conv2d(48, 16, 1), nn.PixelShuffle(4))
+        nn.init.constant_(cast(Tensor, self.layers[1].bias), -4)
+
+    def forward(self, features: Tensor, strokes: Tensor) -> Tensor:
+        """The loss, given the strokes as bytes at half the scene's size."""
+        true = (strokes / 110).clamp(max=1)
+        errors = functional.binary_cross_entropy_with_logits(self.layers(features)[:, 0].float(), true)
+        return 0.5 * errors / (true.mean() + 0.004)
 
 
 def _overlaps(found: Tensor, true: Tensor) -> tuple[Tensor, Tensor]:

@@ -10,7 +10,7 @@ import torch
 
 from sigdesk.samples.fonts import FONT_FILES
 from sigdesk.training.export import export, load_weights
-from sigdesk.training.locator.network import Locator, losses
+from sigdesk.training.locator.network import Locator, Tracer, losses
 from sigdesk.training.locator.scenes import filled_pages, make_scene
 from sigdesk.training.locator.stock import Stock, add_real_data, make_stock
 from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision, stream
@@ -19,14 +19,16 @@ from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE
 
 STEPS = 30_000
 _PAGES = 400  # generated; a short run makes fewer
-# Scenes in a batch, and their side. Small ones are cheaper, and large ones are more like a whole page.
-_BATCHES = ((32, 576),) if DEVICE.type == "cuda" else ((8, 320), (6, 384), (8, 320), (4, 512))
+# Scenes in a batch, their side, and the share for the second look. Small scenes are cheaper, and large ones
+# are more like a whole page.
+_CPU_BATCHES = ((12, 256, 0.6), (6, 384, 0.2), (8, 320, 0.4), (12, 256, 0.5), (4, 512, 0.1))
+_BATCHES = ((32, 576, 0.35),) if DEVICE.type == "cuda" else _CPU_BATCHES
 
 
 def _batches(stock: Stock, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
     pages = filled_pages(stock, rng)
-    for count, side in cycle(_BATCHES):
-        scenes = [make_scene(page, stock, side, rng) for page in islice(pages, count)]
+    for count, side, close in cycle(_BATCHES):
+        scenes = [make_scene(page, stock, side, rng.random() < close, rng) for page in islice(pages, count)]
         yield [np.stack(column) for column in zip(*scenes, strict=True)]
 
 
@@ -36,21 +38,26 @@ def train_locator(stock: Stock, out: Path, schedule: Schedule, start: Path | Non
     network = Locator().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if start:
         load_weights(network, start / "locator.onnx")
-    kernels = [weight for weight in network.parameters() if weight.ndim > 1]
-    others = [weight for weight in network.parameters() if weight.ndim == 1]
+    tracer = Tracer().to(DEVICE)
+    weights = [*network.parameters(), *tracer.parameters()]
+    kernels = [weight for weight in weights if weight.ndim > 1]
+    others = [weight for weight in weights if weight.ndim == 1]
     groups = [{"params": kernels, "weight_decay": 0.08}, {"params": others, "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, lr=7e-4 if start else 2.5e-3, betas=(0.9, 0.98), fused=True)
 
     def step(batch: list[torch.Tensor]) -> dict[str, torch.Tensor]:
-        ink, boxes, turns = (part.to(DEVICE, non_blocking=True) for part in batch)
+        ink, boxes, turns, strokes = (part.to(DEVICE, non_blocking=True) for part in batch)
         with mixed_precision():
-            confidences, corners, votes = network.logits(ink.permute(0, 3, 1, 2) / 255)
-        parts = losses(confidences, corners, votes, boxes, turns)
+            confidences, corners, votes, features = network.logits(ink.permute(0, 3, 1, 2) / 255)
+            tracing = tracer(features, strokes)
+        parts = {**losses(confidences, corners, votes, boxes, turns), "strokes": tracing}
         descend(optimiser, torch.stack(list(parts.values())).sum())
         return parts
 
     batches = partial(stream, partial(_batches, stock))
-    history = fit("locator", {"network": network, "optimiser": optimiser}, batches, step, schedule)
+    history = fit(
+        "locator", {"network": network, "tracer": tracer, "optimiser": optimiser}, batches, step, schedule
+    )
     export_locator(network, out)
     return history
 

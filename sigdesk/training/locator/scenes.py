@@ -4,6 +4,7 @@ A scene shows the page as the locator's first look does, or up to twice as large
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,11 +18,17 @@ from sigdesk.training.locator.stock import Page, Stock
 from sigdesk.vision.image import Image, resize, to_grey, to_rgb
 from sigdesk.vision.page_ink import ink_on
 
-_SHARES = {"forms": 0.5, "tobacco": 0.26, "generated": 0.13, "blanks": 0.06, "cheques": 0.05}
+_SHARES = {"forms": 0.52, "tobacco": 0.26, "generated": 0.11, "blanks": 0.06, "cheques": 0.05}
 _POOL = 24  # pages
 _SCENES_A_PAGE = 2  # Filling a page in costs as much as a few scenes of it.
-_CLOSE = 0.35  # the share of scenes for the second look
 _WHITE = (255, 255, 255)
+
+
+class Scene(NamedTuple):
+    ink: np.ndarray  # RGB
+    boxes: np.ndarray  # as `network.losses` takes them
+    turn: int  # quarter turns clockwise that make it upright
+    strokes: np.ndarray  # the signatures' ink alone, at half the size
 
 
 def filled_page(stock: Stock, rng: np.random.Generator) -> Page:
@@ -92,11 +99,7 @@ def _capture(scene: Image, side: int, rng: np.random.Generator) -> Image:
     return scene
 
 
-def make_scene(
-    page: Page, stock: Stock, side: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """RGB ink, boxes as `network.losses` takes them, and the quarter turns clockwise that make it upright."""
-    close = rng.random() < _CLOSE
+def make_scene(page: Page, stock: Stock, side: int, close: bool, rng: np.random.Generator) -> Scene:
     turns = int(rng.integers(1, 4)) if not close and rng.random() < 0.17 else 0
     zoom = rng.uniform(0.7, 1.15) if close else 0.5 * np.exp(rng.uniform(-0.22, 0.3))
     size, reach = np.array(page.image.shape[1::-1]), side / zoom / 2
@@ -127,4 +130,6 @@ def make_scene(
         share = (seen[2:] - seen[:2]).prod() / (whole[2:] - whole[:2]).prod()
         label[:] = *seen, 1 if share > 0.7 else -1 if share > 0 else 0
     ink = cv2.convertScaleAbs(ink_on(scene), alpha=rng.uniform(0.75, 1.1))
-    return ink, labels, NO_TURN if mirrored or close else turns
+    assert page.strokes is not None
+    strokes = resize(cv2.warpAffine(page.strokes, move * finer, (side * finer,) * 2), side // 2, side // 2)
+    return Scene(ink, labels, NO_TURN if mirrored or close else turns, strokes)

@@ -44,6 +44,7 @@ class Page:
     fields: list[np.ndarray] = field(default_factory=list)  # to write words in
     cells: list[np.ndarray] = field(default_factory=list)  # to write figures in
     empty_rows: list[np.ndarray] = field(default_factory=list)  # to strike through
+    strokes: np.ndarray | None = None  # once it is filled in: its signatures' ink alone
 
 
 @dataclass
