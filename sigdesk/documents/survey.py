@@ -7,7 +7,7 @@ alone, and a letter counts only if the finished page shows its shape.
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pymupdf
@@ -26,7 +26,11 @@ _FEW_PICTURES = 0.1  # of the page's area
 
 _WORD = re.compile(r"\S*\d\S*|\w+|\S")  # a number keeps its signs
 
+_Text = tuple[mupdf.FzText, mupdf.FzMatrix]
 _Letter = dict[str, Any]
+_Key = tuple[str, int, int]
+# Ink runs through a crossed letter from side to side, and a straight line through a ruled one.
+_Look = Literal["hidden", "clear", "crossed", "ruled"]
 
 
 class Survey:
@@ -70,27 +74,27 @@ class Survey:
         if not self._drawing.texts:
             return []
         finished = self._page.get_pixmap(matrix=self._page.derotation_matrix * self._scaling)
-        shown: dict[tuple[str, int, int], bool] = {}
-        for text, matrix in self._drawing.texts:
-            shown |= self._shown_letters(text, matrix, _array(finished)[..., 1])  # green is nearest to grey
+        page = _array(finished)[..., 1]  # green is nearest to grey
+        all_text = _shapes(self._drawing.texts, self._scaling, finished.irect)
+        looks: dict[_Key, _Look] = {}
+        for text in self._drawing.texts:
+            looks |= self._looks(text, page, all_text)
         lines = _lines(self._page.get_textpage(flags=_TEXT_FLAGS))
-        return [phrase for line in lines for phrase in self._cut(line, shown)]
+        return [phrase for line in lines for phrase in self._cut(line, looks)]
 
-    def _shown_letters(
-        self, text: mupdf.FzText, matrix: mupdf.FzMatrix, finished: np.ndarray
-    ) -> Iterator[tuple[tuple[str, int, int], bool]]:
-        """The letters of one piece of text that the page shows, each with whether a line crosses it."""
+    def _looks(self, text: _Text, page: np.ndarray, all_text: np.ndarray) -> Iterator[tuple[_Key, _Look]]:
+        """How each letter of one piece of text looks on the finished page."""
         letters = mupdf.FzStextPage(mupdf.FzRect(*self._sheet))
-        _fill(mupdf.fz_new_stext_device(letters, mupdf.FzStextOptions(_TEXT_FLAGS)), text, matrix)
+        _fill(mupdf.fz_new_stext_device(letters, mupdf.FzStextOptions(_TEXT_FLAGS)), [text])
         lines, zoom = _lines(pymupdf.TextPage(letters)), self._scaling.a
         area = pymupdf.Rect()
         for line in lines:
             area |= line["bbox"]
-        area = (area * self._scaling).irect & (0, 0, *finished.shape[::-1])
+        area = (area * self._scaling).irect & (0, 0, *page.shape[::-1])
         if area.is_empty:
             return
-        alone = _shapes(text, matrix, self._scaling, area)
-        shapes, page = _array(alone)[..., 0], finished[area.y0 : area.y1, area.x0 : area.x1]
+        within = np.s_[area.y0 : area.y1, area.x0 : area.x1]
+        layers = _shapes([text], self._scaling, area), page[within], all_text[within]
         for line in lines:
             is_upright = abs(line["dir"][0]) > abs(line["dir"][1])
             spans = (span for span in line["spans"] if span["size"] * zoom >= _SMALLEST_TEXT)
@@ -99,18 +103,18 @@ class Survey:
                     max(round(side * zoom) - start, 0)
                     for side, start in zip(letter["bbox"], (area.x0, area.y0) * 2, strict=True)
                 )
-                shape, seen = shapes[top:bottom, left:right], page[top:bottom, left:right]
-                is_shown, is_crossed = _judge(shape, seen) if is_upright else _judge(shape.T, seen.T)
-                if is_shown:
-                    yield _key(letter), is_crossed
+                boxes = (layer[top:bottom, left:right] for layer in layers)
+                look = _judge(*(box if is_upright else box.T for box in boxes))
+                if look != "hidden":  # the same letter may be drawn twice
+                    yield _key(letter), look
 
-    def _cut(self, line: dict[str, Any], shown: dict[tuple[str, int, int], bool]) -> Iterator[Phrase]:
+    def _cut(self, line: dict[str, Any], looks: dict[_Key, _Look]) -> Iterator[Phrase]:
         """A line's readable words, cut wherever a run of spaces stands for a gap between columns."""
         letters = [letter for span in line["spans"] for letter in span["chars"]]
         text = "".join(letter["c"][:1] or " " for letter in letters)
         readable = list(text)
         for word in _WORD.finditer(text):
-            if not _is_readable(letters[word.start() : word.end()], shown):
+            if not _is_readable(letters[word.start() : word.end()], looks):
                 readable[word.start() : word.end()] = "\0" * len(word[0])
         for words in re.finditer(r"[^\s\0]+(?:\s{1,2}[^\s\0]+)*", "".join(readable)):
             area = pymupdf.Rect(letters[words.start()]["bbox"]) | letters[words.end() - 1]["bbox"]
@@ -122,7 +126,7 @@ class _Drawing(mupdf.FzDevice2):
 
     def __init__(self) -> None:
         super().__init__()
-        self.texts: list[tuple[mupdf.FzText, mupdf.FzMatrix]] = []
+        self.texts: list[_Text] = []
         self.pictures: list[pymupdf.Rect] = []
         self.shapes = 0
         self.use_virtual_fill_text()
@@ -145,18 +149,20 @@ class _Drawing(mupdf.FzDevice2):
     fill_image_mask = fill_image
 
 
-def _shapes(text: mupdf.FzText, matrix: mupdf.FzMatrix, scaling: pymupdf.Matrix, area: Any) -> pymupdf.Pixmap:
-    """How much of each pixel the text would cover."""
+def _shapes(texts: list[_Text], scaling: pymupdf.Matrix, area: Any) -> np.ndarray:
+    """How much of each pixel the texts would cover."""
     opacity = mupdf.fz_new_pixmap_with_bbox(
         mupdf.FzColorspace(), mupdf.FzIrect(*area), mupdf.FzSeparations(), 1
     )
     opacity.fz_clear_pixmap()
-    _fill(mupdf.fz_new_draw_device(_matrix(scaling), opacity), text, matrix)
-    return pymupdf.Pixmap("raw", opacity)
+    _fill(mupdf.fz_new_draw_device(_matrix(scaling), opacity), texts)
+    pixmap = pymupdf.Pixmap("raw", opacity)
+    return _array(pixmap)[..., 0].copy()
 
 
-def _fill(device: mupdf.FzDevice, text: mupdf.FzText, matrix: mupdf.FzMatrix) -> None:
-    mupdf.fz_fill_text(device, text, matrix, mupdf.fz_device_gray(), (1,), 1, mupdf.FzColorParams())
+def _fill(device: mupdf.FzDevice, texts: list[_Text]) -> None:
+    for text, matrix in texts:
+        mupdf.fz_fill_text(device, text, matrix, mupdf.fz_device_gray(), (1,), 1, mupdf.FzColorParams())
     mupdf.fz_close_device(device)
 
 
@@ -165,6 +171,7 @@ def _matrix(matrix: Any) -> mupdf.FzMatrix:
 
 
 def _array(pixmap: pymupdf.Pixmap) -> np.ndarray:
+    """Valid only while the pixmap lives."""
     return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n)
 
 
@@ -172,28 +179,31 @@ def _lines(text: pymupdf.TextPage) -> list[dict[str, Any]]:
     return [line for block in text.extractRAWDICT()["blocks"] for line in block["lines"]]
 
 
-def _key(letter: _Letter) -> tuple[str, int, int]:
+def _key(letter: _Letter) -> _Key:
     return letter["c"], round(letter["origin"][0] * 10), round(letter["origin"][1] * 10)
 
 
-def _judge(shape: np.ndarray, seen: np.ndarray) -> tuple[bool, bool]:
-    """Whether a letter's shape stands out on the page, and whether ink runs through it from side to side."""
+def _judge(shape: np.ndarray, seen: np.ndarray, all_text: np.ndarray) -> _Look:
+    """Compares a letter's shape with the same pixels of the page."""
     if not shape.any():  # an accent has no box of its own
-        return not shape.size, False
+        return "hidden" if shape.size else "clear"
     around = np.sort(seen[shape == shape.min()])
     contrast = np.abs(seen.astype(np.int16) - around[len(around) // 2])
     strokes = shape > shape.max() * 0.6
     if np.count_nonzero(contrast[strokes] > _FAINTEST_TEXT) < _SHOWN_SHARE * np.count_nonzero(strokes):
-        return False, False
+        return "hidden"
     top, bottom = np.flatnonzero(strokes.any(1))[[0, -1]]
     middle = slice(top + (bottom - top) // 5, bottom - (bottom - top) // 5 + 1)
-    has_gaps = shape[middle].max(0).min() < _FAINTEST_STRIKE / 4
-    return True, bool(has_gaps and contrast[middle].max(0).min() > _FAINTEST_STRIKE)
+    inked, has_gaps = contrast[middle] > _FAINTEST_STRIKE, shape[middle].max(0).min() < _FAINTEST_STRIKE / 4
+    if not (has_gaps and inked.any(0).all()):
+        return "clear"
+    is_ruled = (inked.all(1) & ~all_text[middle].all(1)).any()  # and not just overprinted by other text
+    return "ruled" if is_ruled else "crossed"
 
 
-def _is_readable(word: list[_Letter], shown: dict[tuple[str, int, int], bool]) -> bool:
+def _is_readable(word: list[_Letter], looks: dict[_Key, _Look]) -> bool:
     """A word goes whole, since what is left of a number would be another number."""
-    if not all(_key(letter) in shown for letter in word):
+    seen = [(letter["c"], looks.get(_key(letter), "hidden")) for letter in word]
+    if any(look == "hidden" or (look == "ruled" and letter.isdigit()) for letter, look in seen):
         return False
-    crossed = [letter["c"] for letter in word if shown[_key(letter)]]
-    return not any(map(str.isdigit, crossed)) and len(crossed) < _STRUCK_SHARE * len(word)
+    return sum(look != "clear" for _, look in seen) < _STRUCK_SHARE * len(word)
