@@ -203,7 +203,10 @@ def _judge(shape: np.ndarray, seen: np.ndarray, all_text: np.ndarray) -> _Look:
 
 def _is_readable(word: list[_Letter], looks: dict[_Key, _Look]) -> bool:
     """A word goes whole, since what is left of a number would be another number."""
-    seen = [(letter["c"], looks.get(_key(letter), "hidden")) for letter in word]
-    if any(look == "hidden" or (look == "ruled" and letter.isdigit()) for letter, look in seen):
-        return False
-    return sum(look != "clear" for _, look in seen) < _STRUCK_SHARE * len(word)
+    seen = [looks.get(_key(letter), "hidden") for letter in word]
+    has_ruled_digit = any(
+        look == "ruled" and letter["c"].isdigit() for look, letter in zip(seen, word, strict=True)
+    )
+    crossed = len(seen) - seen.count("clear")
+    is_struck = crossed >= _STRUCK_SHARE * len(seen) and (crossed > 2 or "ruled" in seen)
+    return not ("hidden" in seen or has_ruled_digit or is_struck)
