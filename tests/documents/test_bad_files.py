@@ -126,3 +126,17 @@ def test_damage_gives_a_page_or_a_document_error(whole_files, which, changes):
         data[place] = byte
     with contextlib.suppress(DocumentError), open_document(bytes(data)) as document:
         assert document.page(len(document) - 1, longest=100).size
+
+
+@pytest.mark.parametrize(
+    "date", [b"1 Jan 2027 10:00 +99999999999999999999", b"31 Dec 9999 23:59 -2300", b"soon"]
+)
+def test_an_absurd_date_does_not_cost_the_order(make, date):
+    mail = open_document(b"Date: " + date + b"\nReply-By: " + date + b"\n" + mail_with(make.pdf())).mail
+    assert mail.sent is mail.due is None
+
+
+def test_an_endless_subject_is_cut(make):
+    subject = b"Received: by the bank\nSubject:" + b" =?utf-8?q?Zahlung_=C3=A4?=\n" * 20_000
+    mail = open_document(subject + mail_with(make.pdf())).mail
+    assert mail.subject.startswith("Zahlung ä") and len(mail.subject) < 4_000

@@ -63,3 +63,19 @@ def test_a_large_file_stays_on_the_disk_and_reads_the_same(started, make, tmp_pa
         path.write_bytes(data[: len(data) * 2 // 3])
         with pytest.raises(DocumentError, match="truncated"):
             open_document(path)
+
+
+def test_the_worker_lets_go_of_a_file_once_it_is_closed_or_refused(started, make, tmp_path):
+    def held():
+        return str(path) in [file.path for file in psutil.Process(started[1].pid).open_files()]
+
+    path = tmp_path / "large.tif"
+    path.write_bytes(data := make.noise("TIFF", 2) + bytes(content.LARGE_BYTES))
+    with started[0].open(path):
+        assert held()
+    assert not held()
+    for refused in data[:8] + bytes(len(data)), make.pdf(encryption=4, user_pw="pw") + b" " * len(data):
+        path.write_bytes(refused)
+        with pytest.raises(DocumentError):
+            started[0].open(path)
+        assert not held()
