@@ -13,8 +13,7 @@ from typing import Any
 
 from sigdesk.documents.document import Mail
 from sigdesk.documents.mail_text import pictures_in, printable, shown_text
-from sigdesk.documents.wrappers import Contents, Member, failing_as
-from sigdesk.errors import DocumentError
+from sigdesk.documents.wrappers import Contents, Member, failing_as, forwarded
 from sigdesk.language import tr
 
 _MAX_HEADER = 4_000  # characters
@@ -40,11 +39,23 @@ def read_mail(data: bytes) -> Contents:
             subject=_header(message, "subject"),
             sent=_time(_header(message, "date")),
             due=_time(_header(message, "reply-by")),
-            body=shown_text(_text(message.get_body(("html",))), _text(message.get_body(("plain",)))),
+            body=shown_text(None, _body(message)),
         )
         is_cut = any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)
         warning = tr("The e-mail's end marker is missing, so it may have had more attachments.")
         return Contents(list(_attachments(message)), mail, warning if is_cut else "")
+
+
+def _body(part: Any) -> str:
+    """Apple Mail cuts the text into several parts, around each attachment."""
+    if part.get_content_maintype() == "multipart" and part.is_multipart():
+        texts = [text for inner in part.get_payload() if (text := _body(inner))]
+        return "\n".join(texts[-1:] if part.get_content_subtype() == "alternative" else texts)
+    if part.get_filename() or part.is_attachment():
+        return ""
+    if part.get_content_type() == "text/html":
+        return shown_text(_text(part), None)
+    return _text(part).strip() if part.get_content_type() == "text/plain" else ""
 
 
 def _attachments(part: Any) -> Iterator[Member]:
@@ -56,9 +67,7 @@ def _attachments(part: Any) -> Iterator[Member]:
         yield Member(name, base64.b64decode(part.get_payload(0).get_payload() + "=="), late=True)
     elif part.is_multipart():
         inside = [member for inner in part.get_payload() for member in _attachments(inner)]
-        if kind.startswith("message/") and not inside:
-            yield Member(name, late=True, error=DocumentError(tr("it holds no PDF or picture")))
-        yield from inside
+        yield from forwarded(name, inside) if kind.startswith("message/") else inside
     elif _NO_CONTENT.fullmatch(kind):
         return
     elif part.get_filename() or not kind.startswith("text/"):
@@ -68,6 +77,11 @@ def _attachments(part: Any) -> Iterator[Member]:
         yield Member(name, part.get_payload(decode=True) or b"", late=True)
     elif kind == "text/html":
         yield from pictures_in(_text(part))
+
+
+def decoded(header: str) -> str:
+    """A header's value with its "=?utf-8?...?=" words spelt out."""
+    return printable(str(_ShortHeaders().header_fetch_parse("subject", header[:_MAX_HEADER])))
 
 
 def _header(message: EmailMessage, name: str) -> str:
@@ -88,8 +102,6 @@ def _time(header: str) -> datetime | None:
 
 
 def _text(part: Any) -> str:
-    if part is None:
-        return ""
     try:
         text = part.get_content()
     except LookupError:  # an unknown character set must not cost the attachments

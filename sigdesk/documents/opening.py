@@ -23,6 +23,7 @@ from sigdesk.documents.document import (
 from sigdesk.documents.limits import MAX_PAGES
 from sigdesk.documents.pictures import PicturePages, blank_page
 from sigdesk.documents.unpacking import Found, Unpacker
+from sigdesk.documents.wrappers import NOTHING_INSIDE
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
@@ -150,7 +151,7 @@ class OpenFile:
 
     def _nothing_to_show(self) -> DocumentError:
         problems = self._problems()
-        causes = [f"{name}: {error}" if name else str(error) for name, error in problems[:5]]
+        causes = [(f"{name}: {error}" if name else str(error)).rstrip(".") for name, error in problems[:5]]
         if self._unpacker.warnings:
             causes.insert(0, tr("the e-mail is truncated: its end is missing"))
         kind = (
@@ -159,9 +160,7 @@ class OpenFile:
         if causes:
             return kind("; ".join(causes))
         return kind(
-            tr("the e-mail has no PDF or picture attached")
-            if self._unpacker.mail
-            else tr("it holds no PDF or picture")
+            tr("the e-mail has no PDF or picture attached") if self._unpacker.mail else NOTHING_INSIDE
         )
 
 

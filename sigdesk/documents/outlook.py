@@ -2,18 +2,18 @@
 
 import io
 import logging
-from dataclasses import replace
 from typing import Any
 
 from sigdesk.documents.document import Mail
+from sigdesk.documents.mail import decoded
 from sigdesk.documents.mail_text import pictures_in, printable, shown_text
-from sigdesk.documents.wrappers import Contents, Member, failing_as
+from sigdesk.documents.wrappers import OFFICE_DOCUMENT, Contents, Member, failing_as, forwarded
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
 # Properties, as [MS-OXPROPS] numbers them.
 _REPLY_TIME, _DISPLAY_NAME, _CONTENT_ID = 0x0030, 0x3001, 0x3712
-_FORWARDED = "__substg1.0_3701000D"
+_PROPERTIES, _FORWARDED = "__properties_version1.0", "__substg1.0_3701000D"
 
 
 def read_msg(data: bytes) -> Contents:
@@ -23,20 +23,27 @@ def read_msg(data: bytes) -> Contents:
 
     damaged = tr("the Outlook message or Office document is truncated or damaged")
     with failing_as(damaged), olefile.OleFileIO(io.BytesIO(data), olefile.DEFECT_INCORRECT) as file:
-        if not file.exists("__properties_version1.0"):
-            raise DocumentError(
-                tr("this type of file is not supported: it is an Office document. Save it as a PDF.")
-            )
+        if not file.exists(_PROPERTIES):
+            raise DocumentError(OFFICE_DOCUMENT)
         storage = Storage.from_ole(file)
         message = Message(storage)
+        html = _msg_html(message)
         mail = Mail(
-            sender=_text(message.sender),
-            subject=_text(message.subject),
+            sender=decoded(message.sender or ""),
+            subject=decoded(message.subject),
             sent=message.sent_date,
             due=message.properties.date_prop_value(_REPLY_TIME),
-            body=shown_text(message.html_body, message.body),
+            body=shown_text(html, message.body),
         )
-        return Contents(_msg_attachments(storage) + pictures_in(message.html_body), mail)
+        return Contents(_msg_attachments(storage) + pictures_in(html), mail)
+
+
+def _msg_html(message: Any) -> str | None:
+    """A wrong code page must not cost the attachments."""
+    try:
+        return message.html_body
+    except UnicodeDecodeError as error:
+        return _text(error.object)
 
 
 def _msg_attachments(storage: Any) -> list[Member]:
@@ -45,19 +52,22 @@ def _msg_attachments(storage: Any) -> list[Member]:
 
     members = []
     for stored in storage.iter_attachment_storages():
-        forwarded = next((inner for inner in stored.storages if inner.name == _FORWARDED), None)
-        if forwarded and any(stream.name == "__properties_version1.0" for stream in forwarded.streams):
-            members += _msg_attachments(forwarded)
-            continue
         attachment = Attachment(stored)
-        name = attachment.file_name or attachment.properties.str_prop_value(_DISPLAY_NAME)
-        inline = bool(attachment.properties.str_prop_value(_CONTENT_ID))
-        member = Member(_text(name or attachment.mime_type), attachment.file_bytes or b"", inline)
-        if attachment.file_bytes is None:
-            member = replace(
-                member, error=DocumentError(tr("it is a link or an embedded object, not a file"))
+        name = _text(
+            attachment.file_name
+            or attachment.properties.str_prop_value(_DISPLAY_NAME)
+            or attachment.mime_type
+        )
+        inner = next((inner for inner in stored.storages if inner.name == _FORWARDED), None)
+        if inner and any(stream.name == _PROPERTIES for stream in inner.streams):
+            members += forwarded(name, _msg_attachments(inner))
+        elif attachment.file_bytes is None:
+            members.append(
+                Member(name, error=DocumentError(tr("it is a link or an embedded object, not a file")))
             )
-        members.append(member)
+        else:
+            inline = bool(attachment.properties.str_prop_value(_CONTENT_ID))
+            members.append(Member(name, attachment.file_bytes, inline))
     return members
 
 

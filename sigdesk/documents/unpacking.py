@@ -15,7 +15,7 @@ from sigdesk.documents.content import START_BYTES, Content, bytes_of, start_of
 from sigdesk.documents.document import Mail
 from sigdesk.documents.limits import MAX_NESTING
 from sigdesk.documents.pictures import PicturePages, picture_format
-from sigdesk.documents.wrappers import Allowance, Contents, Member, read_signed, read_zip
+from sigdesk.documents.wrappers import NOTHING_INSIDE, Allowance, Contents, Member, read_signed, read_zip
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
@@ -145,7 +145,7 @@ class Unpacker:
                 raise member.error
             found = self._open(member.data, wrapper if is_envelope else name, depth, is_own and is_envelope)
             if not (found or is_envelope or len(self.problems) > problems):
-                raise DocumentError(tr("it holds no PDF or picture"))
+                raise DocumentError(NOTHING_INSIDE)
         except DocumentError as error:
             if not (member.inline and member.name.lower().endswith((".svg", "/svg+xml"))):  # a drawn logo
                 self.problems.append((name, error))
@@ -161,9 +161,7 @@ def _kind(head: bytes) -> str:
     wrapper = next((kind for kind, sign in _WRAPPERS.items() if re.match(sign, head, re.DOTALL)), None)
     if kind := picture_format(head) or wrapper or (_is_pdf(head) and "pdf"):
         return kind
-    raise DocumentError(
-        tr("this type of file is not supported: it is not a PDF, a picture, an e-mail or a ZIP archive")
-    )
+    raise DocumentError(tr("this type of file is not supported. Save it as a PDF or a picture."))
 
 
 def _is_pdf(head: bytes) -> bool:

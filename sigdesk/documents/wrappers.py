@@ -12,6 +12,8 @@ from sigdesk.documents.limits import MAX_EXPANDED_BYTES, MAX_MEMBERS
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
+NOTHING_INSIDE = tr("it holds no PDF or picture")
+OFFICE_DOCUMENT = tr("Office documents are not supported. Save it as a PDF.")
 _HOUSEKEEPING = re.compile(r"(^|/)(__MACOSX/|(\.DS_Store|Thumbs\.db|desktop\.ini)$)|/$", re.IGNORECASE)
 
 
@@ -64,15 +66,18 @@ def failing_as(cause: str) -> Iterator[None]:
         raise DocumentError(cause) from error
 
 
+def forwarded(name: str, attachments: list[Member]) -> list[Member]:
+    """A forwarded message stands for its attachments. If it has none, it is itself named as not shown."""
+    return attachments or [Member(name, late=True, error=DocumentError(NOTHING_INSIDE))]
+
+
 def read_zip(data: bytes, password: str | None, allowance: Allowance) -> Contents:
     with (
         failing_as(tr("the ZIP archive is truncated or damaged")),
         zipfile.ZipFile(io.BytesIO(data)) as archive,
     ):
         if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
-            raise DocumentError(
-                tr("this type of file is not supported: it is an Office document. Save it as a PDF.")
-            )
+            raise DocumentError(OFFICE_DOCUMENT)
         entries = [entry for entry in archive.infolist() if not _HOUSEKEEPING.search(entry.filename)]
         allowance.expand(sum(entry.file_size for entry in entries))
         members = [_zip_member(archive, entry, password) for entry in entries[: MAX_MEMBERS + 1]]

@@ -178,3 +178,11 @@ def test_a_damaged_wrapper_gives_a_page_or_a_document_error(wrapped, drawn):
         data[place] = drawn.draw(st.integers(0, 255))
     with contextlib.suppress(DocumentError), open_document(bytes(data)) as document:
         assert document.page(0, longest=50).size
+
+
+def test_the_text_is_all_that_a_mail_program_shows_of_the_sender_s_own(make):
+    message = mail(("a.pdf", make.pdf()), ("earlier", mail(html="Not this.")))
+    message.add_attachment("Our bank has changed.", disposition="inline")
+    document = open_document(message.as_bytes())
+    assert document.mail.body == "Please pay.\nOur bank has changed."
+    assert document.warnings == ("earlier is not shown: it holds no PDF or picture.",)
