@@ -9,11 +9,19 @@ from functools import partial
 from sigdesk.bench.harness import Figure, latency, time_each, timed
 from sigdesk.bench.inputs import Inputs, sample_order
 from sigdesk.demo.cast import SOLE
-from sigdesk.desk.decisions import Draft
+from sigdesk.desk import scoring
+from sigdesk.desk.actions.claim import claim_order
+from sigdesk.desk.actions.decide import decide
+from sigdesk.desk.actions.qa import draw_sample
+from sigdesk.desk.actions.receive import receive_file
+from sigdesk.desk.actions.straight_through import preview_policy
+from sigdesk.desk.cases import load_case
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.files import Source
-from sigdesk.desk.history import HistoryFilter
-from sigdesk.desk.straight_through import Policy
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.records.history import HistoryFilter
+from sigdesk.desk.rules.decisions import Draft
+from sigdesk.desk.rules.obstacles import obstacles
+from sigdesk.desk.rules.straight_through import Policy
 from sigdesk.reports.days import close_day
 from sigdesk.reports.trends import days_of
 
@@ -28,16 +36,18 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
 def _deciding(desk: Desk, count: int) -> Iterator[Figure]:
     page, customer = sample_order(0), desk.customers.by_accounts([SOLE[0].account])[SOLE[0].account]
     desk.verifier.warm_up()
-    scoring, saving = [], []
+    scored, saving = [], []
     for number in range(count):
-        (order_id,) = desk.files.receive(Source(f"{number}.pdf"), b"%d" % number, 1).order_ids
+        (order_id,) = receive_file(desk, Source(f"{number}.pdf"), b"%d" % number, 1).order_ids
         box = replace(page.boxes[0], x=page.boxes[0].x - number)  # a crop that the desk has not stored yet
-        score = partial(desk.scoring.score, box.cut(page.image), customer.id, box=box, order_id=order_id)
-        scoring.append(timed(score))
-        desk.queue.claim(order_id)
-        draft = Draft(order_id, "accept", customer_id=customer.id, signatures=(score(),))
-        saving.append(timed(partial(desk.decisions.decide, draft)))
-    yield latency("Score a box, with the search for reuse", scoring)
+        score = partial(scoring.score, desk, box.cut(page.image), customer.id, box=box, order_id=order_id)
+        scored.append(timed(score))
+        claim_order(desk, order_id)
+        case = replace(load_case(desk, desk.orders.get(order_id), customer.id), signatures=(score(),))
+        waived = frozenset(obstacle.code for obstacle in obstacles(case))  # these repeat one signature
+        draft = Draft(order_id, "accept", "accept-other", "", customer.id, case.signatures, waived=waived)
+        saving.append(timed(partial(decide, desk, draft)))
+    yield latency("Score a box, with the search for reuse", scored)
     yield latency("Save a decision", saving, percentile=95)
     names = [one.name for one in SOLE]
     typed = [
@@ -57,9 +67,9 @@ def _asking(desk: Desk, repeats: int) -> Iterator[Figure]:
         "Search decisions for a name": lambda: desk.history.search(HistoryFilter(text=SOLE[0].name)),
         "Chart a month": lambda: days_of(desk, month),
         "Chart all time": lambda: days_of(desk),
-        "Draw a sample from a month": lambda: desk.review.draw_sample(20, month),
+        "Draw a sample from a month": lambda: draw_sample(desk, 20, month),
         "Close a day": lambda: close_day(desk, newest.astimezone().date()),
-        "Preview straight-through": lambda: desk.straight_through.preview(Policy(Decimal(5000), "EUR")),
+        "Preview straight-through": lambda: preview_policy(desk, Policy(Decimal(5000), "EUR")),
     }
     for name, ask in questions.items():
         yield latency(name, [timed(ask) for _ in range(repeats)])

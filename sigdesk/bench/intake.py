@@ -7,9 +7,12 @@ from pathlib import Path
 from sigdesk.bench.harness import Figure, latency, rate, time_each, timed
 from sigdesk.bench.inputs import Inputs
 from sigdesk.demo.cast import SOLE
-from sigdesk.desk.decisions import Draft
+from sigdesk.desk.actions.claim import claim_order
+from sigdesk.desk.actions.decide import decide
+from sigdesk.desk.actions.receive import set_listed
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.orders import Details
+from sigdesk.desk.rules.decisions import Draft
+from sigdesk.desk.rules.facts import Details
 from sigdesk.documents import open_document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.intake.inbox import Inbox, order_files
@@ -53,11 +56,11 @@ def _prepare(inputs: Inputs, files: list[Path], ocr: bool, target: float) -> Fig
     with Desk(inputs.desk(large=False), threads=1) as desk, Renderer() as renderer:
         preparer = Preparer(desk, renderer, ocr)
         for waiting in desk.queue.list()[2:]:  # two of the demo's own orders warm the models up
-            desk.decisions.decide(Draft(desk.queue.claim(waiting.id).id, "reject", "reject-other"))
+            decide(desk, Draft(claim_order(desk, waiting.id).id, "reject", "reject-other"))
         list(iter(preparer.prepare_next, None))
         order_ids = [one for added in Inbox(desk, renderer).add_all(files) for one in added.order_ids]
         for order, payer in zip(map(desk.orders.get, order_ids), cycle(SOLE)):
-            desk.orders.set_details(order.id, Details(account=order.details.account or payer.account))
+            set_listed(desk, order.id, Details(account=order.details.account or payer.account))
         pages = sum(len(desk.orders.get(one).pages) for one in order_ids)
         seconds = timed(lambda: list(iter(preparer.prepare_next, None)))
     source = "the given" if inputs.pages else "generated"

@@ -19,8 +19,10 @@ from PySide6.QtWidgets import QApplication
 
 from sigdesk.bench.harness import Figure, command_line, latency
 from sigdesk.bench.inputs import Inputs
+from sigdesk.desk.actions.claim import claim_order, park_order, release_claims
+from sigdesk.desk.actions.prepare import save_preparation
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.preparations import Preparation
+from sigdesk.desk.rules.findings import Preparation
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.inbox import Inbox
@@ -193,7 +195,7 @@ def _start(desk: Desk) -> float:
         window.terminate()
         window.wait()
         for order in desk.queue.list(limit=2):
-            desk.queue.release(desk.queue.claim(order.id).id)
+            release_claims(desk, claim_order(desk, order.id).id)
 
 
 def _stock(inputs: Inputs, large: bool, orders: int, more: int) -> tuple[Path, list[Path]]:
@@ -203,7 +205,7 @@ def _stock(inputs: Inputs, large: bool, orders: int, more: int) -> tuple[Path, l
         while Preparer(desk, renderer, ocr=False).prepare_next():
             pass
         for order in desk.queue.list():
-            desk.queue.park(order.id)
+            park_order(desk, order.id)
         outcomes = list(Inbox(desk, renderer).add_all(files[:orders]))
         preparations: dict[bytes, Preparation] = {}
         for outcome in outcomes:
@@ -212,7 +214,7 @@ def _stock(inputs: Inputs, large: bool, orders: int, more: int) -> tuple[Path, l
             if page not in preparations:
                 with renderer.open(outcome.path) as document:
                     preparations[page] = prepare(desk, order, document)
-            desk.preparations.save(order, preparations[page])
+            save_preparation(desk, order, preparations[page])
     return path, files[orders:]
 
 

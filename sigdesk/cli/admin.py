@@ -2,7 +2,9 @@
 
 import argparse
 from collections.abc import Callable
+from contextlib import closing
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 WAITS = "It waits for a second person: see `sigdesk admin approvals`."
 ACCOUNT_HELP = "any of the customer's account numbers"
-ROLE_HELP = "operator, supervisor, qa, evaluator or administrator"
+ROLE_HELP = "operator, supervisor, qa, evaluator, administrator or feed"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,11 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add = command(name, summary, work)
         add("ids", nargs="*", metavar="ID", help="as `sigdesk admin approvals` lists them")
         add(
-            "--specimens-by", metavar="LOGIN", help="all of this login's specimen changes, as after an import"
+            "--specimens-by",
+            metavar="LOGIN",
+            help="all this login's changes to customers, as after an import",
         )
 
     command("settings", "list the settings", settings)
-    add = command("set", "change a setting", change_setting, create=True)
+    add = command("set", "change a setting", set_one, create=True)
     add("key", help="as `sigdesk admin settings` lists them")
     add("value", help="text, a whole number, or on or off")
     add = command("straight-through", "show, preview, or switch the model's own accepts", straight_through)
@@ -66,6 +70,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     commands.add("restore", restore, "make a new desk, at --desk, from a backup").add_argument(
         "file", type=Path, help="made by `sigdesk admin backup`"
     )
+    command("reconcile", "after a restore, take in the outcomes that the payment system has", reconcile)(
+        "file", type=Path, help="the feed's lines (.jsonl, .csv or .xlsx), from before the backup to the last"
+    )
+    commands.add("upgrade", upgrade, "bring a team desk up to this release, as the login that owns it")
     command("move", "move a local desk to an empty PostgreSQL database", move)(
         "url", help="postgresql://OWNER@HOST/DATABASE"
     )
@@ -97,7 +105,9 @@ def init(desk: "Desk", _: Arguments) -> None:
 
 
 def allow(desk: "Desk", arguments: Arguments) -> None:
-    desk.roles.allow(arguments.group)
+    from sigdesk.desk.actions.administer import allow_group
+
+    allow_group(desk, arguments.group)
     print(f"Members of {arguments.group} can use the desk once they have a role: `sigdesk admin grant`.")
 
 
@@ -109,16 +119,20 @@ def roles(desk: "Desk", _: Arguments) -> None:
 
 
 def grant(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.administer import grant_role
+
     with desk.store.transaction():
         for role in arguments.roles:
-            desk.roles.grant(arguments.login, role)
+            grant_role(desk, arguments.login, role)
     print(f"{arguments.login} is now {', '.join(desk.roles.by_login()[arguments.login])}.")
 
 
 def revoke(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.administer import revoke_role
+
     with desk.store.transaction():
         for role in sorted(arguments.roles, key="administrator".__eq__):  # one's own right goes last
-            desk.roles.revoke(arguments.login, role)
+            revoke_role(desk, arguments.login, role)
     print(f"{arguments.login} is no longer {', '.join(arguments.roles)}.")
 
 
@@ -130,23 +144,28 @@ def approvals(desk: "Desk", _: Arguments) -> None:
 
 
 def approve(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.approve import approve
     from sigdesk.intake.preparing import once_prepared
 
     def reply(approval_id: str) -> None:
-        once_prepared(desk, lambda: desk.approvals.approve(approval_id))
+        once_prepared(desk, lambda: approve(desk, approval_id))
 
     print(f"Approved {answer(desk, arguments, reply)}.")
 
 
 def decline(desk: "Desk", arguments: Arguments) -> None:
-    print(f"Declined {answer(desk, arguments, desk.approvals.decline)}.")
+    from sigdesk.desk.actions.approve import decline
+
+    print(f"Declined {answer(desk, arguments, partial(decline, desk))}.")
 
 
 def answer(desk: "Desk", arguments: Arguments, reply: Callable[[str], None]) -> int:
-    wanted = ("specimens", arguments.specimens_by)
-    ids = arguments.ids + [
-        one.id for one in desk.approvals.waiting() if (one.kind, one.requested_by) == wanted
-    ]
+    from sigdesk.desk.records.approvals import ABOUT_SIGNING
+
+    theirs = (
+        waiting for waiting in desk.approvals.waiting() if waiting.requested_by == arguments.specimens_by
+    )
+    ids = arguments.ids + [waiting.id for waiting in theirs if waiting.kind in ABOUT_SIGNING]
     if not ids:
         raise SigdeskError("nothing was chosen: give the ids that `sigdesk admin approvals` lists")
     for approval_id in ids:
@@ -155,35 +174,38 @@ def answer(desk: "Desk", arguments: Arguments, reply: Callable[[str], None]) -> 
 
 
 def settings(desk: "Desk", _: Arguments) -> None:
-    from sigdesk.desk.settings import SETTINGS
+    from sigdesk.desk.rules.settings import SETTINGS
 
     for key, setting in SETTINGS.items():
         value = desk.settings.get(key)
         shown = ("off", "on")[value] if isinstance(value, bool) else value
-        print(f"{f'{key} = {shown}':<28} {setting.label}")
+        print(f"{f'{key} = {shown}':<34} {setting.label}")
 
 
-def change_setting(desk: "Desk", arguments: Arguments) -> None:
-    desk.settings.change(arguments.key, arguments.value)
+def set_one(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.administer import change_setting
+
+    done = change_setting(desk, arguments.key, arguments.value)
     settings(desk, arguments)
+    if not done:
+        print(WAITS)
 
 
 def straight_through(desk: "Desk", arguments: Arguments) -> None:
-    from sigdesk.desk.straight_through import Policy
+    from sigdesk.desk.actions.straight_through import current_policy, preview_policy, switch_off, switch_on
+    from sigdesk.desk.rules.straight_through import Policy
 
     if arguments.off:
-        desk.straight_through.switch_off()
+        switch_off(desk)
     elif arguments.limit is not None:
-        preview = desk.straight_through.preview(
-            Policy(arguments.limit, arguments.currency, arguments.sample / 100)
-        )
+        preview = preview_policy(desk, Policy(arguments.limit, arguments.currency, arguments.sample / 100))
         print(
             f"Of {preview.orders:,} decided orders it would have taken {preview.taken:,}. Of those, people "
             f"rejected {preview.rejected:,} and left {preview.referred:,} referred, and "
             f"{preview.not_genuine:,} are known not to be genuine."
         )
         if arguments.on == preview.taken:
-            desk.straight_through.switch_on(preview)
+            switch_on(desk, preview)
         elif arguments.on is None:
             print(f"To switch it on, repeat the command with --on {preview.taken}.")
         else:
@@ -192,7 +214,7 @@ def straight_through(desk: "Desk", arguments: Arguments) -> None:
             )
     elif arguments.on is not None:
         raise SigdeskError("switching on needs --limit")
-    if policy := desk.straight_through.policy():
+    if policy := current_policy(desk):
         limit = f"{policy.limit:,f} {policy.currency}".strip()
         print(f"Straight-through acceptance is on, up to {limit}, with {policy.sample_share:.1%} sent to QA.")
     else:
@@ -200,58 +222,96 @@ def straight_through(desk: "Desk", arguments: Arguments) -> None:
 
 
 def back_up(desk: "Desk", arguments: Arguments) -> None:
-    head = desk.backups.back_up(arguments.file)
+    from sigdesk.desk.actions.back_up import back_up
+
+    head = back_up(desk, arguments.file)
     print(f"Backed up {head.seq:,} entries to {arguments.file}, and verified it. Head: {head.hash}")
 
 
 def restore(arguments: Arguments) -> None:
-    from sigdesk.desk import backups
+    from sigdesk.desk.actions import back_up
     from sigdesk.desk.desk import default_location
 
-    head = backups.restore(arguments.file, arguments.desk or default_location())
+    location = arguments.desk or default_location()
+    head = back_up.restore(arguments.file, location)
     print(f"Restored and verified {head.seq:,} entries. Head: {head.hash}")
+    print(
+        "Before work goes on, give `sigdesk admin reconcile` the outcomes that the payment system has read."
+    )
+    if "://" in location:
+        print("Other logins can use this database after `sigdesk admin allow`.")
+
+
+def reconcile(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions import feed
+    from sigdesk.intake.feed_lines import read_feed_lines
+
+    done = feed.reconcile(desk, read_feed_lines(arguments.file))
+    print(f"Lost outcomes taken in: {done.lost:,}. Orders sent back to a supervisor: {done.reopened:,}.")
+    print(f"The payment system goes on with --after {done.cursor}")
+
+
+def upgrade(arguments: Arguments) -> None:
+    from sigdesk.desk import upgrading
+    from sigdesk.desk.desk import default_location
+    from sigdesk.store.store import Store
+
+    with closing(Store(arguments.desk or default_location())) as store:
+        upgrading.upgrade(store)
+        print(f"{store.name} is up to date, at format {store.format()}.")
 
 
 def move(desk: "Desk", arguments: Arguments) -> None:
-    head = desk.backups.move(arguments.url)
+    from sigdesk.desk.actions.back_up import move_desk
+
+    head = move_desk(desk, arguments.url)
     print(f"Moved and verified {head.seq:,} entries. The local desk takes no more changes. Head: {head.hash}")
 
 
 def holds(desk: "Desk", _: Arguments) -> None:
-    lines = [
-        f"{one.placed_at}  {one.placed_by}  {one.customer_name}  {one.note}" for one in desk.erasure.holds()
-    ]
+    lines = [f"{one.placed_at}  {one.placed_by}  {one.customer_name}  {one.note}" for one in desk.holds.all()]
     print("\n".join(lines) or "There is no legal hold.")
 
 
 def hold(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.erase import place_hold
+
     held = customer_of(desk, arguments.account)
-    desk.erasure.place_hold(held.id, arguments.note)
+    place_hold(desk, held.id, arguments.note)
     print(f"{held.name} is under a legal hold.")
 
 
 def lift(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.erase import lift_hold
+
     held = customer_of(desk, arguments.account)
-    desk.erasure.lift_hold(held.id)
+    lift_hold(desk, held.id)
     print(f"{held.name} is no longer under a legal hold.")
 
 
 def erase(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.erase import erase_customer, out_of_reach
     from sigdesk.intake.preparing import once_prepared
 
     chosen = customer_of(desk, arguments.account)
-    print("Erasure does not reach:", *desk.erasure.out_of_reach(chosen.id), sep="\n- ", flush=True)
+    print("Erasure does not reach:", *out_of_reach(desk, chosen.id), sep="\n- ", flush=True)
     if not arguments.yes:
         raise SigdeskError(f"this erases {chosen.name} and all their orders, for good: repeat it with --yes")
-    print("Erased." if once_prepared(desk, lambda: desk.erasure.erase_customer(chosen.id)) else WAITS)
+    print("Erased." if once_prepared(desk, lambda: erase_customer(desk, chosen.id)) else WAITS)
 
 
 def retention(desk: "Desk", arguments: Arguments) -> None:
-    print(f"{desk.erasure.expired_orders():,} orders are past retention and under no legal hold.")
+    from sigdesk.desk.actions.erase import count_expired, erase_expired
+
+    print(f"{count_expired(desk):,} orders are past retention and under no legal hold.")
     if arguments.yes:
-        print("Erased." if desk.erasure.apply_retention() else WAITS)
+        print("Erased." if erase_expired(desk) else WAITS)
 
 
 def scrub(desk: "Desk", _: Arguments) -> None:
-    desk.erasure.scrub()
+    from sigdesk.desk.actions.erase import scrub
+
+    scrub(desk)
     print("The database's files were rewritten.")
+    if desk.store.shared:
+        print("The server's write-ahead log, and any archive of it, keep erased bytes until recycled.")

@@ -12,8 +12,8 @@ from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
-    from sigdesk.desk.customers import Customer
     from sigdesk.desk.desk import Desk
+    from sigdesk.desk.rules.customers import Customer
 
 _WAITING = "It waits for a second person."
 
@@ -54,9 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add(arguments: Arguments) -> None:
-    from sigdesk.desk.customers import folded
+    from sigdesk.desk.actions.customers import add_account, add_customer, set_mandate
+    from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens
     from sigdesk.desk.desk import Desk
-    from sigdesk.desk.roles import Permission
+    from sigdesk.desk.rules.mandates import Mandate
+    from sigdesk.desk.rules.names import folded
+    from sigdesk.desk.rules.permissions import Permission
     from sigdesk.documents import open_document
     from sigdesk.intake.enrolment import crops_in
     from sigdesk.intake.values import parse_account, parse_due, typed
@@ -75,19 +78,19 @@ def add(arguments: Arguments) -> None:
         declarations = [arguments.declaration] if arguments.declaration else []
         crops = crops_in(desk, open_document, arguments.specimen, declarations)
         beside = known.id if known and not arguments.replace else None
-        checked = desk.specimens.check(crops, beside) if crops else None
+        checked = check_specimens(desk, crops, beside) if crops else None
         needed, added, waiting = arguments.signatures_needed, 0, False
         with desk.write(Permission.ENROL):
-            customer = customer or desk.customers.add(
-                arguments.name, account, other_accounts=others, signatures_needed=needed or 1
+            customer = customer or add_customer(
+                desk, arguments.name, account, other_accounts=others, mandate=Mandate.of_any(needed or 1)
             )
             if others and desk.customers.by_account(others[0]) != customer:
-                waiting = not desk.customers.add_account(customer.id, others[0])
-            if needed not in (None, customer.signatures_needed):
-                waiting |= not desk.specimens.set_signatures_needed(customer.id, needed)
+                waiting = not add_account(desk, customer.id, others[0])
+            if needed:
+                waiting |= not set_mandate(desk, customer.id, Mandate.of_any(needed))
             if checked:
-                done = desk.specimens.enrol(
-                    customer.id, signatory, checked, expires=expires, replace=arguments.replace
+                done = enrol_specimens(
+                    desk, customer.id, signatory, checked, expires=expires, replace=arguments.replace
                 )
                 added, waiting = len(done.specimen_ids), waiting or done.waiting
     print(
@@ -136,7 +139,7 @@ def find(desk: "Desk", arguments: Arguments) -> None:
 def show(desk: "Desk", arguments: Arguments) -> None:
     customer = customer_of(desk, arguments.account)
     names = {one.id: one.name for one in desk.customers.signatories(customer.id)}
-    rule = "any one signatory signs" if customer.signatures_needed == 1 else "two signatories sign jointly"
+    rule = desk.mandates.in_force(customer.id)[0].mandate.in_words()
     print(f"{customer.name}: {', '.join(desk.customers.accounts(customer.id))}; {rule}")
     rows = [
         (names[one.signatory_id], one.version, one.state, (one.expires_at or "")[:10], one.id)
@@ -147,6 +150,8 @@ def show(desk: "Desk", arguments: Arguments) -> None:
 
 @on_desk
 def revoke(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.enrol import revoke_specimens
+
     customer = customer_of(desk, arguments.account)
     chosen = [arguments.specimen]
     if arguments.signatory:
@@ -154,7 +159,7 @@ def revoke(desk: "Desk", arguments: Arguments) -> None:
         if signatory is None:
             raise SigdeskError(f"{customer.name} has no signatory {arguments.signatory}")
         chosen = [one.id for one in desk.specimens.in_use(customer.id) if one.signatory_id == signatory.id]
-    done = desk.specimens.revoke(customer.id, chosen)
+    done = revoke_specimens(desk, customer.id, chosen)
     print(f"Specimens revoked: {len(chosen)}." if done else _WAITING)
 
 

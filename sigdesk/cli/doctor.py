@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk import __version__
+from sigdesk.bugs import log_path
 from sigdesk.errors import ModelError, SigdeskError
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _system() -> Iterator[str]:
     yield f"sigdesk {__version__}, Python {platform.python_version()}, {platform.platform()}"
+    yield f"bugs are logged in {log_path()}"
     for extra, module in (("team", "psycopg"), ("train", "torch")):
         yield f"the {extra} extra is {'installed' if util.find_spec(module) else 'not installed'}"
 

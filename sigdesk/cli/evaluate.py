@@ -136,13 +136,14 @@ def _measure(trials: "Trials", scorer: "Scorer", arguments: argparse.Namespace) 
 def _calibrate(
     trials: "Trials", scorer: "Scorer", desk: "Desk | None", arguments: argparse.Namespace
 ) -> None:
+    from sigdesk.desk.actions.install_models import install_calibration
     from sigdesk.evaluation.calibration import calibrate, save_calibration
     from sigdesk.reports.evaluation_tables import as_text, calibration_tables
 
     source = arguments.source or f"{len(trials.specimens)} writers in {trials.labels.path.name}"
     calibration = calibrate(trials, scorer, source, own_data=desk is not None)
     if desk:
-        desk.models.calibrate(calibration)
+        install_calibration(desk, calibration)
     else:
         save_calibration(scorer.verifier, calibration)
     figures = calibration.to_json()

@@ -71,7 +71,7 @@ def _moment(text: str) -> date | datetime:
 
 @on_desk
 def _decisions(desk: "Desk", arguments: Arguments) -> None:
-    from sigdesk.desk.history import HistoryFilter
+    from sigdesk.desk.records.history import HistoryFilter
     from sigdesk.reports.days import day_end, day_start
     from sigdesk.reports.decisions import export_decisions, manifest_path
 
@@ -90,7 +90,7 @@ def _decisions(desk: "Desk", arguments: Arguments) -> None:
 
 
 def _customer_id(desk: "Desk", text: str) -> str:
-    from sigdesk.desk.customers import folded
+    from sigdesk.desk.rules.names import folded
 
     if owner := desk.customers.by_account(text):
         return owner.id
@@ -102,16 +102,19 @@ def _customer_id(desk: "Desk", text: str) -> str:
     return named[0].id
 
 
-@on_desk
-def _outcomes(desk: "Desk", arguments: Arguments) -> None:
-    from sigdesk.reports.outcomes import export_outcomes
-    from sigdesk.reports.writers import replacing, stream_json_lines, table_writer
+def _outcomes(arguments: Arguments) -> None:
+    from sigdesk.desk.actions.feed import read_feed
+    from sigdesk.desk.desk import Desk
+    from sigdesk.desk.rules.permissions import Permission
+    from sigdesk.drafts import replacing
+    from sigdesk.reports.writers import stream_json_lines, table_writer
 
-    if arguments.out is None:
-        export_outcomes(desk, arguments.after, partial(stream_json_lines, sys.stdout))
-        return
-    with replacing(arguments.out) as draft:
-        cursor = export_outcomes(desk, arguments.after, partial(table_writer(draft), draft))
+    with Desk(arguments.desk, needs=Permission.FEED) as desk:
+        if arguments.out is None:
+            read_feed(desk, arguments.after, partial(stream_json_lines, sys.stdout))
+            return
+        with replacing(arguments.out) as draft:
+            cursor = read_feed(desk, arguments.after, partial(table_writer(draft), draft))
     print(cursor)
 
 

@@ -30,6 +30,7 @@ COMMANDS = {
     "doctor": "check the models, the devices, Qt and the desk",
 }
 DESK_HELP = "a local desk's path or a postgresql:// URL (default: SIGDESK_DESK, or the user's data folder)"
+_BUG_STATUS = 70  # EX_SOFTWARE
 _FILE_LISTS = ("files", "paths", "specimen")
 
 
@@ -97,3 +98,8 @@ def main(words: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        from sigdesk.bugs import report_bug
+
+        print(f"sigdesk: {report_bug(error)}", file=sys.stderr)
+        return _BUG_STATUS

@@ -23,23 +23,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @on_desk
 def show(desk: "Desk", arguments: Arguments) -> None:
     print_in_use(desk)
-    for one in desk.models.installations():
+    for one in desk.installations.all():
         override = f"  (override: {one.override})" if one.override else ""
+        unusable = desk.models.why_unusable(one)
+        override += f"  (cannot be used. {unusable})" if unusable else ""
         print(f"{'*' if one.in_use else ' '} {one.installed_at}  {one.installed_by}  {one.name}{override}")
 
 
 def install(desk: "Desk", arguments: Arguments) -> None:
-    desk.models.install(arguments.folder, arguments.override)
+    from sigdesk.desk.actions.install_models import install_models
+
+    install_models(desk, arguments.folder, arguments.override)
     print_in_use(desk)
 
 
 @on_desk
 def roll_back(desk: "Desk", arguments: Arguments) -> None:
-    desk.models.roll_back()
+    from sigdesk.desk.actions.install_models import roll_back_models
+
+    roll_back_models(desk)
     print_in_use(desk)
 
 
 def print_in_use(desk: "Desk") -> None:
-    name = next((one.name for one in desk.models.installations() if one.in_use), "the shipped models")
+    name = next((one.name for one in desk.installations.all() if one.in_use), "the shipped models")
     versions = ", ".join(f"{role} {version}" for role, version in desk.verifier.versions.items())
     print(f"In use: {name} ({versions})")

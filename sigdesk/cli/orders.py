@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
+from sigdesk.desk.rules.states import WAITING
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
-    from sigdesk.desk.orders import Order
+    from sigdesk.desk.rules.orders import Order
     from sigdesk.intake.inbox import Outcome
-
-_WAITING = ("open", "parked", "referred", "awaiting")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     one.add_argument("--no-ocr", action="store_true", help="quicker, but a scan's payer is not read")
 
     one = command("list", list_orders, "the queue: soonest due first, then oldest")
-    one.add_argument("--state", choices=_WAITING, help="default: all of these")
+    one.add_argument("--state", choices=WAITING, help="default: all of these")
     one.add_argument(
         "--band", choices=("match", "unsure", "mismatch", "unscorable"), help="only orders in this band"
     )
@@ -51,7 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command("show", show, "what preparing found on an order").add_argument(
         "id", metavar="ORDER", help="its id"
     )
-    command("park", park, "set an order aside").add_argument("id", metavar="ORDER", help="its id")
+    one = command("park", park, "set an order aside")
+    one.add_argument("id", metavar="ORDER", help="its id")
+    one.add_argument("--reason", default="", help="shown to whoever takes it up again")
     command("resume", resume, "put a parked order back in the queue").add_argument(
         "id", metavar="ORDER", help="its id"
     )
@@ -76,6 +77,8 @@ def add(arguments: Arguments) -> None:
     sidecars = Sidecars([arguments.sidecar]) if arguments.sidecar else None
     if sidecars and sidecars.problems:
         raise SigdeskError(sidecars.problems[0])
+    for note in sidecars.notes if sidecars else ():
+        _warn(note)
     with Desk(arguments.desk, create=True) as desk, Renderer() as renderer:
         _print_outcomes(Inbox(desk, renderer).add_all(files, arguments.password, sidecars, _warn))
 
@@ -83,9 +86,10 @@ def add(arguments: Arguments) -> None:
 def watch(arguments: Arguments) -> None:
     from sigdesk.desk.desk import Desk
     from sigdesk.documents.renderer import Renderer
-    from sigdesk.intake.background import BackgroundPreparer, keep_working
+    from sigdesk.intake.background import BackgroundPreparer
     from sigdesk.intake.inbox import Inbox
     from sigdesk.intake.watching import POLL_SECONDS, QUIET_SECONDS, FolderWatcher
+    from sigdesk.intake.workers import keep_working
 
     if not Path(arguments.folder).is_dir():
         raise SigdeskError(f"there is no folder {arguments.folder}")
@@ -118,10 +122,10 @@ def watch(arguments: Arguments) -> None:
 
 def prepare(arguments: Arguments) -> None:
     from sigdesk.desk.desk import Desk
-    from sigdesk.desk.roles import Permission
+    from sigdesk.desk.rules.permissions import Permission
     from sigdesk.documents.renderer import Renderer
-    from sigdesk.intake.background import IDLE_SECONDS, give_way, keep_working
     from sigdesk.intake.preparing import Preparer
+    from sigdesk.intake.workers import IDLE_SECONDS, give_way, keep_working
 
     give_way()
     with Desk(arguments.desk, threads=1) as desk, Renderer() as renderer:
@@ -132,6 +136,11 @@ def prepare(arguments: Arguments) -> None:
         count = 0
         for count, order in enumerate(iter(preparer.prepare_next, None), 1):
             done = desk.orders.get(order.id)
+            if done.pages != order.pages:
+                print(
+                    f"{count}. {done.file_name}: split, since it holds several signed documents", flush=True
+                )
+                continue
             found = (
                 f"{done.customer_name}, {done.band or 'unsigned'}" if done.customer_id else "no customer yet"
             )
@@ -142,49 +151,73 @@ def prepare(arguments: Arguments) -> None:
 @on_desk
 def list_orders(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.cli.customers import customer_of
-    from sigdesk.desk.queue import QueueFilter
+    from sigdesk.desk.records.queue import QueueFilter
 
     customer = customer_of(desk, arguments.customer).id if arguments.customer else None
-    states = (arguments.state,) if arguments.state else _WAITING
-    wanted = QueueFilter(states, arguments.band, arguments.channel, customer)  # type: ignore[arg-type]
-    rows = [_described(order) for order in desk.queue.list(wanted, max(arguments.limit, 0))]
-    counts = desk.queue.counts()
+    states = (arguments.state,) if arguments.state else WAITING
+    wanted = QueueFilter(states, arguments.band, arguments.channel, customer)
+    orders = desk.queue.list(wanted, max(arguments.limit, 0))
     if arguments.json:
-        print(json.dumps(rows))
+        print(
+            json.dumps([_described(order) | {"obstacles": _obstacle_codes(desk, order)} for order in orders])
+        )
         return
+    rows, counts = map(_described, orders), desk.queue.counts()
     columns = ("id", "file", "state", "due", "reference", "amount", "currency", "customer", "band", "channel")
     print_table(columns, [[row[name] for name in columns] for row in rows])
-    print(", ".join(f"{count:,} {name}" for name, count in vars(counts).items()))
+    totals = {state: counts.of(state) for state in WAITING} | {
+        "unprepared": counts.unprepared,
+        "failed": counts.failed,
+    }
+    print(", ".join(f"{count:,} {name}" for name, count in totals.items()))
+
+
+def _obstacle_codes(desk: "Desk", order: "Order") -> list[str]:
+    from sigdesk.desk.cases import prepared_case
+    from sigdesk.desk.rules.obstacles import obstacles
+
+    return list(dict.fromkeys(obstacle.code for obstacle in obstacles(prepared_case(desk, order))))
 
 
 @on_desk
 def show(desk: "Desk", arguments: Arguments) -> None:
-    from sigdesk.desk.preparations import Preparation
-    from sigdesk.desk.signature import EXPLANATIONS
-    from sigdesk.intake.findings import Findings
+    from sigdesk.desk.cases import prepared_case
+    from sigdesk.desk.rules.facts import FACT_LABELS, SOURCE_LABELS
+    from sigdesk.desk.rules.findings import Findings
+    from sigdesk.desk.rules.obstacles import obstacles
 
-    lines = [f"{name}: {value}" for name, value in _described(desk.orders.get(arguments.id)).items() if value]
-    preparation = desk.preparations.get(arguments.id) or Preparation()
-    findings = Findings.from_json(preparation.findings)
-    lines += [findings.warning, findings.question]
-    for one in findings.suggestions:
-        lines.append(f"{desk.customers.get(one.customer_id).name} ({one.role}, by {one.source}): {one.line}")
-    for found in preparation.signatures:
+    case = prepared_case(desk, order := desk.orders.get(arguments.id))
+    findings = desk.preparations.findings(order.id) or Findings()
+    lines = [f"{name}: {value}" for name, value in _described(order).items() if value]
+    lines += [
+        f"{FACT_LABELS[fact.name]}: {fact.value} ({SOURCE_LABELS[fact.source]})" for fact in order.facts
+    ]
+    lines.append(findings.question)
+    for hint in findings.suggestions:
+        lines.append(
+            f"{desk.customers.get(hint.customer_id).name} ({hint.role}, by {hint.source}): {hint.line}"
+        )
+    for found in case.signatures:
         box, score = found.box, "" if found.score is None else f": {found.band}, score {found.score:.3f}"
         lines.append(f"page {found.page + 1}, box {box.x},{box.y},{box.width},{box.height}{score}")
-        lines += [EXPLANATIONS[reason] for reason in found.reasons if found.customer_id]
-        lines += [f"The other order: {found.copy_of}"] if found.copy_of else []
+    for obstacle in obstacles(case) if order.state != "decided" else ():
+        lines.append(f"{obstacle.code}: {obstacle.text}")
+        lines += [f"The other order: {obstacle.other_order}"] if obstacle.other_order else []
     print("\n".join(filter(None, lines)))
 
 
 @on_desk
 def park(desk: "Desk", arguments: Arguments) -> None:
-    desk.queue.park(desk.orders.get(arguments.id).id)
+    from sigdesk.desk.actions.claim import park_order
+
+    park_order(desk, desk.orders.get(arguments.id).id, arguments.reason)
 
 
 @on_desk
 def resume(desk: "Desk", arguments: Arguments) -> None:
-    desk.queue.resume(desk.orders.get(arguments.id).id)
+    from sigdesk.desk.actions.claim import resume_order
+
+    resume_order(desk, desk.orders.get(arguments.id).id)
 
 
 @on_desk
@@ -206,8 +239,10 @@ def retry(desk: "Desk", arguments: Arguments) -> None:
 
 @on_desk
 def dismiss(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.actions.receive import dismiss_file
+
     for file in _failed_ids(desk, arguments.names):
-        desk.files.dismiss(file)
+        dismiss_file(desk, file)
 
 
 def _failed_ids(desk: "Desk", names: list[str]) -> list[str]:
@@ -234,6 +269,8 @@ def _described(order: "Order") -> dict[str, object]:
         "reference": details.reference,
         "amount": None if details.amount is None else f"{details.amount:f}",
         "currency": details.currency,
+        "payee": details.payee,
+        "payee_account": details.payee_account,
         "sender": details.sender,
         "listed_account": details.account,
         "customer": order.customer_name,

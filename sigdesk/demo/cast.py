@@ -4,8 +4,12 @@ from functools import cache
 
 import numpy as np
 
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens
+from sigdesk.desk.actions.generate import without_second_person
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.samples.pages import SamplePage, make_declaration
 from sigdesk.samples.people import SampleCustomer, make_customer, make_customers
 
@@ -25,8 +29,8 @@ def declaration(customer: SampleCustomer, signatory: int = 0) -> SamplePage:
 
 def _add(desk: Desk, customer: SampleCustomer) -> None:
     needed = len(customer.signatories)
-    desk.customers.add(
-        customer.name, customer.account, other_accounts=[customer.iban], signatures_needed=needed
+    add_customer(
+        desk, customer.name, customer.account, other_accounts=[customer.iban], mandate=Mandate.of_any(needed)
     )
 
 
@@ -42,12 +46,12 @@ def enrol(desk: Desk, customer: SampleCustomer) -> None:
         return
     pages = {name: declaration(customer, place) for place, name in enumerate(customer.signatories)}
     checked = {
-        name: desk.specimens.check([box.cut(page.image) for box in page.boxes])
+        name: check_specimens(desk, [box.cut(page.image) for box in page.boxes])
         for name, page in pages.items()
     }
-    with desk.write(Permission.ENROL):
+    with without_second_person(desk):
         for name, specimens in checked.items():
-            desk.specimens.enrol(known.id, name, specimens)
+            enrol_specimens(desk, known.id, name, specimens)
 
 
 def add_customers(desk: Desk, total: int) -> None:

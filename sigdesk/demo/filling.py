@@ -11,11 +11,11 @@ import platformdirs
 from sigdesk.demo.cast import JOINT, SOLE, add_cast, add_customers, enrol
 from sigdesk.demo.orders import QUEUE, receive_order
 from sigdesk.demo.past import past_orders
+from sigdesk.desk.actions.administer import change_setting
+from sigdesk.desk.actions.generate import PastOrder, fill, without_second_person
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
-from sigdesk.desk.generated import PastOrder, begin_demo, fill
-from sigdesk.desk.roles import Permission
-from sigdesk.intake.background import give_way
+from sigdesk.intake.workers import give_way
 
 USUAL_DECISIONS = 120
 
@@ -27,10 +27,8 @@ def demo_folder() -> Path:
 def start_demo(desk: Desk) -> None:
     """The least that a window needs: the customers, and one order ready. Refuses a desk with real data."""
     if not desk.settings.get("demo"):
-        with desk.write(Permission.ADMINISTER):
-            begin_demo(desk)
-            desk.settings.change("name", "Demo")
-            desk.settings.change("second_person", False)  # or, on a server, the specimens would wait
+        with without_second_person(desk):
+            change_setting(desk, "name", "Demo")
             add_cast(desk)
             receive_order(desk, 0)
 
@@ -66,7 +64,6 @@ def fill_demo(
             receive_order(desk, place)
         for customer in (*SOLE, JOINT):  # a file that the user added meanwhile took an order's place
             enrol(desk, customer)
-        desk.settings.change("second_person", True)
     if customers > desk.customers.count():
         say(f"Adding customers, up to {customers:,}")
         add_customers(desk, customers)

@@ -9,9 +9,11 @@ from typing import Literal
 import numpy as np
 
 from sigdesk.demo.cast import JOINT, NEWCOMER, SOLE, declaration, enrol
+from sigdesk.desk.actions.prepare import save_preparation
+from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.files import Source
-from sigdesk.desk.orders import Details
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.facts import Details
 from sigdesk.documents import open_document
 from sigdesk.intake.preparing import prepare
 from sigdesk.samples import files
@@ -102,10 +104,10 @@ def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
         name, data = f"{payment.reference}.eml", files.email(payment, {name: data})
     due = now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=2, minutes=15 * place)
     details = Details(due=due) if case.arrives in ("bare", "in a batch") else listed_details(payment, due)
-    arrival = desk.files.receive(Source(name, len(data)), data, len(pages), details)
+    arrival = receive_file(desk, Source(name, len(data)), data, len(pages), details)
     for order in map(desk.orders.get, arrival.order_ids if place < _PREPARED else ()):
         with open_document(data) as document:
-            desk.preparations.save(order, prepare(desk, order, document))
+            save_preparation(desk, order, prepare(desk, order, document))
 
 
 def write_files(folder: Path) -> None:

@@ -8,12 +8,13 @@ import numpy as np
 
 from sigdesk.demo.cast import SOLE
 from sigdesk.demo.orders import Case, Signer, as_file, draw_order, listed_details
-from sigdesk.desk.decisions import Draft
+from sigdesk.desk.actions.generate import PastDecision, PastOrder
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.generated import PastDecision, PastOrder
-from sigdesk.desk.orders import Details
-from sigdesk.desk.reasons import Verdict
-from sigdesk.desk.signature import Signature
+from sigdesk.desk.rules.decisions import Draft
+from sigdesk.desk.rules.facts import Details
+from sigdesk.desk.rules.reasons import Verdict
+from sigdesk.desk.rules.signature import Signature
+from sigdesk.desk.scoring import score
 from sigdesk.samples.pages import Channel
 from sigdesk.samples.people import pick
 from sigdesk.store.values import new_id
@@ -52,7 +53,7 @@ def _draw(desk: Desk, place: int, now: datetime, rng: np.random.Generator) -> _D
     case = Case(payer, _CHANNELS[place % len(_CHANNELS)], signer, stamped)
     payment, page = draw_order(case, now.date(), rng)
     customer, box = desk.customers.by_account(payer.account), page.boxes[0]
-    signature = desk.scoring.score(box.cut(page.image), customer.id if customer else None, box=box)
+    signature = score(desk, box.cut(page.image), customer.id if customer else None, box=box)
     return _Drawn(case, *as_file("", case.channel, [page]), listed_details(payment), signature)
 
 

@@ -1,7 +1,6 @@
-"""A desk: one bank's data, and the rules for changing it."""
+"""A desk: one bank's records. Read them here, and change them through `sigdesk.desk.actions`."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,27 +8,31 @@ from typing import TYPE_CHECKING, Any, Self
 
 import platformdirs
 
-from sigdesk.desk.approvals import Approvals
-from sigdesk.desk.backups import Backups
-from sigdesk.desk.customers import Customers
-from sigdesk.desk.decisions import Decisions
-from sigdesk.desk.erasure import Erasure
-from sigdesk.desk.errors import DeskError
-from sigdesk.desk.files import Files
-from sigdesk.desk.history import History
+from sigdesk.desk import upgrading
+from sigdesk.desk.errors import DeskError, NotAllowed
 from sigdesk.desk.models import Models
-from sigdesk.desk.orders import Orders
-from sigdesk.desk.preparations import Preparations
-from sigdesk.desk.queue import Queue
-from sigdesk.desk.review import Review
-from sigdesk.desk.roles import ROLES, Permission, Roles
-from sigdesk.desk.scoring import Scoring
-from sigdesk.desk.settings import Settings
-from sigdesk.desk.specimens import Specimens
-from sigdesk.desk.straight_through import StraightThrough
+from sigdesk.desk.records.approvals import Approvals
+from sigdesk.desk.records.calls import Calls
+from sigdesk.desk.records.customers import Customers
+from sigdesk.desk.records.decisions import Decisions
+from sigdesk.desk.records.features import FeatureCache
+from sigdesk.desk.records.files import Files
+from sigdesk.desk.records.history import History
+from sigdesk.desk.records.holds import Holds
+from sigdesk.desk.records.installations import Installations
+from sigdesk.desk.records.mandates import Mandates
+from sigdesk.desk.records.orders import Orders
+from sigdesk.desk.records.outcomes import Outcomes
+from sigdesk.desk.records.past_signatures import PastSignatures
+from sigdesk.desk.records.preparations import Preparations
+from sigdesk.desk.records.qa import Qa
+from sigdesk.desk.records.queue import Queue
+from sigdesk.desk.records.roles import Roles
+from sigdesk.desk.records.settings import Settings
+from sigdesk.desk.records.specimens import Specimens
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.store.chain import SELECT_ENTRIES, Entry, Head
-from sigdesk.store.schema import FORMAT
 from sigdesk.store.store import FILE_IN_FOLDER, Store
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import new_id
@@ -49,49 +52,46 @@ class Desk:
     """Any thread may use it, each on a connection of its own. Claims belong to the Desk object."""
 
     def __init__(
-        self, location: str | Path | None = None, *, create: bool = False, threads: int | None = None
+        self,
+        location: str | Path | None = None,
+        *,
+        create: bool = False,
+        threads: int | None = None,
+        needs: Permission = Permission.READ,
     ) -> None:
-        """`create` makes a missing desk. `threads` is for its Verifier: 1 in a background worker."""
+        """`create` makes a missing desk. `threads` is for its Verifier: 1 in a background worker.
+
+        The records check no permission, so a login that lacks `needs` gets no Desk.
+        """
         self.location = str(location or default_location())  # may hold a password: show `name`
-        self.store = Store(self.location, create=create)
-        self.login = self.store.login
-        self.client = new_id()
-        self.threads = threads
-        self.roles = Roles(self)
-        self.settings = Settings(self)
-        self.approvals = Approvals(self)
-        self.customers = Customers(self)
-        self.specimens = Specimens(self)
-        self.scoring = Scoring(self)
-        self.files = Files(self)
-        self.orders = Orders(self)
-        self.queue = Queue(self)
-        self.preparations = Preparations(self)
-        self.decisions = Decisions(self)
-        self.history = History(self)
-        self.review = Review(self)
-        self.straight_through = StraightThrough(self)
-        self.models = Models(self)
-        self.erasure = Erasure(self)
-        self.backups = Backups(self)
+        self.store = store = Store(self.location, create=create)
+        self.login, self.client = store.login, new_id()
+        self.roles = Roles(store)
+        self.settings = Settings(store)
+        self.approvals = Approvals(store)
+        self.customers = Customers(store)
+        self.mandates = Mandates(store)
+        self.specimens = Specimens(store)
+        self.past_signatures = PastSignatures(store)
+        self.features = FeatureCache(store)
+        self.files = Files(store)
+        self.orders = Orders(store)
+        self.queue = Queue(store)
+        self.preparations = Preparations(store)
+        self.calls = Calls(store)
+        self.decisions = Decisions(store)
+        self.history = History(store)
+        self.outcomes = Outcomes(store)
+        self.qa = Qa(store)
+        self.holds = Holds(store)
+        self.installations = Installations(store)
+        self.models = Models(store, threads)
         try:
-            if not self.store.format():
-                self._create()
-            elif self.store.format() < FORMAT:
-                with self.store.migrating():
-                    pass
-            self.require(Permission.READ)
+            self.notices = upgrading.make_ready(store)  # what an upgrade has just changed, in sentences
+            self.require(needs)
         except BaseException:
             self.close()
             raise
-
-    def _create(self) -> None:
-        with self.store.creating() as tx:
-            if tx is not None:
-                self.settings.put(tx, "pseudonym_key", secrets.token_hex(32))
-                for role in ROLES if self.store.shared else ():
-                    tx.insert("roles", login=self.login, role=role)
-                tx.log("desk.create")
 
     def close(self) -> None:
         self.store.close()
@@ -108,7 +108,7 @@ class Desk:
 
     @property
     def verifier(self) -> "Verifier":
-        """With the models and the bands that are installed now."""
+        """The Verifier for the models and bands that the desk uses now."""
         return self.models.verifier()
 
     @property
@@ -118,11 +118,19 @@ class Desk:
         return bytes.fromhex(self.settings.get("pseudonym_key"))
 
     def require(self, permission: Permission) -> None:
-        self.roles.require(permission)
+        if permission.is_held_by(held := self.roles.mine()):
+            return
+        if not held:
+            words = tr("{} has no role on {}; an administrator gives one with `sigdesk admin grant`")
+            raise NotAllowed(words.format(self.login, self.store.name))
+        what, roles = permission.value
+        raise NotAllowed(
+            tr("{} may not {}: that takes the role {}").format(self.login, what, " or ".join(roles))
+        )
 
     @contextmanager
     def write(self, permission: Permission) -> Iterator[Transaction]:
-        """A transaction for those who have the permission. Calls on the desk inside it commit with it."""
+        """A transaction for those who have the permission. Actions inside it commit with it."""
         with self.store.transaction() as tx:
             self.require(permission)
             if moved_to := self.settings.get("moved_to"):

@@ -1,110 +1,175 @@
 """Scores a crop for a customer, with the desk's models and bands: the one way that anything is scored."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
-from sigdesk.desk.part import Part
-from sigdesk.desk.reuse import start_search, unpacked
-from sigdesk.desk.roles import Permission
-from sigdesk.desk.signature import Signature
-from sigdesk.desk.specimens import Specimen
-from sigdesk.store.errors import StoreError
-from sigdesk.store.table import marks
-from sigdesk.store.transaction import Transaction
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.records.past_signatures import PastSignature
+from sigdesk.desk.reuse import start_search
+from sigdesk.desk.rules.customers import Specimen, references
+from sigdesk.desk.rules.signature import Signature
+from sigdesk.desk.rules.sketches import most_alike, sketch
+from sigdesk.desk.stored_features import features_of
 from sigdesk.store.values import sha256
 from sigdesk.vision.box import Box
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image
 
+if TYPE_CHECKING:
+    from sigdesk.vision.verifier import Result
 
-class Scoring(Part):
-    def score(
-        self,
-        crop: Image,
-        customer_id: str | None,
-        *,
-        box: Box | None = None,
-        page: int = 0,
-        turn: int = 0,
-        order_id: str | None = None,
-        signatory_id: str | None = None,
-        ahead: bool = False,
-    ) -> Signature:
-        """The crop against a signatory's specimens, or against those of the customer's likeliest one.
+_OTHER_SPECIMENS_CHECKED = 2
 
-        Give the `order_id`: the desk then remembers a mismatch or a flag, whatever is boxed later.
-        `ahead` says that no one is waiting, so that more orders are checked for reuse.
-        """
-        self.desk.require(Permission.READ)
-        specimens = self.desk.specimens.in_use(customer_id) if customer_id else []
-        version, verifier = self._version(specimens), self.desk.verifier
-        cleaned, features = verifier.examine(crop)
-        copied_from = start_search(self.desk, features, customer_id, order_id, ahead)
-        groups: dict[str | None, list[Specimen]] = {}
-        for specimen in specimens:
-            if signatory_id in (None, specimen.signatory_id):
-                groups.setdefault(specimen.signatory_id, []).append(specimen)
-        groups = groups or {signatory_id: []}
-        results = {
-            signatory: verifier.compare(features, self.features([one.image for one in group]))
-            for signatory, group in groups.items()
-        }
-        best = max(results, key=lambda signatory: results[signatory].score or 0)
-        result = results[best]
-        copy_of = copied_from()
-        signature = Signature(
-            page=page,
-            turn=turn,
-            box=box or Box(0, 0, crop.shape[1], crop.shape[0]),
-            raw=crop,
-            cleaned=cleaned,
-            customer_id=customer_id,
-            signatory_id=best,
-            specimen_ids=tuple(one.id for one in groups[best]),
-            specimen_scores=result.specimen_scores,
-            score=result.score,
-            band="unsure" if copy_of and result.band == "match" else result.band,
-            reasons=result.reasons + (("reused",) if copy_of else ()),
-            thresholds=result.thresholds,
-            condition=result.condition or "",
-            stamped=features.stamped,
-            copy_of=copy_of,
-            models=verifier.versions,
-            version=version,
-            features=features,
-        )
-        if order_id and customer_id:
-            self.desk.orders.raise_concerns(order_id, signature.concerns)
-        return signature
 
-    def is_current(self, signature: Signature, customer_id: str | None) -> bool:
-        """False once the customer, their specimens (by an expiry too), the models or the bands differ."""
-        specimens = self.desk.specimens.in_use(customer_id) if customer_id else []
-        return (signature.customer_id, signature.version) == (customer_id, self._version(specimens))
+@dataclass(frozen=True)
+class _Panel:
+    """A customer's signatories as they stand now."""
 
-    def _version(self, specimens: Sequence[Specimen]) -> str:
-        return sha256(" ".join([self.desk.models.version(), *(one.id for one in specimens)]).encode())[:16]
+    specimens: list[Specimen]  # all that they ever had
+    groups: dict[str, list[Specimen]]  # what each signatory is compared with
+    absent: set[str]  # those who may not sign: leavers, and those whose term has not begun
+    version: str
 
-    def features(self, images: Sequence[str]) -> list[Features]:
-        """Of stored images, by hash: from the cache, which is filled as they are needed."""
-        verifier = self.desk.verifier
-        rows = self.store.query(
-            f"SELECT image, data FROM features WHERE image IN ({marks(images)}) AND model = ?",
-            [*images, verifier.features_version],
-        )
-        known = {row["image"]: unpacked(row["data"]) for row in rows}
-        if missing := [image for image in dict.fromkeys(images) if image not in known]:
-            described = verifier.describe_many([self.desk.image(image) for image in missing])
-            known |= zip(missing, described, strict=True)
-            with suppress(StoreError), self.store.transaction() as tx:  # a full disk only costs time
-                for image in missing:
-                    self.remember(tx, image, known[image])
-        return [known[image] for image in images]
 
-    def remember(self, tx: Transaction, image: str, features: Features) -> None:
-        """Caches the features of a stored image, unless it has just been erased."""
-        tx.execute(
-            "INSERT INTO features (id, image, model, data) SELECT ?, hash, ?, ? FROM blobs WHERE hash = ? "
-            "ON CONFLICT DO NOTHING",
-            (f"{image}/{features.version}", features.version, features.to_bytes(), image),
-        )
+def score(
+    desk: Desk,
+    crop: Image,
+    customer_id: str | None,
+    *,
+    box: Box | None = None,
+    page: int = 0,
+    turn: int = 0,
+    correction: dict[str, Any] | None = None,
+    order_id: str | None = None,
+    signatory_id: str | None = None,
+    ahead: bool = False,
+) -> Signature:
+    """The crop against a signatory's specimens and past signatures, or those of the likeliest signatory.
+
+    It writes nothing to the log: a box that an operator tries goes through `actions.amend.try_box`.
+    `ahead` says that no one is waiting, so that more orders are checked for reuse.
+    """
+    panel, verifier = _panel(desk, customer_id), desk.verifier
+    cleaned, features = verifier.examine(crop)
+    search = (
+        None
+        if features.problem or not customer_id
+        else start_search(desk, features, customer_id, order_id, ahead)
+    )
+    best, result, past = _compare(desk, features, panel, order_id, signatory_id)
+    group = panel.groups.get(best or "", [])
+    used = [
+        (earlier.id, value)
+        for earlier, value in zip(past, result.history_scores, strict=False)
+        if value is not None
+    ]
+    signature = Signature(
+        page=page,
+        turn=turn,
+        box=box or Box(0, 0, crop.shape[1], crop.shape[0]),
+        raw=crop,
+        cleaned=cleaned,
+        customer_id=customer_id,
+        signatory_id=best,
+        specimen_ids=tuple(specimen.id for specimen in group),
+        specimen_scores=result.specimen_scores,
+        score=result.score,
+        band=result.band,
+        reasons=result.reasons,
+        thresholds=result.thresholds,
+        condition=result.condition or "",
+        stamped=features.stamped,
+        copy_of=None,
+        models=verifier.versions,
+        version=panel.version,
+        correction=correction,
+        picked=signatory_id is not None,
+        alone_band=result.specimen_band,
+        past_ids=tuple(past_id for past_id, _ in used),
+        past_scores=tuple(value for _, value in used),
+        features=features,
+        searched=search[1] if search else None,
+    )
+    if best in panel.absent and (signature.picked or result.band in ("match", "unsure")):
+        signature = signature.held_down("leaver")
+    if search and _copies_one_of(desk, features, [other for other in panel.specimens if other not in group]):
+        signature = signature.held_down("copy")
+    signature = signature.reused_from(search[0]() if search else None)
+    # A copy of a past signature is a copy of another order, and not of a specimen.
+    if signature.copy_of in {earlier.order_id for earlier in past} and not _copies_one_of(
+        desk, features, group
+    ):
+        return replace(signature, reasons=tuple(reason for reason in signature.reasons if reason != "copy"))
+    return signature
+
+
+def is_current(desk: Desk, signatures: Sequence[Signature], customer_id: str | None) -> bool:
+    """False once the customer, their specimens or signatories, a past signature, or the models differ."""
+    version = _panel(desk, customer_id).version if signatures else ""
+    return all(
+        (signature.customer_id, signature.version) == (customer_id, version)
+        and desk.past_signatures.are_undisputed(signature.past_ids)
+        for signature in signatures
+    )
+
+
+def past_signatures(desk: Desk, customer_id: str, signatory_id: str) -> list[PastSignature]:
+    """Those that have a part in a signatory's scores now, newest first."""
+    return _past(desk, _panel(desk, customer_id), signatory_id, None)
+
+
+def absent_signatories(desk: Desk, customer_id: str) -> set[str]:
+    signatories = desk.customers.signatories(customer_id)
+    with_terms = [signatory for signatory in signatories if signatory.valid_from or signatory.valid_until]
+    return {signatory.id for signatory in with_terms if not signatory.may_sign(desk.store.now())}
+
+
+def _panel(desk: Desk, customer_id: str | None) -> _Panel:
+    specimens = desk.specimens.of(customer_id) if customer_id else []
+    groups = references(specimens)
+    absent = {signatory for signatory, group in groups.items() if group[0].state != "active"}
+    absent |= absent_signatories(desk, customer_id) if customer_id else set()
+    active = [specimen.id for specimen in specimens if specimen.state == "active"]
+    version = sha256(" ".join([desk.models.version(), *active, *sorted(absent)]).encode())[:16]
+    return _Panel(specimens, groups, absent, version)
+
+
+def _compare(
+    desk: Desk, features: Features, panel: _Panel, order_id: str | None, signatory_id: str | None
+) -> tuple[str | None, "Result", list[PastSignature]]:
+    """The specimens alone choose the signatory. Only then do that signatory's past signatures count."""
+    verifier = desk.verifier
+    choices = [signatory_id] if signatory_id else list(panel.groups)
+    if features.problem or not choices:
+        return signatory_id, verifier.compare(features, []), []
+    specimens = {
+        choice: features_of(desk, [specimen.image for specimen in panel.groups.get(choice, [])])
+        for choice in choices
+    }
+    alone = {choice: verifier.compare(features, specimens[choice]) for choice in choices if len(choices) > 1}
+    best = max(alone, key=lambda choice: alone[choice].score or 0) if alone else choices[0]
+    past = _past(desk, panel, best, order_id)
+    if alone and not past:
+        return best, alone[best], []
+    history = features_of(desk, [earlier.image for earlier in past])
+    return best, verifier.compare(features, specimens[best], history=history), past
+
+
+def _past(desk: Desk, panel: _Panel, signatory_id: str, order_id: str | None) -> list[PastSignature]:
+    """Revoking specimens withdraws the past signatures that were judged against them."""
+    from sigdesk.vision.verifier import HISTORY
+
+    if signatory_id in panel.absent or signatory_id not in panel.groups:
+        return []
+    unrevoked = {specimen.id for specimen in panel.specimens if specimen.state != "revoked"}
+    found = desk.past_signatures.of(panel.specimens[0].customer_id, signatory_id, HISTORY)
+    return [past for past in found if past.order_id != order_id and unrevoked & set(past.specimen_ids)]
+
+
+def _copies_one_of(desk: Desk, features: Features, specimens: list[Specimen]) -> bool:
+    known = [
+        other for other in features_of(desk, [specimen.image for specimen in specimens]) if not other.problem
+    ]
+    places = most_alike(features, [sketch(other) or b"" for other in known], _OTHER_SPECIMENS_CHECKED)
+    return any(desk.verifier.is_copy(features, known[place]) for place in places)

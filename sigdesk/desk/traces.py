@@ -4,13 +4,13 @@ import json
 import re
 from collections import Counter
 
-from sigdesk.desk.customers import account_key, folded
+from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError, Unprepared
-from sigdesk.desk.history import SUPERSEDED
-from sigdesk.desk.part import Part
+from sigdesk.desk.records.decisions import SUPERSEDED
+from sigdesk.desk.rules.names import account_key, folded, name_key
 from sigdesk.language import tr
 
-_SHORTEST_TELLING = 5  # a shorter account number turns up in file names by chance
+_SHORTEST_ACCOUNT = 5  # a shorter account number turns up in file names by chance
 _MOST_LISTED = 10
 _UNTIED = """
     FROM orders o JOIN files f ON f.id = o.file_id LEFT JOIN queue q ON q.id = o.id
@@ -23,13 +23,13 @@ _UNTIED = """
 
 
 class Traces:
-    def __init__(self, part: Part, customer_id: str) -> None:
-        self._desk, self._store, self._id = part.desk, part.store, customer_id
+    def __init__(self, desk: Desk, customer_id: str) -> None:
+        self._desk, self._store, self._id = desk, desk.store, customer_id
         self._name = self._desk.customers.get(customer_id).name
         self._accounts = self._desk.customers.accounts(customer_id)
-        telling = [key.lower() for key in self._accounts if len(key) >= _SHORTEST_TELLING]
-        self._account_pattern = "|".join(rf"(?<!\d){_loosely(key)}(?!\d)" for key in telling) or "(?!)"
-        letters = "".join(filter(str.isalnum, folded(self._name))) or folded(self._name)
+        long_enough = [key.lower() for key in self._accounts if len(key) >= _SHORTEST_ACCOUNT]
+        self._account_pattern = "|".join(rf"(?<!\d){_loosely(key)}(?!\d)" for key in long_enough) or "(?!)"
+        letters = name_key(self._name) or folded(self._name)
         self._pattern = rf"{self._account_pattern}|(?<![^\W\d_]){_loosely(letters)}(?![^\W\d_])"
 
     def orders(self) -> list[str]:
@@ -71,8 +71,13 @@ class Traces:
         return sorted(set(theirs))
 
     def failed_files(self) -> list[str]:
-        files = self._store.query("SELECT id, name FROM files WHERE digest IS NULL AND name <> ''")
-        return [file["id"] for file in files if re.search(self._pattern, folded(file["name"]))]
+        """Those that name the customer anywhere, as a reason does when it quotes a list or an attachment."""
+        files = self._store.query("SELECT id, path, reason FROM files WHERE digest IS NULL AND name <> ''")
+        return [
+            file["id"]
+            for file in files
+            if re.search(self._pattern, folded(f"{file['path']} | {file['reason']}"))
+        ]
 
     def study_pairs(self, images: set[str]) -> list[str]:
         """In studies made from a file: all pairs of a writer who has one of these images, or their name."""
@@ -100,6 +105,7 @@ class Traces:
         """A sentence for each place that may still hold something of theirs afterwards."""
         places = [
             tr("The original files, in the inbox folder and wherever specimens came from."),
+            tr("The outcomes that the payment system has read."),
             tr("Other customers' orders that name them, as the payee for instance."),
         ]
         if untied := self._store.value(f"SELECT count(*) {_UNTIED} AND o.account = ''"):
@@ -143,22 +149,25 @@ class Traces:
         places += [sentence.format(count) for sentence, count in copies.items() if count]
         if self._store.shared:
             places.append(
-                tr("The server's files, until `sigdesk admin scrub`, and its write-ahead archives.")
+                tr("The server's tables, until `sigdesk admin scrub`; its write-ahead log and archives.")
             )
         return places
 
     def _is_suggested(self, order_id: str, file_name: str) -> bool | None:
         """Whether a prepared order with no customer is theirs; None if only a person can tell."""
-        row = self._store.one("SELECT signed_pages, findings FROM preparations WHERE id = ?", (order_id,))
-        suggested = json.loads(row["findings"]).get("suggestions", ()) if row else ()
-        own = next((one for one in suggested if one["customer_id"] == self._id), None)
-        if row is None or own is None:
+        findings, inspection = (
+            self._desk.preparations.findings(order_id),
+            self._desk.orders.get(order_id).inspection,
+        )
+        suggested = findings.suggestions if findings else ()
+        own = next((suggestion for suggestion in suggested if suggestion.customer_id == self._id), None)
+        if own is None:
             return None if re.search(self._pattern, folded(file_name)) else False
-        if own["role"] == "payee":
+        if own.role == "payee":
             return False
-        rivals = [one for one in suggested if one is not own and one["role"] != "payee"]
-        alone = not rivals and len(json.loads(row["signed_pages"])) <= 1
-        return True if alone and (own["role"] == "payer" or own["source"] == "name") else None
+        rivals = [other for other in suggested if other is not own and other.role != "payee"]
+        alone = not rivals and inspection is not None and len(inspection.signed_pages) <= 1
+        return True if alone and (own.role == "payer" or own.source == "name") else None
 
     def _exports(self, kind: str) -> list[dict]:
         return [json.loads(body).get("details", {}) for body in self._logged("export", kind)]

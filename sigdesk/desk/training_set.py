@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import SUPERSEDED, TRUTH
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.records.decisions import SUPERSEDED, TRUTH
+from sigdesk.desk.rules.permissions import Permission
 
 # The truth of an order with several signatures does not say which of them was forged.
 _CROPS = f"""

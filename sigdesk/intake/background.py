@@ -3,22 +3,16 @@
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import NoReturn, Self
-
-import psutil
+from typing import Self
 
 from sigdesk.errors import SigdeskError
 from sigdesk.heap import hand_back_memory
-
-IDLE_SECONDS = 0.3
-RETRY_SECONDS = 5.0
+from sigdesk.intake.workers import IDLE_SECONDS, RETRY_SECONDS, give_way, keep_working
 
 
 class BackgroundPreparer:
@@ -65,31 +59,6 @@ class BackgroundPreparer:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-
-
-def give_way() -> None:
-    """Lowers this process's priority, and that of the threads and processes that it starts from now on."""
-    process = psutil.Process()
-    process.nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else max(process.nice(), 15))
-    import cv2
-
-    cv2.setNumThreads(1)
-
-
-def keep_working(step: Callable[[], object], report: Callable[[str], None], pause: float) -> NoReturn:
-    """Repeats a step, with a pause whenever it had nothing to do, and outlasts a lost server or a full disk.
-
-    `report` gets each new problem once, and "" when it is over.
-    """
-    last = ""
-    while True:
-        try:
-            problem, seconds = "", 0.0 if step() else pause
-        except (SigdeskError, OSError) as error:
-            problem, seconds = str(error), RETRY_SECONDS
-        if problem != last:
-            report(last := problem)
-        time.sleep(seconds)
 
 
 def _work(parent: Connection, location: str, ocr: bool) -> None:

@@ -13,11 +13,14 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from sigdesk.desk.customers import Customer, account_key, checked_name, folded
+from sigdesk.desk.actions.customers import add_account, add_customer
+from sigdesk.desk.actions.enrol import Checked, check_specimens, enrol_specimens
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
-from sigdesk.desk.roles import Permission
-from sigdesk.desk.specimens import Checked
+from sigdesk.desk.rules.customers import Customer
+from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.desk.rules.names import account_key, checked_name, folded
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.documents import SUFFIXES, Document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError
@@ -197,17 +200,16 @@ class _Planner:
 
     def _plan(self, row: Row, report: RowReport) -> _Plan:
         accounts = self._accounts(row)
-        name = checked_name(row.need("name"), "customer")
-        signatory = checked_name(row["signatory"] or name, "signatory")
+        name = checked_name(row.need("name"))
+        signatory = checked_name(row["signatory"] or name)
         needed = row.parse("signatures needed", _parse_needed)
         holder, new_accounts = self._holder(accounts, name)
-        if holder and needed not in (None, holder.signatures_needed):
+        saved = holder and self._desk.customers.by_account(holder.account)
+        if saved and needed and self._desk.mandates.in_force(saved.id)[0].mandate != Mandate.of_any(needed):
             raise row.error(
-                tr("{} needs {} signatures, not {}: change that apart").format(
-                    name, holder.signatures_needed, needed
-                )
+                tr("{} has another mandate than {} signatures: change that apart").format(name, needed)
             )
-        customer = holder or Customer(account_key(accounts[0]), name, accounts[0], needed or 1)
+        customer = holder or Customer(account_key(accounts[0]), name, accounts[0])
         crops = crops_in(self._desk, self._renderer.open, _files(row, "specimen"), _files(row, "declaration"))
         specimens = self._new_specimens(customer, signatory, crops)
         expires = row.parse("expires", self._parse_date)
@@ -269,7 +271,7 @@ class _Planner:
             for image, crop in by_hash.items()
             if image not in had and (customer.account, folded(signatory), image) not in self._images
         ]
-        return self._desk.specimens.check(new, beside=known.id if known else None) if new else None
+        return check_specimens(self._desk, new, beside=known.id if known else None) if new else None
 
 
 def _parse_needed(cell: Cell) -> int:
@@ -307,15 +309,15 @@ def _save_row(desk: Desk, plan: _Plan) -> RowReport:
         return report
     customer = desk.customers.by_account(plan.account) if report.result == "updated" else None
     if customer:
-        waiting = not all(desk.customers.add_account(customer.id, one) for one in plan.new_accounts)
+        waiting = not all(add_account(desk, customer.id, one) for one in plan.new_accounts)
     else:
         waiting, needed = False, plan.signatures_needed
-        customer = desk.customers.add(
-            report.name, plan.account, other_accounts=plan.new_accounts, signatures_needed=needed
+        customer = add_customer(
+            desk, report.name, plan.account, other_accounts=plan.new_accounts, mandate=Mandate.of_any(needed)
         )
     if plan.specimens:
-        waiting |= desk.specimens.enrol(
-            customer.id, plan.signatory, plan.specimens, expires=plan.expires
+        waiting |= enrol_specimens(
+            desk, customer.id, plan.signatory, plan.specimens, expires=plan.expires
         ).waiting
     return (
         replace(report, note=tr("it waits for a second person. {}").format(report.note).strip())

@@ -8,13 +8,15 @@ from typing import Literal
 
 import numpy as np
 
+from sigdesk.desk.actions.receive import Arrival, receive_failed, receive_file, set_listed
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.files import Arrival, File, Source
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.records.files import File, Source
+from sigdesk.desk.rules.facts import Details
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.documents import Document, PasswordError, read_file
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
-from sigdesk.intake.sidecars import LIST_SUFFIXES, Sidecars, from_mail, lists_in, overlay
+from sigdesk.intake.sidecars import LIST_SUFFIXES, Listed, Sidecars, from_mail, lists_in
 from sigdesk.language import tr
 from sigdesk.store.values import sha256
 from sigdesk.tables import TableError
@@ -95,6 +97,8 @@ class Inbox:
                 beside[path.parent] = Sidecars(lists_in(path.parent) if path.exists() else [])
                 for problem in beside[path.parent].problems:
                     warn(tr("not used as a sidecar list: {}").format(problem))
+                for note in beside[path.parent].notes:
+                    warn(note)
             yield self.add(path, password, sidecars or beside[path.parent])
 
     def add(
@@ -109,7 +113,7 @@ class Inbox:
             reason = _reason(error, path)
             known = (file for file in self.desk.files.from_path(source.path) if file.state == "failed")
             if not any(is_same(file, source) and file.reason == reason for file in known):
-                self.desk.files.receive_failed(source, reason)
+                receive_failed(self.desk, source, reason)
             return Outcome(path, "failed", error=error)
         result = "duplicate" if arrival.result == "seen" else arrival.result
         return Outcome(path, result, arrival.order_ids, arrival.original)
@@ -121,35 +125,51 @@ class Inbox:
 
     def update_details(self, path: Path, sidecars: Sidecars) -> None:
         """Gives a waiting order what a list that came after it says."""
-        listed, source = sidecars.details(path.name), source_of(path.resolve())
-        for file in self.desk.files.from_path(source.path) if listed else ():
+        source = source_of(path.resolve())
+        for file in self.desk.files.from_path(source.path) if sidecars.names(path.name) else ():
             orders = self.desk.orders.of_file(file.id)
             # What a list says of a whole file does not hold for each part of it.
-            if is_same(file, source) and len(orders) == 1 and orders[0].last_decision_id is None:
-                self.desk.orders.set_details(orders[0].id, overlay(listed, orders[0].details))
+            is_waiting = is_same(file, source) and len(orders) == 1 and orders[0].state != "decided"
+            if is_waiting and (listed := self._listed(path, sidecars, file.id)):
+                set_listed(self.desk, orders[0].id, listed.details, listed.fingerprint)
 
     def _receive(
         self, path: Path, source: Source, password: str | None, sidecars: Sidecars, former: Sequence[Path]
     ) -> Arrival:
-        known = (file for one in (*former, path) for file in self.desk.files.from_path(str(one)))
+        known = (file for place in (*former, path) for file in self.desk.files.from_path(str(place)))
         latest = [file for file in known if file.state == "queued"][::-1][:_TRIED_AS_EARLIER]
         with self._renderer.open(path, password) as document:
-            details, data = overlay(sidecars.details(path.name), from_mail(document.mail)), read_file(path)
+            data = read_file(path)
             grown = next((file.id for file in latest if self._continues(file, data, document)), None)
         if source_of(path) != source:  # so the bytes may not be those that opened; a watcher comes again
             raise DocumentError(tr("the file changed while it was being read"))
-        return self.desk.files.receive(
-            source, data, len(document), details, password=password, grown_from=grown
+        listed = None if grown else self._listed(path, sidecars)
+        return receive_file(
+            self.desk,
+            source,
+            data,
+            len(document),
+            listed.details if listed else Details(),
+            listed_row=listed.fingerprint if listed else None,
+            mailed=from_mail(document.mail),
+            unlocked=self._renderer.unlocked(data, password) if password else None,
+            grown_from=grown,
         )
+
+    def _listed(self, path: Path, sidecars: Sidecars, file_id: str = "") -> Listed | None:
+        """A scanner may give one name to many orders, so a row that an earlier file took is used up."""
+        if not sidecars.names(path.name):
+            return None
+        return sidecars.find(path.name, self.desk.orders.listed_rows(str(path.resolve()), but=file_id))
 
     def _continues(self, earlier: File, data: bytes, document: Document) -> bool:
         """Whether this is the earlier file, grown. Some scanners give one name to different orders."""
         if earlier.digest == sha256(data) or len(document) < (earlier.page_count or 0):
             return False
         content = self.desk.files.content(earlier.id)
-        if data.startswith(content.data):
+        if data.startswith(self.desk.files.content(earlier.id, as_it_came=True).data):
             return True
-        with suppress(DocumentError), self._renderer.open(content.data, content.password) as before:
+        with suppress(DocumentError), self._renderer.open(content.data) as before:
             return all(
                 np.array_equal(before.page(index), document.page(index)) for index in range(len(before))
             )

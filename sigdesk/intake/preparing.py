@@ -1,30 +1,38 @@
-"""Gets an order ready for the operator: pages upright, signatures boxed, the payer found, the score there."""
+"""Gets an order ready for the operator: pages upright, signatures boxed, facts read, the score there."""
 
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 
+from sigdesk.bugs import report_bug
+from sigdesk.desk.actions.prepare import claim_unprepared, release_unprepared, save_preparation
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import NotFound, Unprepared
-from sigdesk.desk.orders import Order
-from sigdesk.desk.preparations import Preparation
+from sigdesk.desk.rules.findings import Candidate, Findings, Preparation, Suggestion
+from sigdesk.desk.rules.orders import DigitalSignature, Inspection, Order
+from sigdesk.desk.scoring import score
+from sigdesk.desk.stored_features import features_of
 from sigdesk.documents import Document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
-from sigdesk.intake.background import IDLE_SECONDS
-from sigdesk.intake.findings import Candidate, Findings, Suggestion
 from sigdesk.intake.reading.ocr import Ocr
-from sigdesk.intake.reading.reader import OrderReader
-from sigdesk.intake.signatures import Found, UprightPage, upright_page
+from sigdesk.intake.reading.reader import OrderReader, Reading
+from sigdesk.intake.signatures import SignatureFinder, UprightPage, upright_page
+from sigdesk.intake.workers import IDLE_SECONDS
 from sigdesk.language import tr
+from sigdesk.store.values import sha256
+from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, resize
 from sigdesk.vision.ink import is_faxed
-from sigdesk.vision.locator import SIGNED
 
-_MOST_SCORED = 4
+_MARKS = {
+    "cancelled": tr("The order is marked as cancelled, void, a draft or a copy."),
+    "several-payments": tr("These pages seem to hold more than one order. If they do, split them."),
+}
 T = TypeVar("T")
 
 
@@ -32,72 +40,117 @@ T = TypeVar("T")
 class _Pass:
     """What one pass over the pages gathers. It keeps no page, so a long file takes no more memory."""
 
+    finder: SignatureFinder = field(default_factory=SignatureFinder)
     turns: dict[int, int] = field(default_factory=dict)
-    candidates: list[Candidate] = field(default_factory=list)
-    sure: list[Found] = field(default_factory=list)
+    corrections: dict[int, dict[str, Any]] = field(default_factory=dict)
+    fingerprints: dict[int, str] = field(default_factory=dict)  # of the pages with a box
     channel: str | None = None
-    doubt: str = ""  # why the payer must be asked for
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+    pictures: list[tuple[int, Box]] = field(default_factory=list)
+    unread: range = range(0)  # any of these pages may be signed
+
+    def add(self, page: UprightPage) -> None:
+        self.finder.add(page)
+        if page.turn:
+            self.turns[page.index] = page.turn
+        if page.correction:
+            self.corrections[page.index] = page.correction.to_json()
+        if self.channel is None or (page.boxes and not self.fingerprints):
+            self.channel = _channel(page.image)
+        if page.boxes or page.doubtful:
+            self.fingerprints[page.index] = sha256(page.image.tobytes())[:32]
 
 
 def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None) -> Preparation:
-    """Works an order out without saving it. Without `ocr`, a scan's payer comes from its name or list."""
-    reader = OrderReader(desk.customers.by_accounts, ocr, order.file_name, order.details.account)
-    seen = _Pass()
+    """Works an order out without saving it. Without `ocr`, a scan's facts come from its name or list."""
+    seen, reading = _go_through(desk, order, document, ocr)
     chosen = order.customer_id if order.customer_source == "operator" else None
-    if document.mail and document.mail.skipped:
-        seen.warnings.append(
-            tr("Attachments that cannot be shown: {}.").format(", ".join(document.mail.skipped))
-        )
-    unseen = range(0)
-    for index in order.pages:
-        try:
-            page = upright_page(desk.verifier, document, index)
-            _note_page(seen, page)
-            reader.read_page(document, page)
-        except DocumentError as error:
-            seen.warnings.append(str(error))
-            seen.doubt = tr("Not every page could be read.")
-            unseen = range(index, order.pages.stop)  # any of them may be signed
-            break
-    payer = reader.result(seen.doubt).payer
-    customer_id = chosen or (payer.customer.id if payer.customer else None)
+    customer_id = chosen or (reading.payer.customer.id if reading.payer.customer else None)
+    specimens = desk.specimens.in_use(customer_id) if customer_id else []
+    choice = seen.finder.choose(desk.verifier, features_of(desk, [specimen.image for specimen in specimens]))
+    if splits := _other_documents(order, document, choice.signed_pages):
+        return Preparation(splits=splits)
     signatures = tuple(
-        desk.scoring.score(
+        score(
+            desk,
             found.crop,
             customer_id,
             box=found.box,
             page=found.page,
             turn=found.turn,
+            correction=seen.corrections.get(found.page),
             order_id=order.id,
             ahead=True,
         )
-        for found in seen.sure
+        for found in choice.signatures
     )
     findings = Findings(
         seen.turns,
-        tuple(sorted(seen.candidates, key=lambda candidate: -candidate.box.confidence)),
+        seen.corrections,
+        tuple(Candidate(spot.page, spot.turn, spot.box) for spot in choice.candidates),
         tuple(
-            Suggestion(one.customer.id, one.role, one.source, one.line, one.page)
-            for one in payer.suggestions
-            if one.customer
+            Suggestion(sighting.customer.id, sighting.role, sighting.source, sighting.line, sighting.page)
+            for sighting in reading.payer.suggestions
+            if sighting.customer
         ),
-        payer.question,
-        " ".join(seen.warnings),
+        reading.payer.question,
     )
-    signed_pages = tuple(sorted({*unseen, *(candidate.page for candidate in seen.candidates)}))
-    source = "operator" if chosen else payer.source or ""
-    return Preparation(customer_id, source, seen.channel, signed_pages, signatures, findings.to_json())
+    # A signed cover sheet need not be shown, once the payment has been read on another page.
+    paying = {fact.page for fact in reading.facts if fact.name == "amount"}
+    signed = [page for page in choice.signed_pages if page != choice.cover or page in paying or not paying]
+    warnings = [*seen.warnings, *((mark, _MARKS[mark]) for mark in reading.marks)]
+    digital = _digital_signatures(desk, order, document)
+    inspection = Inspection(
+        tuple(sorted({*seen.unread, *signed})), tuple(warnings), tuple(seen.pictures), digital
+    )
+    fingerprint = (
+        seen.fingerprints[min(found.page for found in choice.signatures)] if choice.signatures else None
+    )
+    source = "operator" if chosen else reading.payer.source or ""
+    return Preparation(
+        customer_id, source, seen.channel, signatures, findings, inspection, reading.facts, fingerprint
+    )
 
 
-def _note_page(seen: _Pass, page: UprightPage) -> None:
-    if page.turn:
-        seen.turns[page.index] = page.turn
-    if seen.channel is None or (page.boxes and not seen.candidates):
-        seen.channel = _channel(page.image)
-    seen.candidates += [Candidate(page.index, page.turn, box) for box in page.boxes]
-    seen.sure += [page.cut(box) for box in page.boxes if box.confidence >= SIGNED]
-    seen.sure = sorted(seen.sure, key=lambda found: -found.box.confidence)[:_MOST_SCORED]
+def _go_through(desk: Desk, order: Order, document: Document, ocr: Ocr | None) -> tuple[_Pass, Reading]:
+    reader = OrderReader(desk.customers.by_accounts, ocr, order.file_name, order.details.account)
+    seen = _Pass(warnings=[("unseen-part", warning) for warning in document.warnings])
+    if len(document) > (desk.files.get(order.file_id).page_count or 0):
+        words = tr("The file has more attachments than these pages show. Look at the original.")
+        seen.warnings.append(("unseen-part", words))
+    for index in order.pages:
+        try:
+            page = upright_page(desk.verifier, document, index)
+            seen.add(page)
+            reader.read_page(document, page)
+            for left, top, right, bottom in (
+                document.pasted_pictures(index) if page.boxes or page.doubtful else ()
+            ):
+                seen.pictures.append((index, Box(*map(round, (left, top, right - left, bottom - top)))))
+            seen.warnings += [("damaged", damage) for damage in [document.damage(index)] if damage]
+        except DocumentError as error:
+            seen.warnings.append(("damaged", str(error)))
+            seen.unread = range(index, order.pages.stop)
+            break
+    return seen, reader.result(tr("Not every page could be read.") if seen.unread else "")
+
+
+def _digital_signatures(desk: Desk, order: Order, document: Document) -> tuple[DigitalSignature, ...]:
+    """An unlocked copy is not the file that was signed, so its signatures cannot be checked."""
+    trusted = [certificate.encode() for certificate in desk.settings.get("trust_list") or ()]
+    own = [
+        found for found in document.digital_signatures(trusted) if set(found.part.pages) & set(order.pages)
+    ]
+    is_copy = bool(own) and desk.files.is_locked(order.file_id)
+    return tuple(
+        DigitalSignature(found.signer, None if is_copy else found.changed, found.trusted) for found in own
+    )
+
+
+def _other_documents(order: Order, document: Document, signed_pages: list[int]) -> tuple[int, ...]:
+    """Where each signed attachment but the first begins. An unsigned one stays with the one before it."""
+    signed = [part for part in document.parts if any(page in part.pages for page in signed_pages)]
+    return tuple(part.pages.start for part in signed[1:] if part.pages.start in order.pages)
 
 
 def _channel(page: Image) -> str:
@@ -119,12 +172,12 @@ class Preparer:
 
     def prepare_next(self, only: str | None = None) -> Order | None:
         """The order that it took, or None if none is waiting."""
-        order = self._desk.preparations.claim_next(only)
+        order = claim_unprepared(self._desk, only)
         if order is None:
             return None
         self._claimed = order.id
         try:
-            self._desk.preparations.save(order, self._prepare(order))
+            save_preparation(self._desk, order, self._prepare(order))
             self._claimed = None
         except NotFound:  # erased meanwhile
             pass
@@ -136,29 +189,34 @@ class Preparer:
         """Gives back the order in hand, if any. Any thread may call it."""
         order_id, self._claimed = self._claimed, None
         if order_id:
-            self._desk.preparations.release(order_id)
+            release_unprepared(self._desk, order_id)
 
     def _prepare(self, order: Order) -> Preparation:
         content = self._desk.files.content(order.file_id)
         try:
-            with self._renderer.open(content.data, content.password, name=content.name) as document:
+            with self._renderer.open(content.data, name=content.name) as document:
                 return prepare(self._desk, order, document, self._ocr)
         except Exception as error:
             # A strange order goes to the operator as it is; trouble with the desk or models stops the work.
             if isinstance(error, SigdeskError) and not isinstance(error, DocumentError):
                 raise
-            warning = tr("This order could not be prepared: {}").format(error)
-            return Preparation(signed_pages=tuple(order.pages), findings=Findings(warning=warning).to_json())
+            cause = error if isinstance(error, DocumentError) else report_bug(error)
+            warning = ("unprepared", tr("This order could not be prepared: {}").format(cause))
+            return Preparation(inspection=Inspection(tuple(order.pages), (warning,)))
 
 
 def once_prepared(desk: Desk, change: Callable[[], T]) -> T:
     """Makes a change that must know whose the waiting orders are, such as an erasure. Prepares them first."""
     with Renderer() as renderer:
-        preparer = Preparer(desk, renderer)
+        preparer, has_waited = Preparer(desk, renderer), False
         while True:
             try:
                 return change()
             except Unprepared as error:
                 order_ids = error.order_ids
             if not any(list(map(preparer.prepare_next, order_ids))):
-                time.sleep(IDLE_SECONDS)  # another worker has them
+                if not has_waited:
+                    words = tr("Waiting for another worker to prepare orders, for %d seconds at most.")
+                    logging.getLogger(__name__).warning(words, desk.settings.get("lease_seconds") + 60)
+                has_waited = True
+                time.sleep(IDLE_SECONDS)

@@ -7,13 +7,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import TypeVar
 
-from sigdesk.desk.orders import Details
+from sigdesk.desk.rules.facts import Details
 from sigdesk.documents import Mail
 from sigdesk.intake.values import (
     CURRENCIES,
@@ -152,9 +152,9 @@ class Sidecars:
             raise last.error(tr("it differs from {}, about {}").format(first.where, name))
         return next(iter(unused), None)
 
-    def details(self, name: str) -> Details | None:
-        listed = self.find(name)
-        return listed.details if listed else None
+    def names(self, name: str) -> bool:
+        """Whether any row is about a file of this name."""
+        return _key(name) in self._entries or _key(PurePath(name).stem) in self._entries
 
     def _read(self, path: Path) -> None:
         try:
@@ -196,14 +196,6 @@ def _file_of(row: Row, problems: list[str]) -> str:
 
 def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
-
-
-def overlay(listed: Details | None, otherwise: Details) -> Details:
-    """What the bank's list says, and where it is silent, what was known otherwise."""
-    given = {name: value for name, value in vars(listed or Details()).items() if value not in (None, "")}
-    if listed and listed.amount is not None:
-        given["currency"] = listed.currency
-    return replace(otherwise, **given)
 
 
 def from_mail(mail: Mail | None) -> Details:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from sigdesk.desk.files import Source
+from sigdesk.desk.records.files import Source
 from sigdesk.documents.content import Unreachable
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.inbox import Inbox, Outcome, is_order_name, is_same, source_of
@@ -113,7 +113,7 @@ class FolderWatcher:
         if lists == self._lists:
             return
         self._sidecars = Sidecars(Path(source.path) for source in lists)
-        problems = self._sidecars.problems.copy()
+        problems = self._sidecars.problems + self._sidecars.notes
         for path in self._look():
             try:
                 self._inbox.update_details(path, self._sidecars)

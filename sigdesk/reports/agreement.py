@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import EVERYTHING, Decision, HistoryFilter
-from sigdesk.desk.review import SecondLook
+from sigdesk.desk.records.history import EVERYTHING, Decision, HistoryFilter
+from sigdesk.desk.records.qa import SecondLook
 
 _LISTED = 200
 
@@ -26,5 +26,5 @@ def agreement(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> Agreement:
         ids = desk.store.column(
             f"SELECT d.id {source} ORDER BY {same}, l.at DESC LIMIT {_LISTED}", parameters
         )
-        listed = [(desk.history.get(one), look) for one in ids if (look := desk.review.second_look(one))]
+        listed = [(desk.history.get(one), look) for one in ids if (look := desk.qa.second_look(one))]
     return Agreement(looks, agreed or 0, listed)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.states import STATES
 from sigdesk.store.values import timestamp
 
 PARTS = ("decided", "open", "referred", "duplicate", "failed")
@@ -56,12 +57,15 @@ def close_day(desk: Desk, day: date) -> Close:
     with desk.store.snapshot():
         files = Counter(dict(desk.store.stream(_ARRIVALS, span)))
         states = list(desk.store.stream(_ORDERS, span))
-    orders, erased = Counter({state: count for state, count, _ in states}), files.pop("erased", 0)
+    orders: Counter[str] = Counter()
+    for state, count, _ in states:
+        orders[STATES[state].closes_as if state in STATES else "lost"] += count
+    erased = files.pop("erased", 0)
     return Close(
         received=files.total() + sum(parts for *_, parts in states),
         decided=orders["decided"],
-        open=orders["open"] + orders["parked"],
-        referred=orders["referred"] + orders["awaiting"],
+        open=orders["open"],
+        referred=orders["referred"],
         duplicate=files["duplicate"],
         failed=files["failed"] + files["dismissed"],
         erased=erased,

@@ -12,16 +12,16 @@ from typing import Any
 
 from sigdesk import __version__
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import (
+from sigdesk.desk.records.decisions import SUPERSEDED, TRUTH
+from sigdesk.desk.records.history import (
+    AS_DECIDED,
     DECISIONS_JOINED,
     EVERYTHING,
     MODEL,
     OPERATOR,
-    SUPERSEDED,
-    TRUTH,
     HistoryFilter,
 )
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.reports.writers import Row, replacing, table_writer
 from sigdesk.store.values import timestamp
 
@@ -35,9 +35,9 @@ COLUMNS = {
     "customer_id": "d.customer_id",
     "customer": "c.name",
     "account": "c.account",
-    "reference": "o.reference",
-    "amount": "o.amount",
-    "currency": "o.currency",
+    "reference": AS_DECIDED["reference"],
+    "amount": AS_DECIDED["amount"],
+    "currency": AS_DECIDED["currency"],
     "decision": "d.decision",
     "reason": "d.reason",
     "note": "n.note",

@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import cv2
-import numpy as np
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import Decision, HistoryFilter
-from sigdesk.desk.reasons import REASON_CODES
-from sigdesk.desk.roles import Permission
-from sigdesk.desk.signature import EXPLANATIONS, Signature
+from sigdesk.desk.records.history import Decision, HistoryFilter
+from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.reasons import REASON_CODES
+from sigdesk.desk.rules.signature import EXPLANATIONS, Signature
 from sigdesk.documents import open_document
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
@@ -19,6 +18,7 @@ from sigdesk.reports.page import render_page
 from sigdesk.reports.writers import replacing
 from sigdesk.store.values import sha256
 from sigdesk.vision.image import Image, resize, to_rgb
+from sigdesk.vision.straightening import Correction, straightened
 
 _PAPER, _TEXT_AREA = (0, 0, 595, 842), (36, 30, 559, 812)  # A4, in points
 _LONGEST_PAGE_SIDE = 1700
@@ -54,8 +54,8 @@ def _facts(desk: Desk, decision: Decision) -> dict[str, Any]:
         "signatories": {one.id: one.name for one in signatories},
         "pages": _pages(desk, decision, signatures) if decision.file_name else [],
         "steps": desk.history.search(HistoryFilter(order_id=decision.order_id))[::-1],
-        "second_look": desk.review.second_look(decision.id),
-        "truths": desk.review.truths(decision.order_id),
+        "second_look": desk.qa.second_look(decision.id),
+        "truths": desk.qa.truths(decision.order_id),
         "entry": desk.history.entry(decision.id),
         "head": desk.store.head(),
         "desk_name": desk.name,
@@ -67,10 +67,11 @@ def _pages(desk: Desk, decision: Decision, signatures: tuple[Signature, ...]) ->
     """Each signed page as it was turned, with its boxes; the first page of an unsigned order."""
     content = desk.files.content(decision.file_id)
     views = sorted({(one.page, one.turn) for one in signatures}) or [(decision.pages.start, 0)]
+    corrections = {one.page: Correction.from_json(one.correction) for one in signatures if one.correction}
     pages = []
-    with open_document(content.data, content.password, name=content.name) as document:
+    with open_document(content.data, name=content.name) as document:
         for number, turn in views:
-            page = to_rgb(np.rot90(document.page(number), -turn).copy())
+            page = to_rgb(straightened(document.page(number), corrections.get(number), turn))
             shrink = min(_LONGEST_PAGE_SIDE / max(page.shape), 1)
             page = resize(page, *(max(round(side * shrink), 1) for side in page.shape[1::-1]))
             for box in (one.box for one in signatures if (one.page, one.turn) == (number, turn)):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import EVERYTHING, HistoryFilter
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.records.history import EVERYTHING, HistoryFilter
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.reports.days import day_end
 from sigdesk.reports.plots import Theme
 from sigdesk.store.values import timestamp

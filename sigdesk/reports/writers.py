@@ -3,13 +3,11 @@
 import csv
 import json
 import re
-import secrets
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
+from sigdesk.drafts import replacing
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
 
@@ -17,27 +15,6 @@ Row = Sequence[Any]  # cells are str, int, float, bool or None
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 _FORMULA = re.compile(r",\s*[-=+@－＝＋＠]")  # a comma, then a cell that a spreadsheet would run
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, in a folder of its own, that takes the place of `path` once the block succeeds."""
-    if not path.parent.is_dir():
-        raise SigdeskError(tr("cannot write {}: the folder {} does not exist").format(path, path.parent))
-    if path.exists() and not path.is_file():
-        raise SigdeskError(tr("cannot write {}: it is not a file").format(path))
-    # Not tempfile's folder: on Windows the file would keep that folder's owner-only rights.
-    folder = path.with_name(f".sigdesk-{secrets.token_hex(8)}")
-    try:
-        folder.mkdir()
-        yield folder / path.name
-        (folder / path.name).replace(path)
-    except OSError as error:
-        if isinstance(error, PermissionError) and error.filename2:  # as Windows says of a file in Excel
-            raise SigdeskError(tr("cannot replace {}: close it if it is open").format(path)) from error
-        raise SigdeskError(tr("cannot write {}: {}").format(path, error.strerror or error)) from error
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:

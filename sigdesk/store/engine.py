@@ -67,6 +67,13 @@ class Engine(ABC):
     def protect(self, connection: Connection) -> None:
         """Makes anew the triggers that keep history as it is, and renews the grants."""
 
+    def grant(self, connection: Connection, group: str) -> None:
+        """Gives a database role what sigdesk needs. Only a server has roles."""
+        raise NotImplementedError
+
+    def has_login(self, connection: Connection, login: str) -> bool:
+        raise NotImplementedError
+
     @abstractmethod
     def prepare(self, connection: Connection) -> None:
         """Settings that change the database itself, made before it is written to."""

@@ -6,6 +6,10 @@ from sigdesk.errors import SigdeskError
 class StoreError(SigdeskError):
     """The desk cannot be opened, read or written."""
 
+    def __init__(self, message: str, cause: str = "") -> None:
+        super().__init__(message)
+        self.cause = cause  # without the words on what became of the write
+
 
 class ConnectionLost(StoreError):
     """The server cannot be reached. The next call connects again; a decision is safe to send again."""

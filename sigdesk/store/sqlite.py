@@ -92,14 +92,17 @@ class Sqlite(Engine):
             return DamagedText(
                 tr("{}: some text in it is damaged: run `sigdesk audit verify`").format(self.name)
             )
+        kind = [*code.split("_"), "", ""][1]
+        if kind in ("FULL", "IOERR"):
+            cause = tr("the disk is full") if kind == "FULL" else tr("the disk is full or failing")
+            words = tr("{}: {}, so nothing was saved; free some space and try again")
+            return StoreError(words.format(self.name, cause), cause)
         causes = {
-            "FULL": tr("the disk is full, so nothing was saved; free some space and try again"),
-            "IOERR": tr("the disk is full or failing, so nothing was saved"),
             "NOTADB": tr("this file is not a sigdesk desk"),
             "BUSY": tr("another program has kept the desk locked for a minute; try again"),
             "CORRUPT": tr("the file is damaged; restore a backup with `sigdesk admin restore`"),
         }
-        return StoreError(f"{self.name}: {causes.get([*code.split('_'), ''][1] if code else '', error)}")
+        return StoreError(f"{self.name}: {causes.get(kind, error)}")
 
     def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
         return connection.execute(sql, parameters)

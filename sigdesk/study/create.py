@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.cues import Levelling, PairImages, check_cues, refuse_giveaways

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.study.browser import is_rating_page, write_rating_page
 from sigdesk.study.export import logged_file

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.reports.page import write_page
 from sigdesk.reports.writers import WRITERS, Row, replacing, table_writer

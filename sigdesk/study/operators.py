@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.store.table import Row
 from sigdesk.study.analysis import Machine, Panel, People

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.booklet import Booklet, Trial, spell_code

@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.study.records import (
     CHECK,

@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -15,6 +14,7 @@ from PySide6.QtCore import QLibraryInfo, QSettings, QTranslator
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from sigdesk.bugs import report_bug
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
@@ -110,6 +110,4 @@ def _open_desk(location: str | None) -> Desk:
 
 def _report_fault(session: Session, kind: type, error: BaseException, _: object) -> None:
     """Without this, a fault in a handler would leave only a key that does nothing."""
-    traceback.print_exception(error)
-    words = tr("That failed because of a fault in sigdesk ({}: {}).")
-    session.report(SigdeskError(words.format(kind.__name__, error)))
+    session.report(SigdeskError(report_bug(error)))

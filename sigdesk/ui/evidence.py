@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import Decision
-from sigdesk.desk.signature import Signature
+from sigdesk.desk.records.history import Decision
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Comparison
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.labels import Label, Line, Notice
@@ -109,6 +109,9 @@ class Evidence(QWidget):
         except SigdeskError as error:
             self.pane.set_sheets(None, placeholder=sentence(error))
             return
+        sheets.corrections = {
+            one.signature.page: fix for one in self._seen if (fix := one.signature.correction)
+        }
         sheets.turns = {one.signature.page: one.signature.turn for one in self._seen}
         self.pane.set_sheets(sheets, self._seen[self._place].signature.page if self._seen else None)
 

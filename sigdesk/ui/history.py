@@ -2,14 +2,14 @@
 
 from datetime import date, timedelta
 
-from sigdesk.desk.history import Decision, HistoryFilter
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.records.history import Decision, HistoryFilter
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.reports.days import day_start
-from sigdesk.ui.actions import Action
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.decision_table import DecisionTable
 from sigdesk.ui.widgets.inputs import band_filter, choice, decision_filter, search_field
 from sigdesk.ui.widgets.layouts import STRETCH, row

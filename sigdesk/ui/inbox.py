@@ -10,16 +10,17 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
+from sigdesk.desk.actions.receive import dismiss_file
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.intake.inbox import Inbox, Outcome, order_files, source_of
 from sigdesk.intake.watching import POLL_SECONDS, FolderWatcher
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action
 from sigdesk.ui.files import Arriving, ask_password, choose_documents, remember_watched, watched_folder
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.dialogs import choose_folder
 from sigdesk.ui.widgets.labels import Label, Line, Notice
 from sigdesk.ui.widgets.layouts import STRETCH, card, row
@@ -232,6 +233,6 @@ class InboxView(Screen):
 
     async def _dismiss(self) -> None:
         file = self.failed.current()
-        await self.session.desk(lambda desk: desk.files.dismiss(file.id))
+        await self.session.desk(lambda desk: dismiss_file(desk, file.id))
         self._load_failed()
         self.session.recount()

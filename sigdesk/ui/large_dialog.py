@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.shortcut_sheet import ShortcutSheet
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.dialogs import Dialog
 
 

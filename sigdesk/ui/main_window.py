@@ -13,12 +13,12 @@ from sigdesk import __version__
 from sigdesk.desk.errors import NotAllowed
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.files import dropped_files, watched_folder
 from sigdesk.ui.screen import Screen, screens_for
 from sigdesk.ui.session import Session
 from sigdesk.ui.shortcut_sheet import ShortcutSheet
 from sigdesk.ui.status_bar import StatusBar
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.dialogs import tell
 from sigdesk.ui.widgets.labels import Notice
 from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row

@@ -6,14 +6,16 @@ from datetime import UTC, datetime
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabBar
 
-from sigdesk.desk.orders import Order, State
-from sigdesk.desk.queue import FOR_SUPERVISORS, QueueFilter
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.actions.claim import park_order, resume_order
+from sigdesk.desk.records.queue import QueueFilter
+from sigdesk.desk.rules.orders import Order
+from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.states import FOR_SUPERVISORS, State
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.actions import Action
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.customer_picker import CustomerFilter
 from sigdesk.ui.widgets.inputs import band_filter, choice
 from sigdesk.ui.widgets.labels import Label
@@ -131,7 +133,7 @@ class QueueView(Screen):
 
     def _show_counts(self) -> None:
         for place, state in enumerate(STATES):
-            self.states.setTabText(place, f"{state_name(state)}\u2002{getattr(self.session.counts, state):,}")
+            self.states.setTabText(place, f"{state_name(state)}\u2002{self.session.counts.of(state):,}")
 
     def _next_state(self) -> None:
         self.states.setCurrentIndex((self.states.currentIndex() + 1) % len(STATES))
@@ -151,5 +153,5 @@ class QueueView(Screen):
 
     async def _move(self, park: bool) -> None:
         if order := self.table.current():
-            await self.session.desk(lambda desk: (desk.queue.park if park else desk.queue.resume)(order.id))
+            await self.session.desk(lambda desk: (park_order if park else resume_order)(desk, order.id))
             self._load()

@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.actions import Actions
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Actions
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, Part, column, row
 from sigdesk.ui.work import Tasks

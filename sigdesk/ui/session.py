@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.queue import Counts
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.records.queue import Counts
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.documents.renderer import Renderer
 from sigdesk.heap import hand_back_memory
 from sigdesk.intake.background import BackgroundPreparer
@@ -83,7 +83,7 @@ class Session(QObject):
 
     def may(self, permission: Permission) -> bool:
         """For showing or hiding controls. The desk checks again at each call."""
-        return not set(permission.value[1]).isdisjoint(self.roles)
+        return permission.is_held_by(self.roles)
 
     def say(self, text: str) -> None:
         self.said.emit(text, "")
@@ -125,7 +125,11 @@ class Session(QObject):
         self.renderer.close()
 
     async def _count(self) -> None:
-        counts = await self.desk(lambda desk: desk.queue.counts())
+        def count(desk: Desk) -> Counts:
+            desk.require(Permission.READ)  # a role can be taken away while the window is open
+            return desk.queue.counts()
+
+        counts = await self.desk(count)
         self._set_connected(True)
         self._keep_preparing(counts)
         if counts != self.counts:

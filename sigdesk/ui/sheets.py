@@ -1,7 +1,7 @@
 """An open file's pages as the window shows them: drawn once, turned on request."""
 
 from collections import OrderedDict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import cv2
 
@@ -10,6 +10,7 @@ from sigdesk.documents import Document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image
+from sigdesk.vision.straightening import Correction, straightened
 
 if TYPE_CHECKING:
     from sigdesk.intake.signatures import UprightPage
@@ -27,25 +28,27 @@ class Sheets:
         self.document = document
         self.pages = pages or range(len(document))
         self.turns: dict[int, int] = {}  # quarter turns clockwise, by page
-        self._drawn: OrderedDict[tuple[int, int], Image] = OrderedDict()
+        self.corrections: dict[int, dict[str, Any]] = {}  # of the pages that are straightened
+        self._drawn: OrderedDict[tuple[int, int, bool], Image] = OrderedDict()
 
     @classmethod
     def of_file(cls, desk: Desk, renderer: Renderer, file_id: str, pages: range) -> "Sheets":
         content = desk.files.content(file_id)
-        return cls(renderer.open(content.data, content.password, name=content.name), pages)
+        return cls(renderer.open(content.data, name=content.name), pages)
 
     def turn(self, page: int) -> int:
         return self.turns.get(page, 0)
 
     def ready(self, page: int) -> Image | None:
         """The page, if it has been drawn as it is turned now."""
-        return self._drawn.get((page, self.turn(page)))
+        return self._drawn.get((page, self.turn(page), page in self.corrections))
 
     def page(self, page: int, turn: int | None = None) -> Image:
         turn = self.turn(page) if turn is None else turn
-        image = self._drawn.get((page, turn))
+        image = self._drawn.get(key := (page, turn, page in self.corrections))
         if image is None:
-            self._drawn[page, turn] = image = turned(self.document.page(page), turn)
+            correction = Correction.from_json(self.corrections[page]) if key[2] else None
+            self._drawn[key] = image = straightened(self.document.page(page), correction, turn)
             while len(self._drawn) > KEPT_PAGES:
                 self._drawn.popitem(last=False)
         return image

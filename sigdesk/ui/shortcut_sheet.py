@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.actions import Actions
+from sigdesk.ui.widgets.actions import Actions
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, Part, column, row

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
+from sigdesk.desk.rules.states import FOR_SUPERVISORS
 from sigdesk.errors import ModelError
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
@@ -83,9 +84,9 @@ class StatusBar(QStatusBar):
         counts = self._session.counts
         others = {
             tr("{:,} being prepared"): counts.unprepared,
-            tr("{:,} parked"): counts.parked,
-            tr("{:,} for a supervisor"): counts.referred + counts.awaiting,
+            tr("{:,} parked"): counts.of("parked"),
+            tr("{:,} for a supervisor"): counts.of(*FOR_SUPERVISORS),
             tr("{:,} failed"): counts.failed,
         }
         parts = (words.format(count) for words, count in others.items() if count)
-        self.counts.setText(joined(tr("{:,} open").format(counts.open), *parts))
+        self.counts.setText(joined(tr("{:,} open").format(counts.of("open")), *parts))

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sigdesk.desk.desk import Desk
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.layouts import Part, column
 from sigdesk.ui.work import Tasks
 

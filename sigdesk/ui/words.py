@@ -3,10 +3,11 @@
 from datetime import datetime
 from decimal import Decimal
 
-from sigdesk.desk.history import Decision
-from sigdesk.desk.queue import QueueFilter
-from sigdesk.desk.reasons import REASON_CODES
-from sigdesk.desk.signature import EXPLANATIONS
+from sigdesk.desk.records.history import Decision
+from sigdesk.desk.records.queue import QueueFilter
+from sigdesk.desk.rules.reasons import REASON_CODES
+from sigdesk.desk.rules.signature import EXPLANATIONS
+from sigdesk.desk.rules.states import STATES, State
 from sigdesk.language import tr
 
 NOTE_SHOWN = 240  # characters
@@ -54,14 +55,8 @@ def channel_name(channel: str | None) -> str:
     }.get(channel or "", "")
 
 
-def state_name(state: str) -> str:
-    return {
-        "open": tr("Open", "not yet decided"),
-        "parked": tr("Parked"),
-        "referred": tr("Referred"),
-        "awaiting": tr("Awaiting a second person"),
-        "decided": tr("Decided"),
-    }[state]
+def state_name(state: State) -> str:
+    return STATES[state].label
 
 
 def filter_text(wanted: QueueFilter) -> str:
@@ -83,6 +78,7 @@ def role_name(role: str) -> str:
         "qa": tr("QA"),
         "evaluator": tr("Evaluator"),
         "administrator": tr("Administrator"),
+        "feed": tr("Feed"),
     }[role]
 
 

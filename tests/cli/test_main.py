@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from sigdesk.cli.main import expand_wildcards, parse
+from sigdesk.desk.actions.customers import add_customer
 
 
 def test_wildcards_stand_for_files_as_on_windows(tmp_path):
@@ -19,7 +20,7 @@ def test_wildcards_stand_for_files_as_on_windows(tmp_path):
 
 
 def test_a_pipe_gets_utf_8_whatever_the_code_page(desk):
-    desk.customers.add("Şahin 商事", "1234")
+    add_customer(desk, "Şahin 商事", "1234")
     command = [sys.executable, "-m", "sigdesk", "customers", "find", "1234", "--desk", desk.location]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert "Şahin 商事" in printed.decode()

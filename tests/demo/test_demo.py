@@ -6,6 +6,7 @@ import pytest
 
 from sigdesk.cli.main import main
 from sigdesk.demo.orders import QUEUE, receive_order
+from sigdesk.desk.actions.customers import add_customer
 from sigdesk.desk.desk import Desk
 from sigdesk.study.storage import find_name
 
@@ -51,7 +52,7 @@ def test_it_tops_up_and_never_removes(path, capsys):
 
 def test_a_real_desk_is_refused_untouched(tmp_path, capsys):
     with Desk(tmp_path / "real.sqlite", create=True) as desk:
-        desk.customers.add("A real customer", "123")
+        add_customer(desk, "A real customer", "123")
         before = desk.store.head()
         assert demo(tmp_path / "real.sqlite") == 1
         assert desk.store.head() == before

@@ -2,9 +2,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from sigdesk.desk.actions.administer import allow_group, grant_role
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.models import Models
-from tests.desk.bank import ScriptedVerifier, enrol
+from tests.desk.bank import ScriptedVerifier, alone, enrol
 from tests.postgres import GROUP, shared_server
 
 
@@ -27,7 +28,7 @@ def location(request, tmp_path):
 def desk(location, scripted):
     """One person with every role, on each engine. Whatever the test did, the log must verify after it."""
     with Desk(location, create=True) as desk:
-        desk.settings.change("second_person", False)
+        alone(desk)
         yield desk
         assert desk.verify().problem is None
 
@@ -50,12 +51,12 @@ def team(scripted):
     database = server.new_database()
     with ExitStack() as desks:
         owner = desks.enter_context(Desk(server.url(database), create=True))
-        owner.roles.allow(GROUP)
+        allow_group(owner, GROUP)
 
         def member(login, *roles):
             server.add_login(login)
             for role in roles:
-                owner.roles.grant(login, role)
+                grant_role(owner, login, role)
             return desks.enter_context(Desk(server.url(database, login)))
 
         member.owner, member.database = owner, database

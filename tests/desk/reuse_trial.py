@@ -11,9 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.prepare import save_preparation
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.preparations import Preparation
 from sigdesk.desk.reuse import start_search
+from sigdesk.desk.rules.findings import Preparation
+from sigdesk.desk.scoring import score
 from sigdesk.evaluation.alterations import pasted
 from sigdesk.evaluation.labels import by_writer, read_index
 from sigdesk.samples.scanning import CHANNELS
@@ -34,7 +37,7 @@ def main(index):
     with tempfile.TemporaryDirectory() as folder, Desk(folder, create=True, threads=1) as desk:
         for number, signatures in enumerate(by_writer(read_index(Path(index))).values()):
             customer, twins, orders = (
-                desk.customers.add(f"Writer {number}", f"{number}"),
+                add_customer(desk, f"Writer {number}", f"{number}"),
                 defaultdict(list),
                 [],
             )
@@ -42,8 +45,8 @@ def main(index):
                 twins[signature.original] += [signature] if signature.kind == "genuine" else []
             for signature in (both[rng.integers(len(both))] for both in twins.values() if both):
                 order, crop = receive(desk), signature.read()
-                scored = desk.scoring.score(crop, customer.id, order_id=order.id, ahead=True)
-                desk.preparations.save(order, Preparation(customer.id, "sidecar", signatures=(scored,)))
+                scored = score(desk, crop, customer.id, order_id=order.id, ahead=True)
+                save_preparation(desk, order, Preparation(customer.id, "sidecar", signatures=(scored,)))
                 orders.append((order.id, scored, signature.stamp))
             for order_id, scored, _ in orders:
                 count("genuine", scored.features, order_id, None)

@@ -12,13 +12,17 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+from sigdesk.desk.actions.administer import change_setting
+from sigdesk.desk.actions.claim import claim_next
+from sigdesk.desk.actions.decide import decide
+from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import ClaimLost
-from sigdesk.desk.files import Source
 from sigdesk.desk.models import Models
-from sigdesk.desk.orders import Details
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.facts import Details
 from sigdesk.store.errors import ConnectionLost
-from tests.desk.bank import ScriptedVerifier, draft, enrol
+from tests.desk.bank import ScriptedVerifier, alone, draft, enrol, outcomes
 from tests.postgres import Server, find_programs
 
 CUSTOMERS = 200
@@ -38,7 +42,7 @@ def patiently(call, *arguments):
 def receive_some(location, first, payers):
     with Desk(location) as desk, desk.store.transaction():
         for number, account in enumerate(payers, first):
-            desk.files.receive(Source(f"order-{number}"), b"%d" % number, 1, Details(account=account))
+            receive_file(desk, Source(f"order-{number}"), b"%d" % number, 1, Details(account=account))
 
 
 def work(location, confirmations):
@@ -47,14 +51,14 @@ def work(location, confirmations):
     desk = patiently(Desk, location)
     with confirmations.open("ab", buffering=0) as confirmed:
         while multiprocessing.parent_process().is_alive():
-            order = patiently(desk.queue.claim_next)
+            order = patiently(claim_next, desk)
             if order is None:
                 time.sleep(0.1)
                 continue
             customer = patiently(desk.customers.by_account, order.details.account)
             decision = patiently(draft, desk, order, customer, random.choice(("accept", "reject")))
             with suppress(ClaimLost):
-                confirmed.write(f"{patiently(desk.decisions.decide, decision).id}\n".encode())
+                confirmed.write(f"{patiently(decide, desk, decision).id}\n".encode())
 
 
 def run(location, folder, processes, orders, kills, server=None):
@@ -69,8 +73,8 @@ def run(location, folder, processes, orders, kills, server=None):
         return worker
 
     with Desk(location, create=True) as desk:
-        desk.settings.change("second_person", False)
-        desk.settings.change("lease_seconds", 1 + orders // 5000)
+        alone(desk)
+        change_setting(desk, "lease_seconds", 1 + orders // 5000)
         accounts = [
             enrol(desk, account=str(number)).account for number in range(min(CUSTOMERS, orders // 20))
         ]
@@ -104,7 +108,7 @@ def run(location, folder, processes, orders, kills, server=None):
         confirmed = [line for path in folder.glob("confirmed-*") for line in path.read_text().split()]
         decided = dict(desk.store.stream("SELECT id, order_id FROM decisions"))
         assert len(set(confirmed)) == len(confirmed) and set(confirmed) <= decided.keys()
-        assert len(decided) == len(set(decided.values())) == len(list(desk.history.outcomes())) == orders
+        assert len(decided) == len(set(decided.values())) == len(outcomes(desk)) == orders
         assert len(confirmed) >= orders - kills - processes
         assert desk.verify().problem is None
     return {

@@ -1,6 +1,7 @@
 import pytest
 
 from sigdesk.cli.main import main
+from sigdesk.desk.actions.straight_through import current_policy
 from sigdesk.desk.desk import Desk
 from tests.desk.bank import decide, enrol
 from tests.postgres import GROUP, shared_server
@@ -51,6 +52,8 @@ def test_settings_holds_erasure_and_backup(local, admin, tmp_path):
     assert "legal hold" in admin(desk, "erase", customer.account, "--yes", status=1)
     admin(desk, "lift", customer.account)
     assert "--yes" in admin(desk, "erase", customer.account, status=1)
+    assert "has yet to read" in admin(desk, "erase", customer.account, "--yes", status=1)
+    admin(desk, "set", "payment_system", "off")
     admin(desk, "erase", customer.account, "--yes")
     admin(tmp_path / "restored", "restore", tmp_path / "backup")
     with Desk(tmp_path / "restored") as restored:
@@ -61,6 +64,6 @@ def test_straight_through_is_switched_on_only_with_the_previews_count(local, adm
     words = (local.location, "straight-through", "--limit", "2500", "--currency", "EUR")
     assert "--on 0" in admin(*words)
     assert "not the preview's count" in admin(*words, "--on", 7, status=1)
-    assert local.straight_through.policy() is None
+    assert current_policy(local) is None
     assert "is on, up to 2,500 EUR" in admin(*words, "--on", 0)
     assert "is off" in admin(*words[:2], "--off")

@@ -6,12 +6,13 @@ from contextlib import closing
 import pytest
 
 from sigdesk.cli.main import main
+from sigdesk.desk.actions.customers import rename_customer
 from sigdesk.desk.desk import Desk
 from sigdesk.store.chain import FIRST_HASH, Entry
 from sigdesk.store.schema import TABLES
 from sigdesk.store.store import Store
 from sigdesk.store.table import Type
-from tests.desk.bank import decide, enrol
+from tests.desk.bank import alone, decide, enrol
 
 
 class Undo(Exception):
@@ -22,7 +23,7 @@ class Undo(Exception):
 def worked(location, scripted):
     """A desk with three decisions, and no triggers."""
     with Desk(location, create=True) as desk:
-        desk.settings.change("second_person", False)
+        alone(desk)
         customer = enrol(desk)
         desk.made = [
             decide(desk, customer, verdict, note="Seen") for verdict in ("accept", "reject", "accept")
@@ -100,7 +101,7 @@ def test_a_row_slipped_in_is_found(worked):
 
 def test_a_lawful_change_does_not_cover_an_unlawful_one(worked):
     worked.store.execute("UPDATE customers SET signatures_needed = 2")
-    worked.customers.rename(worked.made[0].customer_id, "Quay Works")
+    rename_customer(worked, worked.made[0].customer_id, "Quay Works")
     assert "was altered before" in worked.verify().problem
 
 

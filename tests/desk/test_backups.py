@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from sigdesk.desk.backups import restore
+from sigdesk.desk.actions.back_up import back_up, move_desk, restore
+from sigdesk.desk.actions.claim import claim_next, claim_order
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import FORMAT, TABLES
-from tests.desk.bank import decide, enrol, prepare
+from tests.desk.bank import decide, enrol, outcomes, prepare
 from tests.postgres import shared_server
 
 
@@ -18,7 +19,7 @@ def new_url():
 
 
 def test_a_backup_taken_in_use_restores_to_either_engine(desk, customer, tmp_path):
-    first, waiting = decide(desk, customer, note="Seen"), desk.queue.claim(prepare(desk, customer).id)
+    first, waiting = decide(desk, customer, note="Seen"), claim_order(desk, prepare(desk, customer).id)
     done = threading.Event()
 
     def keep_working():
@@ -28,7 +29,7 @@ def test_a_backup_taken_in_use_restores_to_either_engine(desk, customer, tmp_pat
     worker = threading.Thread(target=keep_working)
     worker.start()
     try:
-        head = desk.backups.back_up(tmp_path / "backups" / "monday")
+        head = back_up(desk, tmp_path / "backups" / "monday")
     finally:
         done.set()
         worker.join()
@@ -38,16 +39,16 @@ def test_a_backup_taken_in_use_restores_to_either_engine(desk, customer, tmp_pat
         with Desk(location) as restored:
             assert restored.verify(head.hash).problem is None
             assert restored.history.get(first.id) == first
-            assert restored.queue.claim_next().id == waiting.id
+            assert claim_next(restored).id == waiting.id
             assert decide(restored, customer, order=waiting).band == "match"
 
 
 def test_nothing_is_overwritten_and_a_damaged_backup_is_refused(local, tmp_path):
     enrol(local)
     backup = tmp_path / "backup"
-    local.backups.back_up(backup)
+    back_up(local, backup)
     with pytest.raises(DeskError, match="overwrites nothing"):
-        local.backups.back_up(backup)
+        back_up(local, backup)
     with pytest.raises(StoreError, match="never overwritten"):
         restore(backup, local.location)
     backup.write_bytes(backup.read_bytes().replace(b"Harbour", b"Harbinr"))
@@ -59,13 +60,13 @@ def test_nothing_is_overwritten_and_a_damaged_backup_is_refused(local, tmp_path)
 def test_a_moved_desk_goes_on_from_the_same_log_and_the_old_one_closes(local):
     customer, url = enrol(local), new_url()
     decide(local, customer)
-    head, told = local.store.head(), list(local.history.outcomes())
-    local.backups.move(url)
+    head, told = local.store.head(), outcomes(local)
+    move_desk(local, url)
     with pytest.raises(DeskError, match="has moved to postgresql://"):
         decide(local, customer)
     with Desk(url) as moved:
         assert moved.verify(head.hash).problem is None
-        assert list(moved.history.outcomes()) == told
+        assert outcomes(moved) == told
         assert (decide(moved, customer).operator, moved.settings.second_person) == ("owner", True)
 
 
@@ -84,7 +85,5 @@ def test_a_stored_desk_of_each_format_opens_and_works(version, tmp_path, scripte
             "Seen",
             0.9,
         )
-        assert (
-            decide(desk, desk.customers.get(old.customer_id), order=desk.queue.claim_next()).band == "match"
-        )
+        assert decide(desk, desk.customers.get(old.customer_id), order=claim_next(desk)).band == "match"
         assert desk.verify().problem is None

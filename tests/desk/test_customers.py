@@ -4,15 +4,22 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from sigdesk.desk.actions.claim import claim_order
+from sigdesk.desk.actions.customers import add_customer, rename_customer
+from sigdesk.desk.actions.decide import decide as save_decision
+from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens, revoke_specimens
+from sigdesk.desk.actions.prepare import claim_unprepared
 from sigdesk.desk.errors import DeskError, StaleScore
-from sigdesk.desk.history import HistoryFilter
+from sigdesk.desk.records.history import HistoryFilter
+from sigdesk.desk.scoring import is_current
+from sigdesk.desk.scoring import score as score_crop
 from tests.desk.bank import BLANK, decide, draft, enrol, prepare, receive, score, signed_by
 
 
 def test_search_takes_any_part_of_a_name_or_account_however_it_is_typed(desk):
-    desk.customers.add("Yılmaz Çelik Ltd", "0012 3456", other_accounts=["DE89 3704 0044 0532 0130 00"])
-    desk.customers.add("Celia's 100% Wool", "77001234")
-    desk.customers.add("भारत ट्रेडर्स", "1234")
+    add_customer(desk, "Yılmaz Çelik Ltd", "0012 3456", other_accounts=["DE89 3704 0044 0532 0130 00"])
+    add_customer(desk, "Celia's 100% Wool", "77001234")
+    add_customer(desk, "भारत ट्रेडर्स", "1234")
 
     def names(text):
         return [one.name.split()[0] for one in desk.customers.search(text)]
@@ -27,45 +34,47 @@ def test_search_takes_any_part_of_a_name_or_account_however_it_is_typed(desk):
 
 
 def test_an_account_keeps_its_zeros_and_has_one_owner(desk):
-    desk.customers.add("Harbour Mills", "00123")
+    add_customer(desk, "Harbour Mills", "00123")
     assert desk.customers.by_account("123") is None
     with pytest.raises(DeskError, match="belongs to Harbour Mills"):
-        desk.customers.add("Other", "00-123")
+        add_customer(desk, "Other", "00-123")
     for name, account in (("", "1"), ("No account", " - "), ("x" * 301, "1")):
         with pytest.raises(DeskError, match="must have"):
-            desk.customers.add(name, account)
+            add_customer(desk, name, account)
 
 
 def test_a_renamed_customer_is_found_by_the_new_name_only(desk, customer):
-    desk.customers.rename(customer.id, "Quay Works")
+    rename_customer(desk, customer.id, "Quay Works")
     assert [len(desk.customers.search(text)) for text in ("harbour", "quay", "2345")] == [0, 1, 1]
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(text=st.text(st.characters(), min_size=1, max_size=12))
 def test_any_text_can_be_stored_and_searched_for(desk, text):
-    added = desk.customers.add(f"A {text}", str(desk.customers.count()))
+    added = add_customer(desk, f"A {text}", str(desk.customers.count()))
     assert added.id in [one.id for one in desk.customers.search(f"A {text}", limit=100)]
     assert desk.history.search(HistoryFilter(text=text)) == []
 
 
 def test_an_unscorable_crop_is_refused_as_a_specimen(desk):
     with pytest.raises(DeskError, match="specimen 2 is unscorable"):
-        desk.specimens.check([signed_by(10), BLANK])
+        check_specimens(desk, [signed_by(10), BLANK])
 
 
 def test_a_specimen_that_disagrees_is_pointed_out(desk, customer):
-    assert desk.specimens.check([signed_by(10), signed_by(90), signed_by(10)]).odd == (1,)
+    assert check_specimens(desk, [signed_by(10), signed_by(90), signed_by(10)]).odd == (1,)
     signatory = desk.customers.signatories(customer.id)[0]
-    assert desk.specimens.check([signed_by(90)], beside=signatory.id).odd == (0,)
-    assert desk.specimens.check([signed_by(10)], beside=signatory.id).odd == ()
+    assert check_specimens(desk, [signed_by(90)], beside=signatory.id).odd == (0,)
+    assert check_specimens(desk, [signed_by(10)], beside=signatory.id).odd == ()
 
 
 def test_enrolling_is_versioned_and_safe_to_repeat(desk, customer):
-    checked = desk.specimens.check([signed_by(10)])
-    assert len(desk.specimens.enrol(customer.id, "first  SIGNATORY", checked, replace=True).specimen_ids) == 1
+    checked = check_specimens(desk, [signed_by(10)])
+    assert (
+        len(enrol_specimens(desk, customer.id, "first  SIGNATORY", checked, replace=True).specimen_ids) == 1
+    )
     head = desk.store.head()
-    assert desk.specimens.enrol(customer.id, "First signatory", checked, replace=True).specimen_ids == ()
+    assert enrol_specimens(desk, customer.id, "First signatory", checked, replace=True).specimen_ids == ()
     assert desk.store.head() == head
     assert [(one.version, one.state) for one in desk.specimens.of(customer.id)] == [(1, "revoked")] * 3 + [
         (2, "active")
@@ -75,13 +84,13 @@ def test_enrolling_is_versioned_and_safe_to_repeat(desk, customer):
 def test_the_likeliest_signatory_is_chosen_unless_one_is_given(desk, customer):
     enrol(desk, 50, signatory="Second signatory")
     first, second = desk.customers.signatories(customer.id)
-    found = desk.scoring.score(signed_by(50), customer.id)
+    found = score_crop(desk, signed_by(50), customer.id)
     assert (found.signatory_id, found.band, found.specimen_scores) == (second.id, "match", (0.9,) * 3)
-    assert desk.scoring.score(signed_by(50), customer.id, signatory_id=first.id).band == "mismatch"
+    assert score_crop(desk, signed_by(50), customer.id, signatory_id=first.id).band == "mismatch"
 
 
 def test_a_customer_without_specimens_is_unscorable(desk):
-    found = desk.scoring.score(signed_by(10), desk.customers.add("New", "1").id)
+    found = score_crop(desk, signed_by(10), add_customer(desk, "New", "1").id)
     assert (found.band, found.score, found.reasons) == ("unscorable", None, ("no-specimen",))
 
 
@@ -89,7 +98,7 @@ def test_features_are_a_cache(desk, customer, scripted):
     desk.store.execute("DELETE FROM features")
     for described in (4, 1):
         scripted.described = 0
-        assert desk.scoring.score(signed_by(10), customer.id).band == "match"
+        assert score_crop(desk, signed_by(10), customer.id).band == "match"
         assert scripted.described == described
 
 
@@ -111,23 +120,26 @@ def test_a_reused_signature_names_the_other_order(desk, customer):
 
 
 def test_a_revocation_outdates_scores_and_preparations(desk, customer):
-    order = desk.queue.claim(prepare(desk, customer).id)
+    order = claim_order(desk, prepare(desk, customer).id)
     stale = draft(desk, order, customer)
-    desk.specimens.revoke(customer.id, [one.id for one in desk.specimens.in_use(customer.id)])
+    revoke_specimens(desk, customer.id, [one.id for one in desk.specimens.in_use(customer.id)])
     with pytest.raises(StaleScore):
-        desk.decisions.decide(stale)
-    assert desk.preparations.get(order.id).signatures[0].band == "unscorable"
-    assert desk.preparations.claim_next().id == order.id
+        save_decision(desk, stale)
+    assert not is_current(desk, desk.preparations.signatures(order.id), customer.id)
+    again = score(desk, order, customer, signed_by(10))
+    assert (again.band, again.reasons) == ("unsure", ("leaver",))
+    assert claim_unprepared(desk).id == order.id
 
 
 def test_specimens_expire_by_the_clock(desk, monkeypatch):
-    customer, now = desk.customers.add("Harbour Mills", "1"), desk.store.time()
-    checked = desk.specimens.check([signed_by(10)])
+    customer, now = add_customer(desk, "Harbour Mills", "1"), desk.store.time()
+    checked = check_specimens(desk, [signed_by(10)])
     with pytest.raises(DeskError, match="has passed"):
-        desk.specimens.enrol(customer.id, "A", checked, expires=now - timedelta(days=1))
-    desk.specimens.enrol(customer.id, "A", checked, expires=now + timedelta(days=1))
+        enrol_specimens(desk, customer.id, "A", checked, expires=now - timedelta(days=1))
+    enrol_specimens(desk, customer.id, "A", checked, expires=now + timedelta(days=1))
     order = prepare(desk, customer)
     assert order.band == "match"
     monkeypatch.setattr(desk.store, "time", lambda: now + timedelta(days=2))
     assert [one.state for one in desk.specimens.of(customer.id)] == ["expired"]
-    assert desk.preparations.get(order.id).signatures[0].band == "unscorable"
+    assert not is_current(desk, desk.preparations.signatures(order.id), customer.id)
+    assert score(desk, order, customer, signed_by(10)).band == "unscorable"

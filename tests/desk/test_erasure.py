@@ -3,13 +3,29 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from sigdesk.desk.actions.administer import change_setting
+from sigdesk.desk.actions.amend import choose_customer, split_order
+from sigdesk.desk.actions.back_up import back_up
+from sigdesk.desk.actions.claim import claim_order
+from sigdesk.desk.actions.erase import (
+    count_expired,
+    erase_customer,
+    erase_expired,
+    lift_hold,
+    out_of_reach,
+    place_hold,
+    scrub,
+)
+from sigdesk.desk.actions.prepare import save_preparation
+from sigdesk.desk.actions.qa import record_truth
+from sigdesk.desk.actions.receive import receive_failed, receive_file
 from sigdesk.desk.errors import DeskError, Unprepared
-from sigdesk.desk.files import Source
-from sigdesk.desk.preparations import Preparation
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.findings import Findings, Preparation, Suggestion
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.documents import open_document
 from sigdesk.samples.files import scanned_pdf
-from tests.desk.bank import decide, enrol, prepare, receive, signed_by
+from tests.desk.bank import decide, enrol, outcomes, prepare, receive, signed_by
 from tests.postgres import shared_server
 
 SECRETS = (
@@ -37,11 +53,11 @@ def everything(desk):
 
 def test_erasure_leaves_nothing_of_the_customer_and_all_of_the_others(desk, customer):
     order = receive(desk, path="/inbox/0012345678.pdf", data=b"private page", reference="PAY-77")
-    desk.files.receive(Source("/inbox/Harbour copy.pdf"), b"private page", 1)
-    decision = decide(desk, customer, order=order, note="A private note")
-    desk.review.record_truth(order.id, "genuine", "call-back", "A private call")
-    desk.files.receive(Source("/inbox/0012345678.pdf"), b"private page, grown", 2, grown_from=order.file_id)
-    desk.files.receive_failed(Source("/inbox/Harbour Mills.pdf"), "Harbour Mills.pdf: the file is empty")
+    receive_file(desk, Source("/inbox/Harbour copy.pdf"), b"private page", 1)
+    decision = decide(desk, customer, "reject", order=order, note="A private note")
+    record_truth(desk, order.id, "genuine", "call-back", "A private call")
+    receive_file(desk, Source("/inbox/0012345678.pdf"), b"private page, grown", 2, grown_from=order.file_id)
+    receive_failed(desk, Source("/inbox/Harbour Mills.pdf"), "Harbour Mills.pdf: the file is empty")
     prepare(desk, customer)
     receive(desk, data=b"private, not yet prepared", account="0012-345678")
     with desk.write(Permission.STUDY) as tx:
@@ -52,18 +68,20 @@ def test_erasure_leaves_nothing_of_the_customer_and_all_of_the_others(desk, cust
     images = [desk.store.blob(digest) for digest in desk.store.column("SELECT hash FROM blobs")]
     images += desk.store.column("SELECT data FROM features UNION ALL SELECT raw FROM prepared_signatures")
     kept = decide(desk, enrol(desk, 50, "Quay Works", "999", "Partner"), writer=50, note="Kept")
+    receive_failed(desk, Source("/inbox/scan.pdf"), "list.csv, row 2: the payer Harbour Mills has no amount")
+    outcomes(desk)
     desk.store.execute("ANALYZE customers")
     assert all(map(everything(desk).__contains__, SECRETS))
 
-    assert desk.erasure.erase_customer(customer.id)
+    assert erase_customer(desk, customer.id)
     if desk.store.shared:
-        desk.erasure.scrub()
+        scrub(desk)
 
     left = everything(desk)
     assert [secret for secret in (*SECRETS, *images) if secret in left] == []
     erased = desk.history.get(decision.id)
     assert (erased.decision, erased.customer_name, erased.note, desk.history.signatures(erased.id)) == (
-        "accept",
+        "reject",
         "",
         "",
         (),
@@ -78,16 +96,17 @@ def test_erasure_leaves_nothing_of_the_customer_and_all_of_the_others(desk, cust
 def test_an_erased_file_that_is_still_in_the_inbox_does_not_come_back(local):
     customer = enrol(local)
     decide(local, customer, order=receive(local, path="/inbox/0012345678.pdf", data=b"page"))
-    local.erasure.erase_customer(customer.id)
-    assert local.files.receive(Source("/inbox/0012345678.pdf"), b"page", 1).result == "seen"
+    outcomes(local)
+    erase_customer(local, customer.id)
+    assert receive_file(local, Source("/inbox/0012345678.pdf"), b"page", 1).result == "seen"
     assert local.queue.count() == 0 and b"0012345678" not in everything(local)
 
 
 def suggesting(desk, *suggestions, source="text"):
     """A prepared order with no customer."""
-    found = [{"customer_id": one.id, "role": role, "source": source} for one, role in suggestions]
+    found = tuple(Suggestion(one.id, role, source, "", 0) for one, role in suggestions)
     order = receive(desk)
-    desk.preparations.save(order, Preparation(findings={"suggestions": found}))
+    save_preparation(desk, order, Preparation(findings=Findings(suggestions=found)))
     return order
 
 
@@ -98,17 +117,17 @@ def test_erasure_takes_an_order_with_no_customer_only_when_it_is_clear_whose_it_
     paid = suggesting(desk, (customer, "payee"))
     unclear = receive(desk, path="/inbox/harbour_mills.pdf")
     with pytest.raises(Unprepared):
-        desk.erasure.erase_customer(customer.id)
-    found = [{"customer_id": customer.id, "role": "unknown", "source": "ocr"}]
-    desk.preparations.save(unclear, Preparation(findings={"suggestions": found}))
+        erase_customer(desk, customer.id)
+    found = (Suggestion(customer.id, "unknown", "ocr", "", 0),)
+    save_preparation(desk, unclear, Preparation(findings=Findings(suggestions=found)))
     with pytest.raises(DeskError, match=r"may or may not be the payer.*harbour_mills.pdf"):
-        desk.erasure.erase_customer(customer.id)
-    desk.preparations.save(unclear, Preparation())
+        erase_customer(desk, customer.id)
+    save_preparation(desk, unclear, Preparation())
     with pytest.raises(DeskError, match="may or may not be the payer"):  # for the file's name
-        desk.erasure.erase_customer(customer.id)
+        erase_customer(desk, customer.id)
     assert desk.queue.count() == 4
-    desk.queue.set_customer(desk.queue.claim(unclear.id).id, other.id)
-    assert desk.erasure.erase_customer(customer.id)
+    choose_customer(desk, claim_order(desk, unclear.id).id, other.id)
+    assert erase_customer(desk, customer.id)
     assert [order.id for order in desk.queue.list()] == [paid.id, unclear.id]
     assert desk.preparations.get(paid.id) is None
 
@@ -132,26 +151,28 @@ def test_erasure_finds_the_writer_in_a_study_from_a_file_and_tells_what_has_left
         tx.log("study.create")
     desk.log_export("study-package", study=study, rater=1)
     desk.log_export("evidence", decision=decide(desk, customer).id)
-    desk.backups.back_up(tmp_path / "backup")
-    told = " ".join(desk.erasure.out_of_reach(customer.id))
+    outcomes(desk)
+    back_up(desk, tmp_path / "backup")
+    told = " ".join(out_of_reach(desk, customer.id))
     for place in ("The study Spring", "packages of the study Spring (1", "decisions (1", "Backups (1"):
         assert place in told
-    desk.erasure.erase_customer(customer.id)
+    erase_customer(desk, customer.id)
     assert desk.store.column("SELECT number FROM study_pairs") == [4]
 
 
 def test_only_the_customers_pages_leave_a_batch(local):
     customer, other = enrol(local), enrol(local, 50, "Quay Works", "999")
     data = scanned_pdf([np.tile(signed_by(10), (20, 10)) for _ in range(2)])
-    batch = local.queue.claim(receive(local, pages=2, data=data).id)
-    first, second = local.orders.split(batch.id, [1])
+    batch = claim_order(local, receive(local, pages=2, data=data).id)
+    first, second = split_order(local, batch.id, [1])
     decide(local, customer, order=first)
     kept = decide(local, other, writer=50, order=second)
-    local.erasure.place_hold(other.id)
+    outcomes(local)
+    place_hold(local, other.id)
     with pytest.raises(DeskError, match="shares a file"):
-        local.erasure.erase_customer(customer.id)
-    local.erasure.lift_hold(other.id)
-    local.erasure.erase_customer(customer.id)
+        erase_customer(local, customer.id)
+    lift_hold(local, other.id)
+    erase_customer(local, customer.id)
     with open_document(local.files.content(kept.file_id).data) as after, open_document(data) as before:
         assert after.page(0).min() == 255
         assert np.array_equal(after.page(1), before.page(1))
@@ -161,22 +182,24 @@ def test_only_the_customers_pages_leave_a_batch(local):
 def test_retention_is_off_by_default_and_respects_a_hold(desk, customer, monkeypatch):
     held = enrol(desk, 50, "Quay Works", "999")
     old, protected, referred = decide(desk, customer), decide(desk, held), decide(desk, customer, "refer")
-    desk.erasure.place_hold(held.id, "Case 12")
+    place_hold(desk, held.id, "Case 12")
     with pytest.raises(DeskError, match="legal hold"):
-        desk.erasure.erase_customer(held.id)
+        erase_customer(desk, held.id)
     clock = desk.store.time
     monkeypatch.setattr(desk.store, "time", lambda: clock() + timedelta(days=400))
     recent = decide(desk, customer)
-    assert desk.erasure.expired_orders() == 0
+    assert count_expired(desk) == 0
     with pytest.raises(DeskError, match="nothing expires"):
-        desk.erasure.apply_retention()
-    desk.settings.change("retention_days", " 365 ")
-    assert desk.erasure.expired_orders() == 1
-    assert desk.erasure.apply_retention()
+        erase_expired(desk)
+    change_setting(desk, "retention_days", " 365 ")
+    assert count_expired(desk) == 0  # the payment system has not read it
+    outcomes(desk)
+    assert count_expired(desk) == 1
+    assert erase_expired(desk)
     assert [len(desk.history.signatures(one.id)) for one in (old, protected, referred, recent)] == [
         0,
         1,
         1,
         1,
     ]
-    assert (desk.erasure.expired_orders(), len(desk.specimens.in_use(customer.id))) == (0, 3)
+    assert (count_expired(desk), len(desk.specimens.in_use(customer.id))) == (0, 3)

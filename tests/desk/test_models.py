@@ -8,9 +8,19 @@ import numpy as np
 import pytest
 
 from sigdesk.cli.main import main
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens
+from sigdesk.desk.actions.install_models import (
+    NeedsOverride,
+    install_calibration,
+    install_models,
+    roll_back_models,
+)
+from sigdesk.desk.actions.qa import record_truth
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
-from sigdesk.desk.models import COMPARISON, NeedsOverride
+from sigdesk.desk.models import COMPARISON
+from sigdesk.desk.scoring import is_current
 from sigdesk.desk.training_set import training_set
 from sigdesk.errors import ModelError
 from sigdesk.paths import MODELS
@@ -52,29 +62,27 @@ def write_comparison(folder, desk, worse):
 def test_installed_models_score_from_then_on_and_old_decisions_keep_theirs(real, folder):
     rng, hand = np.random.default_rng(1), Hand("Harbour Mills", 1)
     *specimens, crop = (signed_crop(hand.sign(rng), rng) for _ in range(4))
-    customer, order = real.customers.add("Harbour Mills", "1"), receive(real)
-    real.specimens.enrol(customer.id, "Director", real.specimens.check(specimens))
+    customer, order = add_customer(real, "Harbour Mills", "1"), receive(real)
+    enrol_specimens(real, customer.id, "Director", check_specimens(real, specimens))
     before, shipped = score(real, order, customer, crop), real.verifier.versions
     decision = decide(real, customer, order=order, signatures=(before,))
     write_comparison(folder, real, worse=False)
-    real.models.install(folder)
+    install_models(real, folder)
     shutil.rmtree(folder)
     with Desk(real.location) as workstation:
         after = score(workstation, order, customer, crop)
     assert after.models["verifier"] != shipped["verifier"] and after.score == pytest.approx(
         before.score, abs=1e-3
     )
-    assert real.history.get(decision.id).models == shipped and not real.scoring.is_current(
-        before, customer.id
-    )
-    real.models.roll_back()
+    assert real.history.get(decision.id).models == shipped and not is_current(real, [before], customer.id)
+    roll_back_models(real)
     assert real.verifier.versions == shipped
     assert [entry.action for entry in real.entries(action="models")] == ["models.install", "models.rollback"]
 
 
 def test_worse_untested_or_altered_models_are_held_back(real, folder, capsys):
     with pytest.raises(NeedsOverride, match="not been compared"):
-        real.models.install(folder)
+        install_models(real, folder)
     write_comparison(folder, real, worse=True)
     install = ["models", "install", str(folder), "--desk", real.location]
     assert main(install) == 1
@@ -83,18 +91,18 @@ def test_worse_untested_or_altered_models_are_held_back(real, folder, capsys):
     assert "adapted  (override: Better on faxes)" in capsys.readouterr().out
     (folder / "cleaner.onnx").write_bytes(b"altered")
     with pytest.raises(ModelError, match="altered"):
-        real.models.install(folder, "Anyway")
+        install_models(real, folder, "Anyway")
 
 
 def test_a_calibration_is_used_and_rolled_back(real):
     shipped = real.verifier.calibration
     own = replace(shipped, thresholds=dict.fromkeys(CONDITIONS, Thresholds(0.1, 0.2)), own_data=True)
-    real.models.calibrate(own)
+    install_calibration(real, own)
     assert real.verifier.calibration == own
-    real.models.roll_back()
+    roll_back_models(real)
     assert real.verifier.calibration == shipped
     with pytest.raises(DeskError, match="nothing to roll back"):
-        real.models.roll_back()
+        roll_back_models(real)
 
 
 def test_the_training_set_believes_the_truth_over_the_decision(desk, customer):
@@ -102,6 +110,6 @@ def test_the_training_set_believes_the_truth_over_the_decision(desk, customer):
     decide(desk, customer)
     decide(desk, customer, "reject")
     for truth in ("forged", "other"):
-        desk.review.record_truth(decide(desk, customer).order_id, truth, "fraud-case")
+        record_truth(desk, decide(desk, customer).order_id, truth, "fraud-case")
     kinds = sorted(one.kind for one in training_set(desk, customers=1, each=5))
     assert kinds == ["forged", "genuine", "specimen", "specimen", "specimen"]

@@ -3,10 +3,17 @@ from decimal import Decimal
 
 import pytest
 
+from sigdesk.desk.actions.qa import record_truth
+from sigdesk.desk.actions.straight_through import (
+    Preview,
+    preview_policy,
+    switch_off,
+    switch_on,
+)
 from sigdesk.desk.errors import DeskError
-from sigdesk.desk.history import MODEL, HistoryFilter
-from sigdesk.desk.straight_through import Policy, Preview
-from tests.desk.bank import decide, enrol, prepare, signed_by
+from sigdesk.desk.records.history import MODEL, HistoryFilter
+from sigdesk.desk.rules.straight_through import Policy
+from tests.desk.bank import decide, enrol, outcomes, prepare, signed_by
 
 POLICY = Policy(Decimal(1000), "EUR", sample_share=1)
 
@@ -19,23 +26,23 @@ def settled(desk, customer, monkeypatch):
     return customer
 
 
-def switch_on(desk):
-    desk.straight_through.switch_on(desk.straight_through.preview(POLICY))
+def turn_on(desk):
+    switch_on(desk, preview_policy(desk, POLICY))
 
 
 def test_it_is_off_until_switched_on_and_then_logged_as_the_models(desk, settled):
     assert prepare(desk, settled).state == "open"
-    switch_on(desk)
+    turn_on(desk)
     assert prepare(desk, settled, amount="1000").state == "decided"
     (taken,) = desk.history.search(HistoryFilter(operator=MODEL))
     assert (taken.operator, taken.decision, desk.history.my_last()) == (MODEL, "accept", None)
-    assert desk.review.waiting() == [taken.id] == [one.decision_id for one in desk.history.outcomes()]
-    desk.straight_through.switch_off()
+    assert desk.qa.waiting() == [taken.id] == [one.decision_id for one in outcomes(desk)]
+    switch_off(desk)
     assert prepare(desk, settled).state == "open"
 
 
 def test_what_it_never_takes(desk, settled):
-    switch_on(desk)
+    turn_on(desk)
     specimen = desk.specimens.images([desk.specimens.in_use(settled.id)[0].id])
     for case in (
         {"crops": [signed_by(11)]},
@@ -58,18 +65,11 @@ def test_the_preview_counts_what_people_made_of_those_orders(desk, settled):
     decide(desk, settled, order=prepare(desk, settled))
     decide(desk, settled, "reject", order=prepare(desk, settled))
     fraud = decide(desk, settled, order=prepare(desk, settled))
-    desk.review.record_truth(fraud.order_id, "forged", "fraud-case")
+    record_truth(desk, fraud.order_id, "forged", "fraud-case")
     decide(desk, settled, order=prepare(desk, settled, amount="5000"))
     decide(desk, settled, order=prepare(desk, settled, source="ocr"))
     expected = Preview(POLICY, orders=5, taken=3, rejected=1, referred=0, not_genuine=1)
-    assert desk.straight_through.preview(POLICY) == expected
-
-
-def test_other_models_switch_it_off(local, monkeypatch):
-    switch_on(local)
-    assert local.straight_through.policy() == POLICY
-    monkeypatch.setattr("sigdesk.desk.models._shipped_version", lambda: "the next release")
-    assert local.straight_through.policy() is None
+    assert preview_policy(desk, POLICY) == expected
 
 
 @pytest.mark.parametrize(

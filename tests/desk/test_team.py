@@ -4,15 +4,29 @@ from decimal import Decimal
 
 import pytest
 
-from sigdesk.desk.decisions import Draft
+from sigdesk.desk.actions.administer import change_setting, grant_role, revoke_role
+from sigdesk.desk.actions.approve import approve, decline
+from sigdesk.desk.actions.back_up import back_up
+from sigdesk.desk.actions.claim import claim_next, claim_order
+from sigdesk.desk.actions.customers import add_customer, set_mandate
+from sigdesk.desk.actions.decide import decide as save_decision
+from sigdesk.desk.actions.enrol import revoke_specimens
+from sigdesk.desk.actions.erase import erase_customer, lift_hold, place_hold
+from sigdesk.desk.actions.install_models import roll_back_models
+from sigdesk.desk.actions.qa import draw_sample, record_second_look, record_truth
+from sigdesk.desk.actions.receive import receive_file
+from sigdesk.desk.actions.straight_through import preview_policy
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import ClaimLost, DeskError, NotAllowed
-from sigdesk.desk.files import Source
-from sigdesk.desk.queue import QueueFilter
-from sigdesk.desk.straight_through import Policy
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.records.queue import QueueFilter
+from sigdesk.desk.rules.decisions import Draft
+from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.desk.rules.straight_through import Policy
+from sigdesk.desk.scoring import score as score_crop
 from sigdesk.store.errors import ConnectionLost, StoreError
 from sigdesk.store.transaction import Transaction
-from tests.desk.bank import BLANK, decide, draft, enrol, receive, score, signed_by
+from tests.desk.bank import BLANK, decide, draft, enrol, outcomes, receive, score, signed_by
 from tests.postgres import shared_server
 
 PASSED_ON = QueueFilter(states=("referred", "awaiting"))
@@ -23,7 +37,7 @@ def staff(team):
     """An operator, a supervisor, and a customer whom the two have enrolled."""
     operator, supervisor = team("operator1", "operator"), team("supervisor1", "supervisor")
     customer = enrol(operator)
-    supervisor.approvals.approve(supervisor.approvals.waiting()[0].id)
+    approve(supervisor, supervisor.approvals.waiting()[0].id)
     return operator, supervisor, customer
 
 
@@ -33,25 +47,25 @@ def test_roles_are_enforced_and_an_unknown_login_has_none(team, staff, tmp_path)
         team("stranger")
     qa, decision = team("qa1", "qa"), decide(operator, customer)
     for refused in (
-        lambda: operator.roles.grant("operator1", "supervisor"),
-        lambda: operator.settings.change("second_person", False),
-        lambda: operator.straight_through.preview(Policy(Decimal(1), "EUR")),
-        lambda: operator.erasure.erase_customer(customer.id),
-        lambda: operator.backups.back_up(tmp_path / "copy"),
-        lambda: operator.review.record_truth(decision.order_id, "genuine", "call-back"),
-        lambda: operator.history.outcomes(),
-        lambda: operator.models.roll_back(),
-        lambda: qa.queue.claim_next(),
-        lambda: qa.customers.add("New", "5"),
+        lambda: grant_role(operator, "operator1", "supervisor"),
+        lambda: change_setting(operator, "second_person", False),
+        lambda: preview_policy(operator, Policy(Decimal(1), "EUR")),
+        lambda: erase_customer(operator, customer.id),
+        lambda: back_up(operator, tmp_path / "copy"),
+        lambda: record_truth(operator, decision.order_id, "genuine", "call-back"),
+        lambda: outcomes(operator),
+        lambda: roll_back_models(operator),
+        lambda: claim_next(qa),
+        lambda: add_customer(qa, "New", "5"),
         lambda: receive(qa),
     ):
         with pytest.raises(NotAllowed):
             refused()
-    team.owner.roles.revoke("operator1", "operator")
+    revoke_role(team.owner, "operator1", "operator")
     with pytest.raises(NotAllowed):
-        operator.customers.search("")
+        Desk(operator.location)
     with pytest.raises(DeskError, match="last administrator"):
-        team.owner.roles.revoke("owner", "administrator")
+        revoke_role(team.owner, "owner", "administrator")
 
 
 def test_specimens_wait_for_someone_else(team):
@@ -59,19 +73,19 @@ def test_specimens_wait_for_someone_else(team):
     customer = enrol(first)
     enrol(first, 90, signatory="Doubtful signatory")
     good, doubtful = first.approvals.waiting()
-    assert first.scoring.score(signed_by(10), customer.id).band == "unscorable"
+    assert score_crop(first, signed_by(10), customer.id).band == "unscorable"
     with pytest.raises(NotAllowed, match="someone else"):
-        first.approvals.approve(good.id)
-    second.approvals.approve(good.id)
-    second.approvals.decline(doubtful.id)
-    assert [first.scoring.score(signed_by(writer), customer.id).band for writer in (10, 90)] == [
+        approve(first, good.id)
+    approve(second, good.id)
+    decline(second, doubtful.id)
+    assert [score_crop(first, signed_by(writer), customer.id).band for writer in (10, 90)] == [
         "match",
         "mismatch",
     ]
     with pytest.raises(DeskError, match="declined already"):
-        second.approvals.approve(doubtful.id)
-    assert not first.specimens.revoke(customer.id, [first.specimens.in_use(customer.id)[0].id])
-    assert not first.specimens.set_signatures_needed(customer.id, 2)
+        approve(second, doubtful.id)
+    assert not revoke_specimens(first, customer.id, [first.specimens.in_use(customer.id)[0].id])
+    assert not set_mandate(first, customer.id, Mandate.of_any(2))
     assert len(first.specimens.in_use(customer.id)) == 3
 
 
@@ -84,12 +98,17 @@ def test_redrawing_the_box_is_no_way_round_the_second_person(staff):
         score(operator, order, customer, tried)
         accepted = decide(operator, customer, order=order)
         assert (accepted.band, accepted.pending, accepted.flags) == ("match", True, (flag,))
-    bare = operator.queue.claim(receive(operator).id)
-    assert operator.decisions.decide(Draft(bare.id, "accept")).state == "awaiting"
-    assert len(list(supervisor.history.outcomes())) == 1
-    assert operator.queue.claim_next(PASSED_ON) is None
-    assert not decide(supervisor, customer, order=supervisor.queue.claim_next(PASSED_ON)).pending
-    assert len(list(supervisor.history.outcomes())) == 2
+    bare = claim_order(operator, receive(operator).id)
+    assert (
+        save_decision(
+            operator, Draft(bare.id, "accept", "accept-other", waived={"no-customer", "unprepared"})
+        ).state
+        == "awaiting"
+    )
+    assert len(outcomes(supervisor)) == 1
+    assert claim_next(operator, PASSED_ON) is None
+    assert not decide(supervisor, customer, order=claim_next(supervisor, PASSED_ON)).pending
+    assert len(outcomes(supervisor)) == 2
 
 
 def test_no_one_is_their_own_second_person(team, staff):
@@ -97,55 +116,56 @@ def test_no_one_is_their_own_second_person(team, staff):
     order = receive(supervisor)
     for decision in ("accept", "accept", "refer", "accept"):
         decide(supervisor, customer, decision, 90, order)
-    assert list(supervisor.history.outcomes()) == []
-    assert supervisor.queue.claim_next(PASSED_ON) is None
+    assert outcomes(supervisor) == []
+    assert claim_next(supervisor, PASSED_ON) is None
     other = team("supervisor2", "supervisor")
-    assert not decide(other, customer, writer=90, order=other.queue.claim_next(PASSED_ON)).pending
+    assert not decide(other, customer, writer=90, order=claim_next(other, PASSED_ON)).pending
 
 
 def test_a_referred_order_is_the_supervisors(team, staff):
     operator, supervisor, customer = staff
     referral = decide(operator, customer, "refer")
     with pytest.raises(NotAllowed):
-        operator.queue.claim(referral.order_id)
-    order = supervisor.queue.claim_next(PASSED_ON)
+        claim_order(operator, referral.order_id)
+    order = claim_next(supervisor, PASSED_ON)
     with pytest.raises(ClaimLost, match="supervisor1 is working"):
-        operator.decisions.decide(draft(operator, order, customer, corrects=referral.id))
+        save_decision(operator, draft(operator, order, customer, corrects=referral.id))
     rejection = decide(supervisor, customer, "reject", order=order)
     with pytest.raises(NotAllowed, match="not their own"):
-        operator.decisions.decide(draft(operator, order, customer, corrects=rejection.id))
+        save_decision(operator, draft(operator, order, customer, corrects=rejection.id))
 
 
 def test_a_file_that_grew_after_its_decision_is_the_supervisors(staff):
     operator, supervisor, customer = staff
     first = decide(operator, customer)
-    operator.files.receive(Source("/inbox/a.tif"), b"longer", 1, grown_from=first.file_id)
+    receive_file(operator, Source("/inbox/a.tif"), b"longer", 1, grown_from=first.file_id)
     order = operator.orders.get(first.order_id)
     with pytest.raises(ClaimLost, match="grew"):
-        operator.decisions.decide(draft(operator, order, customer, corrects=first.id))
+        save_decision(operator, draft(operator, order, customer, corrects=first.id))
     assert not decide(supervisor, customer, order=order).pending
-    assert len(list(supervisor.history.outcomes())) == 1
+    assert len(outcomes(supervisor)) == 1
 
 
 def test_a_second_look_comes_from_someone_else(team, staff):
     both = team("operator2", "operator", "qa")
     own = decide(both, staff[2])
-    assert both.review.draw_sample(5) == [own.id]
-    assert (both.review.waiting(), team.owner.review.waiting()) == ([], [own.id])
+    assert draw_sample(both, 5) == [own.id]
+    assert (both.qa.waiting(), team.owner.qa.waiting()) == ([], [own.id])
     with pytest.raises(NotAllowed):
-        both.review.record_second_look(own.id, "accept")
+        record_second_look(both, own.id, "accept")
 
 
 def test_erasure_takes_two_and_a_hold_placed_meanwhile_stops_it(team, staff):
     operator, supervisor, customer = staff
     decide(operator, customer, note="Called")
-    assert not team.owner.erasure.erase_customer(customer.id)
+    outcomes(supervisor)
+    assert not erase_customer(team.owner, customer.id)
     (request,) = supervisor.approvals.waiting()
-    team.owner.erasure.place_hold(customer.id)
+    place_hold(team.owner, customer.id)
     with pytest.raises(DeskError, match="legal hold"):
-        supervisor.approvals.approve(request.id)
-    team.owner.erasure.lift_hold(customer.id)
-    supervisor.approvals.approve(request.id)
+        approve(supervisor, request.id)
+    lift_hold(team.owner, customer.id)
+    approve(supervisor, request.id)
     assert operator.customers.count() == operator.store.value("SELECT count(*) FROM approvals") == 0
 
 
@@ -174,14 +194,14 @@ def test_an_operators_login_cannot_alter_history_or_roles(staff):
 
 def test_a_dropped_connection_is_reported_and_loses_nothing(team, staff, monkeypatch):
     operator, _, customer = staff
-    accept = draft(operator, operator.queue.claim(receive(operator).id), customer)
+    accept = draft(operator, claim_order(operator, receive(operator).id), customer)
     hang_up = "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE usename = 'operator1'"
     with monkeypatch.context() as patch:
         patch.setattr(Transaction, "log", lambda *_: shared_server().sql(hang_up) or operator.store.head())
         with pytest.raises(ConnectionLost, match="no connection to postgresql://"):
-            operator.decisions.decide(accept)
+            save_decision(operator, accept)
     assert operator.history.count() == 0
-    assert operator.decisions.decide(accept).state == "decided"
+    assert save_decision(operator, accept).state == "decided"
     shared_server().sql(hang_up)
     assert operator.history.count() == 1  # dropped while idle: no one need notice
 

@@ -8,6 +8,7 @@ import PIL.Image
 import pytest
 
 from sigdesk.cli.main import main
+from sigdesk.desk.actions.install_models import roll_back_models
 from sigdesk.desk.desk import Desk
 from sigdesk.evaluation import robustness
 from sigdesk.evaluation.labels import read_labels
@@ -83,7 +84,7 @@ def test_calibrating_a_desk_is_its_own_and_can_be_rolled_back(plain, tmp_path, c
         calibration = desk.verifier.calibration
         assert calibration.own_data
         assert calibration.thresholds != Manifest.load(MODELS).calibration.thresholds
-        desk.models.roll_back()
+        roll_back_models(desk)
         assert not desk.verifier.calibration.own_data
 
 

@@ -2,6 +2,9 @@ import numpy as np
 import openpyxl
 import pytest
 
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.enrol import revoke_specimens
+from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.intake.enrolment import import_customers
 from sigdesk.samples import files, pages
 from sigdesk.tables import TableError
@@ -23,15 +26,16 @@ def test_a_dry_run_tells_what_the_import_then_does_and_a_repeat_does_nothing(des
     assert results(desk, path, dry_run=True) == expected and desk.store.head() == start
     assert results(desk, path) == expected
     firm = desk.customers.by_account("0012345678")
-    assert (firm.name, firm.account, firm.signatures_needed) == ("Müller & Söhne", "0012345678", 2)
+    assert (firm.name, firm.account) == ("Müller & Söhne", "0012345678")
+    assert desk.mandates.in_force(firm.id)[0].mandate == Mandate.of_any(2)
     assert [one.name for one in desk.customers.signatories(firm.id)] == ["Zoë Müller", "Bo Müller"]
-    desk.specimens.revoke(firm.id, [desk.specimens.in_use(firm.id)[0].id])
+    revoke_specimens(desk, firm.id, [desk.specimens.in_use(firm.id)[0].id])
     revoked = desk.store.head()
     assert results(desk, path) == [("unchanged", 0)] * 3 and desk.store.head() == revoked
 
 
 def test_an_import_adds_an_iban_to_a_known_customer(desk, put, command):
-    ada, ben = desk.customers.add("Ada", "0532013000"), desk.customers.add("Ben", "0077")
+    ada, ben = add_customer(desk, "Ada", "0532013000"), add_customer(desk, "Ben", "0077")
     path = put("list.csv", "account,iban,name\n0532013000,DE89 3704 0044 0532 0130 00,Ada")
     assert results(desk, path, dry_run=True) == results(desk, path) == [("updated", 0)]
     assert results(desk, path) == [("unchanged", 0)]
@@ -107,7 +111,7 @@ def test_an_import_says_what_it_did_not_use(command, put):
 
 def test_a_title_that_only_resembles_a_signing_rule_is_not_passed_over(desk, put):
     assert results(desk, put("list.csv", "account,name,No. of signatures needed\n0021,Joint Ltd,2"))
-    assert desk.customers.by_account("0021").signatures_needed == 2
+    assert desk.mandates.in_force(desk.customers.by_account("0021").id)[0].mandate == Mandate.of_any(2)
     for title in "Signatures needed (min.)", "Signatures neded", "Expiry of mandate":
         with pytest.raises(TableError, match="give it that name"):
             results(desk, put("list.csv", f"account,name,{title}\n0022,Other Ltd,2"))

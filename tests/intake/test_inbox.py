@@ -8,8 +8,10 @@ from email.message import EmailMessage
 import pymupdf
 import pytest
 
-from sigdesk.desk.decisions import Draft
-from sigdesk.desk.orders import Details
+from sigdesk.desk.actions.claim import claim_next
+from sigdesk.desk.actions.decide import decide
+from sigdesk.desk.rules.decisions import Draft
+from sigdesk.desk.rules.facts import Details
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.watching import QUIET_SECONDS, FolderWatcher
 
@@ -79,11 +81,11 @@ def test_a_file_that_grows_replaces_its_undecided_order(watch, desk, put, fax):
 def test_a_file_that_grows_flags_its_decided_order(watch, desk, put, fax):
     put("scan.tif", fax(1))
     watch.settle()
-    order = desk.queue.claim_next()
-    desk.decisions.decide(Draft(order.id, "reject", "unsigned"))
+    order = claim_next(desk)
+    decide(desk, Draft(order.id, "reject", "unsigned"))
     put("scan.tif", fax(1, 2))
     watch.settle()
-    assert desk.orders.concerns(order.id) == {"grew"} and desk.orders.get(order.id).state == "referred"
+    assert desk.orders.concerns(order.id)[0].code == "grew" and desk.orders.get(order.id).state == "referred"
 
 
 def test_another_order_under_the_same_name_replaces_nothing(watch, desk, put, fax):

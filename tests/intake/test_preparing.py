@@ -5,9 +5,11 @@ import numpy as np
 import psutil
 import pytest
 
-from sigdesk.desk.files import Source
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens
+from sigdesk.desk.actions.receive import receive_file
+from sigdesk.desk.records.files import Source
 from sigdesk.intake.background import BackgroundPreparer
-from sigdesk.intake.findings import Findings
 from sigdesk.intake.preparing import Preparer
 from sigdesk.samples import files, pages, people
 
@@ -15,9 +17,9 @@ from sigdesk.samples import files, pages, people
 @pytest.fixture
 def payer(desk, customers, specimens):
     """The first customer on the desk. The payee, the second, is enrolled too."""
-    enrolled = [desk.customers.add(one.name, one.account, other_accounts=[one.iban]) for one in customers]
+    enrolled = [add_customer(desk, one.name, one.account, other_accounts=[one.iban]) for one in customers]
     for customer, crops in zip(enrolled, specimens, strict=True):
-        desk.specimens.enrol(customer.id, customer.name, desk.specimens.check(crops))
+        enrol_specimens(desk, customer.id, customer.name, check_specimens(desk, crops))
     return enrolled[0]
 
 
@@ -38,7 +40,7 @@ def prepared(desk, inbox, renderer, put):
         list(inbox.add_all([put(name, data)]))
         order = desk.orders.get(Preparer(desk, renderer, ocr).prepare_next().id)
         preparation = desk.preparations.get(order.id)
-        return order, preparation, Findings.from_json(preparation.findings)
+        return order, preparation, preparation.findings
 
     return prepared
 
@@ -48,7 +50,7 @@ def test_a_digital_order_comes_up_boxed_identified_and_scored(prepared, payer, o
     order, preparation, findings = prepared("order.pdf", files.digital_pdf([page]))
     assert (order.customer_id, order.customer_source, order.channel) == (payer.id, "text", "colour")
     assert preparation.signatures[0].box.overlap(page.boxes[0]) > 0.5
-    assert order.band in ("match", "unsure") and preparation.signed_pages == (0,)
+    assert order.band in ("match", "unsure") and order.inspection.signed_pages == (0,)
     assert [one.role for one in findings.suggestions] == ["payer", "payee"]
 
 
@@ -77,8 +79,8 @@ def test_a_batch_of_two_payers_orders_lists_its_signed_pages_and_asks(prepared, 
     rng = np.random.default_rng(5)
     other = pages.make_order(people.make_payment(rng, *customers[::-1]), rng, channel="digital")
     batch = files.digital_pdf([order_page(5), order_page(6, signatures=[]), other])
-    order, preparation, findings = prepared("batch.pdf", batch)
-    assert preparation.signed_pages == (0, 2)
+    order, _, findings = prepared("batch.pdf", batch)
+    assert order.inspection.signed_pages == (0, 2)
     assert order.customer_id is None and "More than one" in findings.question
 
 
@@ -93,7 +95,7 @@ def test_a_signature_cut_from_an_earlier_order_is_flagged(prepared, payer, order
 def test_an_order_is_identified_once_its_payer_is_enrolled(desk, renderer, prepared, order_page, customers):
     order, _, _ = prepared("order.pdf", files.digital_pdf([order_page(1)]))
     assert order.customer_id is None
-    payer = desk.customers.add(customers[0].name, customers[0].account, other_accounts=[customers[0].iban])
+    payer = add_customer(desk, customers[0].name, customers[0].account, other_accounts=[customers[0].iban])
     Preparer(desk, renderer, ocr=False).prepare_next()
     assert desk.orders.get(order.id).customer_id == payer.id
 
@@ -107,11 +109,11 @@ def test_erasure_finds_an_order_that_was_not_yet_prepared(desk, command, put, pa
 
 
 def test_an_order_that_cannot_be_drawn_does_not_hold_up_the_rest(desk, renderer):
-    (order_id,) = desk.files.receive(Source("odd.pdf"), b"%PDF-1.7 and nothing else", 1).order_ids
+    (order_id,) = receive_file(desk, Source("odd.pdf"), b"%PDF-1.7 and nothing else", 1).order_ids
     preparer = Preparer(desk, renderer)
     assert preparer.prepare_next().id == order_id and preparer.prepare_next() is None
-    preparation = desk.preparations.get(order_id)
-    assert "damaged" in Findings.from_json(preparation.findings).warning and preparation.signed_pages == (0,)
+    inspection = desk.orders.get(order_id).inspection
+    assert "damaged" in dict(inspection.warnings)["unprepared"] and inspection.signed_pages == (0,)
 
 
 def test_the_background_process_prepares_at_low_priority_and_ends(desk, inbox, payer, order_page, put):

@@ -5,10 +5,11 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from sigdesk.desk.decisions import Draft
-from sigdesk.desk.generated import PastDecision, PastOrder, begin_demo, fill
-from sigdesk.desk.orders import Details
-from sigdesk.desk.signature import Signature
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.generate import PastDecision, PastOrder, begin_demo, fill
+from sigdesk.desk.rules.decisions import Draft
+from sigdesk.desk.rules.facts import Details
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.store.values import new_id
 from sigdesk.vision.bands import Thresholds
 from sigdesk.vision.box import Box
@@ -28,7 +29,7 @@ SIGNATURE = Signature(
 def past(desk):
     """Adds an order with these decisions, and returns their ids."""
     begin_demo(desk)
-    customer = desk.customers.add("Işık 商事", "00860123456789012")
+    customer = add_customer(desk, "Işık 商事", "00860123456789012")
 
     def add(*verdicts, at="2026-03-02T12:00", scores=(0.9,), operator="anna", note="", seconds=3):
         moment, order_id = datetime.fromisoformat(at).astimezone(UTC), new_id()

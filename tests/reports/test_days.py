@@ -3,8 +3,13 @@ from datetime import date
 
 import pytest
 
-from sigdesk.desk.files import Source
-from sigdesk.desk.preparations import Preparation
+from sigdesk.desk.actions.amend import split_order
+from sigdesk.desk.actions.claim import claim_order
+from sigdesk.desk.actions.erase import erase_customer
+from sigdesk.desk.actions.prepare import claim_unprepared, save_preparation
+from sigdesk.desk.actions.receive import receive_failed, receive_file
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.findings import Preparation
 from sigdesk.reports import trends
 from sigdesk.reports.days import Close, close_day
 from sigdesk.reports.plots import LIGHT, to_pixels
@@ -15,15 +20,15 @@ def test_the_close_accounts_for_every_kind_of_arrival(past, desk, export):
     past("accept", at=now)
     past("refer", at=now)
     past("accept")
-    batch = desk.files.receive(Source("batch.tif"), b"batch", 3)
-    desk.queue.claim(batch.order_ids[0])
-    desk.orders.split(batch.order_ids[0], [1, 2])
-    short = desk.files.receive(Source("growing.tif"), b"one page", 1)
-    desk.files.receive(Source("growing.tif"), b"two pages", 2, grown_from=short.file.id)
-    desk.files.receive(Source("again.tif"), b"batch", 3)
-    desk.files.receive_failed(Source("empty.pdf"), "it is empty")
-    desk.files.receive_failed(Source("late.pdf"), "it is cut short")
-    desk.files.receive(Source("late.pdf"), b"whole", 1)
+    batch = receive_file(desk, Source("batch.tif"), b"batch", 3)
+    claim_order(desk, batch.order_ids[0])
+    split_order(desk, batch.order_ids[0], [1, 2])
+    short = receive_file(desk, Source("growing.tif"), b"one page", 1)
+    receive_file(desk, Source("growing.tif"), b"two pages", 2, grown_from=short.file.id)
+    receive_file(desk, Source("again.tif"), b"batch", 3)
+    receive_failed(desk, Source("empty.pdf"), "it is empty")
+    receive_failed(desk, Source("late.pdf"), "it is cut short")
+    receive_file(desk, Source("late.pdf"), b"whole", 1)
     assert close_day(desk, date.today()) == Close(9, 1, 5, 1, 1, 1, 0)
     assert export("close") == (
         0,
@@ -31,15 +36,15 @@ def test_the_close_accounts_for_every_kind_of_arrival(past, desk, export):
     )
     assert json.loads(export("close", "--day", "2026-03-02", "--json")[1])["decided"] == 1
 
-    while order := desk.preparations.claim_next():
-        desk.preparations.save(order, Preparation())
-    desk.erasure.erase_customer(past.customer.id)
+    while order := claim_unprepared(desk):
+        save_preparation(desk, order, Preparation())
+    erase_customer(desk, past.customer.id)
     assert close_day(desk, date.today()) == Close(7, 0, 5, 0, 1, 1, 2)
 
 
 @pytest.mark.parametrize("table", ["queue", "orders"])
 def test_a_lost_order_fails_the_close(desk, export, table):
-    desk.files.receive(Source("order.pdf"), b"order", 1)
+    receive_file(desk, Source("order.pdf"), b"order", 1)
     desk.store.execute(f"DELETE FROM {table}")
     code, printed = export("close")
     assert code == 1

@@ -1,5 +1,7 @@
 import pymupdf
 
+from sigdesk.desk.actions.erase import erase_customer
+
 
 def test_the_sheet_shows_the_decision_its_images_and_its_log_entry(past, export, desk, tmp_path):
     note = "<b>not markup</b> " + "and more " * 900 + "the end"
@@ -26,7 +28,7 @@ def test_the_sheet_shows_the_decision_its_images_and_its_log_entry(past, export,
 
 def test_an_erased_decision_still_has_a_sheet(past, export, desk, tmp_path):
     (decision,) = past("accept")
-    desk.erasure.erase_customer(past.customer.id)
+    erase_customer(desk, past.customer.id)
     assert export("evidence", decision, "--out", tmp_path / "sheet.pdf")[0] == 0
     with pymupdf.open(tmp_path / "sheet.pdf") as sheet:
         assert "erased" in sheet[0].get_text()

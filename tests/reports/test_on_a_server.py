@@ -2,11 +2,13 @@ from datetime import date
 
 import pytest
 
+from sigdesk.desk.actions.approve import approve
+from sigdesk.desk.actions.feed import read_feed
+from sigdesk.desk.actions.qa import record_second_look
 from sigdesk.desk.errors import NotAllowed
 from sigdesk.reports.agreement import agreement
 from sigdesk.reports.days import Close, close_day
 from sigdesk.reports.decisions import export_decisions
-from sigdesk.reports.outcomes import export_outcomes
 from sigdesk.reports.trends import days_of
 from tests.desk import bank
 from tests.desk.conftest import scripted, team  # noqa: F401
@@ -15,10 +17,10 @@ from tests.desk.conftest import scripted, team  # noqa: F401
 def test_the_same_queries_run_on_postgresql_and_only_for_those_allowed(team, tmp_path):  # noqa: F811
     operator, qa = team("anna", "operator"), team("quinn", "qa")
     customer = bank.enrol(operator)
-    team.owner.approvals.approve(team.owner.approvals.waiting()[0].id)
+    approve(team.owner, team.owner.approvals.waiting()[0].id)
     accepted = bank.decide(operator, customer)
     bank.decide(operator, customer, writer=50)  # a mismatch, which awaits a second person
-    qa.review.record_second_look(accepted.id, "reject")
+    record_second_look(qa, accepted.id, "reject")
 
     assert export_decisions(qa, tmp_path / "all.csv")["count"] == 2
     assert ",0 0 16 8," in (tmp_path / "all.csv").read_text(encoding="utf-8")
@@ -26,7 +28,7 @@ def test_the_same_queries_run_on_postgresql_and_only_for_those_allowed(team, tmp
     assert [(day.accept, day.accepted_mismatches) for day in days_of(qa)] == [(2, 1)]
     assert (agreement(qa).looks, agreement(qa).agreed) == (1, 0)
     told = []
-    export_outcomes(qa, 0, lambda _, rows: told.extend(rows) or len(told))
+    read_feed(qa, 0, lambda _, rows: told.extend(rows) or len(told))
     assert [outcome.decision_id for outcome in told] == [accepted.id]
 
     with pytest.raises(NotAllowed):

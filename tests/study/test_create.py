@@ -4,6 +4,8 @@ from collections import Counter
 import pytest
 
 from sigdesk.demo.study import create_demo_study
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.erase import erase_customer
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import NotAllowed
 from sigdesk.errors import SigdeskError
@@ -31,9 +33,9 @@ def test_a_study_outlives_its_files_with_its_images_and_scores(desk, tmp_path):
 
 
 def test_erasing_a_customer_takes_the_pairs_of_a_file_that_names_their_account(local, index):
-    customer, settings = local.customers.add("Harbour Mills", "30"), Settings(16, subsets=2, practice=0)
+    customer, settings = add_customer(local, "Harbour Mills", "30"), Settings(16, subsets=2, practice=0)
     study = create_study(local, "theirs", from_file(index, has_customers=True), settings)
-    local.erasure.erase_customer(customer.id)
+    erase_customer(local, customer.id)
     others = [pair for pair in study.pairs if "30/" not in pair.origin]
     assert load_study(local, "theirs").pairs == others != study.pairs
 

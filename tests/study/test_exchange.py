@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from sigdesk.desk.actions.approve import approve
 from sigdesk.study.create import create_study
 from sigdesk.study.exchange import NeedsApproval, export_package, export_packages, import_answers
 from sigdesk.study.package import answers_path, open_package, read_answers
@@ -122,7 +123,7 @@ def test_on_a_team_desk_a_second_person_approves_each_package(team, index, tmp_p
             export_package(evaluator, "bank", 1, tmp_path / "one.zip", approved=True)
     (request,) = supervisor.approvals.waiting()
     assert not (tmp_path / "one.zip").exists()
-    supervisor.approvals.approve(request.id)
+    approve(supervisor, request.id)
     export_package(evaluator, "bank", 1, tmp_path / "one.zip")
     assert len(open_package(tmp_path / "one.zip").trials) == 8
     with pytest.raises(StudyError, match="has been asked to approve"):
@@ -139,7 +140,7 @@ def test_one_approval_covers_all_packages_but_no_later_rater(team, index, tmp_pa
         with pytest.raises(StudyError, match="has been asked to approve"):
             attempt()
     assert not (folder.exists() or (tmp_path / "one.html").exists())
-    supervisor.approvals.approve(next(r.id for r in supervisor.approvals.waiting() if "1 to 3" in r.summary))
+    approve(supervisor, next(r.id for r in supervisor.approvals.waiting() if "1 to 3" in r.summary))
     assert [path.name for path in export_packages(evaluator, "bank", folder)] == [
         f"rater-{number}.html" for number in (1, 2, 3)
     ]

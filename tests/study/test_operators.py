@@ -2,6 +2,9 @@ import time
 
 import pytest
 
+from sigdesk.desk.actions.decide import decide as save_decision
+from sigdesk.desk.actions.erase import erase_customer
+from sigdesk.desk.actions.qa import record_second_look, record_truth
 from sigdesk.desk.errors import NotFound
 from sigdesk.study.charts import charts
 from sigdesk.study.create import create_study
@@ -19,13 +22,13 @@ EIGHT = Settings(8, stamped=0, forged=50, subsets=1, per_pair=1, practice=0)
 
 def known(desk, customer, truth, *how, **more):
     decision = decide(desk, customer, *how, **more)
-    desk.review.record_truth(decision.order_id, truth, "call-back")
+    record_truth(desk, decision.order_id, truth, "call-back")
     return decision
 
 
 def correct(desk, customer, decision, verdict):
     order = desk.orders.get(decision.order_id)
-    desk.decisions.decide(draft(desk, order, customer, verdict, corrects=decision.id))
+    save_decision(desk, draft(desk, order, customer, verdict, corrects=decision.id))
 
 
 def test_only_decisions_about_the_signature_count(desk, customer):
@@ -37,7 +40,7 @@ def test_only_decisions_about_the_signature_count(desk, customer):
     known(desk, customer, "genuine", "refer")
     slip = decide(desk, customer, "reject")
     correct(desk, customer, slip, "accept")
-    desk.review.record_truth(slip.order_id, "genuine", "call-back")
+    record_truth(desk, slip.order_id, "genuine", "call-back")
     fraud = known(desk, customer, "forged", "accept", writer=20)
     time.sleep(0.002)  # times are kept in milliseconds
     correct(desk, customer, fraud, "reject")
@@ -63,8 +66,8 @@ def test_only_decisions_about_the_signature_count(desk, customer):
 
 def test_a_second_look_is_agreement_and_never_truth(local):
     customer = enrol(local)
-    local.review.record_second_look(known(local, customer, "genuine", "accept").id, "reject")
-    local.review.record_second_look(decide(local, customer, "accept").id, "accept")
+    record_second_look(local, known(local, customer, "genuine", "accept").id, "reject")
+    record_second_look(local, decide(local, customer, "accept").id, "accept")
     report = decisions_report(local)
     found = entry(report, "Accuracy", "Operators, individually", "Right")
     assert (found.value, found.count) == (1, 1)
@@ -95,7 +98,7 @@ def test_a_study_on_the_desks_orders_loses_an_erased_customer(desk, customers, t
 
     images = {image for pair in study.pairs for image in (pair.specimen_image, pair.questioned_image)}
     theirs = {image for image in images if desk.image(image)[0, 0] in (10, 11)}
-    desk.erasure.erase_customer(customers[10].id)
+    erase_customer(desk, customers[10].id)
     assert theirs
     assert theirs.isdisjoint(desk.store.column("SELECT hash FROM blobs"))
     left = load_study(desk, "bank")
@@ -106,7 +109,7 @@ def test_a_study_on_the_desks_orders_loses_an_erased_customer(desk, customers, t
 def test_an_erasure_during_creation_is_not_undone(desk, customers):
     def erase_at_the_end(done, total):
         if done == total:
-            desk.erasure.erase_customer(customers[10].id)
+            erase_customer(desk, customers[10].id)
 
     with pytest.raises(NotFound):
         create_study(desk, "bank", from_desk(desk), EIGHT, erase_at_the_end)

@@ -6,8 +6,14 @@ from functools import cache
 import numpy as np
 
 from sigdesk.demo.cast import JOINT, NEWCOMER, SOLE, declaration
-from sigdesk.desk.files import Source
-from sigdesk.desk.orders import Details
+from sigdesk.desk.actions.claim import park_order
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens
+from sigdesk.desk.actions.prepare import save_preparation
+from sigdesk.desk.actions.receive import receive_file
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.facts import Details
+from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.documents import open_document
 from sigdesk.intake.preparing import prepare
 from sigdesk.samples import files
@@ -45,11 +51,11 @@ ORDERS = {
 def enrol(desk, *customers):
     for customer in customers:
         needed = len(customer.signatories)
-        added = desk.customers.add(customer.name, customer.account, signatures_needed=needed)
+        added = add_customer(desk, customer.name, customer.account, mandate=Mandate.of_any(needed))
         for place, name in enumerate(customer.signatories):
             sheet = declaration(customer, place)
-            desk.specimens.enrol(
-                added.id, name, desk.specimens.check([box.cut(sheet.image) for box in sheet.boxes])
+            enrol_specimens(
+                desk, added.id, name, check_specimens(desk, [box.cut(sheet.image) for box in sheet.boxes])
             )
 
 
@@ -60,10 +66,10 @@ def receive(desk, reference):
         pdf(*pages),
         Details(reference, Decimal(250), "EUR", account=payer.account if payer else ""),
     )
-    (order_id,) = desk.files.receive(Source(f"{reference}.pdf"), data, len(pages), details).order_ids
+    (order_id,) = receive_file(desk, Source(f"{reference}.pdf"), data, len(pages), details).order_ids
     order = desk.orders.get(order_id)
     with open_document(data) as document:
-        desk.preparations.save(order, prepare(desk, order, document))
+        save_preparation(desk, order, prepare(desk, order, document))
     return order_id
 
 
@@ -72,5 +78,5 @@ def stock(desk):
     enrol(desk, ANNA, BORIS, JOINT)
     orders = {reference: receive(desk, reference) for reference in ORDERS}
     for order_id in orders.values():
-        desk.queue.park(order_id)
+        park_order(desk, order_id)
     return orders

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import QSettings
 
+from sigdesk.desk.actions.claim import resume_order
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.intake.background import BackgroundPreparer
@@ -57,7 +58,9 @@ def open_window(qtbot, desk):
 @pytest.fixture(scope="session")
 def shared_renderer():
     with Renderer() as renderer:
-        yield SimpleNamespace(start=renderer.start, open=renderer.open, close=lambda: None)
+        yield SimpleNamespace(
+            start=renderer.start, open=renderer.open, unlocked=renderer.unlocked, close=lambda: None
+        )
 
 
 @pytest.fixture
@@ -100,7 +103,7 @@ def at_desk(stocked, bank_desk, drive):
 
     def opened(*references):
         for reference in references:
-            bank_desk.queue.resume(stocked[1][reference])
+            resume_order(bank_desk, stocked[1][reference])
         driver = drive(on=bank_desk)
         driver.desk, driver.orders = bank_desk, stocked[1]
         return driver

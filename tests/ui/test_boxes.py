@@ -7,10 +7,10 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.desk.scoring import Scoring
+from sigdesk.desk.actions import amend
 from sigdesk.errors import ModelError
-from sigdesk.ui.actions import Actions
 from sigdesk.ui.sheets import turned, turned_box
+from sigdesk.ui.widgets.actions import Actions
 from sigdesk.ui.widgets.comparison import Comparison
 from sigdesk.ui.widgets.page_view import PageView
 from sigdesk.vision.box import Box
@@ -53,7 +53,7 @@ def test_the_keyboard_places_moves_and_resizes_a_box(at_desk):
         driver.tap(key)
     driver.press("A")
     assert (driver.status, driver.review.case.signatures) == ("Set the box first.", ())
-    assert driver.desk.orders.concerns(driver.orders["second"]) == set()
+    assert driver.desk.orders.concerns(driver.orders["second"]) == []
     driver.press("Return")
     assert driver.review.case.signatures[0].box == Box(
         placed.x + 20, placed.y, placed.width, placed.height + 10
@@ -65,8 +65,8 @@ def test_the_keyboard_places_moves_and_resizes_a_box(at_desk):
 
 def test_a_slow_score_for_an_earlier_customer_is_never_shown_or_saved(at_desk, monkeypatch):
     driver = at_desk("unlisted")
-    score, gate, shown = Scoring.score, threading.Event(), []
-    monkeypatch.setattr(Scoring, "score", lambda *given, **named: gate.wait() and score(*given, **named))
+    score, gate, shown = amend.score, threading.Event(), []
+    monkeypatch.setattr(amend, "score", lambda *given, **named: gate.wait() and score(*given, **named))
     review = driver.review
     review.marking.changed.connect(
         lambda: shown.extend(one.customer_id for one in review.case.signatures) if review.case else None
@@ -135,7 +135,7 @@ def test_an_order_can_be_referred_when_the_models_fail(at_desk, monkeypatch):
         raise ModelError("verifier.onnx has been altered")
 
     driver = at_desk("second")
-    monkeypatch.setattr(Scoring, "score", broken)
+    monkeypatch.setattr(amend, "score", broken)
     driver.press("B", "Return")
     assert "altered" in driver.review.panel.meaning.text()
     driver.press("F", "Return")

@@ -4,9 +4,10 @@ from types import SimpleNamespace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from sigdesk.desk.decisions import Decisions
+from sigdesk.desk.actions.enrol import revoke_specimens
 from sigdesk.store.errors import ConnectionLost, StoreError
 from sigdesk.ui import guard
+from sigdesk.ui.review import deciding
 from tests.ui.bank import ANNA
 
 
@@ -100,7 +101,7 @@ def test_both_joint_signatures_are_shown_before_an_accept(at_desk):
 def test_one_joint_signature_is_refused_until_the_other_is_added(at_desk):
     driver = at_desk("joint")
     driver.press("Del")
-    assert "only one signature is boxed" in driver.review.panel.meaning.text()
+    assert "needs any 2 signatories" in driver.review.panel.meaning.text()
     driver.accept()
     assert "jointly" in driver.banner
     driver.press("Shift+J")
@@ -127,7 +128,7 @@ def test_a_batch_is_split_by_pages(at_desk):
 
 def test_a_reused_signature_is_flagged_and_its_other_order_shown(at_desk):
     driver = at_desk("reused")
-    assert "another of the customer's orders" in driver.review.panel.meaning.text()
+    assert "on another order" in driver.review.panel.meaning.text()
     driver.press("O")
     assert driver.dialog.pane.sheets.document.name == "first.pdf"
     assert all(tile.view.image is not None for tile in (driver.dialog.theirs, driver.dialog.overlay))
@@ -137,11 +138,11 @@ def test_a_reused_signature_is_flagged_and_its_other_order_shown(at_desk):
 
 def test_a_lost_connection_is_shown_and_the_decision_is_saved_once(at_desk, monkeypatch):
     driver = at_desk("second", "stranger")
-    decide, counts, down = Decisions.decide, driver.desk.queue.counts, threading.Event()
+    decide, counts, down = deciding.decide, driver.desk.queue.counts, threading.Event()
 
-    def lose_the_answer(self, draft):
-        monkeypatch.setattr(Decisions, "decide", decide)
-        decide(self, draft)
+    def lose_the_answer(desk, draft):
+        monkeypatch.setattr(deciding, "decide", decide)
+        decide(desk, draft)
         down.set()
         raise ConnectionLost("gone")
 
@@ -150,7 +151,7 @@ def test_a_lost_connection_is_shown_and_the_decision_is_saved_once(at_desk, monk
             raise ConnectionLost("gone")
         return counts()
 
-    monkeypatch.setattr(Decisions, "decide", lose_the_answer)
+    monkeypatch.setattr(deciding, "decide", lose_the_answer)
     monkeypatch.setattr(driver.desk.queue, "counts", count_if_up)
     driver.tap("A")
     driver.until(driver.window.offline.isVisible)
@@ -163,12 +164,12 @@ def test_a_lost_connection_is_shown_and_the_decision_is_saved_once(at_desk, monk
 
 
 def test_a_full_disk_keeps_the_order_in_hand(at_desk, monkeypatch):
-    def full(self, draft):
+    def full(desk, draft):
         raise StoreError("the disk is full")
 
     driver = at_desk("second", "stranger")
     with monkeypatch.context() as patch:
-        patch.setattr(Decisions, "decide", full)
+        patch.setattr(deciding, "decide", full)
         driver.press("A")
     assert (driver.banner, in_hand(driver)) == ("The disk is full.", "second")
     driver.press("A")
@@ -178,7 +179,7 @@ def test_a_full_disk_keeps_the_order_in_hand(at_desk, monkeypatch):
 def test_an_order_is_scored_again_when_its_specimens_change(at_desk):
     driver = at_desk("stranger")
     customer = driver.desk.customers.by_account(ANNA.account)
-    driver.desk.specimens.revoke(customer.id, [driver.desk.specimens.in_use(customer.id)[0].id])
+    revoke_specimens(driver.desk, customer.id, [driver.desk.specimens.in_use(customer.id)[0].id])
     driver.until(lambda: [len(one.specimen_ids) for one in driver.review.case.signatures] == [2])
     assert driver.review.panel.comparison.specimens[2].view.image is None
 

@@ -3,6 +3,7 @@ from functools import partial
 
 import pymupdf
 
+from sigdesk.intake import inbox
 from sigdesk.intake.watching import FolderWatcher
 from sigdesk.vision.image import resize
 from tests.ui.bank import ANNA, BORIS, page, pdf
@@ -56,10 +57,10 @@ def test_a_password_is_asked_for_until_it_is_right(drive, desk, tmp_path):
 
 
 def test_a_large_file_shows_its_first_page_before_it_is_on_the_desk(drive, desk, tmp_path, monkeypatch):
-    receive, gate = desk.files.receive, threading.Event()
+    receive, gate = inbox.receive_file, threading.Event()
     monkeypatch.setattr("sigdesk.ui.inbox.LARGE_BYTES", 0)
     monkeypatch.setattr(
-        desk.files, "receive", lambda *given, **named: gate.wait(90) and receive(*given, **named)
+        inbox, "receive_file", lambda *given, **named: gate.wait(90) and receive(*given, **named)
     )
     (tmp_path / "large.pdf").write_bytes(pdf(page(BORIS, 2)))
     driver = drive()

@@ -6,9 +6,12 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QLabel
 
 from sigdesk.cli.main import main
+from sigdesk.desk.actions.administer import allow_group, change_setting, grant_role
+from sigdesk.desk.actions.customers import rename_customer
 from sigdesk.desk.desk import Desk
 from sigdesk.ui.work import Tasks
 from sigdesk.vision.runtime import Device
+from tests.desk.bank import alone
 from tests.postgres import GROUP, shared_server
 from tests.ui import bank
 from tests.ui.test_deciding import in_hand
@@ -18,7 +21,7 @@ OPERATORS_SCREENS = ("review", "queue", "inbox", "customers", "history")
 
 def test_every_screen_fits_a_small_display_with_plain_text_and_distinct_keys(at_desk, bank_desk):
     hostile = "<img src=x><b>" + "W" * 280
-    bank_desk.customers.rename(bank_desk.customers.by_account(bank.JOINT.account).id, hostile)
+    rename_customer(bank_desk, bank_desk.customers.by_account(bank.JOINT.account).id, hostile)
     driver = at_desk("joint")
     assert driver.review.header.customer.text() == hostile
     for id in driver.window.entries:
@@ -70,12 +73,12 @@ def test_on_a_team_desk_a_second_person_confirms_a_mismatch(drive):
     server = shared_server()
     database = server.new_database()
     with Desk(server.url(database), create=True) as owner:
-        owner.roles.allow(GROUP)
+        allow_group(owner, GROUP)
         server.add_login("clerk")
-        owner.roles.grant("clerk", "operator")
-        owner.settings.change("second_person", False)
+        grant_role(owner, "clerk", "operator")
+        alone(owner)
         bank.enrol(owner, bank.ANNA)
-        owner.settings.change("second_person", True)
+        change_setting(owner, "second_person", True)
         order_id = bank.receive(owner, "stranger")
         with Desk(server.url(database, "clerk")) as desk:
             driver = drive(on=desk)

@@ -8,7 +8,7 @@ import re
 from difflib import SequenceMatcher, get_close_matches
 from typing import Literal
 
-from sigdesk.desk.customers import folded
+from sigdesk.desk.rules.names import folded
 
 Role = Literal["payer", "payee", "unknown"]
 

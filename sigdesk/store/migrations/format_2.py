@@ -34,20 +34,21 @@ _ORDERS: list[Table | Addition] = [
     # The older columns, and the payee's, hold the values that the facts settle on.
     Addition("orders", {
         "payee": KEY, "payee_account": KEY, "facts": JSON, "inspection": JSON, "fingerprint": KEY,
-        "listed_row": KEY,
-    }, indexes=("amount, received_at", "fingerprint")),
+        "listed_row": KEY, "reference_key": KEY,
+    }, indexes=("amount, received_at", "fingerprint", "reference_key")),
+    # `preparations.signed_pages` is no longer used: the order's inspection has them.
     Addition("prepared_signatures", _SIGNATURE),
     # Where the box was, whether sigdesk found it, and whether its ink resembled the signatory's name.
     Addition("concerns", {"page": INTEGER, "box": JSON, "found": INTEGER, "resembles": INTEGER}),
     Table("calls", Kind.EVIDENCE, _PAYMENT | {
         "order_id": ORDER, "at": KEY, "caller": TEXT, "number": TEXT, "reached": TEXT, "answer": TEXT,
         "note": TEXT,
-    }, indexes=("order_id",)),
+    }, indexes=("order_id", "customer_id, at")),
 ]
 
 _DECISIONS: list[Table | Addition] = [
     Addition("decisions", {"payment_key": KEY, "obstacles": KEY, "keys": INTEGER}),
-    Addition("signatures", _SIGNATURE, indexes=("signatory_id, id", "copy_of")),
+    Addition("signatures", _SIGNATURE, indexes=("copy_of",)),
     # The payment as it stood at a decision, whose id it has.
     Table("payments", Kind.EVIDENCE, _PAYMENT | {
         "order_id": ORDER, "account": TEXT, "reference": TEXT, "payee_key": TEXT, "sources": JSON,
@@ -64,7 +65,7 @@ _FEED: list[Table | Addition] = [
     Table("lost_outcomes", Kind.RECORD, _PAYMENT | {
         "at": KEY, "lost_order_id": KEY, "payment_key": KEY, "fingerprint": KEY, "outcome": TEXT,
         "account": TEXT, "reference": TEXT, "adopted_by": KEY,
-    }, indexes=("lost_order_id", "payment_key", "fingerprint", "customer_id", "adopted_by")),
+    }),
     # A decision whose outcome the feed leaves out, since a lost one stands for it. The row has its id.
     Table("withheld_outcomes", Kind.HISTORY, {"at": KEY}),
 ]

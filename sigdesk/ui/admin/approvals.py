@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QScrollArea
 
-from sigdesk.desk.approvals import Approval
+from sigdesk.desk.actions.approve import approve, decline
 from sigdesk.desk.desk import Desk
+from sigdesk.desk.records.approvals import ABOUT_SIGNING, Approval
 from sigdesk.intake.preparing import once_prepared
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
@@ -74,19 +75,19 @@ class ApprovalsTab(Tab):
         tone = "bad" if approval.kind in ("erasure", "retention") else "accent"
         if await confirm(self, tr("Approve this?"), approval.summary, tr("Approve"), tone):
             await self.change(
-                lambda desk: once_prepared(desk, partial(desk.approvals.approve, approval.id)),
+                lambda desk: once_prepared(desk, partial(approve, desk, approval.id)),
                 tr("Approved."),
             )
 
     async def _decline(self) -> None:
         approval = self.table.current()
         if await confirm(self, tr("Decline this?"), approval.summary, tr("Decline")):
-            await self.change(lambda desk: desk.approvals.decline(approval.id), tr("Declined."))
+            await self.change(lambda desk: decline(desk, approval.id), tr("Declined."))
 
 
 def _specimens(approval: Approval, desk: Desk) -> list[tuple[str, Image]]:
     """What would become of each: "activate", "revoke" or "keep"."""
-    if approval.kind != "specimens" or not approval.customer_id:
+    if approval.kind not in ABOUT_SIGNING or not approval.customer_id:
         return []
     change = desk.approvals.change(approval.id)
     fates = {one: fate for fate in ("activate", "revoke") for one in change.get(fate, ())}

@@ -3,8 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from sigdesk.desk.customers import Customer, account_key
+from sigdesk.desk.actions.erase import (
+    count_expired,
+    erase_customer,
+    erase_expired,
+    lift_hold,
+    out_of_reach,
+    place_hold,
+)
 from sigdesk.desk.desk import Desk
+from sigdesk.desk.rules.customers import Customer
+from sigdesk.desk.rules.names import account_key
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.preparing import once_prepared
 from sigdesk.language import tr
@@ -59,9 +68,9 @@ class ErasureTab(Tab):
         self.setFocusProxy(self.holds)
 
     async def load(self) -> None:
-        self.holds.set_rows(await self.session.desk(lambda desk: desk.erasure.holds()))
+        self.holds.set_rows(await self.session.desk(lambda desk: desk.holds.all()))
         days = await self.session.desk(lambda desk: desk.settings.get("retention_days"))
-        self._expired = await self.session.background(lambda desk: desk.erasure.expired_orders())
+        self._expired = await self.session.background(lambda desk: count_expired(desk))
         kept = tr("Orders are kept for {:,} days. Expired now: {:,}.").format(days, self._expired)
         self.retention.setText(kept if days else tr("Nothing expires on this desk."))
         self.expire.setEnabled(self._expired > 0)
@@ -76,23 +85,23 @@ class ErasureTab(Tab):
             question = tr("Why is {} held? Give the case or the order.").format(customer.name)
             note = await ask_text(self, tr("Place a legal hold"), question, tr("Place the hold"))
             if note is not None:
-                await self.change(lambda desk: desk.erasure.place_hold(customer.id, note))
+                await self.change(lambda desk: place_hold(desk, customer.id, note))
 
     async def _lift(self) -> None:
         hold = self.holds.current()
         text = tr("The records of {} can then expire and be erased.").format(hold.customer_name)
         if await confirm(self, tr("Lift the legal hold?"), text, tr("Lift")):
-            await self.change(lambda desk: desk.erasure.lift_hold(hold.customer_id))
+            await self.change(lambda desk: lift_hold(desk, hold.customer_id))
 
     async def _expire(self) -> None:
         text = tr("{:,} orders go for good, with their images and notes.").format(self._expired)
         if await confirm(self, tr("Erase the expired orders?"), text, tr("Erase"), "bad"):
-            await self._remove(lambda desk: desk.erasure.apply_retention())
+            await self._remove(lambda desk: erase_expired(desk))
 
     async def _erase(self) -> None:
         if not (customer := await self._choose_customer()):
             return
-        left = await self.session.background(lambda desk: desk.erasure.out_of_reach(customer.id))
+        left = await self.session.background(lambda desk: out_of_reach(desk, customer.id))
         text = tr("This cannot be undone. To erase {}, type their account number, {}.")
         stays = "\n•  ".join([tr("The erasure does not reach these:"), *map(sentence, left)])
         question = f"{stays}\n\n{text.format(customer.name, customer.account)}"
@@ -100,9 +109,7 @@ class ErasureTab(Tab):
             return
         if account_key(typed) != account_key(customer.account):
             raise SigdeskError(tr("That was not their account number, so nothing was erased."))
-        await self._remove(
-            lambda desk: once_prepared(desk, partial(desk.erasure.erase_customer, customer.id))
-        )
+        await self._remove(lambda desk: once_prepared(desk, partial(erase_customer, desk, customer.id)))
 
     async def _remove(self, job: Callable[[Desk], bool]) -> None:
         with self.progress.running():

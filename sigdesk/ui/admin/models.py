@@ -1,6 +1,7 @@
 """The models in use, and those installed before: installing a bank's own, and rolling back."""
 
-from sigdesk.desk.models import Installation, NeedsOverride
+from sigdesk.desk.actions.install_models import NeedsOverride, install_models, roll_back_models
+from sigdesk.desk.records.installations import Installation
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
@@ -46,7 +47,7 @@ class ModelsTab(Tab):
         self.setFocusProxy(self.table)
 
     async def load(self) -> None:
-        installations = await self.session.desk(lambda desk: desk.models.installations())
+        installations = await self.session.desk(lambda desk: desk.installations.all())
         self.table.set_rows(installations)
         current = next((one for one in installations if one.in_use), None)
         self.name.setText(current.name if current else tr("Those shipped with sigdesk"))
@@ -60,18 +61,18 @@ class ModelsTab(Tab):
             return
         done = tr("The models are installed.")
         try:
-            await self.change(lambda desk: desk.models.install(folder), done)
+            await self.change(lambda desk: install_models(desk, folder), done)
         except NeedsOverride as objection:
             reason = await ask_text(self, tr("Install all the same?"), sentence(objection), tr("Install"))
             if reason is not None:
-                await self.change(lambda desk: desk.models.install(folder, reason), done)
+                await self.change(lambda desk: install_models(desk, folder, reason), done)
 
     async def _roll_back(self) -> None:
         text = tr("The desk goes back to the models and bands that it had before “{}”.").format(
             self.name.text()
         )
         if await confirm(self, tr("Roll back?"), text, tr("Roll back")):
-            await self.change(lambda desk: desk.models.roll_back(), tr("Rolled back."))
+            await self.change(lambda desk: roll_back_models(desk), tr("Rolled back."))
 
 
 def _errors(installation: Installation) -> str:

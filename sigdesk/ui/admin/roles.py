@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QCheckBox
 
+from sigdesk.desk.actions.administer import grant_role, revoke_role
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import ROLES, Permission
+from sigdesk.desk.rules.permissions import ROLES, Permission
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
@@ -31,6 +32,7 @@ class RolesTab(Tab):
             "supervisor": tr("Also takes referred orders, and is the second person."),
             "qa": tr("Samples decisions, records the truth, exports and checks the log."),
             "evaluator": tr("Runs studies."),
+            "feed": tr("For the payment system: reads the outcomes, and nothing else."),
             "administrator": tr("Roles, settings, backup, erasure and models."),
         }
         self.boxes = {role: QCheckBox(role_name(role)) for role in ROLES}
@@ -64,8 +66,8 @@ class RolesTab(Tab):
                 held = desk.roles.by_login().get(login, [])
                 for role in ROLES:  # administrator is last, in case they give it up themselves
                     if role in wanted:
-                        desk.roles.grant(login, role)
+                        grant_role(desk, login, role)
                     elif role in held:
-                        desk.roles.revoke(login, role)
+                        revoke_role(desk, login, role)
 
         await self.change(save, tr("The roles of {} are saved.").format(login))

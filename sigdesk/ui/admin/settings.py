@@ -4,9 +4,11 @@ from datetime import datetime
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSpinBox, QWidget
 
+from sigdesk.desk.actions.administer import change_setting
+from sigdesk.desk.actions.back_up import back_up
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.roles import Permission
-from sigdesk.desk.settings import SETTINGS, Setting
+from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.settings import SETTINGS, Setting
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
@@ -65,7 +67,7 @@ class SettingsTab(Tab):
         def save(desk: Desk) -> None:
             with desk.write(Permission.ADMINISTER):
                 for key, value in edited.items():
-                    desk.settings.change(key, value)
+                    change_setting(desk, key, value)
 
         await self.change(save, tr("The settings are saved."))
 
@@ -74,6 +76,6 @@ class SettingsTab(Tab):
         if path := await choose_target(self, tr("Back up the desk"), name, tr("Desk (*.sqlite)")):
             self.outcome.show_text("")
             with self.progress.running():
-                head = await self.change(lambda desk: desk.backups.back_up(path))
+                head = await self.change(lambda desk: back_up(desk, path))
             words = tr("Backed up to {}. Its log verifies, up to entry {:,}.").format(path, head.seq)
             self.outcome.show_text(words, "good")

@@ -2,8 +2,15 @@
 
 from decimal import Decimal
 
-from sigdesk.desk.roles import Permission
-from sigdesk.desk.straight_through import Policy, Preview
+from sigdesk.desk.actions.straight_through import (
+    Preview,
+    current_policy,
+    preview_policy,
+    switch_off,
+    switch_on,
+)
+from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.straight_through import Policy
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
@@ -59,7 +66,7 @@ class StraightThroughTab(Tab):
         self._forget_preview()
 
     async def load(self) -> None:
-        policy = await self.session.desk(lambda desk: desk.straight_through.policy())
+        policy = await self.session.desk(lambda desk: current_policy(desk))
         self.state.show_text(tr("On") if policy else tr("Off"), "good" if policy else "")
         self.policy.setText(self._in_words(policy) if policy else tr("People decide every order."))
         self.off.setVisible(policy is not None)
@@ -87,12 +94,12 @@ class StraightThroughTab(Tab):
             self.currency.setFocus()
             return
         policy = Policy(Decimal(self.limit.value()), currency, self.share.value() / 100)
-        self._show_preview(await self.session.background(lambda desk: desk.straight_through.preview(policy)))
+        self._show_preview(await self.session.background(lambda desk: preview_policy(desk, policy)))
 
     async def _switch_on(self) -> None:
         title, verb = tr("Let the model accept orders?"), tr("Switch on")
         if (seen := self._preview) and await confirm(self, title, self._in_words(seen.policy), verb):
-            await self.change(lambda desk: desk.straight_through.switch_on(seen), tr("Switched on."))
+            await self.change(lambda desk: switch_on(desk, seen), tr("Switched on."))
 
     async def _switch_off(self) -> None:
-        await self.change(lambda desk: desk.straight_through.switch_off(), tr("Switched off."))
+        await self.change(lambda desk: switch_off(desk), tr("Switched off."))

@@ -1,6 +1,6 @@
 """The admin screen. Each tab shows only to those who can use it."""
 
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.ui.admin.approvals import ApprovalsTab
 from sigdesk.ui.admin.erasure import ErasureTab

@@ -7,11 +7,13 @@ from PySide6.QtCore import QDate
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from sigdesk.desk.customers import Customer
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.enrol import Checked, check_specimens, enrol_specimens
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
-from sigdesk.desk.roles import Permission
-from sigdesk.desk.specimens import Checked
+from sigdesk.desk.rules.customers import Customer
+from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.intake.values import parse_account, typed
 from sigdesk.language import tr
 from sigdesk.ui.customers.specimen_picker import SpecimenPicker
@@ -109,7 +111,7 @@ class EnrolDialog(LargeDialog):
             known = (
                 desk.customers.find_signatory(customer.id, signatory) if customer and keeps_others else None
             )
-            return desk.specimens.check(crops, beside=known.id if known else None)
+            return check_specimens(desk, crops, beside=known.id if known else None)
 
         checked = await self._session.scoring(check)
         if not self.isVisible():
@@ -137,11 +139,11 @@ class EnrolDialog(LargeDialog):
 
         def save(desk: Desk) -> tuple[Customer, bool]:
             with desk.write(Permission.ENROL):
-                customer = known or desk.customers.add(
-                    name, account, other_accounts=others, signatures_needed=needed
+                customer = known or add_customer(
+                    desk, name, account, other_accounts=others, mandate=Mandate.of_any(needed)
                 )
-                enrolment = desk.specimens.enrol(
-                    customer.id, signatory, checked, expires=expires, replace=replace
+                enrolment = enrol_specimens(
+                    desk, customer.id, signatory, checked, expires=expires, replace=replace
                 )
             return customer, enrolment.waiting
 

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 from sigdesk.desk.desk import Desk
 from sigdesk.intake.enrolment import import_customers, summary
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.progress import Progress
 from sigdesk.ui.widgets.table import Column, Table, muted

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.documents import Document, PasswordError
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.customers.gallery import Gallery, Picture
 from sigdesk.ui.files import ask_password, choose_documents
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.work import Tasks
 from sigdesk.vision.box import Box
@@ -65,6 +65,7 @@ class SpecimenPicker(QObject):
         page = await self._session.models(lambda verifier: sheets.survey(verifier, 0))
         if self.pane.sheets is sheets and len(self.crops) == count:
             sheets.turns[0] = page.turn
+            sheets.corrections |= {0: page.correction.to_json()} if page.correction else {}
             boxes = sorted(
                 (box for box in page.boxes if box.confidence >= SIGNED), key=lambda box: box.x + 2 * box.y
             )

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 
-from sigdesk.desk.customers import Customer
+from sigdesk.desk.actions.customers import add_account, rename_customer, set_mandate
+from sigdesk.desk.actions.enrol import revoke_specimens
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.specimens import Specimen
+from sigdesk.desk.rules.customers import Customer, Specimen
+from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.intake.values import parse_account, typed
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action
 from sigdesk.ui.customers.enrol_dialog import EnrolDialog
 from sigdesk.ui.customers.gallery import Gallery, Picture
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.customer_picker import CustomerSearch
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files, confirm
 from sigdesk.ui.widgets.labels import Label, Line
@@ -69,7 +71,7 @@ class CustomersView(Screen):
         self._enable()
         self.name.setText(customer.name if customer else "")
         self.accounts.setText(customer.account if customer else "")
-        self.rule.show_text(signing_rules()[customer.signatures_needed] if customer else "")
+        self.rule.show_text("")
         if customer is None:
             return
 
@@ -87,6 +89,8 @@ class CustomersView(Screen):
 
         accounts, names, self._specimens, images = await self.session.desk(load)
         self.accounts.setText(joined(*accounts))
+        self._mandate = (await self.session.desk(lambda desk: desk.mandates.in_force(customer.id)))[0].mandate
+        self.rule.show_text(self._mandate.in_words())
         self.gallery.empty = tr("No specimens yet, so this customer's orders cannot be scored.")
         self.gallery.show_pictures(
             [
@@ -137,20 +141,20 @@ class CustomersView(Screen):
             customer.name
         )
         if specimen and await confirm(self, tr("Revoke this specimen?"), text, tr("Revoke"), "bad"):
-            await self._change(lambda desk: desk.specimens.revoke(customer.id, [specimen.id]))
+            await self._change(lambda desk: revoke_specimens(desk, customer.id, [specimen.id]))
 
     async def _change_rule(self) -> None:
         customer = self.customer
-        needed = 1 if customer.signatures_needed > 1 else 2
+        needed = 2 if self._mandate == Mandate.of_any(1) else 1
         text = tr("The orders of {} will then need: {}.").format(customer.name, signing_rules()[needed])
         if await confirm(self, tr("Change who must sign?"), text, tr("Change")):
-            await self._change(lambda desk: desk.specimens.set_signatures_needed(customer.id, needed))
+            await self._change(lambda desk: set_mandate(desk, customer.id, Mandate.of_any(needed)))
 
     async def _rename(self) -> None:
         customer = self.customer
         text = tr("The new name of {}:").format(customer.name)
         if name := await ask_text(self, tr("Rename"), text, tr("Rename"), typed=customer.name):
-            await self.session.desk(lambda desk: desk.customers.rename(customer.id, name))
+            await self.session.desk(lambda desk: rename_customer(desk, customer.id, name))
             self.search.refresh()
 
     async def _add_account(self) -> None:
@@ -158,7 +162,7 @@ class CustomersView(Screen):
         text = tr("A further account number or IBAN of {}:").format(customer.name)
         if written := await ask_text(self, tr("Add an account"), text, tr("Add")):
             account = typed("account", written, parse_account)
-            await self.session.desk(lambda desk: desk.customers.add_account(customer.id, account))
+            await self.session.desk(lambda desk: add_account(desk, customer.id, account))
             self.search.refresh()
 
     async def _change(self, change: Callable[[Desk], bool]) -> None:

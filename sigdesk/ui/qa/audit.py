@@ -6,9 +6,9 @@ from typing import cast
 
 from sigdesk.language import tr
 from sigdesk.reports.days import close_day
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.inputs import day_field, field, form
 from sigdesk.ui.widgets.labels import Label, Notice, Stat, section
 from sigdesk.ui.widgets.layouts import STRETCH, row

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout
 
-from sigdesk.desk.history import HistoryFilter
+from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.language import tr
 from sigdesk.reports import trends
 from sigdesk.reports.plots import Plot

@@ -2,12 +2,13 @@
 
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.desk.history import Decision
+from sigdesk.desk.actions.qa import record_truth
+from sigdesk.desk.records.history import Decision
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.qa.exporting import save_evidence_sheet
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import choice, field, form
 from sigdesk.ui.widgets.labels import Label, Line
@@ -56,7 +57,7 @@ class TruthDialog(Dialog):
 
     async def _save(self) -> None:
         known = self._order_id, self.truth.currentData(), self.source.currentData(), self.note.text()
-        await self._session.desk(lambda desk: desk.review.record_truth(*known))
+        await self._session.desk(lambda desk: record_truth(desk, *known))
         self._session.say(tr("The truth is recorded."))
         self.accept()
 
@@ -87,10 +88,10 @@ class DecisionDialog(EvidenceDialog):
 
     async def _load(self) -> None:
         decision, learnt = self._decision, []
-        for truth in (await self._session.desk(lambda desk: desk.review.truths(decision.order_id)))[-1:]:
+        for truth in (await self._session.desk(lambda desk: desk.qa.truths(decision.order_id)))[-1:]:
             facts = truth_names()[truth.truth], source_names()[truth.source], truth.recorded_by, truth.note
             learnt.append(tr("Truth: {}").format(joined(*facts)))
-        if look := await self._session.desk(lambda desk: desk.review.second_look(decision.id)):
+        if look := await self._session.desk(lambda desk: desk.qa.second_look(decision.id)):
             verdict = decision_name(look.decision)
             learnt.append(tr("Second look: {}").format(joined(verdict, look.reviewer, look.note)))
         self.since.setText("      ".join(learnt))

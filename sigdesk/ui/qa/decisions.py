@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from sigdesk.desk.history import HistoryFilter
+from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog, truth_names
 from sigdesk.ui.qa.exporting import save_evidence_sheet
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.decision_table import DecisionTable
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.labels import Label

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import Decision, HistoryFilter
+from sigdesk.desk.records.history import Decision, HistoryFilter
 from sigdesk.language import tr
 from sigdesk.reports.decisions import export_decisions
 from sigdesk.reports.evidence import export_evidence_from

@@ -6,7 +6,7 @@ from typing import cast
 from PySide6.QtCore import QDate, QSignalBlocker, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from sigdesk.desk.history import MODEL, HistoryFilter
+from sigdesk.desk.records.history import MODEL, HistoryFilter
 from sigdesk.language import tr
 from sigdesk.reports.days import day_end, day_start
 from sigdesk.ui.session import Session

@@ -5,18 +5,19 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.desk.history import HistoryFilter
-from sigdesk.desk.roles import Permission
+from sigdesk.desk.actions.qa import draw_sample, record_second_look
+from sigdesk.desk.records.history import HistoryFilter
+from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.reports.agreement import agreement
 from sigdesk.ui import theme
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.evidence import Evidence
 from sigdesk.ui.guard import Guard
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.qa.decision import DecisionDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.inputs import field, number_field
 from sigdesk.ui.widgets.labels import Label, Stat, section
 from sigdesk.ui.widgets.layouts import STRETCH, row
@@ -67,7 +68,7 @@ class LookDialog(LargeDialog):
         if decision and self.shown_at is not None:
             seconds = round(time.monotonic() - self.shown_at, 1)
             look = self._waiting[self._place], decision, seconds, self.note.text()
-            await self._session.desk(lambda desk: desk.review.record_second_look(*look))
+            await self._session.desk(lambda desk: record_second_look(desk, *look))
         if self._place + 1 == len(self._waiting):
             self.accept()
         else:
@@ -136,7 +137,7 @@ class SecondLookTab(Tab):
     async def load(self) -> None:
         wanted = self._wanted()
         if self.session.may(Permission.REVIEW):
-            self._waiting = await self.session.background(lambda desk: desk.review.waiting())
+            self._waiting = await self.session.background(lambda desk: desk.qa.waiting())
             self.waiting.show_count(len(self._waiting), "accent")
             self.commands.enable(bool(self._waiting), "look")
         found = await self.session.background(lambda desk: agreement(desk, wanted))
@@ -147,7 +148,7 @@ class SecondLookTab(Tab):
 
     async def _draw(self) -> None:
         count, wanted = self.sample_size.value(), self._wanted()
-        drawn = await self.change(lambda desk: desk.review.draw_sample(count, wanted))
+        drawn = await self.change(lambda desk: draw_sample(desk, count, wanted))
         self.session.say(tr("Drew {} of the {} asked for.").format(len(drawn), count))
 
     async def _look(self) -> None:

@@ -1,7 +1,6 @@
 """The QA screen: one row of filters over the decisions, their charts, second looks and the audit."""
 
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action, key_text
 from sigdesk.ui.qa.audit import AuditTab
 from sigdesk.ui.qa.charts import ChartsTab
 from sigdesk.ui.qa.decisions import DecisionsTab
@@ -10,6 +9,7 @@ from sigdesk.ui.qa.filters import Filters
 from sigdesk.ui.qa.second_look import SecondLookTab
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import TabbedScreen
+from sigdesk.ui.widgets.actions import Action, key_text
 
 
 class QaView(TabbedScreen):

@@ -1,18 +1,19 @@
 """The order in hand, with all that the screen shows of it. Loading blocks; nothing here needs Qt."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from sigdesk.desk.customers import Customer
+from sigdesk.desk import cases, scoring
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.history import Decision
-from sigdesk.desk.orders import Order
-from sigdesk.desk.preparations import Preparation
-from sigdesk.desk.queue import FOR_SUPERVISORS
-from sigdesk.desk.signature import Signature
+from sigdesk.desk.records.history import Decision
+from sigdesk.desk.rules import case as rules
+from sigdesk.desk.rules.customers import Customer, Specimen, references
+from sigdesk.desk.rules.findings import Candidate, Findings, Preparation
+from sigdesk.desk.rules.obstacles import obstacles
+from sigdesk.desk.rules.orders import Order
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, ModelError
-from sigdesk.intake.findings import Candidate, Findings
 from sigdesk.ui.sheets import Sheets
 from sigdesk.vision.explaining import Explanation
 from sigdesk.vision.image import Image
@@ -46,7 +47,7 @@ class Payer:
         return cls(
             desk.customers.get(customer_id),
             {one.id: one.name for one in desk.customers.signatories(customer_id)},
-            {one.id: desk.image(one.image) for one in desk.specimens.in_use(customer_id)},
+            {one.id: desk.image(one.image) for one in shown_specimens(desk, customer_id)},
         )
 
 
@@ -54,11 +55,9 @@ class Payer:
 class Case:
     order: Order
     payer: Payer | None
-    concerns: set[str]  # of every box ever tried on the order
-    second_person: bool  # the desk wants one to accept an order with concerns
+    standing: rules.Case  # on the desk, without the boxes
     earlier: Decision | None  # the order's last decision
     correcting: bool = False
-    passed_on: bool = False  # by someone else, so this operator is the second person
     sheets: Sheets | None = None
     problem: str = ""  # why the file cannot be shown
     prepared: bool = False
@@ -81,11 +80,14 @@ class Case:
         return self.marks[0].spot.page if self.marks else self.order.pages.start
 
     @property
+    def judged(self) -> rules.Case:
+        """What the desk's rules are asked about."""
+        return replace(self.standing, signatures=self.signatures, shown_pages=frozenset(self.shown_pages))
+
+    @property
     def lacks_signatory(self) -> bool:
-        """Every box is scored, and fewer signatories have signed than the customer's rule asks for."""
-        if not (self.payer and self.marks and len(self.signatures) == len(self.marks)):
-            return False
-        return len({one.signatory_id for one in self.signatures}) < self.payer.customer.signatures_needed
+        is_scored = bool(self.marks) and len(self.signatures) == len(self.marks)
+        return is_scored and any(obstacle.code == "mandate" for obstacle in obstacles(self.judged))
 
     def unseen_page(self) -> int | None:
         """A page that has to be shown before an accept. Until the order is prepared, any may be signed."""
@@ -108,12 +110,17 @@ class Case:
 
     def take(self, preparation: Preparation) -> None:
         self.prepared = True
-        self.findings = Findings.from_json(preparation.findings)
-        self.signed_pages = preparation.signed_pages
+        self.findings = preparation.findings
+        self.signed_pages = self.order.inspection.signed_pages if self.order.inspection else ()
         if self.sheets is not None and not self.touched:
             self.sheets.turns = dict(self.findings.turns)
+            self.sheets.corrections = dict(self.findings.corrections)
             self.marks = [Mark.of(one) for one in sorted(preparation.signatures, key=lambda one: one.page)]
             self.marks = self.marks or [Mark(spot) for spot in self.findings.candidates[:1]]
+
+
+def shown_specimens(desk: Desk, customer_id: str) -> list[Specimen]:
+    return [specimen for group in references(desk.specimens.of(customer_id)).values() for specimen in group]
 
 
 def load_case(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = False) -> Case:
@@ -121,13 +128,9 @@ def load_case(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = 
     case = Case(
         order,
         Payer.load(desk, order.customer_id),
-        desk.orders.concerns(order_id),
-        desk.settings.second_person,
+        cases.load_case(desk, order, order.customer_id),
         desk.history.get(order.last_decision_id) if order.last_decision_id else None,
         correcting,
-    )
-    case.passed_on = bool(
-        case.earlier and case.earlier.operator != desk.login and order.state in FOR_SUPERVISORS
     )
     try:
         case.sheets = sheets = Sheets.of_file(desk, renderer, order.file_id, order.pages)
@@ -136,7 +139,11 @@ def load_case(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = 
                 case.take(preparation)
         if case.earlier and (signatures := desk.history.signatures(case.earlier.id)):
             case.marks, case.touched = [Mark.of(signature) for signature in signatures], True
+            sheets.corrections |= {one.page: one.correction for one in signatures if one.correction}
             sheets.turns |= {signature.page: signature.turn for signature in signatures}
+        with suppress(ModelError):
+            if not scoring.is_current(desk, case.signatures, case.customer_id):
+                case.marks = [Mark(mark.spot) for mark in case.marks]
         if case.earlier and order.state == "decided":  # its preparation is gone
             accepted = case.earlier.decision == "accept"
             case.prepared, case.signed_pages = True, () if accepted else tuple(order.pages)

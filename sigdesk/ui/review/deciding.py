@@ -6,8 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.desk.decisions import Draft, Receipt
-from sigdesk.desk.reasons import Verdict
+from sigdesk.desk.actions.decide import decide
+from sigdesk.desk.rules.decisions import Draft, Receipt
+from sigdesk.desk.rules.obstacles import obstacles
+from sigdesk.desk.rules.reasons import Verdict
 from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.guard import Guard
@@ -59,6 +61,8 @@ class Deciding(QObject):
             self._pane.show_page(page)
             self.guard.restart()
             self._session.prompt(tr("Page {} may be signed too. Look, then accept again.").format(page + 1))
+        elif stopping := [found for found in obstacles(case.judged) if found.lift in ("nothing", "call")]:
+            self._session.prompt(stopping[0].text)
         else:
             return True
         return False
@@ -71,6 +75,7 @@ class Deciding(QObject):
             customer_id=case.customer_id,
             signatures=case.signatures,
             shown_pages=frozenset(case.shown_pages),
+            waived=frozenset(obstacle.code for obstacle in obstacles(case.judged)),
             corrects=case.earlier.id if case.correcting and case.earlier else None,
         )
         warning = advice.objection(case) if decision == "accept" else ""
@@ -88,7 +93,7 @@ class Deciding(QObject):
         """Waits out a lost connection. The draft keeps its id, so sending it again doubles nothing."""
         while True:
             try:
-                receipt = await self._session.desk(lambda desk: desk.decisions.decide(draft))
+                receipt = await self._session.desk(lambda desk: decide(desk, draft))
                 break
             except ConnectionLost as error:
                 self._session.report(error)

@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from sigdesk.desk.actions.claim import release_claims
 from sigdesk.desk.errors import ClaimLost, NotFound
-from sigdesk.desk.history import Decision
-from sigdesk.desk.queue import OPEN, QueueFilter
+from sigdesk.desk.records.history import Decision
+from sigdesk.desk.records.queue import OPEN, QueueFilter
 from sigdesk.language import tr
 from sigdesk.ui.files import Arriving
 from sigdesk.ui.review.case import Case
@@ -98,15 +99,15 @@ class Flow(QObject):
         if self.case is not None:
             self._session.recount()
             self._tasks.start(self._catch_up(self.case), "follow")
-            if self._session.counts.open > 1 or self.lineup.wanted != OPEN:
+            if self._session.counts.of("open") > 1 or self.lineup.wanted != OPEN:
                 self.lineup.look_ahead()
-        elif self._session.counts.open and self._session.connected:
+        elif self._session.counts.of("open") and self._session.connected:
             self.hold(self.next)
 
     def stop(self) -> None:
         self._timer.stop()
         self.lineup.forget_next()
-        self._session.desk(lambda desk: desk.queue.release())
+        self._session.desk(lambda desk: release_claims(desk))
 
     async def _held(self, step: Callable[[], Awaitable[object]]) -> None:
         self.is_held = True
@@ -150,7 +151,7 @@ class Flow(QObject):
             self._session.prompt(tr("This order's file has grown, so it was opened again."))
             self.hold(partial(self.open, case.order.id))
             return
-        case.order, case.payer, case.concerns = news.order, news.payer, news.concerns
+        case.order, case.payer, case.standing = news.order, news.payer, news.standing
         if news.preparation:
             case.take(news.preparation)
             self._timer.start(FOLLOW_MS[True])

@@ -3,10 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.intake.findings import Suggestion
+from sigdesk.desk.rules.findings import Suggestion
+from sigdesk.desk.rules.mandates import ANY_ONE
 from sigdesk.language import tr
-from sigdesk.ui.actions import Actions
 from sigdesk.ui.review.case import Case
+from sigdesk.ui.widgets.actions import Actions
 from sigdesk.ui.widgets.labels import Label, Line, set_tone
 from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.words import amount_text, joined, time_text
@@ -29,7 +30,8 @@ class Header(QWidget):
         self.customer.setText(customer.name if customer else tr("Who is the payer?"))
         set_tone(self.customer, "" if customer else "warn")
         self.account.setText(customer.account if customer else tr("Press C to choose"))
-        self.rule.show_text(tr("Two must sign") if customer and customer.signatures_needed > 1 else "")
+        mandate = case.standing.mandate.mandate
+        self.rule.show_text("" if mandate.tiers == ANY_ONE.tiers else mandate.in_words())
         set_tone(self.rule, "bad" if case.lacks_signatory else "")
         self.amount.setText(amount_text(details.amount, details.currency))
         due = tr("due {}").format(time_text(details.due)) if details.due else ""

@@ -7,9 +7,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 
+from sigdesk.desk.actions.claim import claim_next, claim_order, release_claims, renew_claims, resume_order
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.orders import Order
-from sigdesk.desk.queue import OPEN, QueueFilter
+from sigdesk.desk.records.queue import OPEN, QueueFilter
+from sigdesk.desk.rules.orders import Order
 from sigdesk.ui.review.case import Case, explain, load_case
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.comparison import likeliest
@@ -28,7 +29,7 @@ class Lineup(QObject):
         self.wanted: QueueFilter = OPEN
         self._next: Pending[Case] | None = None
         self._renewal = QTimer(self, interval=RENEW_MS)
-        self._renewal.timeout.connect(lambda: session.desk(lambda desk: desk.queue.renew()))
+        self._renewal.timeout.connect(lambda: session.desk(lambda desk: renew_claims(desk)))
         self._renewal.start()
 
     async def next(self) -> Case | None:
@@ -41,15 +42,15 @@ class Lineup(QObject):
         wanted = self.wanted
 
         def claim(desk: Desk) -> Order | None:
-            desk.queue.release()
-            return desk.queue.claim_next(wanted)
+            release_claims(desk)
+            return claim_next(desk, wanted)
 
         return await self._load(claim)
 
     async def chosen(self, order_id: str) -> Case | None:
         def claim(desk: Desk) -> Order:
-            if desk.queue.claim(order_id).state == "parked":
-                desk.queue.resume(order_id)
+            if claim_order(desk, order_id).state == "parked":
+                resume_order(desk, order_id)
             _release_all_but(desk, order_id)
             return desk.orders.get(order_id)
 
@@ -75,7 +76,7 @@ class Lineup(QObject):
         self._next = None
 
     async def _look_ahead(self, wanted: QueueFilter) -> None:
-        if order := await self._session.desk(lambda desk: desk.queue.claim_next(wanted)):
+        if order := await self._session.desk(lambda desk: claim_next(desk, wanted)):
             renderer = self._session.renderer
             self._next = self._session.ahead(lambda desk: load_case(desk, renderer, order.id))
             case = await self._next
@@ -91,5 +92,5 @@ class Lineup(QObject):
 
 
 def _release_all_but(desk: Desk, order_id: str) -> None:
-    for held in desk.queue.renew() - {order_id}:
-        desk.queue.release(held)
+    for held in renew_claims(desk) - {order_id}:
+        release_claims(desk, held)

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from sigdesk.desk.actions.amend import try_box
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.signature import Signature
-from sigdesk.intake.findings import Candidate
+from sigdesk.desk.rules.concerns import concerns_of
+from sigdesk.desk.rules.findings import Candidate
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
 from sigdesk.ui.review.case import Case, Mark
@@ -182,7 +184,8 @@ class Marking(QObject):
             if not (mark.signature or mark.problem):
                 try:
                     mark.signature = await self._session.scoring(_scorer(case, sheets, mark.spot))
-                    case.concerns |= mark.signature.concerns if case.payer else set()
+                    raised = concerns_of(mark.signature, _is_found(case, mark.spot)) if case.payer else []
+                    case.standing = replace(case.standing, concerns=(*case.standing.concerns, *raised))
                 except USER_ERRORS as error:
                     mark.problem = sentence(error)
                     if isinstance(error, ConnectionLost):
@@ -200,21 +203,26 @@ class Marking(QObject):
             case.findings = replace(case.findings, candidates=spots)
             case.marks, self.place = [Mark(spots[0])], 0
             sheets.turns[page] = found.turn
+            sheets.corrections |= {page: found.correction.to_json()} if found.correction else {}
             if self._pane.page == page:
                 self._pane.show_page(page)
         self._refresh()
 
 
 def _scorer(case: Case, sheets: Sheets, spot: Candidate) -> Callable[[Desk], Signature]:
-    customer_id, order_id = case.customer_id, case.order.id
+    customer_id, order_id, found = case.customer_id, case.order.id, _is_found(case, spot)
 
     def score(desk: Desk) -> Signature:
         crop = spot.box.cut(sheets.page(spot.page, spot.turn))
-        return desk.scoring.score(
-            crop, customer_id, box=spot.box, page=spot.page, turn=spot.turn, order_id=order_id
-        )
+        place = {"box": spot.box, "page": spot.page, "turn": spot.turn}
+        correction = sheets.corrections.get(spot.page)
+        return try_box(desk, order_id, crop, customer_id, found=found, correction=correction, **place)
 
     return score
+
+
+def _is_found(case: Case, spot: Candidate) -> bool:
+    return spot in case.findings.candidates
 
 
 def _same(one: Candidate, other: Candidate) -> bool:

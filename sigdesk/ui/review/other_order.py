@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.desk.signature import Signature
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.review.case import Case

@@ -5,6 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
+from sigdesk.desk.actions.amend import choose_customer
+from sigdesk.desk.cases import load_case
 from sigdesk.desk.desk import Desk
 from sigdesk.language import tr
 from sigdesk.ui.review.case import Case, Payer
@@ -41,8 +43,9 @@ async def choose_payer(parent: QWidget, session: Session, case: Case) -> bool:
 async def set_payer(session: Session, case: Case, chosen: str) -> None:
     def save(desk: Desk) -> Payer | None:
         if not case.correcting:
-            desk.queue.set_customer(case.order.id, chosen)
+            choose_customer(desk, case.order.id, chosen)
         return Payer.load(desk, chosen)
 
     case.payer = await session.desk(save)
+    case.standing = await session.desk(lambda desk: load_case(desk, desk.orders.get(case.order.id), chosen))
     case.order = replace(case.order, customer_id=chosen, customer_source="operator")

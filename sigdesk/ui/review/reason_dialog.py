@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from sigdesk.desk.decisions import MAX_NOTE
-from sigdesk.desk.reasons import Verdict, reasons_for
+from sigdesk.desk.rules.decisions import MAX_NOTE
+from sigdesk.desk.rules.reasons import Verdict, reasons_for
 from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.dialogs import Dialog

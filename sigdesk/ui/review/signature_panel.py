@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.review import advice
 from sigdesk.ui.review.bands_dialog import BandsDialog, band_meaning
 from sigdesk.ui.review.case import Case, Mark, explain
 from sigdesk.ui.review.marking import Marking
 from sigdesk.ui.session import Session
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Comparison, Tile
 from sigdesk.ui.widgets.labels import Label, set_tone
 from sigdesk.ui.widgets.layouts import card, clear, column, row

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, row

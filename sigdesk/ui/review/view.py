@@ -7,12 +7,13 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from sigdesk.desk.queue import OPEN
-from sigdesk.desk.reasons import VERDICTS, Verdict
-from sigdesk.desk.signature import Signature
+from sigdesk.desk.actions.amend import split_order
+from sigdesk.desk.actions.claim import park_order
+from sigdesk.desk.records.queue import OPEN
+from sigdesk.desk.rules.reasons import VERDICTS, Verdict
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.actions import Action
 from sigdesk.ui.files import Arriving
 from sigdesk.ui.review import advice
 from sigdesk.ui.review.case import Case, load_case
@@ -28,6 +29,7 @@ from sigdesk.ui.review.split_dialog import SplitDialog
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets import inputs
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.empty import Empty
 from sigdesk.ui.widgets.labels import Notice
@@ -188,7 +190,7 @@ class ReviewView(Screen):
 
     async def _park(self, case: Case) -> None:
         if self.deciding.guard.admits():
-            await self.session.desk(lambda desk: desk.queue.park(case.order.id))
+            await self.session.desk(lambda desk: park_order(desk, case.order.id))
             self.session.say(tr("Parked. Resume it from the queue."))
             await self.flow.next()
 
@@ -210,6 +212,6 @@ class ReviewView(Screen):
             return
         dialog = SplitDialog(self, self.session, case.sheets, self.pane.page)
         if await dialog.ask():
-            parts = await self.session.desk(lambda desk: desk.orders.split(case.order.id, dialog.starts))
+            parts = await self.session.desk(lambda desk: split_order(desk, case.order.id, dialog.starts))
             self.session.say(tr("Split into {} orders.").format(len(parts)))
             await self.flow.open(case.order.id)

@@ -14,8 +14,8 @@ from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Trial
 from sigdesk.study.records import CONFIDENCES, Answer
 from sigdesk.study.settings import StudyError
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.guard import Guard
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, Viewpoint
 from sigdesk.ui.widgets.labels import Label

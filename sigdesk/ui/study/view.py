@@ -20,12 +20,12 @@ from sigdesk.study.records import CUES, EXPERIENCES, Rater, Study
 from sigdesk.study.report import Report, study_report
 from sigdesk.study.settings import StudyError
 from sigdesk.study.storage import load_study, study_names
-from sigdesk.ui.actions import Action
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.study.create_dialog import CreateDialog
 from sigdesk.ui.study.launch import desk_window
 from sigdesk.ui.study.report_pages import DisagreementsPage, FiguresPage
+from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files, choose_folder, choose_target, confirm, tell
 from sigdesk.ui.widgets.inputs import choice, set_options
 from sigdesk.ui.widgets.labels import Label

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from sigdesk.language import tr
-from sigdesk.ui.actions import Action, Actions
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.image_view import ImageView, Viewpoint
 from sigdesk.ui.widgets.labels import Line
 from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, row

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from sigdesk.desk.customers import Customer
+from sigdesk.desk.rules.customers import Customer
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog

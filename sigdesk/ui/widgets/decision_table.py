@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sigdesk.desk.history import Decision, HistoryFilter
+from sigdesk.desk.records.history import Decision, HistoryFilter
 from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.session import Session

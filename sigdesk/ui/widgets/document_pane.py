@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.actions import Action, Actions
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
+from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, to_qimage
 from sigdesk.ui.widgets.labels import Line
 from sigdesk.ui.widgets.layouts import card, column, row

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sigdesk.desk.reasons import VERDICTS
+from sigdesk.desk.rules.reasons import VERDICTS
 from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.labels import Label

@@ -7,9 +7,17 @@ import sys
 from pathlib import Path
 from zlib import crc32
 
-from sigdesk.desk.decisions import Draft
+from sigdesk.desk.actions.claim import claim_order
+from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.decide import decide
+from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens
+from sigdesk.desk.actions.install_models import install_models
+from sigdesk.desk.actions.qa import record_truth
+from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.files import Source
+from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.decisions import Draft
+from sigdesk.desk.scoring import score
 from sigdesk.evaluation.labels import by_writer, read_index
 from sigdesk.evaluation.trials import specimens_among
 
@@ -17,28 +25,28 @@ from sigdesk.evaluation.trials import specimens_among
 def fill_desk(desk, signatures):
     for writer, own in by_writer(signatures).items():
         customer, specimens = (
-            desk.customers.add(writer, f"{crc32(writer.encode()):010}"),
+            add_customer(desk, writer, f"{crc32(writer.encode()):010}"),
             specimens_among(own),
         )
-        desk.specimens.enrol(customer.id, writer, desk.specimens.check([one.read() for one in specimens]))
+        enrol_specimens(desk, customer.id, writer, check_specimens(desk, [one.read() for one in specimens]))
         twins = {}
         for one in own:
             if one not in specimens:
                 twins.setdefault(one.original, []).append(one)
         # An order arrives once: by turns, the stamped twin or the other.
         for one in (both[turn % len(both)] for turn, both in enumerate(twins.values())):
-            (order_id,) = desk.files.receive(Source(str(one.file)), one.file.read_bytes(), 1).order_ids
-            desk.queue.claim(order_id)
-            signature = desk.scoring.score(one.read(), customer.id, order_id=order_id)
+            (order_id,) = receive_file(desk, Source(str(one.file)), one.file.read_bytes(), 1).order_ids
+            claim_order(desk, order_id)
+            signature = score(desk, one.read(), customer.id, order_id=order_id)
             forged = one.kind == "forged"
             verdict = ("reject", "signature-differs") if forged else ("accept", "customer-confirmed")
-            desk.decisions.decide(Draft(order_id, *verdict, customer_id=customer.id, signatures=(signature,)))
+            decide(desk, Draft(order_id, *verdict, customer_id=customer.id, signatures=(signature,)))
             if forged:
-                desk.review.record_truth(order_id, "forged", "fraud-case")
+                record_truth(desk, order_id, "forged", "fraud-case")
 
 
 if __name__ == "__main__":
     with Desk(sys.argv[2], create=True) as desk:
         for models in sys.argv[3:]:
-            desk.models.install(Path(models), override="the starting point of an experiment")
+            install_models(desk, Path(models), override="the starting point of an experiment")
         fill_desk(desk, read_index(Path(sys.argv[1])))

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from sigdesk.desk.actions.install_models import install_models
+
 pytest.importorskip("torch")
 
 from sigdesk.cli.main import main
@@ -50,7 +52,7 @@ def test_a_desks_models_are_adapted_judged_and_installed(labelled, tmp_path, mon
     assert new.calibration.own_data
     assert {file.suffix for file in out.rglob("*")} == {".onnx", ".json"}
     with Desk(location) as desk:
-        desk.models.install(out, override="only a test" * comparison["worse"])
+        install_models(desk, out, override="only a test" * comparison["worse"])
         assert desk.verifier.versions == new.versions
 
 
@@ -64,7 +66,7 @@ def test_models_of_another_design_are_refused_before_any_training(tmp_path, caps
     other = shutil.copytree(MODELS, tmp_path / "other")
     write_manifest(other, Manifest.load(other).calibration, "crop")
     with Desk(tmp_path / "desk", create=True) as desk:
-        desk.models.install(other, override="only a test")
+        install_models(desk, other, override="only a test")
     assert main(["train", "adapt", "--desk", str(tmp_path / "desk"), "--out", str(tmp_path / "new")]) == 1
     assert "sigdesk models rollback" in capsys.readouterr().err
 

@@ -4,6 +4,8 @@ from contextlib import ExitStack, closing
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
+from sigdesk.desk.actions.administer import change_setting
+from sigdesk.desk.actions.straight_through import current_policy
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.models import Models
 from sigdesk.paths import MODELS
@@ -12,6 +14,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
 from sigdesk.ui.widgets.dialogs import Dialog
 from tests.desk.bank import enrol
+from tests.postgres import shared_server
 
 
 @pytest.fixture
@@ -48,7 +51,7 @@ def pick(hands, account):
 
 def test_settings_are_saved_without_undoing_anyone_elses(open_tab, desk, settle):
     tab = open_tab("Settings and backup")
-    desk.settings.change("lease_seconds", 45)
+    change_setting(desk, "lease_seconds", 45)
     tab.editors["name"].setText("Branch 7")
     tab.editors["retention_days"].setValue(3650)
     tab.save.click()
@@ -86,11 +89,11 @@ def test_straight_through_goes_on_only_as_previewed(open_tab, desk, hands, settl
     tab.on.click()
     answer(hands)
     settle()
-    policy = desk.straight_through.policy()
+    policy = current_policy(desk)
     assert (policy.limit, policy.currency, tab.state.text()) == (500, "EUR", "On")
     tab.off.click()
     settle()
-    assert desk.straight_through.policy() is None
+    assert current_policy(desk) is None
 
 
 def test_erasure_needs_the_account_typed_and_no_hold(open_tab, desk, hands, settle):
@@ -157,6 +160,7 @@ def test_roles_change_together_or_not_at_all(open_tab, team, settle):
     settle()
     assert "last administrator" in str(tab.errors[0])
     assert "operator" in team.owner.roles.mine()
+    shared_server().add_login("newcomer")
     tab.login.setText("newcomer")
     tab.boxes["qa"].setChecked(True)
     tab.save.click()

@@ -80,7 +80,7 @@ def test_a_decision_opens_as_it_was_seen_and_takes_its_truth(view, desk, decisio
     dialog.reject()
     settle()
     assert view.decisions.table.current().truth == "forged"
-    assert desk.review.truths(decisions[2].order_id)[0].source == "fraud-case"
+    assert desk.qa.truths(decisions[2].order_id)[0].source == "fraud-case"
 
 
 def test_the_second_look_is_blind_and_a_bounced_key_answers_once(view, desk, hands, settle, monkeypatch):

@@ -1,0 +1,170 @@
+"""Saves a decision, having checked under its locks all that the window showed."""
+
+from dataclasses import replace
+
+from sigdesk.desk.actions.amend import note_concerns
+from sigdesk.desk.actions.claim import check_free, hold
+from sigdesk.desk.cases import load_case
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.errors import ClaimLost, DeskError, NotAllowed, StaleScore
+from sigdesk.desk.reuse import searched_again
+from sigdesk.desk.rules import straight_through
+from sigdesk.desk.rules.case import Case
+from sigdesk.desk.rules.decisions import Draft, Receipt, check_accept, outcome_of, state_left_by, told_of
+from sigdesk.desk.rules.obstacles import Obstacle, flags, needs_second_person, obstacles
+from sigdesk.desk.rules.orders import Order, payment_key
+from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.reasons import reason_for
+from sigdesk.desk.rules.signature import worst
+from sigdesk.desk.rules.states import FOR_SUPERVISORS
+from sigdesk.desk.scoring import is_current
+from sigdesk.language import tr
+from sigdesk.store.table import Row
+from sigdesk.store.transaction import Transaction
+from sigdesk.vision.image import encode_png
+
+Images = list[tuple[bytes, bytes]]  # each signature's raw and cleaned crop, as PNG
+
+
+def decide(desk: Desk, draft: Draft) -> Receipt:
+    """The decision is on the disk when this returns. After ConnectionLost, send the same draft again.
+
+    Raises Obstructed for an accept whose obstacles are not lifted.
+    """
+    reason_for(draft.decision, draft.reason)
+    images = encoded(draft)
+    with desk.write(Permission.DECIDE) as tx:
+        if draft.customer_id:
+            tx.lock(draft.customer_id)
+        queued = desk.queue.locked(tx, draft.order_id)
+        if saved := desk.decisions.find(draft.id):
+            if (saved["order_id"], saved["decision"]) != (draft.order_id, draft.decision):
+                raise DeskError(tr("another decision was saved under this id: make a correction instead"))
+            return Receipt(draft.id, state_left_by(saved["decision"], saved["pending"]))
+        order = desk.orders.get(draft.order_id)
+        _check_turn(desk, tx, draft, order, queued)
+        _check_signatures(desk, draft, order)
+        signatures = tuple(searched_again(desk, signed, order.id, False) for signed in draft.signatures)
+        draft = replace(draft, signatures=signatures)
+        case = locked_case(desk, tx, order, draft)
+        found = obstacles(case)
+        if draft.decision == "accept":
+            check_accept(draft, case, found)
+        return save(desk, tx, draft, case, found, images)
+
+
+def encoded(draft: Draft) -> Images:
+    return [(encode_png(signature.raw), encode_png(signature.cleaned)) for signature in draft.signatures]
+
+
+def locked_case(desk: Desk, tx: Transaction, order: Order, draft: Draft) -> Case:
+    """For a locked customer and order. Two copies of a page take turns even under different customers."""
+    if order.fingerprint:
+        tx.lock(order.fingerprint)
+    case = load_case(desk, order, draft.customer_id)
+    return replace(case, signatures=draft.signatures, shown_pages=draft.shown_pages)
+
+
+def is_routine(desk: Desk, case: Case, found: list[Obstacle]) -> bool:
+    """Every condition of straight-through acceptance but the limit. Its preview reads this from decisions."""
+    if not (case.customer_id and straight_through.is_routine(case, found)):
+        return False
+    expiries = [old.expires_at or "" for old in desk.specimens.of(case.customer_id) if old.state == "expired"]
+    last_change = max([desk.customers.changed_at(case.customer_id), *expiries])
+    return (
+        len(desk.preparations.signatures(case.order.id, images=False)) == 1
+        and last_change <= desk.settings.days_ago("new_specimen_days")
+        and not desk.approvals.waiting(case.customer_id)
+    )
+
+
+def save(
+    desk: Desk,
+    tx: Transaction,
+    draft: Draft,
+    case: Case,
+    found: list[Obstacle],
+    images: Images,
+    by_model: bool = False,
+) -> Receipt:
+    """Writes a decision that has passed its checks."""
+    order, told = case.order, told_of(draft, case)
+    pending = draft.decision == "accept" and needs_second_person(case, found)
+    note_concerns(desk, tx, order.id, draft.signatures, found=False)
+    crops = [(tx.put_blob(raw), tx.put_blob(cleaned)) for raw, cleaned in images]
+    is_repeat = case.told is not None and told is None
+    desk.decisions.add(
+        tx,
+        draft,
+        crops,
+        step=len(case.steps) + 1,
+        at=tx.now,
+        operator=desk.login,
+        by_model=by_model,
+        pending=pending,
+        outcome=None if is_repeat else outcome_of(draft, pending, told.outcome if told else None),
+        payment_key=told.key if told else _new_key(desk, order),
+        flags=" ".join(sorted(flags(case))),
+        obstacles=" ".join(dict.fromkeys(obstacle.code for obstacle in found)),
+        routine=is_routine(desk, case, found),
+        channel=order.channel,
+        file_id=order.file_id,
+        document=order.document,
+        first_page=order.pages.start,
+        page_count=len(order.pages),
+    )
+    signed_by = ", ".join(signer.name for signer in case.signers())
+    kept = {"fingerprint": order.fingerprint, "mandate_id": case.mandate.id, "signed_by": signed_by}
+    desk.decisions.add_payment(tx, draft.id, order.id, case.payment, order.facts, **kept)
+    for signature, (raw, _) in zip(draft.signatures, crops, strict=True):
+        if signature.features:
+            desk.features.remember(tx, raw, signature.features)
+    state = state_left_by(draft.decision, pending)
+    if state == "decided":
+        if told and told.lost:
+            desk.outcomes.adopt(tx, told.key, order.id)
+        desk.queue.leave(tx, order.id)
+        desk.preparations.remove(tx, order.id)
+    else:
+        is_chosen = draft.customer_id and not (
+            draft.customer_id == order.customer_id and order.customer_source
+        )
+        chosen = {"customer_id": draft.customer_id, "customer_source": "operator"} if is_chosen else {}
+        leading = worst(draft.signatures)
+        desk.queue.enter(tx, order.id, state, band=leading.band if leading else "unscorable", **chosen)
+    tx.log("decision", draft.id)
+    return Receipt(draft.id, state)
+
+
+def _new_key(desk: Desk, order: Order) -> str:
+    """After a restore, another copy of the order may have taken over the key that would be this one's."""
+    key = payment_key(order.document, order.pages.start)
+    is_taken = desk.outcomes.lost_rows("payment_key = ? AND adopted_by <> ?", key, order.id)
+    return f"{key}-{order.id[-8:]}" if is_taken else key
+
+
+def _check_turn(desk: Desk, tx: Transaction, draft: Draft, order: Order, queued: Row | None) -> None:
+    """Checks that this order is this login's to decide, now."""
+    if draft.corrects is None:
+        if hold(desk, tx, order.id)["state"] in FOR_SUPERVISORS:
+            desk.require(Permission.SUPERVISE)
+        return
+    if order.last_decision_id != draft.corrects:
+        raise ClaimLost(tr("only an order's last decision can be corrected, and there is a later one"))
+    last = desk.decisions.steps(order.id)[-1]
+    if queued:
+        check_free(desk, queued)
+        if last.file_id != order.file_id:
+            raise ClaimLost(tr("the file grew after that decision: a supervisor takes it from the queue"))
+    if (last.operator != desk.login or last.by_model) and not desk.roles.may(Permission.SUPERVISE):
+        raise NotAllowed(tr("only a supervisor may correct a decision that is not their own"))
+
+
+def _check_signatures(desk: Desk, draft: Draft, order: Order) -> None:
+    for signature in draft.signatures:
+        if signature.page not in order.pages:
+            raise DeskError(tr("page {} is not part of this order").format(signature.page + 1))
+        if signature.customer_id != draft.customer_id:
+            raise StaleScore(tr("the signature was scored for another customer"))
+    if not is_current(desk, draft.signatures, draft.customer_id):
+        raise StaleScore(tr("the specimens or the models have changed: the signature must be scored again"))

@@ -1,0 +1,74 @@
+"""Takes rows out of a desk for an erasure or for retention. It alone reaches into every table."""
+
+from collections.abc import Sequence
+
+from sigdesk.store.schema import TABLES
+from sigdesk.store.store import Store
+from sigdesk.store.table import Kind, Type, chunks, marks
+from sigdesk.store.transaction import Transaction
+
+# The same rows as `column IN (...)`, where only this way has an index.
+_INDEXED = {("signatures", "order_id"): "decision_id IN (SELECT id FROM decisions WHERE order_id IN ({}))"}
+
+
+class Removal:
+    """Collects the blobs that the rows named. `finish` drops those that no other row names."""
+
+    def __init__(self, store: Store, tx: Transaction) -> None:
+        self._store, self._tx = store, tx
+        self.blobs: set[str] = set()
+
+    def rows(self, table: str, column: str, ids: Sequence[str]) -> None:
+        wanted = ", ".join(["id", *TABLES[table].columns_of(Type.BLOB)])
+        for some in chunks(ids):
+            where = _INDEXED.get((table, column), column + " IN ({})").format(marks(some))
+            for row in self._store.query(f"SELECT {wanted} FROM {table} WHERE {where}", some):
+                self._tx.erase(table, row.pop("id"))
+                self.blobs.update(filter(None, row.values()))
+
+    def customer(self, customer_id: str) -> None:
+        self._owned_by(Type.CUSTOMER, [customer_id])
+        self._tx.erase("customers", customer_id)
+
+    def orders(self, order_ids: Sequence[str]) -> list[str]:
+        """Returns the ids of their files."""
+        file_ids: set[str] = set()
+        for ids in chunks(order_ids):
+            file_ids.update(self._store.column(f"SELECT file_id FROM orders WHERE id IN ({marks(ids)})", ids))
+            self._owned_by(Type.ORDER, ids)
+            for table in ("queue", "orders"):
+                self.rows(table, "id", ids)
+            self._tx.log("erasure.orders", count=len(ids))
+        return sorted(file_ids)
+
+    def file(self, file_id: str, remainder: bytes | None = None) -> None:
+        """Only its hash stays, so that the same file is never taken for a new order.
+
+        `remainder` stands in for a file that also holds other customers' orders.
+        """
+        for row in self._store.query("SELECT document, unlocked FROM files WHERE id = ?", (file_id,)):
+            self.blobs.update(filter(None, row.values()))
+        document = remainder and self._tx.put_blob(remainder)
+        self._tx.update("files", file_id, name="", path="", reason="", unlocked=None, document=document)
+        for other in self._store.column("SELECT id FROM files WHERE original_id = ?", (file_id,)):
+            self.file(other)
+
+    def leftovers_before(self, cutoff: str) -> None:
+        """Old rows that belong to no order: dismissed files, and outcomes that a restore lost."""
+        dismissed = "SELECT id FROM files WHERE state = 'dismissed' AND received_at < ? AND name <> ''"
+        for file_id in self._store.column(dismissed, (cutoff,)):
+            self.file(file_id)
+        lost = (
+            "SELECT id FROM lost_outcomes l WHERE at < ? AND NOT EXISTS (SELECT 1 FROM holds h WHERE "
+            "h.customer_id = l.customer_id) AND NOT EXISTS (SELECT 1 FROM orders WHERE id = l.adopted_by)"
+        )
+        self.rows("lost_outcomes", "id", self._store.column(lost, (cutoff,)))
+
+    def finish(self) -> None:
+        self._tx.drop_unused_blobs(self.blobs)
+
+    def _owned_by(self, owner: Type, ids: Sequence[str]) -> None:
+        """Every erasable row, in any table, that names one of these customers or orders."""
+        for table in TABLES.values():
+            for column in table.columns_of(owner) if table.kind is not Kind.HISTORY else ():
+                self.rows(table.name, column, ids)

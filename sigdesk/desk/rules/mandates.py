@@ -1,0 +1,136 @@
+"""A mandate: who may sign for an account, and up to what amount."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from sigdesk.desk.errors import DeskError
+from sigdesk.language import ngettext, tr
+
+ANYONE = "*"  # in a combination, a signatory of any class
+MAX_TIERS = MAX_COMBINATIONS = 12
+MAX_SIGNERS = 6
+MAX_INSTRUCTIONS = 2000
+
+Combination = tuple[str, ...]  # the class of each signatory who must sign, such as ("A", "B")
+
+
+def checked_class(text: str) -> str:
+    """A signatory's class in its stored form; "" for none."""
+    if not re.fullmatch(r"[^\W_]{0,12}", text := text.strip().upper()):
+        raise DeskError(tr("a class is one short word, such as A, and not {!r}").format(text[:40]))
+    return text
+
+
+@dataclass(frozen=True)
+class Tier:
+    limit: Decimal | None  # the largest amount; None for any
+    combinations: tuple[Combination, ...]  # any one of them is enough
+
+    def __post_init__(self) -> None:
+        if self.limit is not None and not (self.limit.is_finite() and self.limit > 0):
+            raise DeskError(tr("a mandate's limit must be above zero"))
+        sizes = [len(combination) for combination in self.combinations]
+        if not (0 < len(sizes) <= MAX_COMBINATIONS and min(sizes) > 0 and max(sizes) <= MAX_SIGNERS):
+            words = tr("a tier has from 1 to {} combinations, each of 1 to {} signatories")
+            raise DeskError(words.format(MAX_COMBINATIONS, MAX_SIGNERS))
+        for name in (name for combination in self.combinations for name in combination if name != ANYONE):
+            if not name or checked_class(name) != name:
+                raise DeskError(tr("a class is one short word, such as A, and not {!r}").format(name))
+
+
+@dataclass(frozen=True)
+class Mandate:
+    tiers: tuple[Tier, ...] = (Tier(None, ((ANYONE,),)),)  # the lowest limit first
+    currency: str = ""  # of the limits
+    instructions: str = ""
+    always_refer: bool = False
+    facsimiles: bool = False  # a signature may be a picture pasted into the order
+
+    def __post_init__(self) -> None:
+        ends = [tier.limit or Decimal("Infinity") for tier in self.tiers]
+        if not 0 < len(ends) <= MAX_TIERS or ends != sorted(set(ends)):
+            raise DeskError(tr("a mandate has from 1 to {} tiers, with rising limits").format(MAX_TIERS))
+        if self.limits and not re.fullmatch("[A-Z]{3}", self.currency):
+            raise DeskError(tr("a mandate with limits needs their currency, such as EUR"))
+        if len(self.instructions) > MAX_INSTRUCTIONS:
+            raise DeskError(tr("instructions have at most {:,} characters").format(MAX_INSTRUCTIONS))
+
+    @classmethod
+    def of_any(cls, signatories: int) -> "Mandate":
+        """Any one signatory, or any several jointly, whatever the amount."""
+        return cls((Tier(None, ((ANYONE,) * signatories,)),))
+
+    @property
+    def limits(self) -> list[Decimal]:
+        return [tier.limit for tier in self.tiers if tier.limit is not None]
+
+    def tiers_for(self, amount: Decimal | None) -> list[Tier]:
+        """Those who may sign for more may sign for less. An unknown amount is above every limit."""
+        return [
+            tier for tier in self.tiers if tier.limit is None or (amount is not None and amount <= tier.limit)
+        ]
+
+    def is_met(self, classes: Sequence[str], amount: Decimal | None) -> bool:
+        """`classes` has the class of each signatory who signed."""
+        return any(
+            len(classes) >= len(combination)
+            and Counter(name for name in combination if name != ANYONE) <= Counter(classes)
+            for tier in self.tiers_for(amount)
+            for combination in tier.combinations
+        )
+
+    def in_words(self) -> str:
+        if not self.limits:
+            return who_may_sign(self.tiers[0])
+        parts = [
+            tr("above: {}").format(who_may_sign(tier))
+            if tier.limit is None
+            else tr("up to {:,f} {}: {}").format(tier.limit, self.currency, who_may_sign(tier))
+            for tier in self.tiers
+        ]
+        return "; ".join(parts)
+
+    def to_json(self) -> dict[str, Any]:
+        tiers = [[tier.limit and f"{tier.limit:f}", tier.combinations] for tier in self.tiers]
+        return vars(self) | {"tiers": tiers}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Mandate":
+        tiers = (
+            Tier(limit and Decimal(limit), tuple(map(tuple, groups))) for limit, groups in stored["tiers"]
+        )
+        return cls(tuple(tiers), **{name: value for name, value in stored.items() if name != "tiers"})
+
+
+ANY_ONE = Mandate()
+
+
+@dataclass(frozen=True)
+class MandateVersion:
+    """A customer who was never given a mandate has version 0: any one signatory."""
+
+    mandate: Mandate = ANY_ONE
+    id: str | None = None
+    account: str = ""  # the key of the account whose own it is; "" for the customer's
+    version: int = 0
+    set_by: str = ""
+    set_at: str | None = None
+
+
+def who_may_sign(tier: Tier) -> str:
+    return tr(", or ").join(map(_combination_in_words, tier.combinations))
+
+
+def _combination_in_words(combination: Combination) -> str:
+    counts = Counter(combination)
+    anyone = counts.pop(ANYONE, 0)
+    parts = [name if count == 1 else f"{count} {name}" for name, count in counts.items()]
+    if anyone and parts:
+        parts.append(ngettext("any {} other", "any {} others", anyone).format(anyone))
+    elif anyone:
+        parts.append(ngettext("any {} signatory", "any {} signatories jointly", anyone).format(anyone))
+    return tr(" and ").join(parts)
