@@ -14,8 +14,8 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.dialogs import choose_target
 from sigdesk.ui.widgets.inputs import button, field, form, number_field
-from sigdesk.ui.widgets.labels import Notice, section
-from sigdesk.ui.widgets.layouts import STRETCH, row
+from sigdesk.ui.widgets.labels import Line, Notice, section
+from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.widgets.progress import Progress
 
 
@@ -43,8 +43,11 @@ class SettingsTab(Tab):
         self.editors = {key: _editor(setting) for key, setting in SETTINGS.items()}
         captioned = {SETTINGS[key].label: one for key, one in self.editors.items()}
         self.save = button(tr("&Save the settings"), self.tasks.starter(self._save), "accent")
+        self.waiting = Line(tone="warn")
         text = tr("They hold for everyone on this desk, and each change goes on the log.")
-        settings = section(tr("Settings"), text, form(captioned), row(self.save, STRETCH))
+        settings = section(
+            tr("Settings"), text, form(captioned), row(self.save, self.waiting, grow=self.waiting)
+        )
         self.back_up = button(tr("&Back up…"), self.tasks.starter(self._back_up), icon="download")
         self.progress, self.outcome = Progress(tr("Progress of the backup"), self.tasks), Notice()
         text = tr(
@@ -52,24 +55,31 @@ class SettingsTab(Tab):
             "customers' signatures, so guard it well. “sigdesk admin restore” makes a desk of it."
         )
         backup = section(tr("Backup"), text, row(self.back_up, STRETCH), self.progress, self.outcome)
-        self.set_body(settings, backup, STRETCH)
+        backup.setFixedWidth(380)
+        sides = row(settings, column(backup, STRETCH), grow=settings, spacing=10)
+        self.set_body(sides, STRETCH)
         self.setFocusProxy(self.editors["name"])
 
     async def load(self) -> None:
         self._loaded = await self.session.desk(lambda desk: {key: desk.settings.get(key) for key in SETTINGS})
         for key, editor in self.editors.items():
             editor.setProperty(_value_property(editor), self._loaded[key])
+        requests = await self.session.desk(lambda desk: desk.approvals.waiting())
+        asked = "; ".join(request.summary for request in requests if request.kind == "setting")
+        self.waiting.setText(asked and tr("Waits for a second person: {}").format(asked))
 
     async def _save(self) -> None:
         values = {key: editor.property(_value_property(editor)) for key, editor in self.editors.items()}
         edited = {key: values[key] for key, before in self._loaded.items() if values[key] != before}
 
-        def save(desk: Desk) -> None:
+        def save(desk: Desk) -> list[str]:
             with desk.write(Permission.ADMINISTER):
-                for key, value in edited.items():
-                    change_setting(desk, key, value)
+                return [key for key, value in edited.items() if not change_setting(desk, key, value)]
 
-        await self.change(save, tr("The settings are saved."))
+        waiting = await self.change(save)
+        self.session.say(
+            tr("A change waits for a second person.") if waiting else tr("The settings are saved.")
+        )
 
     async def _back_up(self) -> None:
         name = f"sigdesk-{datetime.now():%Y-%m-%d-%H%M%S}.sqlite"

@@ -166,3 +166,11 @@ def test_roles_change_together_or_not_at_all(open_tab, team, settle):
     tab.save.click()
     settle()
     assert team.owner.roles.by_login()["newcomer"] == ["qa"]
+
+
+def test_a_guarded_setting_is_shown_as_waiting_and_not_as_saved(open_tab, team, settle):
+    tab = open_tab("Settings and backup", on=team.owner)
+    tab.editors["second_person"].setChecked(False)
+    tab.save.click()
+    settle()
+    assert "second_person to off" in tab.waiting.text() and tab.editors["second_person"].isChecked()
