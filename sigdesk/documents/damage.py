@@ -7,18 +7,23 @@ from sigdesk.errors import DocumentError
 
 # A few spare bytes between the segments are common in sound files.
 _CORRUPT_JPEG = re.compile(
-    r"premature end|bad \w+ code|instead of RST|\d\d extraneous bytes before marker 0xd", re.I
+    r"premature end|bad \w+ code|instead of RST|marker type|\d\d extraneous bytes before marker 0xd", re.I
 )
 
 
-def is_broken_jpeg(data: bytes) -> bool:
+def jpeg_complaint(data: bytes) -> str:
+    """The first thing that libjpeg finds wrong, however small."""
     import simplejpeg
 
     try:
         simplejpeg.decode_jpeg(data, "gray", min_height=1, min_width=1, strict=True)  # as small as it can be
     except ValueError as error:
-        return bool(_CORRUPT_JPEG.search(str(error)))
-    return False
+        return str(error)
+    return ""
+
+
+def is_broken_jpeg(data: bytes) -> bool:
+    return bool(_CORRUPT_JPEG.search(jpeg_complaint(data)))
 
 
 def is_broken_fax(content: Content, frame: int) -> bool:

@@ -14,6 +14,7 @@ from sigdesk.documents.damage import is_broken_jpeg
 from sigdesk.documents.document import Area, DigitalSignature, Part, PasswordError, Phrase
 from sigdesk.documents.engine import has_lost_content, using_mupdf
 from sigdesk.documents.limits import GLANCE, MAX_EXPANDED_BYTES, PDF_DPI, excess
+from sigdesk.documents.mail_text import printable
 from sigdesk.documents.survey import Survey
 from sigdesk.documents.wrappers import Allowance, Member
 from sigdesk.errors import DocumentError
@@ -128,7 +129,7 @@ def _tail(content: Content) -> bytes:
 
 
 def _embedded_file(entry: mupdf.PdfObj, allowance: Allowance) -> Member:
-    name = entry.pdf_dict_getsa("UF", "F").pdf_to_text_string()
+    name = printable(entry.pdf_dict_getsa("UF", "F").pdf_to_text_string()) or tr("attached file")
     stream = entry.pdf_dict_gets("EF").pdf_dict_getsa("F", "UF")
     try:
         # The size that the file states may be false, so it is measured without being kept.

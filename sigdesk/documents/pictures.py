@@ -15,7 +15,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from sigdesk.documents.content import Content, bytes_of, open_content
-from sigdesk.documents.damage import is_broken_fax, is_broken_jpeg
+from sigdesk.documents.damage import is_broken_fax, is_broken_jpeg, jpeg_complaint
 from sigdesk.documents.limits import GLANCE, MAX_PAGES, MAX_UNPACKED_BYTES, excess
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
@@ -118,7 +118,7 @@ def _with_end_marker(jpeg: Content) -> Content:
     """Pillow refuses a JPEG that lacks only its last two bytes."""
     data, end = bytes_of(jpeg), b"\xff\xd9"
     is_baseline = data.count(b"\xff\xda", data.rfind(b"\xff\xc0")) == 1  # else whole scans may be missing
-    if data.rfind(end) > data.rfind(b"\xff\xda") or not is_baseline or is_broken_jpeg(data + end):
+    if data.rfind(end) > data.rfind(b"\xff\xda") or not is_baseline or jpeg_complaint(data + end):
         return jpeg
     return data + end
 

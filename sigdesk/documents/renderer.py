@@ -39,7 +39,7 @@ class Renderer:
         self._keys = itertools.count()
         self._worker: tuple[BaseProcess, Connection] | None = None
         self._open_there: dict[int, None] = {}  # the least recently used first
-        self._forgotten: list[int] = []  # closed here, and perhaps still open there
+        self._forgotten: list[_RemotePages] = []  # closed here, and perhaps still open there
 
     def start(self) -> None:
         """Loads the worker ahead of the first file."""
@@ -102,7 +102,7 @@ class Renderer:
             self._open_there = dict.fromkeys(kept)
             answer = self._exchange((kept, opening, method, arguments), self._patience)
             if isinstance(answer, DocumentError):
-                self._forgotten.append(pages.key)
+                self._forgotten.append(pages)
                 raise answer
             return answer
 
@@ -114,17 +114,18 @@ class Renderer:
         finally:
             self._close_forgotten()
 
-    def _forget(self, key: int) -> None:
-        self._forgotten.append(key)
+    def _forget(self, pages: "_RemotePages") -> None:
+        self._forgotten.append(pages)
         self._close_forgotten()
 
     def _close_forgotten(self) -> None:
         """Never waits for a page: if another thread is using the worker, that thread does this next."""
         while self._forgotten and self._lock.acquire(blocking=False):
             try:
-                while self._forgotten:
-                    self._open_there.pop(self._forgotten.pop(), None)
-                if self._worker is not None:
+                pages = self._forgotten.pop()
+                self._open_there.pop(pages.key, None)
+                # One that the worker holds only in memory can wait for the next request.
+                if self._worker is not None and isinstance(pages.content, Path):
                     with suppress(DocumentError):  # a worker that has ended holds no file
                         self._exchange((list(self._open_there), None, None, ()), self._patience)
             finally:
@@ -171,7 +172,7 @@ class _RemotePages:
         return self._renderer._call(self, "digital_signatures", trusted)
 
     def close(self) -> None:
-        self._renderer._forget(self.key)
+        self._renderer._forget(self)
 
 
 def _serve(connection: Connection) -> None:
