@@ -43,7 +43,6 @@ class Mail:
     sent: datetime | None
     due: datetime | None  # the Reply-By header, which mail programs set for a follow-up flag
     body: str  # as a mail program shows it, with ">" before the lines of a quotation
-    skipped: tuple[str, ...] = ()  # names of the attachments that cannot be shown
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -72,12 +71,11 @@ class OpenFile:
     def summary(self) -> Summary:
         ends = pairwise(accumulate((len(found.pages) for found in self._found), initial=0))
         parts = [Part(found.name, range(*pair)) for found, pair in zip(self._found, ends, strict=True)]
-        problems, mail = self._problems(), self._unpacker.mail
         warnings = [
-            tr("{} is not shown: {}.").format(name, str(error).rstrip(".")) for name, error in problems
+            tr("{} is not shown: {}.").format(name, str(error).rstrip("."))
+            for name, error in self._problems()
         ]
-        mail = mail and replace(mail, skipped=tuple(name for name, _ in problems))
-        return Summary(tuple(parts), (*self._unpacker.warnings, *warnings), mail)
+        return Summary(tuple(parts), (*self._unpacker.warnings, *warnings), self._unpacker.mail)
 
     def page(self, index: int, longest: int | None) -> np.ndarray:
         found, own_index = self._pages[index]

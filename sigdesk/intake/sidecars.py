@@ -15,6 +15,7 @@ from typing import TypeVar
 
 from sigdesk.desk.rules.facts import Details
 from sigdesk.documents import Mail
+from sigdesk.intake.quotations import own_words
 from sigdesk.intake.values import (
     CURRENCIES,
     currency_code,
@@ -31,20 +32,23 @@ from sigdesk.tables import Cell, Row, Table, TableError, read_table
 LIST_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _FILE = {"file": ("file name", "document", "order file", "scan", "path")}
 _AMOUNT = ("amount", "sum", "value", "total amount", "payment amount", "order amount", "amt")
+_PAYEE = ("payee", "payees", "beneficiary", "creditor")
 _DETAILS = {
     "account": (
         *("account number", "account no", "customer account", "payer account", "payer account number"),
         *("payers account", "debit account", "from account", "ordering account"),
     ),
     "iban": ("payer iban", "payers iban", "debit iban", "customer iban"),
+    "payee": (*_PAYEE, *(f"{word} name" for word in _PAYEE), "pay to"),
+    "payee account": (
+        *(f"{word} account {end}" for word in _PAYEE for end in ("", "no", "number")),
+        "credit account",
+        "to account",
+    ),
+    "payee iban": (*(f"{word} iban" for word in _PAYEE), "credit iban", "to iban"),
     "reference": (
-        "ref",
-        "bank reference",
-        "order reference",
-        "reference number",
-        "order number",
-        "ref no",
-        "reference no",
+        *("ref", "ref no", "reference no", "reference number"),
+        *("bank reference", "order reference", "order number"),
     ),
     "amount": (
         *_AMOUNT,
@@ -60,21 +64,6 @@ _DETAILS = {
     "sender": ("from", "sent by"),
     "due": ("due time", "due date", "due at", "due by", "deadline", "cut off"),
 }
-_REPLY_MARKS = "re|fwd?|aw|wg|tr|rv|res|enc|r|i|rif|antw|doorst|sv|vs|vb|odp|pd|ynt|[iİ]lt"
-_FROM = "from|von|de|da|van|från|fra|od|kimden"
-_SENT_OR_SUBJECT = (
-    "sent|subject|gesendet|betreff|envoyé|objet|enviad[oa]|asunto|assunto|inviato|oggetto|verzonden"
-    "|onderwerp|skickat|ämne|sendt|emne|wysłano|temat|gönderildi|konu"
-)
-_WROTE = "wrote|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev|napisał|pisze|yazdı"
-# A mail gateway may put "[EXTERNAL]" before the "Re:".
-_REPLY = re.compile(rf"(?i)(\s*(\[[^]]*\]|ext(ernal)?\s*:))*\s*({_REPLY_MARKS})\s*(\[\d+\])?\s*:")
-# An earlier mail begins with a ruled title, the block of its headers, or "On ..., someone wrote:".
-_EARLIER_MAIL = re.compile(
-    r"(?im)^[ \t]*(?:-{3,} ?\w.{3,60}? ?-{3,}[ \t]*$|_{20,}[ \t]*\n\w+ ?:|begin forwarded message"
-    rf"|\*?(?:{_FROM}) ?:.*\n(?:.*\n){{0,3}}\W*(?:{_SENT_OR_SUBJECT})\b.{{0,4}}:"
-    rf"|.*\b(?:{_WROTE})\b.{{0,100}}:[ \t]*$)"
-)
 # A mail program may have broken the line in the middle of an amount or a time.
 _REST_OF_A_VALUE = r"(?:[.,']?\d{3}\b|[.,]\d|\d\d?:\d\d|(?:mio|mill\w*|mn|bn|thousand)\b)"
 T = TypeVar("T")
@@ -120,6 +109,10 @@ class _Entry:
             sender=row["sender"],
             due=row.parse("due", partial(parse_due, day_first=self.day_first)),
             account=row.parse("account", parse_account) or row.parse("iban", parse_account) or "",
+            payee=" ".join(row["payee"].split()),
+            payee_account=row.parse("payee iban", parse_account)
+            or row.parse("payee account", parse_account)
+            or "",
         )
 
 
@@ -202,20 +195,13 @@ def from_mail(mail: Mail | None) -> Details:
     """The sender's own words: what is unclear in them is left out, and an account in them proves nothing."""
     if mail is None:
         return Details()
-    text = _own_words(mail)
+    text = own_words(mail)
     reference = re.search(
         r"(?i)\b(?:ref(?:erence)?|order)\b\W{1,3}(?:no\b\W{1,3})?((?=[\w/-]*\d)\w[\w/-]{2,39})", text
     )
     amount, currency = _field(text, "amount", parse_amount) or (None, None)
     due = mail.due or _field(text, "due(?: date| time| by)?|deadline", parse_due)
     return Details(reference[1] if reference else "", amount, currency or "", mail.sender, due)
-
-
-def _own_words(mail: Mail) -> str:
-    """The subject and the text, without what they repeat of an earlier mail."""
-    subject = "" if _REPLY.match(mail.subject) else mail.subject
-    body = _EARLIER_MAIL.split(mail.body, maxsplit=1)[0]
-    return "\n".join([subject, *(line for line in body.splitlines() if not line.lstrip().startswith(">"))])
 
 
 def _field(text: str, label: str, parser: Callable[[Cell], T]) -> T | None:

@@ -118,7 +118,7 @@ def test_an_e_mail_gives_its_attachments_in_order_without_its_logo(make):
     assert document.mail.sender == "Zoë <zoe@example.com>"
     assert document.mail.due.isoformat() == "2027-01-15T14:00:00+01:00"
     assert document.mail.body.split() == ["Amount:", "5", "EUR"]
-    assert document.mail.skipped == ("notes.docx",)
+    assert [warning.split()[0] for warning in document.warnings] == ["notes.docx"]
 
 
 def test_the_content_decides_the_type_and_not_the_name(make, tmp_path):

@@ -34,6 +34,13 @@ def test_a_doubtful_amount_is_refused(put, text, cause):
         listed(put, text)
 
 
+def test_the_payee_s_columns_are_never_the_payer_s(put):
+    details = listed(
+        put, "file,Beneficiary name,Payee's account no.,Account\nscan.pdf,Mill Road,0034,0012"
+    ).details
+    assert (details.account, details.payee, details.payee_account) == ("0012", "Mill Road", "0034")
+
+
 def test_a_row_serves_one_file_of_a_name_that_is_reused(put, folder):
     first = listed(put, "file,reference,amount\nscan.pdf,A-1,12.50")
     workbook = openpyxl.Workbook()
