@@ -47,7 +47,7 @@ def read_certificates(data: bytes) -> list[x509.Certificate]:
         found = [der for _, _, der in pem.unarmor(data, multiple=True)] if pem.detect(data) else [data]
         certificates = [x509.Certificate.load(der, strict=True) for der in found]
         for certificate in certificates:
-            _name_in(certificate)  # loading is lazy, and this shows that it is a certificate
+            name_in(certificate)  # loading is lazy, and this shows that it is a certificate
         return certificates
 
 
@@ -85,13 +85,13 @@ def _check(
         )
         changed = not (status.intact and status.valid and is_covered)
         return DigitalSignature(
-            part, _name_in(status.signing_cert), status.signer_reported_dt, changed, status.trusted
+            part, name_in(status.signing_cert), status.signer_reported_dt, changed, status.trusted
         )
     except Exception:  # pyHanko and its parsers raise many types
         return DigitalSignature(part)
 
 
-def _name_in(certificate: x509.Certificate) -> str:
+def name_in(certificate: x509.Certificate) -> str:
     subject = certificate.subject.native
     names = (subject.get(key) for key in ("common_name", "organization_name"))
     name = ", ".join(dict.fromkeys(name for name in names if isinstance(name, str)))

@@ -134,7 +134,7 @@ def test_a_list_gives_the_details_and_the_order_of_the_queue(watch, desk, put, f
     watch.settle()
     c, b, a, d = (order.details for order in desk.queue.list())
     due = datetime(2027, 1, 15, 14, tzinfo=UTC)
-    assert b == Details("PO-7", Decimal("1250.50"), "EUR", "Branch 4", due, "0012")
+    assert b == Details("PO-7", Decimal("1250.50"), "EUR", "Branch 4", due, "0012", payee_account="0099")
     assert (c.reference, a.reference, d.reference) == ("PO-8", "", "PO-9")
 
 
