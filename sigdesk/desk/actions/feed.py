@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
+from sigdesk.desk.cases import load_case
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.records.decisions import payment_from
@@ -61,14 +62,11 @@ def reconcile(desk: Desk, lines: Sequence[Outcome]) -> Reconciled:
     """Takes the feed's lines as the payment system kept them, back to one that this desk has."""
     with desk.write(Permission.ADMINISTER) as tx:
         tx.lock("reconcile")
-        lost = [line for line in lines if not desk.decisions.find(line.decision_id)]
-        common = {line.decision_id for line in lines} - {line.decision_id for line in lost}
-        start, cursor = _last_common(desk, common, min((line.at for line in lost), default=None))
+        lost = {line.decision_id: line for line in lines if not desk.decisions.find(line.decision_id)}
+        common = {line.decision_id for line in lines} - lost.keys()
+        start = _last_common(desk, common, min((line.at for line in lost.values()), default=None))
         known = {row["id"] for row in desk.outcomes.lost_rows("1 = 1")}
-        new = sorted(
-            {line.decision_id: line for line in lost if line.decision_id not in known}.values(),
-            key=attrgetter("at"),
-        )
+        new = sorted((line for line in lost.values() if line.decision_id not in known), key=attrgetter("at"))
         latest = {}
         for line in new:
             key, owner = _key_of(desk, line), desk.customers.by_account(line.account)
@@ -78,19 +76,22 @@ def reconcile(desk: Desk, lines: Sequence[Outcome]) -> Reconciled:
         for _, outcome in desk.outcomes.after(start):
             unread.setdefault(outcome.order_id, []).append(outcome)
         reopened = sum(_settle(desk, tx, key, line, unread) for key, line in latest.items())
-        tx.log("feed.reconcile", lost=len(new), reopened=reopened, cursor=cursor)
+        reopened += sum(_stop_repeat(desk, tx, outcomes) for outcomes in unread.values() if new)
+        tx.log("feed.reconcile", lost=len(new), reopened=reopened)
+    # The cursor lies as late as it can, so that a second restore of the same backup refuses it too.
+    with desk.store.snapshot():
+        first_unread = next(desk.outcomes.after(start), None)
+        cursor = desk.outcomes.cursor_of(first_unread[0] - 1 if first_unread else desk.store.head().seq)
     return Reconciled(cursor, len(new), reopened)
 
 
-def _last_common(desk: Desk, decision_ids: set[str], first_lost: str | None) -> tuple[int, int]:
-    """The entry and the cursor of the last outcome that both sides have."""
+def _last_common(desk: Desk, decision_ids: set[str], first_lost: str | None) -> int:
+    """The entry of the last outcome that both sides have."""
     entries = filter(None, map(desk.history.entry, decision_ids))
-    if seq := max((entry.seq for entry in entries), default=0):
-        return seq, desk.outcomes.cursor_of(seq)
-    first = next(desk.outcomes.after(), None)
-    if first and (first_lost is None or first[1].at < first_lost):
+    seq, first = max((entry.seq for entry in entries), default=0), next(desk.outcomes.after(), None)
+    if not seq and first and first_lost and first[1].at < first_lost:
         raise DeskError(tr("the file must reach back to an outcome from before the backup, and holds none"))
-    return 0, 0
+    return seq
 
 
 def _key_of(desk: Desk, line: Outcome) -> str:
@@ -127,9 +128,28 @@ def _settle(desk: Desk, tx: Transaction, key: str, lost: Outcome, unread: dict[s
     desk.outcomes.adopt(tx, key, order_id)
     if last.decision == lost.outcome and not _differs(desk, order, payment):
         return False
-    chosen = {"customer_id": order.customer_id, "customer_source": "operator" if order.customer_id else ""}
-    desk.queue.enter(tx, order_id, state_after("reopen"), **chosen)
+    _reopen(desk, tx, order)
     return True
+
+
+def _stop_repeat(desk: Desk, tx: Transaction, unread: list[Outcome]) -> bool:
+    """Withholds an accept that may repeat a lost one, as a second scan of the order does. True if it did."""
+    if all(outcome.outcome == "reject" for outcome in unread):
+        return False
+    for order in desk.orders.select("WHERE o.id = ?", [unread[0].order_id]):  # unless it was erased
+        case = load_case(desk, order, order.customer_id)
+        if any(other.id is None for other in case.duplicates):
+            desk.queue.locked(tx, order.id)
+            for outcome in unread:
+                desk.outcomes.withhold(tx, outcome.decision_id)
+            _reopen(desk, tx, order)
+            return True
+    return False
+
+
+def _reopen(desk: Desk, tx: Transaction, order: Order) -> None:
+    chosen = {"customer_id": order.customer_id, "customer_source": "operator" if order.customer_id else ""}
+    desk.queue.enter(tx, order.id, state_after("reopen"), **chosen)
 
 
 def _is_twin(ours: Outcome, lost: Outcome, payment: Payment) -> bool:
