@@ -48,7 +48,8 @@ _GUARDS = {
     "actor": ("NEW.actor = session_user", "the actor must be the login"),
     # A window that was open during an upgrade would go on by the old rules.
     "release": (
-        "current_setting('sigdesk.format', true)::int >= (SELECT format FROM {schema}.desk_format)",
+        "nullif(current_setting('sigdesk.format', true), '')::int "
+        ">= (SELECT format FROM {schema}.desk_format)",
         "this desk was upgraded: upgrade sigdesk on this workstation",
     ),
     "operator": (f"NEW.operator = session_user OR {_OWNER}", "the operator must be the login"),

@@ -1,6 +1,7 @@
-import gzip
+import os
+import subprocess
+import sys
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -8,8 +9,8 @@ from sigdesk.desk.actions.back_up import back_up, move_desk, restore
 from sigdesk.desk.actions.claim import claim_next, claim_order
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
+from sigdesk.drafts import replacing
 from sigdesk.store.errors import StoreError
-from sigdesk.store.schema import FORMAT, TABLES
 from tests.desk.bank import decide, enrol, outcomes, prepare
 from tests.postgres import shared_server
 
@@ -70,20 +71,22 @@ def test_a_moved_desk_goes_on_from_the_same_log_and_the_old_one_closes(local):
         assert (decide(moved, customer).operator, moved.settings.second_person) == ("owner", True)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT))
-def test_a_stored_desk_of_each_format_opens_and_works(version, tmp_path, scripted):
-    stored = Path(__file__).with_name(f"format-{version}.sqlite.gz")
-    (tmp_path / "desk").write_bytes(gzip.decompress(stored.read_bytes()))
-    with Desk(tmp_path / "desk") as desk:
-        for table in TABLES.values():
-            assert desk.store.column(f"SELECT name FROM pragma_table_info('{table.name}')") == list(
-                table.columns
-            )
-        (old,) = desk.history.search()
-        assert (old.customer_name, old.note, desk.history.signatures(old.id)[0].score) == (
-            "Harbour Mills",
-            "Seen",
-            0.9,
-        )
-        assert decide(desk, desk.customers.get(old.customer_id), order=claim_next(desk)).band == "match"
-        assert desk.verify().problem is None
+KILLED = """
+import os, sys
+from pathlib import Path
+from sigdesk.drafts import replacing
+with replacing(Path(sys.argv[1])) as draft:
+    draft.write_text("Harbour Mills")
+    os._exit(9)
+"""
+
+
+def test_what_a_killed_run_left_is_private_and_goes_with_the_next(local, tmp_path):
+    (folder := tmp_path / "out").mkdir()
+    subprocess.run([sys.executable, "-c", KILLED, folder / "export.csv"], check=False)
+    assert list(folder.rglob("export.csv"))
+    assert os.name == "nt" or all(path.stat().st_mode & 0o077 == 0 for path in folder.iterdir())
+    with replacing(folder / "under-way.csv") as draft:
+        draft.write_text("Kept")
+        back_up(local, folder / "backup")
+    assert sorted(path.name for path in folder.iterdir()) == ["backup", "under-way.csv"]

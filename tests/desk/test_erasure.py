@@ -1,3 +1,5 @@
+import re
+import sqlite3
 from datetime import timedelta
 
 import numpy as np
@@ -6,7 +8,9 @@ import pytest
 from sigdesk.desk.actions.administer import change_setting
 from sigdesk.desk.actions.amend import choose_customer, split_order
 from sigdesk.desk.actions.back_up import back_up
-from sigdesk.desk.actions.claim import claim_order
+from sigdesk.desk.actions.call_back import record_call
+from sigdesk.desk.actions.claim import claim_order, park_order
+from sigdesk.desk.actions.customers import keep_card, set_mandate, set_phones
 from sigdesk.desk.actions.erase import (
     count_expired,
     erase_customer,
@@ -21,11 +25,13 @@ from sigdesk.desk.actions.qa import record_truth
 from sigdesk.desk.actions.receive import receive_failed, receive_file
 from sigdesk.desk.errors import DeskError, Unprepared
 from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.customers import Phone
 from sigdesk.desk.rules.findings import Findings, Preparation, Suggestion
+from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.documents import open_document
 from sigdesk.samples.files import scanned_pdf
-from tests.desk.bank import decide, enrol, outcomes, prepare, receive, signed_by
+from tests.desk.bank import case_of, decide, enrol, outcomes, prepare, receive, signed_by
 from tests.postgres import shared_server
 
 SECRETS = (
@@ -203,3 +209,29 @@ def test_retention_is_off_by_default_and_respects_a_hold(desk, customer, monkeyp
         1,
     ]
     assert (count_expired(desk), len(desk.specimens.in_use(customer.id))) == (0, 3)
+
+
+def test_a_full_disk_after_the_erasure_does_not_deny_it(local, monkeypatch):
+    def full(connection):
+        error = sqlite3.OperationalError("database or disk is full")
+        error.sqlite_errorname = "SQLITE_FULL"
+        raise error
+
+    monkeypatch.setattr(local.store.engine, "scrub", full)
+    with pytest.raises(DeskError, match=r"is erased, .* the disk is full\. ") as raised:
+        erase_customer(local, enrol(local).id)
+    assert "nothing was saved" not in str(raised.value) and local.customers.count() == 0
+
+
+def test_payees_phones_calls_and_cards_go_with_the_customer(local):
+    customer, order = enrol(local), receive(local, payee="Secret payee", payee_account="4455667788")
+    set_phones(local, customer.id, [Phone("020 7946 0958", "Secret contact")])
+    set_mandate(local, customer.id, Mandate(instructions="Secret instructions"))
+    keep_card(local, customer.id, "card.pdf", b"Secret card")
+    park_order(local, order.id, "Secret reason")
+    payment = case_of(local, claim_order(local, order.id), customer).payment
+    record_call(local, order.id, payment, "020 7946 0958", "Secret treasurer", "confirmed")
+    decide(local, customer, order=order)
+    outcomes(local)
+    erase_customer(local, customer.id)
+    assert not re.search(rb"(?i)secret|4455667788|7946 0958", everything(local))

@@ -1,9 +1,11 @@
+import itertools
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 
 from sigdesk.desk.actions.qa import record_truth
+from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.actions.straight_through import (
     Preview,
     preview_policy,
@@ -11,9 +13,12 @@ from sigdesk.desk.actions.straight_through import (
     switch_on,
 )
 from sigdesk.desk.errors import DeskError
+from sigdesk.desk.records.files import Source
 from sigdesk.desk.records.history import MODEL, HistoryFilter
+from sigdesk.desk.rules.facts import Details, Fact
+from sigdesk.desk.rules.orders import Inspection
 from sigdesk.desk.rules.straight_through import Policy
-from tests.desk.bank import decide, enrol, outcomes, prepare, signed_by
+from tests.desk.bank import decide, enrol, outcomes, prepare, receive, signed_by
 
 POLICY = Policy(Decimal(1000), "EUR", sample_share=1)
 
@@ -78,3 +83,27 @@ def test_the_preview_counts_what_people_made_of_those_orders(desk, settled):
 def test_a_policy_needs_a_limit_and_a_sample(limit, share):
     with pytest.raises(DeskError):
         Policy(Decimal(limit), "EUR", share)
+
+
+def test_it_needs_an_empty_list_of_obstacles_and_values_that_are_sure(desk, settled):
+    turn_on(desk)
+    numbers = itertools.count(1)
+
+    def is_taken(source, confirmed=False, mailed=None, **more):
+        values = {"amount": f"{next(numbers)}.00", "currency": "EUR"}
+        facts = tuple(Fact(name, value, source, 0, confirmed=confirmed) for name, value in values.items())
+        said = Details(amount=mailed, currency="EUR" if mailed else "")
+        (order_id,) = receive_file(desk, Source("a"), values["amount"].encode(), 1, mailed=said).order_ids
+        order = desk.orders.get(order_id)
+        return prepare(desk, settled, order=order, facts=facts if source else (), **more).state == "decided"
+
+    assert is_taken("text") and is_taken("ocr", confirmed=True)
+    assert (
+        not is_taken("ocr")
+        and not is_taken("", mailed=Decimal(50))
+        and not is_taken("text", mailed=Decimal(50))
+    )
+    for code in ("cancelled", "unseen-part", "damaged"):
+        assert not is_taken("text", inspection=Inspection((0,), ((code, "Words."),)))
+    assert is_taken("text", fingerprint="page")
+    assert prepare(desk, settled, amount="9", fingerprint="page", order=receive(desk)).state == "open"

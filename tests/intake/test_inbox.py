@@ -12,6 +12,7 @@ from sigdesk.desk.actions.claim import claim_next
 from sigdesk.desk.actions.decide import decide
 from sigdesk.desk.rules.decisions import Draft
 from sigdesk.desk.rules.facts import Details
+from sigdesk.documents import open_document
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.watching import QUIET_SECONDS, FolderWatcher
 
@@ -197,3 +198,29 @@ def test_kills_lose_and_double_nothing(desk, folder, put, fax):
     subprocess.run([*words, "--desk", desk.location], check=True, capture_output=True)
     assert sorted(order.file_name for order in desk.queue.list()) == [f"{seed:03}.tif" for seed in range(120)]
     assert desk.files.in_state("duplicate") == [] and desk.verify().problem is None
+
+
+def test_a_reused_name_does_not_take_the_row_of_the_order_before(watch, desk, put, fax):
+    put("list.csv", b"file,reference,amount\nscan.tif,R-1,100.00\n")
+    for number in (1, 2):
+        put("scan.tif", fax(number))
+        watch.settle()
+    assert [order.details.reference for order in desk.queue.list()] == ["R-1", ""]
+    put("list.csv", b"file,reference,amount\nscan.tif,R-1,100.00\nscan.tif,R-2,7.00\n")
+    watch.settle()
+    assert [order.details.reference for order in desk.queue.list()] == ["R-1", "R-2"]
+
+
+def test_no_password_is_kept_and_a_locked_file_opens_without_it(desk, command, put, fax):
+    with pymupdf.open() as document:
+        document.new_page().insert_text((50, 50), "An order")
+        locked = document.tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="hunter2")
+    folder = put("locked.pdf", locked).parent
+    put("plain.tif", fax(1))
+    assert command("orders", "add", folder, "--password", "hunter2")[0] == 0
+    order = next(order for order in desk.queue.list() if order.file_name == "locked.pdf")
+    assert desk.files.content(order.file_id, as_it_came=True).data == locked
+    with open_document(desk.files.content(order.file_id).data) as document:
+        assert document.text(0)[0].text == "An order"
+    path = desk.store.engine.path
+    assert not any(b"hunter2" in file.read_bytes() for file in path.parent.glob(f"{path.name}*"))

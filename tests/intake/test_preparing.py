@@ -1,5 +1,7 @@
+import io
 import multiprocessing
 import time
+import zipfile
 
 import numpy as np
 import psutil
@@ -12,6 +14,7 @@ from sigdesk.desk.records.files import Source
 from sigdesk.intake.background import BackgroundPreparer
 from sigdesk.intake.preparing import Preparer
 from sigdesk.samples import files, pages, people
+from tests.desk.bank import in_the_way
 
 
 @pytest.fixture
@@ -127,3 +130,36 @@ def test_the_background_process_prepares_at_low_priority_and_ends(desk, inbox, p
         assert background.check() == "" and desk.queue.list()[0].customer_id == payer.id
         assert psutil.WINDOWS or psutil.Process(worker.pid).nice() >= 15
     assert not worker.is_alive()
+
+
+def test_each_signed_attachment_is_its_own_order(desk, renderer, inbox, put, payer, order_page):
+    attached = {
+        "first.pdf": order_page(1),
+        "terms.pdf": order_page(6, signatures=[]),
+        "second.pdf": order_page(2),
+    }
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as written:
+        for name, page in attached.items():
+            written.writestr(name, files.digital_pdf([page]))
+        written.writestr("notes.docx", b"not a page")
+    list(inbox.add_all([put("orders.zip", archive.getvalue())]))
+    list(iter(Preparer(desk, renderer, ocr=False).prepare_next, None))
+    orders = desk.queue.list()
+    assert [(order.pages, order.customer_id) for order in orders] == [
+        (range(2), payer.id),
+        (range(2, 3), payer.id),
+    ]
+    assert all("unseen-part" in in_the_way(desk, order) for order in orders)
+
+
+def test_a_page_has_one_fingerprint_whichever_file_brings_it(desk, prepared, payer, order_page, customers):
+    pdf = files.digital_pdf([order_page(1)])
+    payment = people.make_payment(np.random.default_rng(1), *customers)
+    first, second = prepared("a.pdf", pdf)[0], prepared("a.eml", files.email(payment, {"a.pdf": pdf}))[0]
+    assert (
+        first.fingerprint
+        == second.fingerprint
+        != prepared("b.pdf", files.digital_pdf([order_page(2)]))[0].fingerprint
+    )
+    assert "duplicate" in in_the_way(desk, second) and "duplicate" not in in_the_way(desk, first)

@@ -1,0 +1,212 @@
+"""What release 0.2.0 stored opens whole. The files in format-1/ were made by that release."""
+
+import gzip
+import json
+import subprocess
+import sys
+from contextlib import closing
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from sigdesk.cli.main import main
+from sigdesk.desk import models, upgrading
+from sigdesk.desk.actions.amend import type_facts
+from sigdesk.desk.actions.approve import approve
+from sigdesk.desk.actions.back_up import restore
+from sigdesk.desk.actions.install_models import install_calibration
+from sigdesk.desk.actions.straight_through import current_policy, preview_policy, switch_on
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.errors import DeskError
+from sigdesk.desk.rules.facts import amount_for_limits
+from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.desk.rules.straight_through import Policy
+from sigdesk.documents import open_document
+from sigdesk.errors import ModelError
+from sigdesk.store.copying import copying
+from sigdesk.store.errors import StoreError
+from sigdesk.store.schema import FORMAT, TABLES, tables_of
+from sigdesk.store.store import Store
+from sigdesk.store.verifying import verify
+from tests.desk.bank import correct, decide, outcomes
+from tests.postgres import GROUP, OWNER, shared_server
+
+STORED = Path(__file__).with_name("format-1")
+EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
+PASSWORD = b"hunter2-secret"
+
+
+def unpacked(name, folder):
+    (folder / name).write_bytes(gzip.decompress((STORED / f"{name}.sqlite.gz").read_bytes()))
+    return folder / name
+
+
+def old_team_desk(folder, monkeypatch):
+    """The stored desk on a server, still of format 1, with its grants."""
+    url = shared_server().url(shared_server().new_database())
+    with (
+        closing(Store(unpacked("desk", folder), alone=True)) as source,
+        closing(Store(url, create=True)) as target,
+        monkeypatch.context() as patch,
+    ):
+        patch.setattr("sigdesk.store.postgres.TABLES", tables_of(1))
+        with copying(source, target) as tx:
+            for role in ("administrator", "supervisor"):
+                tx.insert("roles", login=OWNER, role=role)
+            tx.insert("roles", login="operator1", role="operator")
+            tx.log("role.grant")
+        target.call(target.engine.grant, GROUP)
+    return url
+
+
+@pytest.fixture(params=["local", "team", "restored locally", "restored to a server"])
+def upgraded(request, tmp_path, scripted, monkeypatch):
+    if request.param == "local":
+        location = unpacked("desk", tmp_path)
+    elif request.param == "team":
+        location = old_team_desk(tmp_path, monkeypatch)
+        assert main(["admin", "upgrade", "--desk", location]) == 0
+    else:
+        on_a_server = "server" in request.param
+        location = shared_server().url(shared_server().new_database()) if on_a_server else tmp_path / "desk"
+        restore(unpacked("backup", tmp_path), str(location))
+    with Desk(location) as desk:
+        yield desk
+        assert desk.verify(EXPECTED["head"]).problem is None
+
+
+def has_the_old_values(rows, old_rows):
+    return len(rows) == len(old_rows) and all(
+        old.items() <= new.items() for new, old in zip(rows, old_rows, strict=True)
+    )
+
+
+def test_the_exports_and_the_feed_are_as_they_were(upgraded, tmp_path):
+    reversed_one = upgraded.orders.get(EXPECTED["outcomes"][1]["order_id"])
+    type_facts(upgraded, reversed_one.id, {"amount": "99"})  # which must not reach back into its decisions
+    assert (
+        main(["export", "decisions", "--out", str(tmp_path / "out.jsonl"), "--desk", upgraded.location]) == 0
+    )
+    exported = list(map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines()))
+    assert has_the_old_values(exported, EXPECTED["decisions"])
+    for place, old in enumerate(EXPECTED["outcomes"], 1):
+        later = [line._asdict() for line in outcomes(upgraded, old["cursor"])]
+        assert has_the_old_values(later, EXPECTED["outcomes"][place:])
+    mills = upgraded.customers.by_account("0012345678")
+    correct(upgraded, mills, upgraded.history.get(reversed_one.last_decision_id), "accept")
+    accept, reject, again = (line for line in outcomes(upgraded) if line.order_id == reversed_one.id)
+    assert (accept.amount, again.amount, again.reversal, again.account) == (
+        "12.50",
+        "99.00",
+        True,
+        "0012345678",
+    )
+    assert accept.key == reject.key == again.key
+    assert outcomes(upgraded, EXPECTED["outcomes"][-1]["cursor"]) == [again]
+
+
+def test_rules_requests_and_waiting_orders_carry_over(upgraded):
+    mills, quay = map(upgraded.customers.by_account, ("0012345678", "999"))
+    assert upgraded.mandates.in_force(quay.id)[0].mandate == Mandate.of_any(2)
+    assert upgraded.customers.search("second partner") == [quay]
+    for waiting in upgraded.approvals.waiting():
+        if waiting.kind == "account":
+            approve(upgraded, waiting.id)
+    waiting_orders = {order.file_name: order for order in upgraded.queue.list()}
+    assert amount_for_limits(waiting_orders["mail.eml"].facts, "EUR") is None
+    assert decide(upgraded, mills, order=waiting_orders["plain.pdf"]).band == "match"
+    approve(upgraded, upgraded.approvals.waiting()[0].id)
+    assert upgraded.mandates.in_force(mills.id)[0].mandate == Mandate.of_any(2)
+    assert upgraded.customers.by_account("777777") == mills
+    with open_document(upgraded.files.content(waiting_orders["locked.pdf"].file_id).data) as document:
+        assert [phrase.text for phrase in document.text(0)] == ["Locked order"]
+    assert not upgrading.has_passwords(upgraded.store)
+    assert (upgraded.models.in_use(), current_policy(upgraded)) == (None, None)
+
+
+def test_a_local_desk_says_what_changed_and_keeps_no_password(tmp_path):
+    path = unpacked("desk", tmp_path)
+    assert PASSWORD in path.read_bytes()
+    with Desk(path) as desk:
+        assert (
+            "adapted-by-0.1.0" in desk.notices[0] and "Straight-through acceptance is off" in desk.notices[1]
+        )
+        assert {"desk.migrate", "models.shipped", "straight-through.off"} <= {
+            one.action for one in desk.entries()
+        }
+        for table in TABLES.values():
+            assert desk.store.column(f"SELECT name FROM pragma_table_info('{table.name}')") == list(
+                table.columns
+            )
+        assert not any(PASSWORD in file.read_bytes() for file in tmp_path.iterdir())
+        head = desk.store.head()
+    with Desk(path) as desk:
+        assert (desk.notices, desk.store.head()) == ([], head)
+
+
+KILLED = """
+import os, sys
+from sigdesk.desk.desk import Desk
+from sigdesk.store.transaction import Transaction
+from sigdesk.desk import upgrading
+upgrading._replace_passwords = lambda store, tx: tx.put_blob(os.urandom(8_000_000))  # past SQLite's cache
+Transaction.append_entries = lambda self: os._exit(9)
+Desk(sys.argv[1])
+"""
+
+
+def test_a_kill_during_the_upgrade_loses_nothing(tmp_path):
+    path = unpacked("desk", tmp_path)
+    assert subprocess.run([sys.executable, "-c", KILLED, path], check=False).returncode == 9
+    with closing(Store(path)) as store:
+        assert (store.format(), store.head().hash, verify(store).problem) == (1, EXPECTED["head"], None)
+    with Desk(path) as desk:
+        assert (desk.store.format(), desk.verify(EXPECTED["head"]).problem) == (FORMAT, None)
+
+
+def test_a_team_desk_waits_for_its_owner_and_then_refuses_older_workstations(tmp_path, monkeypatch, scripted):
+    url = old_team_desk(tmp_path, monkeypatch)
+    shared_server().add_login("operator1")
+    workstation = url.replace(f"{OWNER}@", "operator1@")
+    with pytest.raises(DeskError, match="sigdesk admin upgrade"):
+        Desk(workstation)
+    assert main(["admin", "upgrade", "--desk", workstation]) == 1
+    with monkeypatch.context() as patch, closing(Store(url)) as store:
+        patch.setattr(upgrading, "_adopt_models", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            upgrading.upgrade(store)
+        assert (store.format(), verify(store).problem) == (1, None)
+    assert main(["admin", "upgrade", "--desk", url]) == main(["admin", "upgrade", "--desk", url]) == 0
+    with Desk(workstation) as desk:
+        assert decide(desk, desk.customers.by_account("0012345678")).signed_by == "First signatory"
+        with pytest.raises(StoreError, match="permission denied"):
+            desk.store.execute("UPDATE payments SET amount = '1'")
+        desk.store.execute("RESET sigdesk.format")  # as a window of the release before has it
+        with pytest.raises(StoreError, match="upgrade sigdesk on this workstation"):
+            decide(desk, desk.customers.by_account("0012345678"))
+
+
+def test_a_release_with_other_models_drops_the_old_bands_and_says_so(location, monkeypatch, verifier):
+    with Desk(location, create=True) as desk:
+        with desk.store.transaction() as tx:
+            desk.settings.put(tx, "second_person", False)
+            tx.log("setting.change")
+        install_calibration(desk, replace(verifier.calibration, source="our orders"))
+        switch_on(desk, preview_policy(desk, Policy(Decimal(5), "EUR")))
+        shipped = models._shipped()
+        monkeypatch.setattr(
+            models, "_shipped", lambda: replace(shipped, hashes=shipped.hashes | {"verifier": "new"})
+        )
+        for module in (models, upgrading):
+            monkeypatch.setattr(module, "shipped_version", lambda: "the next release")
+        with pytest.raises(ModelError, match="other models"):
+            current_policy(desk)
+        if desk.store.shared:
+            with pytest.raises(DeskError, match="sigdesk admin upgrade"):
+                Desk(location)
+            assert main(["admin", "upgrade", "--desk", location]) == 0
+    with Desk(location) as desk:
+        assert (desk.models.in_use(), current_policy(desk)) == (None, None)
+        assert [entry.action for entry in desk.entries()][-2:] == ["straight-through.off", "models.shipped"]
