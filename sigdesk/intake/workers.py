@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import psutil
 
+from sigdesk.bugs import report_bug
 from sigdesk.errors import SigdeskError
 
 IDLE_SECONDS = 0.3
@@ -33,6 +34,8 @@ def keep_working(step: Callable[[], object], report: Callable[[str], None], paus
             problem, seconds = "", 0.0 if step() else pause
         except (SigdeskError, OSError) as error:
             problem, seconds = str(error), RETRY_SECONDS
+        except Exception as error:
+            problem, seconds = report_bug(error), RETRY_SECONDS
         if problem != last:
             report(last := problem)
         time.sleep(seconds)

@@ -18,8 +18,8 @@ from sigdesk.language import tr
 from sigdesk.store.errors import StoreError
 
 WAIT_SECONDS = 60
-# The bytes by which SQLite tells that a database and its -shm file are in use: suffix, start and length.
-_IN_USE = (("", 0x40000002, 510), ("-shm", 128, 1))
+# The bytes by which SQLite tells that a database and its -shm file are in use: their start and length.
+_IN_USE = {"": (0x40000002, 510), "-shm": (128, 1)}
 
 
 class FileLocks:
@@ -55,22 +55,27 @@ class FileLocks:
         self.marked = True
         desk_files.opened(self._path)
         if sys.platform == "linux":  # Windows' locks belong to their handles already
-            import fcntl
-
-            for suffix, start, length in _IN_USE:
-                self._descriptors.append(descriptor := os.open(f"{self._path}{suffix}", os.O_RDONLY))
-                request = struct.pack("hhqqi4x", fcntl.F_RDLCK, os.SEEK_SET, start, length, 0)
-                fcntl.fcntl(descriptor, fcntl.F_OFD_SETLKW, request)
+            self._descriptors = [os.open(f"{self._path}{suffix}", os.O_RDONLY) for suffix in _IN_USE]
+            self._set_marks(True)
 
     @contextmanager
     def closing(self) -> Iterator[None]:
         """Close the connections inside this, so that the last one on the desk can fold in the -wal file."""
-        if not self.marked or not self._path.exists():
-            yield
-            return
-        with self.writing():
+        if self.marked:
             self.marked = False
             desk_files.closed(self._path)
+            self._set_marks(False)
+        try:
+            yield
+        finally:
             while self._descriptors:
                 os.close(self._descriptors.pop())
-            yield
+
+    def _set_marks(self, in_use: bool) -> None:
+        if sys.platform == "linux":
+            import fcntl
+
+            kind = fcntl.F_RDLCK if in_use else fcntl.F_UNLCK
+            for descriptor, (start, length) in zip(self._descriptors, _IN_USE.values(), strict=False):
+                request = struct.pack("hhqqi4x", kind, os.SEEK_SET, start, length, 0)
+                fcntl.fcntl(descriptor, fcntl.F_OFD_SETLKW, request)

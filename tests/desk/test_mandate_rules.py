@@ -103,6 +103,11 @@ def test_an_account_may_have_its_own_mandate(local, company):
     ):
         order = receive(local, account=account, amount=Decimal(5), currency="GBP")
         assert in_the_way(local, prepare(local, company, order=order)) == expected
+    order = prepare(
+        local, company, order=receive(local, account="0532013000", amount=Decimal(6), currency="GBP")
+    )
+    type_facts(local, claim_order(local, order.id).id, {"account": company.account})
+    assert in_the_way(local, order) == {"payer-differs": "second"}
 
 
 def test_a_leaver_signs_until_their_date_and_is_then_named(local, company, monkeypatch):

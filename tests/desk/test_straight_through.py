@@ -43,36 +43,40 @@ def test_it_is_off_until_switched_on_and_then_logged_as_the_models(desk, settled
     assert (taken.operator, taken.decision, desk.history.my_last()) == (MODEL, "accept", None)
     assert desk.qa.waiting() == [taken.id] == [one.decision_id for one in outcomes(desk)]
     switch_off(desk)
-    assert prepare(desk, settled).state == "open"
+    assert prepare(desk, settled, amount="5").state == "open"
 
 
 def test_what_it_never_takes(desk, settled):
     turn_on(desk)
     specimen = desk.specimens.images([desk.specimens.in_use(settled.id)[0].id])
-    for case in (
-        {"crops": [signed_by(11)]},
-        {"crops": specimen},
-        {"crops": [signed_by(10), signed_by(10)]},
-        {"source": "ocr"},
-        {"amount": None},
-        {"amount": "1000.01"},
-        {"amount": "-5"},
-        {"currency": "GBP"},
-        {"currency": ""},
+    for number, case in enumerate(
+        (
+            {"crops": [signed_by(11)]},
+            {"crops": specimen},
+            {"crops": [signed_by(10), signed_by(10)]},
+            {"source": "ocr"},
+            {"amount": None},
+            {"amount": "1000.01"},
+            {"amount": "-5"},
+            {"currency": "GBP"},
+            {"currency": ""},
+        ),
+        100,
     ):
-        assert prepare(desk, settled, **case).state == "open", case
-    assert prepare(desk, settled).state == "decided"
+        assert prepare(desk, settled, **{"amount": number} | case).state == "open", case
+    assert prepare(desk, settled).state == "open"  # nothing tells it from those that wait
+    assert prepare(desk, settled, amount="7").state == "decided"
     enrol(desk)
-    assert prepare(desk, settled).state == "open"
+    assert prepare(desk, settled, amount="8").state == "open"
 
 
 def test_the_preview_counts_what_people_made_of_those_orders(desk, settled):
     decide(desk, settled, order=prepare(desk, settled))
-    decide(desk, settled, "reject", order=prepare(desk, settled))
-    fraud = decide(desk, settled, order=prepare(desk, settled))
+    decide(desk, settled, "reject", order=prepare(desk, settled, amount="2"))
+    fraud = decide(desk, settled, order=prepare(desk, settled, amount="3"))
     record_truth(desk, fraud.order_id, "forged", "fraud-case")
     decide(desk, settled, order=prepare(desk, settled, amount="5000"))
-    decide(desk, settled, order=prepare(desk, settled, source="ocr"))
+    decide(desk, settled, order=prepare(desk, settled, source="ocr", amount="4"))
     expected = Preview(POLICY, orders=5, taken=3, rejected=1, referred=0, not_genuine=1)
     assert preview_policy(desk, POLICY) == expected
 

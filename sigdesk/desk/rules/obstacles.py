@@ -197,6 +197,14 @@ def _typed_values(case: Case) -> Iterator[Obstacle]:
     ):
         words = tr("The payee's account was changed by hand from {}.").format(_quoted(read))
         yield Obstacle("payee-changed", "second", words, caused_by=account.by)
+    own = [fact for fact in by_trust(as_read, "account") if case.payer and case.payer.own_account(fact.value)]
+    if (
+        own
+        and (account := typed.get("account"))
+        and not any(facts.agree("account", account.value, f.value) for f in own)
+    ):
+        words = tr("The payer's account was changed by hand from {}.").format(_quoted(own))
+        yield Obstacle("payer-differs", "second", words, caused_by=account.by)
     mandate, calls = case.mandate.mandate, case.call_limits
     limits = [(limit, mandate.currency) for limit in mandate.limits]
     limits += [(Decimal(limit), calls.currency) for limit in (calls.any_payment, calls.new_payee) if limit]

@@ -29,6 +29,10 @@ class Payment:
         pairs = ((name, getattr(self, name), getattr(other, name)) for name in names)
         return any(ours and theirs and not agree(name, ours, theirs) for name, ours, theirs in pairs)
 
+    def is_told_apart_from(self, other: "Payment") -> bool:
+        """Whether anything that is known of both shows that they are two payments."""
+        return self.contradicts(other, "amount", "currency", "payee_account", "reference")
+
     def has_the_payee_of(self, other: "Payment") -> bool:
         if self.payee_account and other.payee_account:
             return not self.contradicts(other, "payee_account")
