@@ -119,7 +119,7 @@ def _ocr() -> Iterator[str]:
 
     sheet, account = Sheet(height=60), "0123456789"
     sheet.write(20, 30, account, SANS, 12)
-    if not any(account in line.text for line in Ocr().lines(sheet.render())[0]):
+    if not any(account in line.text for line in Ocr().lines(sheet.render())):
         raise ModelError("OCR cannot read a printed account number")
     yield f"rapidocr {metadata.version('rapidocr')} reads a printed account number"
 

@@ -1,43 +1,40 @@
-"""Weighs every sighting of an account, and names a customer only if all of them agree on the payer."""
+"""Gathers the sightings of accounts, and names a customer only if all of them agree on the payer."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Literal, Protocol
+from typing import Literal
 
-from sigdesk.intake.reading import wording
-from sigdesk.intake.reading.numbers import Number, find_numbers
-from sigdesk.intake.reading.roles import Evidence, Layout, Line
-from sigdesk.intake.reading.wording import Role
+from sigdesk.intake.reading.accounts import Account
+from sigdesk.intake.reading.cues import find_cues
+from sigdesk.intake.reading.holders import Customer, Directory, Holder, find_holders, has_neighbour
+from sigdesk.intake.reading.names import shows_name
+from sigdesk.intake.reading.numbers import Number, find_numbers, same_account
+from sigdesk.intake.reading.page import side_of
+from sigdesk.intake.reading.wording import LIKELY, SURE
 from sigdesk.language import tr
 
+Role = Literal["payer", "payee", "unknown"]
 Source = Literal["sidecar", "text", "ocr", "name"]
 _BY_TRUST: tuple[Source, ...] = ("sidecar", "text", "name", "ocr")
-_MOST_NUMBERS = 60  # on one page; more make it a statement, not an order
-_SHORTEST_ENDING = 7  # of an IBAN, that may stand for an account enrolled by its national number
-
-
-class Customer(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def name(self) -> str: ...
-
-
-Directory = Callable[[list[str]], Mapping[str, Customer]]  # the customers who hold these accounts
+_LONGEST_LINE = 90  # letters of a paragraph that are shown before an account
 
 
 @dataclass(frozen=True)
 class Sighting:
     account: str
-    customer: Customer | None
+    holder: Holder | None
     role: Role
     source: Source
     line: str  # the words that it came from, for the operator
     sure: bool  # that the number is this customer's, and not a misreading or another bank's
     page: int | None = None
-    enrolled: str = ""  # which of the customer's account numbers it is
+    points: int = 0  # for being the payer's
+
+    @property
+    def customer(self) -> Customer | None:
+        return self.holder.customer if self.holder else None
 
 
 @dataclass(frozen=True)
@@ -52,64 +49,42 @@ class Payer:
 def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
     if account:
         numbers = find_numbers(account.upper())
-        number = numbers[0] if numbers and numbers[0].iban else Number(account, 0, len(account))
-        customer, sure, enrolled = _holder(number, directory)
-        yield Sighting(
-            number.text,
-            customer,
-            "payer",
-            "sidecar",
-            tr("Payer's account in the list: {}").format(account),
-            sure,
-            enrolled=enrolled,
+        number = (
+            numbers[0] if numbers and numbers[0].iban else Number(re.sub(r"\W", "", account.upper()), 0, 0)
         )
+        (holder,) = find_holders([number], directory)
+        line = tr("Payer's account in the list: {}").format(account)
+        yield Sighting(number.text, holder, "payer", "sidecar", line, bool(holder and holder.is_whole))
 
 
 def in_file_name(name: str, directory: Directory) -> Iterator[Sighting]:
     """A bare number in a name could be anyone's: only a word such as "payer" or "from" gives it a role."""
     stem = PurePath(name).stem.upper()
-    spaced = stem.replace("_", " ")
-    numbers = find_numbers(re.sub("[ -]", "#", spaced)) + find_numbers(stem.replace("_", "#"))
-    for number in numbers:
-        customer, sure, enrolled = _holder(number, directory)
-        words = re.findall(r"[^\W_]+", stem[: number.start])
-        roles = (wording.label_role(" ".join(words[-count:])) for count in (1, 2, 3))
-        role: Role = next((role for role in roles if role), "unknown")
-        if customer:
-            yield Sighting(number.text, customer, role, "name", name, sure, enrolled=enrolled)
+    numbers = find_numbers(re.sub("[ _-]", "#", stem)) + find_numbers(stem.replace("_", "#"))
+    for number, holder in zip(numbers, find_holders(numbers, directory), strict=True):
+        if holder and (holder.is_whole or number.iban):
+            words = re.split(r"\d", stem[: number.start])[-1]
+            kinds = [cue.kind for cue in find_cues(words, "en") if cue.kind not in ("filler", "account")]
+            side = side_of(kinds[-1:])
+            role: Role = side if side == "payer" or side == "payee" else "unknown"
+            yield Sighting(number.text, holder, role, "name", name, holder.is_whole)
 
 
-def on_page(
-    lines: Sequence[Line], searched: Iterable[Line], source: Source, page: int, directory: Directory
-) -> list[Sighting]:
-    """The accounts in the `searched` lines, with the roles that the other lines give them."""
-    layout = Layout(lines)
-    found = [(line, number) for line in searched for number in layout.numbers(line)]
-    found = sorted(found, key=lambda pair: not pair[1].long)[:_MOST_NUMBERS]
-    holders = [_holder(number, directory) for _, number in found]
-    accounts = [
-        (line, number, customer, sure, enrolled, layout.role(line, number))
-        for (line, number), (customer, sure, enrolled) in zip(found, holders, strict=True)
-        if customer or number.long
-    ]
-    has_payee = any(evidence.role == "payee" for *_, evidence in accounts)
-    sightings = []
-    for line, number, customer, sure, enrolled, evidence in accounts:
-        if evidence.role == "payer" and not _is_an_orders(layout, line, evidence.label, has_payee):
-            evidence = Evidence("unknown", evidence.label)
-        if customer and evidence.role == "payer":
-            if source == "ocr" and not number.iban:
-                sure = not _has_neighbour(number.text, customer, directory)
-            if evidence.holder:
-                sure = wording.shows_name(evidence.holder, customer.name)
-            elif not sure:
-                sure = any(wording.shows_name(other.text, customer.name) for other in layout.lines[:12])
-            # An order has two accounts. Where only one is found, loose words may have strayed to the payee's.
-            if evidence.loose and not has_payee:
-                sure = sure and wording.is_just_name(evidence.holder, customer.name)
-        shown = f"{evidence.label.rstrip(': ')}: {line.text}" if evidence.label else line.text
-        sightings.append(Sighting(number.text, customer, evidence.role, source, shown, sure, page, enrolled))
-    return sightings
+def on_page(account: Account, directory: Directory) -> Sighting:
+    page, number, holder = account.page, account.number, account.holder
+    role: Role = "payer" if account.points >= SURE else "payee" if account.points <= -LIKELY else "unknown"
+    sure = False
+    if holder and role == "payer":
+        may_be_misread = page.source == "ocr" and not number.iban
+        sure = holder.is_whole and not (
+            may_be_misread and (not account.is_sure or has_neighbour(holder, directory))
+        )
+        sure = sure or any(shows_name(cell.text, holder.customer.name) for cell in page.cells)
+    text = account.cell.text
+    line = text[max(number.start - _LONGEST_LINE, 0) : number.end] if account.cell.is_prose else text
+    if label := account.wording.label:
+        line = f"{label.text.rstrip(': ')}: {line}"
+    return Sighting(number.text, holder, role, page.source, line, sure, page.index, account.points)
 
 
 def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
@@ -120,15 +95,16 @@ def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
             ("payer", "unknown", "payee").index(seen.role),
             not seen.sure,
             _BY_TRUST.index(seen.source),
+            -seen.points,
         ),
     )
     known = [(seen.customer.id, seen) for seen in ranked if seen.customer]
     first_of = dict(reversed(known))
     suggestions = tuple(seen for customer, seen in known if first_of[customer] is seen)
     question = doubt or _question(ranked, suggestions)
-    if question:
+    if question or not (holder := suggestions[0].holder):
         return Payer(None, None, question, suggestions)
-    return Payer(suggestions[0].customer, suggestions[0].source, "", suggestions, suggestions[0].enrolled)
+    return Payer(holder.customer, suggestions[0].source, "", suggestions, holder.account)
 
 
 def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) -> str:
@@ -143,49 +119,12 @@ def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) ->
         )
     best = suggestions[0]
     for seen in sightings:
-        # A national number may stand beside the IBAN that holds it.
-        same_account = seen.account in best.account or best.account in seen.account
-        agrees = seen.customer == best.customer if seen.customer else same_account
-        if seen.role == "payee" and same_account:
+        is_same = same_account(seen.account, best.account)
+        agrees = seen.customer == best.customer if seen.customer else is_same
+        if seen.role == "payee" and is_same:
             return tr("The same account is given as the payer's and as the payee's.")
         if seen.role == "payer" and not agrees:
             return tr("More than one account is given as the payer's.")
         if seen.role == "unknown" and seen.source == "name" and not agrees:
             return tr("The file's name gives another customer.")
     return "" if best.sure else tr("The payer's account is not certain, and no name beside it confirms it.")
-
-
-def _is_an_orders(layout: Layout, line: Line, label: str, has_payee: bool) -> bool:
-    """Whether words for the payer mean what they do on an order: the page may be an invoice or a refund."""
-    if line.text.startswith(">") or any(
-        map(wording.is_about_an_earlier_payment, layout.titles())
-    ):  # ">" quotes a mail
-        return False
-    if wording.names_the_writer(label or line.text):
-        terms = (wording.gives_terms(other.text) for other in layout.lines)  # last, as OCR reads all for it
-        return has_payee and not any(map(wording.asks_for_money, layout.titles())) and not any(terms)
-    return True
-
-
-def _holder(number: Number, directory: Directory) -> tuple[Customer | None, bool, str]:
-    """The customer, and whether by the whole number: another bank's IBAN may end as our account does."""
-    if number.broken:
-        return None, False, ""
-    endings = [number.text[-size:] for size in range(len(number.text) - 4, _SHORTEST_ENDING - 1, -1)]
-    accounts = [number.text, *endings] if number.iban else [number.text]
-    found = directory(accounts)
-    return next(
-        ((found[account], account == number.text, account) for account in accounts if account in found),
-        (None, False, ""),
-    )
-
-
-def _has_neighbour(account: str, customer: Customer, directory: Directory) -> bool:
-    """Whether one digit misread, lost or doubled would turn another customer's number into this one."""
-    near = {
-        account[:place] + digit + account[place + replaced :]
-        for place in range(len(account) + 1)
-        for digit in ("", *"0123456789")
-        for replaced in (0, 1)
-    }
-    return any(other.id != customer.id for other in directory(sorted(near)).values())

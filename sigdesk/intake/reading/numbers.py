@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from sigdesk.intake.values import is_iban, is_iban_country
 
 _IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))(?=[A-Z] ?[A-Z] ?[\dOIl] ?[\dOIl])", re.IGNORECASE)
-_IBAN_LIKE = re.compile(r"[A-Z] ?[A-Z] ?[\dO] ?[\dO](?: ?[A-Z]){0,4}(?:[ -]?[A-Z\d]){4,30}")
-_PLAIN = re.compile(r"(?:\b[A-Z]{1,4}-?)?\d+(?:[ ./-]\d+)*(?:[A-Z]{1,2}\d*\b)?")
-_SORT_CODE = re.compile(r"\d\d-\d\d-\d\d (?=\d{6})")
-_DATE = re.compile(r"\d\d?([./-])\d\d?\1(19|20)?\d\d|(19|20)\d\d([./-])\d\d?\4\d\d?")
+_IBAN_LIKE = re.compile(r"(?:[A-Z]{2}[\dO]{2}|[A-Z] [A-Z] \d \d)(?: ?[A-Z]){0,4}(?:[ -]?[A-Z\d]){4,30}")
+# A group of eight digits is whole: what follows it after a space or a full stop is something else.
+_PLAIN = re.compile(r"(?:\b[A-Z]{1,4}-?)?\d+(?:(?:[/-]|(?<!\d{8})[ .])\d+)*(?:[A-Z]{1,2}\d*\b)?")
+SORT_CODE = re.compile(r"(?<![\d-])\d\d-\d\d-\d\d(?![\d-])")
+DATE = re.compile(r"\d\d?([./-])\d\d?\1(19|20)?\d\d|(19|20)\d\d([./-])\d\d?\4\d\d?")
 _MISREAD = str.maketrans("OIL", "011")
 _LEAST_DIGITS = 4
 
@@ -36,15 +37,21 @@ def find_numbers(line: str) -> list[Number]:
     rest = list(line)
     for number in found:
         rest[number.start : number.end] = "#" * (number.end - number.start)
-    line = _SORT_CODE.sub(lambda code: "#" * len(code.group()), "".join(rest))
+    line = SORT_CODE.sub(lambda code: "#" * len(code.group()), "".join(rest))
     for match in _PLAIN.finditer(line):
         is_amount = re.search(r"\d\.\d\d$", match.group()) and match.group().count(".") == 1
         is_part = re.search(r"\d,$", line[: match.start()]) or re.match(r",\d", line[match.end() :])
         if _digits(match.group()) >= _LEAST_DIGITS and not (
-            is_amount or is_part or _DATE.fullmatch(match.group())
+            is_amount or is_part or DATE.fullmatch(match.group())
         ):
             found.append(Number(re.sub(r"\W", "", match.group()), *match.span()))
     return sorted(found, key=lambda number: number.start)
+
+
+def same_account(one: str, other: str) -> bool:
+    """A national number may stand beside the IBAN that holds it."""
+    shorter, longer = sorted((one, other), key=len)
+    return shorter == longer or (len(shorter) >= 6 and len(longer) - len(shorter) >= 2 and shorter in longer)
 
 
 def _digits(text: str) -> int:

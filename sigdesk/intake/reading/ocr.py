@@ -1,147 +1,220 @@
-"""Reads as little of a page as it can: reading every line of a letter would take five seconds."""
+"""Reads a scan with the PP-OCR models that come with rapidocr, at a fraction of their usual cost.
+
+Each line is first read at a third of the usual height. Its numbers and doubtful words are then read again,
+larger, and count as sure only when two readings agree.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from importlib.resources import files
-from itertools import pairwise
-from typing import Any
+from statistics import median
 
 import cv2
 import numpy as np
 
-import sigdesk.vision.runtime  # noqa: F401  (turns ONNX Runtime's telemetry off before rapidocr loads it)
 from sigdesk.errors import ModelError
-from sigdesk.vision.image import Image, resize, to_grey, to_rgb
+from sigdesk.intake.reading.lines import Line
+from sigdesk.intake.reading.numbers import find_numbers
+from sigdesk.intake.reading.segmenting import Strip, find_strips
+from sigdesk.language import tr
+from sigdesk.vision.image import Image, resize, to_grey
+from sigdesk.vision.runtime import Model
 
-_FINDING_PIXELS = 480_000  # the page's size when lines are looked for
-_LINE_HEIGHT = 48
-_SQUEEZE = 0.8  # reading takes time by the width, and stays as exact down to this
-_STRETCH = 1.25
-_SEARCH_WIDTH = 80  # line heights of text that are searched for numbers on one page
-_SHORTEST_NUMBER = 3.0  # in heights of its digits
-_LEAST_CONFIDENCE = 0.8
+# The height of a line in pixels, and the pixels across for each of its heights along.
+_QUICK, _CAREFUL, _FULL = (16, 33), (32, 38), (48, 46)
+_SURE_WORD = 0.8  # the chance of its least likely letter, for a word not to be read again
+_SURE_NUMBER = 0.6  # the same for a number on which two readings agree
+_NOISE = 0.5  # the mean chance under which a line is a signature, a logo or dirt
+_MOST_PRINT = 2500  # line heights, or about 5,000 letters, that are read on one page
+_SMALL_PRINT = 55  # line heights in a full line of it
+_STAMP_PIXELS = 70_000  # the page's size when stamps are looked for
+_SIGNS = "€₺₹’–—№"  # that are read besides the Latin alphabets
 
 
-class ScannedLine:
-    """A `Phrase` that is read only when its text is asked for. Its place is given without the page's skew."""
-
-    def __init__(self, image: Image, middle: np.ndarray, read: Callable[[Image], str]) -> None:
-        self.image, self._read = image, read
-        height, width = image.shape
-        # The detector's box has a margin.
-        self.left, self.right = middle[0] - (width - height / 3) / 2, middle[0] + (width - height / 3) / 2
-        self.top, self.bottom = middle[1] - 0.4 * height, middle[1] + 0.4 * height
-
-    @cached_property
-    def text(self) -> str:
-        return self._read(self.image)
+@dataclass(frozen=True)
+class _Reading:
+    text: str
+    places: np.ndarray  # of each letter, in pixels from the left
+    chances: np.ndarray
 
 
 class Ocr:
-    """One thread's reader. It uses the models in rapidocr's own folder, so it never goes online."""
+    """Uses the models in rapidocr's own folder, so it never goes online."""
 
     @cached_property
-    def _engine(self) -> Any:
-        from rapidocr import RapidOCR
+    def _recogniser(self) -> tuple[Model, list[str]]:
+        data, alphabet = _for_latin_at_any_height(_model_file("rec"))
+        return Model("OCR", data, gpu=False, threads=1), alphabet
 
-        settings: dict[str, object] = {
-            "Global.log_level": "critical",
-            "Global.use_cls": False,
-            "Global.use_preprocess_img": False,
-            "Global.use_vertical_padding": False,
-            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
-            "Det.limit_type": "max",
-            "Det.limit_side_len": 4000,
-            "Det.box_thresh": 0.4,
-            "Det.use_dilation": False,
-            "Rec.rec_img_shape": [3, _LINE_HEIGHT, _LINE_HEIGHT],
-        }
-        for task in ("Det", "Rec"):
-            folder = files("rapidocr") / "models"
-            found = sorted(str(file) for file in folder.iterdir() if f"_{task.lower()}_" in file.name)
-            if not found:
-                raise ModelError("the OCR models are missing: install rapidocr 3.10 or later again")
-            settings[f"{task}.model_path"] = found[-1]
-        return RapidOCR(params=settings)
+    @cached_property
+    def _detector(self) -> Model:
+        return Model("OCR", _model_file("det"), gpu=False, threads=1)
 
-    def lines(self, page: Image) -> tuple[list[ScannedLine], list[ScannedLine]]:
-        """All lines of an upright page, and those of them that hold a number."""
+    def lines(self, page: Image) -> list[Line]:
+        """The lines of print on an upright page."""
+        strips, slope = find_strips(page)
+        lines = (self._line(strip, slope) for strip in _worth_reading(strips))
+        return [line for line in lines if line]
+
+    def stamps(self, page: Image) -> list[str]:
+        """Words that are large or aslant, which `lines` would miss."""
         grey = to_grey(page)
-        scale = min(1.0, (_FINDING_PIXELS / grey.size) ** 0.5)
+        scale = (_STAMP_PIXELS / grey.size) ** 0.5
         height, width = (max(32, round(side * scale / 32) * 32) for side in grey.shape)
-        small = resize(grey, width, height)
-        found = self._engine(to_rgb(small), use_det=True, use_rec=False).boxes
-        if found is None:
-            return [], []
-        corners = np.asarray(found, np.float32) * (grey.shape[1] / width, grey.shape[0] / height)
-        level = _unskewing(small)
-        lines = [ScannedLine(_cut(grey, box), level @ box.mean(axis=0), self._read) for box in corners]
-        lines = [line for line in lines if line.image.shape[1] > line.image.shape[0]]
-        return lines, self._numbered(lines)
+        chances = self._detector.run(x=_as_input(resize(grey, width, height) / 127.5 - 1))[0][0, 0]
+        words, cores = [], (chances > 0.3).astype(np.uint8)
+        for outline in cv2.findContours(cores, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            points = outline[:, 0] * (grey.shape[1] / width, grey.shape[0] / height)
+            ink = _stamp(grey, cv2.minAreaRect(points.astype(np.float32)))
+            if ink is not None:
+                words.append(self._read(ink, _CAREFUL).text)
+        return words
 
-    def _numbered(self, lines: list[ScannedLine]) -> list[ScannedLine]:
-        """Reads the stretches that look most like numbers, for as long as the allowance lasts."""
-        stretches = [(line, start, end) for line in lines for start, end in _tall_runs(line.image)]
-        stretches.sort(key=lambda one: (one[1] - one[2]) / len(one[0].image))
-        numbered, allowance = [], float(_SEARCH_WIDTH)
-        for line, start, end in stretches:
-            height, width = line.image.shape
-            part = line.image[:, max(start - height // 2, 0) : end + height // 2]
-            whole = part.shape[1] > 0.6 * width
-            cost = (width if whole else part.shape[1]) / height
-            if line not in numbered and cost <= allowance:
-                allowance -= cost
-                text = line.text if whole else self._read_at(part, _SQUEEZE)
-                numbered += [line] if re.search(r"(\d[ ./-]?){4}", text) else []
-        return numbered
+    def _line(self, strip: Strip, slope: float) -> Line | None:
+        quick = self._read(strip.ink, _QUICK)
+        if not quick.text or quick.chances.mean() < _NOISE:
+            return None
+        text, doubts, done = "", set(), 0
+        for start, end in _doubtful(quick):
+            text += quick.text[done:start]
+            again, unsure = self._read_again(_stretch(strip.ink, quick, start, end), quick.text[start:end])
+            doubts |= {len(text) + place for place in unsure}
+            text, done = text + again, end
+        text += quick.text[done:]
+        if not text.strip():
+            return None
+        return Line(text, strip.left, strip.top, strip.right, strip.bottom, frozenset(doubts), slope)
 
-    def _read(self, line: Image) -> str:
-        text = self._read_at(line, _SQUEEZE)
-        # In a narrow line, a row of equal digits tends to lose one.
-        return self._read_at(line, _STRETCH) if re.search(r"(\d) ?\1 ?\1 ?\1", text) else text
+    def _read_again(self, ink: Image, first: str) -> tuple[str, set[int]]:
+        """The better reading, and the places in it that no other reading bears out."""
+        careful = self._read(ink, _CAREFUL)
+        doubts = _doubts(careful, first)
+        if not any(re.search(r"\d", careful.text[max(place - 2, 0) : place + 3]) for place in doubts):
+            return careful.text, {place for place in doubts if careful.chances[place] < _SURE_WORD}
+        full = self._read(ink, _FULL)
+        return full.text, _doubts(full, careful.text) & _doubts(full, first)
 
-    def _read_at(self, line: Image, stretch: float) -> str:
-        width = min(round(stretch * _LINE_HEIGHT * line.shape[1] / line.shape[0]), 3000)
-        answer = self._engine(to_rgb(resize(line, max(width, 8), _LINE_HEIGHT)), use_det=False, use_rec=True)
-        return answer.txts[0] if answer.txts and answer.scores[0] >= _LEAST_CONFIDENCE else ""
-
-
-def _unskewing(page: Image) -> np.ndarray:
-    """The turn that gathers the print into the sharpest rows. The detector's boxes are too coarse to tell."""
-    edges = np.abs(np.diff(page.astype(np.int16), axis=0)) > 40
-    down, across = np.nonzero(edges)
-    angles = np.radians(sorted(np.arange(-5, 5.1, 0.25), key=abs))
-
-    def sharpness(angle: float) -> float:
-        rows = np.bincount((down - across * np.tan(angle) + page.shape[1]).astype(int))
-        return float(rows @ rows)
-
-    angle = max(angles, key=sharpness)
-    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-
-
-def _cut(page: Image, box: np.ndarray) -> Image:
-    width, height = (max(round(float(np.linalg.norm(box[end] - box[0]))), 1) for end in (1, 3))
-    to_page = np.column_stack([(box[1] - box[0]) / width, (box[3] - box[0]) / height, box[0]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(page, to_page, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    def _read(self, ink: Image, size: tuple[int, int]) -> _Reading:
+        model, alphabet = self._recogniser
+        width = min(max(round(size[1] * ink.shape[1] / ink.shape[0]), 16), 6000)
+        small = resize(ink, width, size[0]).astype(np.float32)
+        chances = model.run(x=_as_input(1 - 2 * small / max(small.max(), 1)))[0][0]
+        best = chances.argmax(axis=1)
+        steps = np.flatnonzero((best > 0) & (best != np.r_[0, best[:-1]]))
+        text = "".join(alphabet[letter] for letter in best[steps])
+        steps = steps[len(text) - len(text.lstrip()) : len(text.rstrip())]
+        # A letter may last for two steps, and whether a space is there matters little.
+        peaks = np.maximum(
+            chances[steps, best[steps]], chances[np.minimum(steps + 1, len(best) - 1), best[steps]]
+        )
+        peaks[best[steps] == len(alphabet) - 1] = 1
+        return _Reading(text.strip(), (steps + 0.5) * ink.shape[1] / len(best), peaks)
 
 
-def _tall_runs(line: Image) -> list[tuple[int, int]]:
-    """From and to which column a number's worth of characters is as tall as capitals. Lower case is not."""
-    ink = cv2.threshold(line, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    if ink.mean() > 0.55:  # light on dark
-        ink = 1 - ink
-    ink[ink.mean(axis=1) > 0.85] = 0  # a ruled line
-    inked = np.flatnonzero(ink.any(axis=0))
-    if not inked.size:
-        return []
-    # Bridges the thin parts of a 1 or a 7; less in a sentence, where that would pass many words too.
-    bridge = len(ink) // (2 if ink.shape[1] < 12 * len(ink) else 4)
-    ink = cv2.dilate(ink[:, inked], np.ones((1, max(bridge, 2)), np.uint8))
-    heights = len(ink) - ink[::-1].argmax(axis=0) - ink.argmax(axis=0)
-    capital = float(np.percentile(heights, 80))
-    breaks = np.flatnonzero(np.r_[True, heights < 0.8 * capital, True])
-    runs = (run for run in pairwise(breaks) if run[1] - run[0] >= _SHORTEST_NUMBER * capital)
-    return [(int(inked[start]), int(inked[end - 2])) for start, end in runs]
+def _as_input(image: np.ndarray) -> np.ndarray:
+    return np.repeat(image[None, None], 3, axis=1).astype(np.float32)
+
+
+def _doubts(reading: _Reading, other: str) -> set[int]:
+    """The places of faint letters, and of those that differ from the other text or border on a difference."""
+    places = [place for place, letter in enumerate(reading.text) if letter != " "]
+    doubts = {place for place in places if reading.chances[place] < _SURE_NUMBER}
+    matcher = SequenceMatcher(None, reading.text.replace(" ", ""), other.replace(" ", ""), autojunk=False)
+    for change, start, end, _, _ in matcher.get_opcodes():
+        if change != "equal":
+            doubts.update(places[max(start - 1, 0) : end + 1])
+    return doubts
+
+
+def _worth_reading(strips: list[Strip]) -> Iterator[Strip]:
+    """Leaves out paragraphs of small print, and the longest lines of a page that is full of text."""
+    long = [strip for strip in strips if strip.length > _SMALL_PRINT]
+    usual = median([strip.height for strip in strips if strip.length <= _SMALL_PRINT] or [0])
+    small = [strip for strip in long if strip.height < 0.9 * usual]
+    allowance = float(_MOST_PRINT)
+    for strip in sorted(strips, key=lambda strip: strip.length):
+        near = [other for other in small if abs(other.top - strip.top) < 4 * strip.height]
+        allowance -= strip.length
+        if allowance > 0 and not (len(near) >= 3 and any(other is strip for other in near)):
+            yield strip
+
+
+def _doubtful(reading: _Reading) -> list[tuple[int, int]]:
+    """The stretches to read again. An IBAN's check digits make that needless."""
+    checked = [number for number in find_numbers(reading.text) if number.iban and not number.broken]
+    stretches: list[tuple[int, int]] = []
+    for word in re.finditer(r"\S+", reading.text):
+        start, end = word.span()
+        if any(number.start <= start and end <= number.end + 1 for number in checked):
+            continue
+        if re.search(r"\d", word.group()) or reading.chances[start:end].min() < _SURE_WORD:
+            # A short word between two stretches, such as a currency, is read with them.
+            joins = stretches and start - stretches[-1][1] <= 5
+            stretches.append((stretches.pop()[0] if joins else start, end))
+    return stretches
+
+
+def _stretch(ink: Image, reading: _Reading, start: int, end: int) -> Image:
+    """Cuts at the emptiest place between two words, and adds a margin."""
+    columns = cv2.blur(ink, (max(len(ink) // 5, 1), 1)).sum(axis=0)
+
+    def gap(space: int) -> int:
+        left, right = int(reading.places[space - 1]), int(reading.places[space + 1]) + 1
+        return left + int(columns[left:right].argmin())
+
+    left, right = gap(start - 1) if start else 0, gap(end) if end < len(reading.text) else ink.shape[1]
+    return np.pad(ink[:, left : max(right, left + 1)], ((0, 0), (len(ink) // 4,) * 2))
+
+
+def _stamp(page: Image, core: cv2.typing.RotatedRect) -> Image | None:
+    """The ink of a large or slanting word, from the core of it that the detector marks."""
+    middle, (length, height), angle = core
+    if length < height:
+        length, height, angle = height, length, angle + 90
+    angle = (angle + 90) % 180 - 90
+    is_large, is_aslant = height > 0.014 * min(page.shape), 6 < abs(angle) < 70
+    if not ((is_large or is_aslant) and max(2 * height, 0.07 * min(page.shape)) < length < 25 * height):
+        return None
+    margin = 1.5 * length * height / (length + height) + 0.004 * min(page.shape)
+    size = round(length + margin), round(height + margin)
+    turn = cv2.getRotationMatrix2D(middle, angle, 1)
+    turn[:, 2] = turn[:, 2] + np.divide(size, 2) - middle
+    word = cv2.warpAffine(page, turn, size, borderMode=cv2.BORDER_REPLICATE)
+    return word.max() - word
+
+
+def _model_file(task: str) -> bytes:
+    found = [file for file in (files("rapidocr") / "models").iterdir() if f"_{task}_" in file.name]
+    if not found:
+        raise ModelError(tr("the OCR models are missing: install rapidocr 3.10 or later again"))
+    return max(found, key=lambda file: file.name).read_bytes()
+
+
+def _for_latin_at_any_height(data: bytes) -> tuple[bytes, list[str]]:
+    """The recogniser without its 18,000 other characters or its fixed height, and the alphabet it keeps."""
+    import onnx
+    from onnx import helper, numpy_helper
+
+    model = onnx.load_from_string(data)
+    graph = model.graph
+    characters = next(entry.value for entry in model.metadata_props if entry.key == "character")
+    alphabet = ["", *characters.rstrip("\n").split("\n"), " "]
+    kept = [place for place, sign in enumerate(alphabet) if sign < "\u0180" or sign in _SIGNS]
+    for weights in graph.initializer:
+        if weights.dims[-1:] == [len(alphabet)]:
+            weights.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weights)[..., kept], weights.name))
+    place, pool = next(
+        (place, node) for place, node in enumerate(graph.node) if node.op_type == "AveragePool"
+    )
+    over_height = helper.make_node("ReduceMean", pool.input, ["one_row"], axes=[2])
+    pool.CopyFrom(
+        helper.make_node("AveragePool", ["one_row"], pool.output, kernel_shape=[1, 2], strides=[1, 2])
+    )
+    graph.node.insert(place, over_height)
+    graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
+    graph.output[0].type.tensor_type.ClearField("shape")
+    del graph.value_info[:]
+    return model.SerializeToString(), [alphabet[place] for place in kept]

@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 
 from sigdesk.desk.rules.facts import Fact
-from sigdesk.documents import Document, Phrase
+from sigdesk.documents import Document
 from sigdesk.intake.reading import choice
+from sigdesk.intake.reading.holders import Directory
+from sigdesk.intake.reading.lines import Line
+from sigdesk.intake.reading.marks import is_cancelled
 from sigdesk.intake.reading.ocr import Ocr
+from sigdesk.intake.reading.page import Page
+from sigdesk.intake.reading.payment import PageValues, read_payment
 from sigdesk.intake.signatures import UprightPage
 from sigdesk.language import tr
-from sigdesk.vision.image import Image
 
 _OPENING_PAGES = 3  # are read, as are signed pages: a fax may begin with a cover sheet
 _MOST_PAGES_READ = 6
+_LEAST_LINES = 8  # of a PDF's own text; fewer may be a fax server's header over a picture of the order
 
 
 @dataclass(frozen=True)
@@ -22,10 +27,10 @@ class Reading:
 
 
 class OrderReader:
-    """Reads one order. It keeps no page, so a long file takes no more memory."""
+    """Reads one order. It keeps no page's image, so a long file takes no more memory."""
 
     def __init__(
-        self, directory: choice.Directory, ocr: Ocr | None, file_name: str, listed_account: str | None
+        self, directory: Directory, ocr: Ocr | None, file_name: str, listed_account: str | None
     ) -> None:
         """Without `ocr`, scans are not read. `listed_account` is the payer's in the bank's list."""
         self._directory, self._ocr = directory, ocr
@@ -34,6 +39,8 @@ class OrderReader:
             *choice.in_file_name(file_name, directory),
         ]
         self._pages_seen = self._pages_wanted = 0
+        self._pages: list[PageValues] = []
+        self._is_cancelled = False
 
     def read_page(self, document: Document, page: UprightPage) -> None:
         """Takes each of the order's pages in turn, and reads those that can matter."""
@@ -43,26 +50,23 @@ class OrderReader:
         self._pages_wanted += 1
         if self._pages_wanted > _MOST_PAGES_READ:
             return
-        text = [] if page.turn else [one for one in document.text(page.index) if _shows(one, page.image)]
-        sightings = choice.on_page(text, text, "text", page.index, self._directory)
-        if self._ocr and not any(one.customer or one.role == "payer" for one in sightings):
-            sightings = choice.on_page(*self._ocr.lines(page.image), "ocr", page.index, self._directory)
-        self._sightings += sightings
+        is_moved = page.turn or (page.correction and (page.correction.skew or page.correction.perspective))
+        phrases = [] if is_moved else document.text(page.index)
+        lines = [Line(one.text, one.left, one.top, one.right, one.bottom) for one in phrases]
+        values = PageValues(Page(lines, "text", page.index, page.image.shape), self._directory)
+        stamps = self._ocr.stamps(page.image) if self._ocr else []
+        if self._ocr and not (values.accounts or values.sums) and len(lines) < _LEAST_LINES:
+            scanned = Page(self._ocr.lines(page.image), "ocr", page.index, page.image.shape)
+            values = PageValues(scanned, self._directory)
+        self._pages.append(values)
+        self._is_cancelled |= not values.is_attachment and is_cancelled(values.page, stamps)
 
     def result(self, doubt: str = "") -> Reading:
         """`doubt` is a reason to ask the operator for the payer, whatever the pages say."""
         if not doubt and self._pages_wanted > _MOST_PAGES_READ:
             doubt = tr("The file has many signed pages, which may be several payers' orders.")
-        payer = choice.choose(self._sightings, doubt)
-        on_pages = (one for one in self._sightings if one.role == "payer" and one.page is not None)
-        facts = [Fact("account", one.enrolled or one.account, one.source, one.page) for one in on_pages]
-        return Reading(payer, tuple(facts[:1]), ())
-
-
-def _shows(phrase: Phrase, page: Image) -> bool:
-    """Text may be white, or lie under a patch."""
-    top, bottom, left, right = (
-        max(round(edge), 0) for edge in (phrase.top, phrase.bottom, phrase.left, phrase.right)
-    )
-    area = page[top:bottom, left:right]
-    return bool(area.size) and int(area.max()) - int(area.min()) > 60
+        on_pages = [choice.on_page(one, self._directory) for page in self._pages for one in page.accounts]
+        payer = choice.choose([*self._sightings, *on_pages], doubt)
+        payment = read_payment(self._pages)
+        marks = {"cancelled": self._is_cancelled, "several-payments": payment.is_several}
+        return Reading(payer, payment.facts, tuple(mark for mark, is_set in marks.items() if is_set))

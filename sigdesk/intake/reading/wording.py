@@ -1,201 +1,186 @@
-"""What the words beside an account say of its role.
-
-Words count for the payer only when every one of them is understood, and against the payer at the first
-hint: a question costs the operator a key, and a wrong customer could cost the bank the payment.
-"""
+"""What the label, the sentence and the heading of a number say: is it an account, and whose?"""
 
 import re
-from difflib import SequenceMatcher, get_close_matches
-from typing import Literal
+from dataclasses import dataclass
 
-from sigdesk.desk.rules.names import folded
+from sigdesk.intake.reading.cues import WORD, Cue
+from sigdesk.intake.reading.numbers import Number
+from sigdesk.intake.reading.page import Cell, Page, Side, side_of
+from sigdesk.intake.reading.vocabulary import Kind
 
-Role = Literal["payer", "payee", "unknown"]
-
-
-def _any_of(choices: str) -> str:
-    """OCR drops spaces freely, so labels are compared without them."""
-    return "(?:" + "|".join(choice.strip().replace(" ", "") for choice in choices.split(",")) + ")"
-
-
-# Dutch, English, French, German, Italian, Polish, Portuguese, Spanish, Swedish and Turkish, without accents.
-# These words are also used for whoever writes: an invoice is "from" its payee, as an order is from its payer.
-_WRITER = _any_of("from, sender, originator, applicant, source, paying, debit, van, fran, gonderen, emetteur")
-_PAYER = _any_of(
-    f"""{_WRITER}, payer, payor, remitter, remitting, ordering, originating, debtor, debited, to debit,
-    drawer, dr(?=ac), sending, pay from, transfer from, funding, by order of, transferor, auftraggeber,
-    zahler, zahlungspflichtige[rn], belastungs, zu lasten, donneur d ordre, a debiter, debiteur, ordenante,
-    de cargo, origen, a debitar, ordinante, di addebito, opdrachtgever, zleceniodawc[ay], borclu"""
-)
-_PAYEE = _any_of(
-    """payee, beneficiary, beneficiaries, recipient, receiver, receiving, creditor, credited, credit,
-    cr(?=ac), pay to, transfer to, in favou?r of, destination, transferee, to, (?:zahlungs)?empfanger,
-    begunstigte[rn]?, zu gunsten, beneficiaire, a crediter, beneficiario, de abono, destino, a creditar,
-    begunstigde, naar, odbiorc[ay], till, mottagare, alici, lehtar, alacakli"""
-)
-_ACCOUNT = _any_of(
-    """account, acct, acc, a c, [il1]ban, konto, kto, compte, cuenta, conto, conta, rekening, rachun(?:ek|ku),
-    hesabi, hesap"""
-)
-_NUMBER = _any_of("number, num, no, nr, nummer, numero, numarasi, n")
-# No word here may be two others joined (as "details" would be), or matching could take exponential time.
-_FILLER = _any_of(
-    """detail, information, info, data, customer, client, party, holder, name, address, section, part, step,
-    full, company, your, our, my, the, of, and, or, to be, s, bank, current, savings, business, der, du,
-    de, del, la, angaben, zum, inhaber, vorname, firma, ort, nom, titulaire, naam, nombre, nome, nazwa,
-    adi, sort code"""
-)
-# Long words in which one misread letter is forgiven. "Payer" and "payee" are not among them.
-_MENDED = ("account", "number", "customer", "ordering", "beneficiary", "recipient", "debit", "credit")
-_PLAIN = f"(?:{_ACCOUNT}|{_NUMBER}|{_FILLER})"
-_CURRENT = r"(?:(?:current|savings|business|company|checking|euro?|usd|gbp|bank|main|personal|following) )*"
-_NAMED = rf"{_CURRENT}(?:a c|{_ACCOUNT})(?: ?(?:with|the|held|you|{_ACCOUNT}|{_NUMBER}))* ?$"
-_OWN_ACCOUNT_SENTENCE = re.compile(
-    r"\b(?:(?:from|debit|debiting|debit of|out of|drawn? on|charge) ?(?:my|our)"
-    r"|(?:debit|debited|charge|charged) (?:\w+ ){0,4}to ?(?:my|our)"
-    r"|(?:von|zu lasten) (?:mein|unser)e[ms]|belasten sie (?:mein|unser)|(?<!gunste )van (?:mijn|onze)"
-    r"|(?:debit de|debiter|depuis|partir de|virer (?:\w+ ){0,3}(?<!credit )(?<!faveur )de) (?:mon|notre)"
-    r"|(?:cargo a|desde) (?:mi|nuestra)|addebitare (?:il|sul) (?:mio|nostro)) ?" + _NAMED
-)
-# Without "my" or "our", the account could be anyone's, unless the bank is told to pay from it.
-_ANY_ACCOUNT_SENTENCE = re.compile(rf"\b(?:from|debit|debiting|out of|drawn? on) ?(?:the)? ?{_NAMED}")
-_INSTRUCTION = re.compile(
-    r"(?:^|\b(?:please|kindly|hereby|you|to|and) ?)"
-    r"(?:pay|transfer|remit|wire|send|withdraw|debit|arrange|make|effect|execute|process)\b"
-)
-_PAYEE_SENTENCE = re.compile(
-    rf"\b(?:to|into|credit|crediting|favou?r|faveur|gunste|auf|naar) (?:\w+ ){{0,8}}{_NAMED}"
-)
-_DOUBT = re.compile(
-    r"\b(?:not|don t|never|no longer|stop|cancel|instead|rather|if|unless|was|were|back|return|reverse"
-    r"|collect|received|came|sent|paid|refund\w*|charges|fees?|nicht|keine?|pas|niet|geen|non)\b"
-)
-_ONLY_CHARGES = re.compile(r"(?:for|with) (?:the |all |any |your )*(?:charges|fees?|costs)\b(?! and)")
-_ASKS_FOR_MONEY = re.compile(
-    r"(?:tax |pro ?forma )?(?:invoice|rechnung|facture|factuur|factura|fattura)\b|(?:sepa )?direct debit"
-    r"|(?:sepa )?lastschrift|request (?:for payment|to pay)|payment reminder"
-)
-_EARLIER_PAYMENT = re.compile(
-    r"refund|return of|recall|reversal|ruck(?:uberweisung|zahlung)|remboursement|credit (?:advice|note)"
-    r"|statement of account|(?:account|bank) statement|kontoauszug"
-)
-_PAYEE_HINT = re.compile(
-    rf"\b(?:{_PAYEE}|pay|into|favou?r|remit|send|supplier|vendor|intermediary)\b|benefi|payee"
-)
+# Points for the payer, or with a minus for the payee. An account is the payer's once it has SURE in all.
+SURE, LIKELY, HINT = 4, 2, 1
+_DIRECTIONS: set[Kind] = {"payer", "payee", "debit", "from", "to", "their", "third"}
+_OTHER_NUMBERS: set[Kind] = {
+    "other_number",
+    "reference",
+    "own_reference",
+    "purpose",
+    "invoice",
+    "amount",
+    "total",
+    "field",
+}
+_SWIFT_FIELD = re.compile(r":(5[02-79])[A-K]?: */?$")
 
 
-def fold(text: str) -> str:
-    """Lower-case words without accents or punctuation."""
-    return " ".join(re.findall(r"[^\W_]+", folded(text)))
+@dataclass(frozen=True)
+class Wording:
+    said: int  # the points from its own label or sentence
+    label: Cell | None = None  # where that is not in the number's own cell
+    heading: Side | None = None
+    is_aside: bool = False  # it is an intermediary's, an old one, or one that must not be used
+
+    @property
+    def points(self) -> int:
+        """A label and a heading that agree say the same thing, and so count once."""
+        under = {"payer": LIKELY, "payee": -LIKELY - HINT}.get(self.heading or "", 0)
+        if abs(self.said) < SURE and self.said * under < 0:
+            return self.said + under
+        return max(self.said, under, key=abs)
 
 
-def has_words(text: str) -> bool:
-    return bool(re.search(r"[^\W\d_]{2}", text))
-
-
-def _squeezed(label: str) -> str:
-    # A section's number or letter, and the field number of a SWIFT form, say nothing.
-    label = re.sub(r"^\W*(?:[A-H]|[IVX]+)[.)]\s|\b\d{1,2}[A-K]?\b", " ", label)
-    return "".join(map(_mended, fold(label[:80]).split()))
-
-
-def _mended(word: str) -> str:
-    return next(
-        iter(get_close_matches(word, [one for one in _MENDED if len(one) >= len(word)], 1, 0.8)), word
+def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> Wording | None:
+    """None if the number is no account."""
+    before = cell.text[: number.start]
+    if field := _SWIFT_FIELD.search(before):
+        said = {"50": SURE, "59": -SURE}.get(field[1], 0)
+        return Wording(said, is_aside=not said)
+    clause = _Clause(cell, number)
+    label = None if WORD.search(before) else page.label(cell)
+    is_field = label or (re.fullmatch(r"[^:\d,]{1,45}:[ /]*", before) and len(before.split()) < 6)
+    kinds = label.kinds_in(0, len(label.text)) if label else [cue.kind for cue in clause.lead]
+    called = set(kinds) if is_field else clause.last_word()
+    said = _label_points(called, number) if is_field else clause.points()
+    if (behind := clause.points_behind()) is not None:
+        said = behind
+    if label and label.row != cell.row and "own" in kinds:
+        said = min(said, LIKELY)  # after "please debit my account:" may come the payee's details
+    heading = page.heading(cell, number.text) if is_field or not cell.is_prose else None
+    side = heading.side if heading else None
+    is_aside = clause.sets_aside(kinds, said) or (side == "third" and abs(said) < SURE)
+    wording = Wording(said, label, side, is_aside or cell.text.lstrip().startswith(">"))  # ">" quotes a mail
+    if number.iban or "account" in called or any(cue.kind.endswith("_behind") for cue in clause.trail[:2]):
+        return wording
+    if called & _OTHER_NUMBERS or cell.text.startswith("@", number.end):
+        return None
+    is_marked = wording.points <= -LIKELY or any(other.money for other in page.rows[cell.row])
+    is_bare = not cell.unknown_words(0, number.start) or "account" in kinds or before.endswith(("(", ", "))
+    return (
+        wording if is_customers or said == SURE or (is_marked and is_bare and len(number.text) >= 8) else None
     )
 
 
-def label_role(text: str) -> Role | None:
-    """The role that a heading or a field's label gives, such as "Ordering customer" or "Payee's IBAN"."""
-    label = _squeezed(text)
-    if re.fullmatch(f"{_PLAIN}*?{_PAYER}(?:{_PLAIN}|{_PAYER})*", label):
-        # The payer's bank has accounts of its own, and a customer's number is no account's.
-        is_number = re.search("(?:number|nummer|no|nr)$", label) and not mentions_account(text)
-        return None if is_number or re.search("ingbank|bank$", label) else "payer"
-    return "payee" if re.fullmatch(f"{_PLAIN}*?{_PAYEE}(?:{_PLAIN}|{_PAYEE})*", label) else None
+def _label_points(kinds: set[Kind], number: Number) -> int:
+    side = side_of(kinds)
+    is_account = number.iban or "account" in kinds
+    if side == "payer" and "bank" in kinds:
+        return LIKELY if "account" in kinds else 0  # the payer's bank has accounts of its own
+    if kinds & {"payer", "payee", "debit"} or "account" in kinds:
+        points = SURE
+    else:
+        points = LIKELY if is_account or "their" in kinds else HINT  # a fax is "from" a telephone number
+    if side in ("payer", "payee"):
+        return points if side == "payer" else -points
+    return LIKELY if kinds & {"own", "holder"} and is_account and not kinds & _DIRECTIONS else 0
 
 
-def is_plain_label(text: str) -> bool:
-    """A label that gives no role, such as "Name" or "Account no."."""
-    return bool(re.fullmatch(f"{_PLAIN}+", _squeezed(text)))
+class _Clause:
+    """The words around a number, as far as its sentence or the next number."""
 
+    def __init__(self, cell: Cell, number: Number) -> None:
+        self._cell, self._number = cell, number
+        self._start, end = cell.sentence(number.start)
+        earlier = [other.end for other in cell.long_numbers if self._start <= other.end <= number.start]
+        later = [other.start for other in cell.long_numbers if number.end <= other.start <= end]
+        self.lead = cell.cues_in(max(earlier, default=self._start), number.start)
+        self.trail = cell.cues_in(number.end, min(later, default=end))
 
-def is_account_label(text: str) -> bool:
-    return bool(re.fullmatch(f"{_PLAIN}*?{_ACCOUNT}(?:{_ACCOUNT}|{_NUMBER}|or)*", _squeezed(text)))
+    def last_word(self) -> set[Kind]:
+        """What the number is called, if the last known word is close before it."""
+        cell, start = self._cell, self._number.start
+        return {
+            cue.kind
+            for cue in self.lead[-1:]
+            if cell.unknown_words(cue.end, start) <= 3 and not re.search(r"\d\d", cell.text[cue.end : start])
+        }
 
+    def points(self) -> int:
+        """By the nearest word of direction, which is sure only if the account follows it directly."""
+        directions = [cue for cue in self.lead if cue.kind in _DIRECTIONS and self._leads_on(cue)]
+        is_own = any(cue.kind == "own" and self._is_direct(cue) for cue in self.lead)
+        if not directions:
+            return LIKELY if is_own else -LIKELY if self._pays_a_name() else 0
+        cue = directions[-1]
+        is_direct = self._is_direct(cue)
+        verbs = [
+            one.kind for one in self.lead if one.end <= cue.start and one.kind in ("debit", "account", "pay")
+        ]
+        if cue.kind == "to" and is_direct and verbs[-1:] == ["debit"]:  # "charge the amount to our account"
+            return SURE
+        if cue.kind in ("payer", "debit", "from"):
+            is_named = self._number.iban or "account" in self._cell.kinds_in(cue.start, self._number.start)
+            is_order = bool(self._cell.kinds & {"pay", "debit", "payer"})  # a fax is "from" a number too
+            return SURE if is_direct and is_named else LIKELY if is_direct and is_order else HINT
+        if is_direct:
+            return -SURE
+        return HINT if is_own else -LIKELY - HINT  # "pay to Quay Bakeries; our account is"
 
-def before_account_label(text: str) -> str | None:
-    """What precedes a closing "account no." or "IBAN"; None if the text ends otherwise."""
-    label = re.search(rf"(?i)(?:\b(?:a/c|{_ACCOUNT})\W*(?:{_NUMBER}\W*)?)+$", text[-60:])
-    return text[: len(text) - len(label.group())] if label else None
+    def points_behind(self) -> int | None:
+        """From words after the number, where those decide."""
+        cell, end = self._cell, self._number.end
+        if label := re.match(r" ?\([^)]{1,30}\)| [^\d.:]{1,20}$", cell.text[end:]):
+            kinds = set(cell.kinds_in(end, end + label.end()))
+            if kinds & {"payer", "payee"} and not cell.unknown_words(end, end + label.end()):
+                # Without brackets, it may as well be the label of an empty field that follows.
+                return _label_points(kinds, self._number) if "(" in label[0] else 0
+        for cue in self.trail[:3]:
+            if cue.kind.endswith("_behind") and cell.unknown_words(end, cue.start) <= 2:
+                return SURE if cue.kind == "payer_behind" else -SURE
+        return None
 
+    def sets_aside(self, kinds: list[Kind], said: int) -> bool:
+        """`kinds` are those of the words that lead up to the number."""
+        cell, number = self._cell, self._number
+        if "negation" in kinds or "third" in kinds[-3:]:
+            return True
+        is_conditional = re.match(r"(?i)if\b|should\b", cell.text[self._start :])
+        # "Debit the amount and your fees to" is about more than the fees.
+        pays_fees = "fee" in kinds[-4:] and not {"amount", "pay"} & set(kinds)
+        is_for_fees = [cue.kind for cue in self.trail[:1]] == ["fee"] and re.match(
+            r" (?:with|for) ", cell.text[number.end :]
+        )
+        is_past = "past" in cell.kinds_in(self._start, number.start)
+        return said >= 0 and bool(is_past or is_conditional or pays_fees or is_for_fees)
 
-def sentence_role(lead: str) -> Role | None:
-    """The role that the words running up to an account give, as in "please debit our account"."""
-    words = fold(re.split(r"(?<=[a-z]{4})[.!?] +(?=[A-Z][a-z]+ )", lead[-300:])[-1])
-    if match := _OWN_ACCOUNT_SENTENCE.search(words):
-        nearby = " ".join(words[: match.start()].split()[-7:])
-        return "unknown" if _DOUBT.search(nearby) or re.search(r"\b(?:not|never)\b", words) else "payer"
-    if _ANY_ACCOUNT_SENTENCE.search(words):
-        return "payer" if _INSTRUCTION.search(words) and not _DOUBT.search(words) else "unknown"
-    return "payee" if _PAYEE_SENTENCE.search(words) else None
+    def _pays_a_name(self) -> bool:
+        """As in "pay Quay Bakeries, account"."""
+        return any(
+            cue.kind == "pay" and re.match(r" [A-Z][a-z]", self._cell.text[cue.end :]) for cue in self.lead
+        )
 
+    def _leads_on(self, cue: Cue) -> bool:
+        """The word "to" also comes before verbs, and "von" or "van" before the name of any holder."""
+        cell = self._cell
+        following = next((other for other in self.lead if other.start >= cue.end), None)
+        if cue.kind not in ("to", "from") or not WORD.search(cell.text, cue.end, self._number.start):
+            return True
+        unknown = cell.unknown_words(cue.end, following.start if following else self._number.start)
+        if cue.kind == "to":
+            is_verb = following and not unknown and following.kind in ("pay", "debit")
+            return not is_verb and (
+                not unknown or bool(re.match(r":? (?:\w{1,3} )?[A-Z]", cell.text[cue.end :]))
+            )
+        if not following or following.kind not in ("own", "account", "holder"):
+            return False
+        return unknown <= 1 and not re.search(r"[,\d]", cell.text[cue.end : following.start])
 
-def runs_on(lead: str) -> bool:
-    """Whether the number continues the sentence. After "debit my account. IBAN:" it may be the payee's."""
-    return not re.search(rf"(?i){_ACCOUNT}\s*[.,;:]\s*{_ACCOUNT}\W*(?:{_NUMBER}\W*)?$", lead[-60:])
-
-
-def pays_only_charges(rest: str) -> bool:
-    """By the words after an account, as in "debit account 123 with the fees"."""
-    return bool(_ONLY_CHARGES.match(fold(rest)))
-
-
-def hints_at_payee(text: str) -> bool:
-    return bool(_PAYEE_HINT.search(fold(text)))
-
-
-def mentions_account(label: str) -> bool:
-    return bool(re.search(_ACCOUNT, _squeezed(label)))
-
-
-def names_the_writer(label: str) -> bool:
-    """Whether a label, such as "From" or "Applicant", means the payer only on a payment order."""
-    return bool(re.fullmatch(f"{_FILLER}*?{_WRITER}{_FILLER}*", _squeezed(re.split(r":|\d{4}", label)[0])))
-
-
-def asks_for_money(title: str) -> bool:
-    return bool(_ASKS_FOR_MONEY.match(fold(title)))
-
-
-def gives_terms(text: str) -> bool:
-    return bool(re.search(r"\b(?:payable (?:in|within|by)|amount due|bill to|zahlbar)\b", fold(text)))
-
-
-def is_about_an_earlier_payment(title: str) -> bool:
-    return bool(_EARLIER_PAYMENT.match(fold(title)))
-
-
-def is_about_charges(text: str) -> bool:
-    """In "Charges: payer" the word is an answer, not a heading."""
-    return bool(re.search(r"charges|fees|costs|spesen|frais", fold(text)))
-
-
-def shows_name(text: str, name: str) -> bool:
-    """Whether the text holds the name, allowing for misread letters, word order and a missing "Ltd"."""
-    line = fold(text).replace(" ", "")
-    words = [word for word in fold(name).split() if len(word) > 3 and word != "limited"] or fold(name).split()
-    found = {word: _letters_found(word, line) for word in words}
-    # Names such as Goldson and Goldley share most of their letters.
-    is_another = any(count < 0.66 * len(word) for word, count in found.items() if len(word) > 5)
-    return bool(found) and not is_another and sum(found.values()) >= 0.75 * sum(map(len, found))
-
-
-def _letters_found(word: str, line: str) -> int:
-    blocks = SequenceMatcher(None, line, word, autojunk=False).get_matching_blocks()
-    return sum(block.size for block in blocks if block.size >= min(3, len(word)))
-
-
-def is_just_name(text: str, name: str) -> bool:
-    """With no room for a second name."""
-    return shows_name(text, name) and len(fold(text)) <= len(fold(name)) + 5
+    def _is_direct(self, cue: Cue) -> bool:
+        """Whether nothing but words for the account stands between the cue and the number."""
+        cell, start = self._cell, self._number.start
+        between = re.sub(r"(?i),? \(?sort code:? [\d -]{6,8}[,)]*", "", cell.text[cue.end : start])
+        return (
+            not re.search(r"[,;]|\d{3}", between)
+            and set(cell.kinds_in(cue.end, start)) <= {"own", "account", "holder", "bank", "other_number"}
+            and cell.unknown_words(cue.end, start) <= 2
+        )

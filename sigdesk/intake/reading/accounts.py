@@ -1,0 +1,143 @@
+"""Finds the accounts on a page, and weighs all that the page says of whose each one is.
+
+No single rule decides. Wording, headings, the holder's name and the other accounts each add points for the
+payer or take them away, so that a layout or a word that is unknown costs only one piece of evidence.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sigdesk.intake.reading.holders import Directory, Holder, find_holders
+from sigdesk.intake.reading.names import Name, shows_name
+from sigdesk.intake.reading.numbers import Number, same_account
+from sigdesk.intake.reading.page import Cell, Page
+from sigdesk.intake.reading.vocabulary import Kind
+from sigdesk.intake.reading.wording import HINT, LIKELY, SURE, Wording, read_wording
+
+_MOST_NUMBERS = 300  # on one page
+
+
+@dataclass
+class Account:
+    page: Page
+    cell: Cell
+    number: Number
+    holder: Holder | None
+    wording: Wording
+    points: int = 0  # for being the payer's; negative for the payee's
+
+    def is_same(self, other: "Account") -> bool:
+        return same_account(self.number.text, other.number.text)
+
+    @property
+    def is_sure(self) -> bool:
+        """That it was read correctly."""
+        number = self.number
+        return not number.broken and (number.iban or self.cell.is_sure(number.start, number.end))
+
+
+def find_accounts(page: Page, names: Sequence[Name], directory: Directory) -> list[Account]:
+    found = [(cell, number) for cell in page.cells for number in cell.numbers][:_MOST_NUMBERS]
+    text = " ".join(cell.text for cell in page.cells)
+    holders = find_holders([number for _, number in found], directory, text)
+    accounts = [
+        Account(page, cell, number, holder, wording)
+        for (cell, number), holder in zip(found, holders, strict=True)
+        if (holder or len(number.text) >= 6) and (wording := read_wording(page, cell, number, bool(holder)))
+    ]
+    for account in accounts:
+        account.points = _points(account, accounts, names)
+    return accounts
+
+
+def is_bill(page: Page) -> bool:
+    """An invoice is written by its payee, so its letterhead and its "our account" mean the opposite."""
+    return _has_title(page, "invoice") or any("terms" in cell.kinds for cell in page.cells)
+
+
+def _has_title(page: Page, kind: Kind) -> bool:
+    """Not a field such as "Invoice: 77"."""
+    titles = (cell for cell in page.titles if len(cell.text.split()) <= 4 and ":" not in cell.text)
+    return any(
+        cue.kind == kind and cue.start < 6 and not cue.is_guess for cell in titles for cue in cell.cues
+    )
+
+
+def _points(account: Account, accounts: list[Account], names: Sequence[Name]) -> int:
+    page, words = account.page, account.wording.points
+    if account.wording.is_aside or _has_title(page, "advice"):
+        return 0
+    if is_bill(page):
+        return _points_on_a_bill(account, accounts)
+    others = [other for other in accounts if not other.is_same(account) and not other.wording.is_aside]
+    by_name = _name_points(account, names)
+    if words == SURE:
+        return words + min(by_name, 0)
+    if words < 0 or any(other.wording.points == SURE for other in others):
+        return min(words, 0) or min(by_name, 0)
+    by_others = max((_other_points(account, other, by_name) for other in others), default=0)
+    # Where the only other account is plainly the payee's, a hint is enough.
+    if (
+        others
+        and "account" in (account.wording.label or account.cell).kinds
+        and all(map(_is_plainly_payees, others))
+    ):
+        by_others += HINT if by_name > 0 else 0
+    has_both_parties = account.wording.heading == "payer" and any(
+        page.introduces(cell) == "payee" for cell in page.cells
+    )
+    if not (by_others or has_both_parties):
+        return min(words + by_name, LIKELY)  # a payee's letter also has a letterhead and "our account"
+    return words + by_name + by_others
+
+
+def _is_plainly_payees(account: Account) -> bool:
+    return account.wording.said == -SURE or account.wording.heading == "payee"
+
+
+def _points_on_a_bill(account: Account, accounts: list[Account]) -> int:
+    """Only an instruction that was added to it can name the payer."""
+    wording = account.wording
+    kinds = (wording.label or account.cell).kinds
+    if wording.points == SURE and (
+        "debit" in kinds or {"pay", "from"} <= kinds or {"payer", "account"} <= kinds
+    ):
+        return SURE
+    return min(wording.points, 0) or (-LIKELY if len(accounts) == 1 else 0)
+
+
+def _other_points(account: Account, other: Account, by_name: int) -> int:
+    """An order has two accounts, so one that is the payee's speaks for the other."""
+    if other.wording.points <= -LIKELY:
+        return LIKELY
+    page = account.page
+    # An account of which nothing is said is likely the payee's if it follows the request to pay.
+    follows_request = any("pay" in cell.kinds and cell.row <= other.cell.row for cell in page.cells)
+    comes_later = (other.cell.row, other.number.start) > (account.cell.row, account.number.start)
+    is_placed = comes_later or page.in_foot(account.cell) or account.wording.points > 0
+    is_payees = follows_request and is_placed and other.wording.points <= 0 and not page.in_foot(other.cell)
+    return (
+        LIKELY if is_payees and (by_name > 0 or any(cell.money for cell in page.rows[other.cell.row])) else 0
+    )
+
+
+def _name_points(account: Account, names: Sequence[Name]) -> int:
+    """By where the name of the account's holder stands."""
+    if not account.holder:
+        return 0
+    page, name = account.page, account.holder.customer.name
+    payers = [one for one in names if one.side == "payer"]
+    if any(shows_name(one.text, name) for one in payers):
+        return LIKELY
+    as_payee = {one.cell for one in names if one.side == "payee" and shows_name(one.text, name)}
+    cells = [cell for cell in page.cells if cell not in as_payee and shows_name(cell.text, name)]
+    if any(_is_writers(page, cell, name) for cell in cells):
+        return 0 if payers else LIKELY
+    return -SURE if as_payee or payers else HINT if cells else 0
+
+
+def _is_writers(page: Page, cell: Cell, name: str) -> bool:
+    """Whether the name is in the letterhead, at the signature or at the foot."""
+    is_signed = any("closing" in other.kinds and -1 <= cell.row - other.row <= 3 for other in page.cells)
+    in_head = cell in page.titles and not cell.is_prose and shows_name(cell.text[: len(name) + 8], name)
+    return in_head or is_signed or page.in_foot(cell)

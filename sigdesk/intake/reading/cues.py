@@ -1,0 +1,112 @@
+"""Finds the vocabulary's words in text, in spite of lost spaces, compounds and a misread letter."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from sigdesk.desk.rules.names import folded
+from sigdesk.intake.reading.vocabulary import VOCABULARY, Kind
+
+WORD = re.compile(r"[^\W\d_]+")
+_LONGEST_PHRASE = 4  # words
+_SHORT = 4  # letters; such a word means different things in different languages
+_SHORTEST_MENDED = 7  # letters; "payer" and "payee" are one apart
+
+
+@dataclass(frozen=True)
+class Cue:
+    kind: Kind
+    start: int
+    end: int
+    is_guess: bool = False  # a part of a compound, or a word with one letter mended
+
+
+@lru_cache(maxsize=20_000)
+def fold(word: str) -> str:
+    """Lower-case letters and digits, without accents."""
+    return "".join(filter(str.isalnum, folded(word)))
+
+
+@cache
+def _phrases(language: str) -> dict[str, Kind]:
+    return {fold(phrase): kind for kind, text in VOCABULARY[language].items() for phrase in text.split(",")}
+
+
+def page_language(texts: Iterable[str]) -> str:
+    words = {fold(word) for text in texts for word in WORD.findall(text) if len(word) > _SHORT}
+    hits = Counter({language: len(words & _phrases(language).keys()) for language in VOCABULARY})
+    return hits.most_common(1)[0][0]
+
+
+@cache
+def _known(language: str) -> dict[str, Kind]:
+    """Forms mix languages, so all long words count. Short ones are the page's language's, or English."""
+    every = {phrase: kind for other in VOCABULARY for phrase, kind in _phrases(other).items()}
+    shared = {phrase: kind for phrase, kind in every.items() if len(phrase) > 3 or kind == "other_number"}
+    return shared | _phrases("en") | _phrases(language)
+
+
+def _with_a_letter_lost(word: str) -> list[str]:
+    return [word, *(word[:place] + word[place + 1 :] for place in range(len(word)))]
+
+
+@cache
+def _misspellings() -> dict[str, Kind]:
+    # A name or a plain word that is one letter from these would do more harm than a lost label.
+    worth = ("payer", "payee", "account", "amount", "reference", "currency", "holder", "fee", "cancelled")
+    return {
+        spelling: kind
+        for phrase, kind in _known("en").items()
+        if len(phrase) >= _SHORTEST_MENDED - (kind == "amount") and kind in worth
+        for spelling in _with_a_letter_lost(phrase)
+    }
+
+
+def find_cues(text: str, language: str) -> list[Cue]:
+    words = list(WORD.finditer(text))
+    known, cues, place = _known(language), [], 0
+    while place < len(words):
+        count = 1
+        for size in range(min(_LONGEST_PHRASE, len(words) - place), 0, -1):
+            start, end = words[place].start(), words[place + size - 1].end()
+            if not re.search(r"[\d,:;(]", text[start:end]) and (kind := known.get(fold(text[start:end]))):
+                cues.append(Cue(kind, start, end))
+                count = size
+                break
+        else:
+            cues += _inside(words[place], language)
+        place += count
+    return cues
+
+
+def _inside(word: re.Match[str], language: str) -> Iterator[Cue]:
+    start = word.start()
+    for kind, length in _parts(fold(word.group()), language):
+        yield Cue(kind, start, min(start + length, word.end()), is_guess=True)
+        start = min(start + length, word.end() - 1)
+
+
+@lru_cache(maxsize=20_000)
+def _parts(word: str, language: str) -> tuple[tuple[Kind, int], ...]:
+    """The kinds and lengths of an unknown word's parts, if it is a compound or a misspelling."""
+    if not _SHORT < len(word) < 40:
+        return ()
+    parts = _split(word, _known(language))
+    if parts and max(length for _, length in parts) > _SHORT:
+        return parts
+    kinds = {kind for spelling in _with_a_letter_lost(word) if (kind := _misspellings().get(spelling))}
+    return ((kinds.pop(), len(word)),) if len(word) > 5 and len(kinds) == 1 else ()
+
+
+def _split(word: str, known: dict[str, Kind]) -> tuple[tuple[Kind, int], ...]:
+    """Longest parts first. The letter "s" may join two of them, as in "Zahlungsempfänger"."""
+    best: dict[int, tuple[tuple[Kind, int], ...]] = {len(word): ()}
+    for start in reversed(range(len(word))):
+        for end in range(len(word), start, -1):
+            part = word[start:end]
+            if end in best and part in known and (len(part) > 1 or (part == "s" and start)):
+                best[start] = ((known[part], len(part)), *best[end])
+                break
+    return best.get(0, ())

@@ -1,0 +1,48 @@
+"""Tells a page that is marked as not to be paid from one whose small print merely uses such a word."""
+
+import re
+from collections.abc import Iterable
+
+from sigdesk.intake.reading.cues import WORD, find_cues
+from sigdesk.intake.reading.page import Cell, Page
+
+_SPACED = re.compile(r"\b(?:[A-Z] ){3,}[A-Z]\b")
+_COPY_TO = re.compile(
+    r"\W*(?:copy|copie|kopie|copia)\W*(?::|(?:to|for|of the invoice|à|an|für)\b)", re.IGNORECASE
+)
+_CONDITION = re.compile(r"\b(?:if|after|unless|without|may|will|can|cheques?|checks?)\b", re.IGNORECASE)
+
+
+def is_cancelled(page: Page, stamps: Iterable[str]) -> bool:
+    """`stamps` are the page's large or slanting words."""
+    printed = (cell.text for cell in page.cells if _stands_out(page, cell))
+    return any(_says_so(text, page.language) for text in (*printed, *page.watermarks, *stamps))
+
+
+def _stands_out(page: Page, cell: Cell) -> bool:
+    if cell.height > 1.3 * page.line_height:
+        return True
+    words = [cell.text[cue.start : cue.end] for cue in cell.cues if cue.kind == "cancelled"]
+    # "DRAFT" may be one of several ways to pay, in a row of boxes to tick.
+    is_option = cell.row > 1 and any(
+        "pay" in other.kinds for other in page.rows[cell.row] if other is not cell
+    )
+    is_loud = cell.row < 2 or any(word.isupper() for word in words) or bool(_SPACED.fullmatch(cell.text))
+    return is_loud and not is_option and cell.height > 0.85 * page.line_height
+
+
+def _says_so(text: str, language: str) -> bool:
+    """Whether some part of the text is the mark and little else. "Customer copy" and "Copy to" are none."""
+    text = _SPACED.sub(lambda spaced: spaced[0].replace(" ", ""), text)
+    if _COPY_TO.match(text):
+        return False
+    for part in re.split(r" - |[–—:(),*]", text):
+        cues = [cue for cue in find_cues(part, language) if cue.kind != "filler"]
+        marks = [cue for cue in cues if cue.kind == "cancelled"]
+        if not marks or len(part.split()) > 6 or _CONDITION.search(part):
+            continue
+        kinds, before = {cue.kind for cue in cues}, part[: marks[0].start]
+        is_verdict = kinds <= {"cancelled", "pay"} and not re.match(r"(?i)copy|draft", part[marks[0].start :])
+        if (is_verdict or not WORD.search(before)) and "closing" not in kinds:
+            return True
+    return False

@@ -1,0 +1,307 @@
+"""A page as cells and paragraphs, and which label and which heading belong to each."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import median
+from typing import Literal
+
+from sigdesk.desk.rules.facts import Fact, FactName
+from sigdesk.intake.reading.cues import WORD, Cue, find_cues, page_language
+from sigdesk.intake.reading.lines import Line, in_rows, joined, outline, paragraphs
+from sigdesk.intake.reading.money import Figures, find_figures
+from sigdesk.intake.reading.numbers import Number, find_numbers, same_account
+from sigdesk.intake.reading.vocabulary import Kind
+
+Side = Literal["payer", "payee", "third"]
+# A full stop after a short word may be an abbreviation's, unless a word that opens sentences follows it.
+_SENTENCE_END = re.compile(
+    r"(?:(?<=[a-z]{4}|\d{4}|[A-Z]{4})|(?<=\)))[.!?] +(?=[A-Z][^\W\d])|[.!?] +(?=Please|Kindly|The |Our |We )"
+)
+_NO_HEADINGS: set[Kind] = {"closing", "reference", "purpose", "cancelled", "amount", "fee", "other_number"}
+_LABEL_GAP = 2.2  # line heights of paper between a label and the value under it
+_SECTION_GAP = 4.5  # the same between the rows of a section
+_SECTION_ROWS = 12
+_FOOT = 0.88  # of the page's height
+
+
+class Cell:
+    """A label, a value, a label with its value, or a paragraph."""
+
+    def __init__(self, lines: Sequence[Line], row: int, language: str) -> None:
+        self.lines, self.row, self.box = lines, row, joined(lines)
+        self.text, self.height = self.box.text, lines[0].height
+        self.cues = find_cues(self.text, language)
+        self.kinds = {cue.kind for cue in self.cues} - {"filler"}
+        numbers = find_numbers(self.text)
+        ibans = [number for number in numbers if number.iban and not number.broken]
+        self.figures = [one for one in find_figures(self.text) if not _overlaps(one, ibans)]
+        self.money = [one for one in self.figures if one.is_money]
+        self.numbers = [number for number in numbers if not _overlaps(number, self.money)]
+        self.long_numbers = [number for number in self.numbers if number.long]
+        self.has_value = bool(self.long_numbers or self.money)
+        self.is_label = not self.has_value and self._is_worded_as_label()
+        self.is_prose = not self.is_label and len(WORD.findall(self.text)) > 6
+
+    def _is_worded_as_label(self) -> bool:
+        """It ends in a colon, or most of its words are known. What stands in brackets does not count."""
+        text = re.sub(r"\(.*?\)", lambda aside: " " * len(aside[0]), self.text)
+        words = len(WORD.findall(text))
+        if not 0 < words <= 11 or text.rstrip().endswith(":"):
+            return 0 < words <= 11
+        unknown = self.unknown_words(0, len(text), text)
+        if colon := re.search(r": *\w", text):  # "Payee: name, town" is a label, and "Payee: Ada" is not
+            rest = self.kinds_in(colon.start(), len(text))
+            return "name" in rest and not self.unknown_words(colon.start(), len(text), text)
+        return bool(self.kinds) and unknown <= 0.4 * words
+
+    def unknown_words(self, start: int, end: int, text: str | None = None) -> int:
+        words = WORD.finditer(text or self.text, start, end)
+        return sum(
+            not any(cue.start < word.end() and word.start() < cue.end for cue in self.cues) for word in words
+        )
+
+    def sentence(self, place: int) -> tuple[int, int]:
+        """The start and the end of the sentence that holds a place in the text."""
+        ends = [match.end() for match in _SENTENCE_END.finditer(self.text) if match.end() != place]
+        before, after = (end for end in ends if end < place), (end for end in ends if end > place)
+        return max(before, default=0), min(after, default=len(self.text))
+
+    def cues_in(self, start: int, end: int) -> list[Cue]:
+        """Without fillers."""
+        return [cue for cue in self.cues if start <= cue.start and cue.end <= end and cue.kind != "filler"]
+
+    def kinds_in(self, start: int, end: int) -> list[Kind]:
+        return [cue.kind for cue in self.cues_in(start, end)]
+
+    def is_sure(self, start: int, end: int) -> bool:
+        return self.box.doubts.isdisjoint(range(start, end))
+
+
+def _overlaps(one: Number | Figures, others: Sequence[Number | Figures]) -> bool:
+    return any(one.start < other.end and other.start < one.end for other in others)
+
+
+@dataclass(frozen=True)
+class Heading:
+    side: Side
+    cell: Cell
+
+
+def side_of(kinds: Iterable[Kind]) -> Side | None:
+    """The party that a label's words name, if they name just one."""
+    words = set(kinds)
+    if "third" in words or ("fee" in words and "account" in words):
+        return "third"
+    for payer, payee in (({"payer", "debit"}, {"payee"}), ({"from"}, {"to", "their"})):
+        if words & (payer | payee):
+            return None if words & payer and words & payee else "payer" if words & payer else "payee"
+    return None
+
+
+class Page:
+    def __init__(
+        self, lines: Sequence[Line], source: Literal["text", "ocr"], index: int, shape: tuple[int, ...]
+    ) -> None:
+        """`shape` begins with the page's height and width in pixels."""
+        self.source, self.index, self._height = source, index, shape[0]
+        self.language = page_language(line.text for line in lines)
+        self.line_height = median([line.height for line in lines] or [1])
+        # A watermark's box covers many rows, and belongs to none.
+        self.watermarks = [line.text for line in lines if line.height > 5 * self.line_height]
+        level = (_without_leaders(line) for line in lines if line.height <= 5 * self.line_height)
+        rows = paragraphs(
+            in_rows(
+                line for line in level if any(map(str.isalnum, line.text)) or line.text in ("£", "€", "$")
+            ),
+            shape[1],
+        )
+        self.rows = [[Cell(cell, number, self.language) for cell in row] for number, row in enumerate(rows)]
+        self.cells = [cell for row in self.rows for cell in row]
+
+    def fact(
+        self, name: FactName, value: str, cell: Cell, span: tuple[int, int], confirmed: bool = False
+    ) -> Fact:
+        return Fact(name, value, self.source, self.index, outline(cell.lines, *span), confirmed)
+
+    @cached_property
+    def titles(self) -> list[Cell]:
+        """The cells that may say what kind of page this is."""
+        return [cell for cell in self.cells if cell.row < 2 or cell.height > 1.25 * self.line_height]
+
+    def in_foot(self, cell: Cell) -> bool:
+        return cell.box.top > _FOOT * self._height
+
+    def left_of(self, cell: Cell) -> list[Cell]:
+        """Nearest first."""
+        row = self.rows[cell.row]
+        return row[: row.index(cell)][::-1]
+
+    def right_of(self, cell: Cell) -> list[Cell]:
+        row = self.rows[cell.row]
+        return row[row.index(cell) + 1 :]
+
+    def column(self, cell: Cell, step: int) -> Iterator[Cell]:
+        """The cells above (-1) or below (1), nearest first, for as long as they follow closely."""
+        last = cell
+        for row in self.rows[cell.row + 1 :] if step > 0 else self.rows[: cell.row][::-1]:
+            reach = Line("", last.box.left - last.height, 0, last.box.right, 0)
+            if near := [other for other in row if other.box.shares_column(reach)]:
+                other = min(near, key=lambda other: abs(other.box.left - cell.box.left))
+                if _gap(last, other) > _LABEL_GAP * max(cell.height, self.line_height):
+                    return
+                yield other
+                last = other
+
+    def neighbour(self, cell: Cell, step: int) -> Cell | None:
+        return next(self.column(cell, step), None)
+
+    def label(self, cell: Cell) -> Cell | None:
+        """The label of a value that stands in a cell of its own: before it, over it, or under it."""
+        # A currency or a count may stand between a label and its value.
+        left = [other for other in self.left_of(cell) if other.is_label or len(other.text) > 3]
+        if left and left[0].is_label and not self._labels_follow(cell):
+            return None if _are_opposed(self.neighbour(cell, -1), left[0]) else left[0]
+        if label := self._label_in_column(cell):
+            return label
+        is_matrix = left and left[0].has_value and left[-1].is_label and not side_of(left[-1].kinds)
+        return left[-1] if is_matrix else None
+
+    def _label_in_column(self, cell: Cell) -> Cell | None:
+        below = self.neighbour(cell, 1)
+        for other in self.column(cell, 1 if self._captions > 0 else -1):
+            if other.is_label:
+                is_between = self._captions == 0 and below and below.is_label
+                is_stacked = below and below.long_numbers and _are_opposed(self.neighbour(other, -1), other)
+                return None if is_between or is_stacked or self._has_own_value(other) else other
+            # A table's header is the label of its whole column.
+            in_table = len(self.rows[cell.row]) > 1 and len(self.rows[other.row]) > 1
+            if not (in_table and cell.has_value and other.has_value):
+                break
+        return None
+
+    def _has_own_value(self, label: Cell) -> bool:
+        return (
+            any(not other.is_label for other in self.right_of(label)[:1]) and len(self.rows[label.row]) == 2
+        )
+
+    def _labels_follow(self, cell: Cell) -> bool:
+        """Whether the row ends in an account's label, as where each label stands behind its field."""
+        last = self.rows[cell.row][-1]
+        return (
+            last.is_label
+            and bool(side_of(last.kinds))
+            and not last.text.endswith(":")
+            and bool(cell.long_numbers)
+        )
+
+    @cached_property
+    def _captions(self) -> int:
+        """Positive if this page prints its labels under the values, negative if over them."""
+        votes = 0
+        for cell in self.cells:
+            is_field = cell.kinds & {"account", "amount", "name", "reference", "payer", "payee"}
+            if cell.is_label and is_field and "closing" not in cell.kinds and not self._has_own_value(cell):
+                up, down = (
+                    _gap(cell, other) if other and not other.is_label else math.inf
+                    for other in (self.neighbour(cell, -1), self.neighbour(cell, 1))
+                )
+                margin = 0.3 * cell.height
+                votes += -1 if cell.text.endswith(":") else (up < down - margin) - (down < up - margin)
+        return votes
+
+    def heading(self, cell: Cell, account: str | None = None) -> Heading | None:
+        """The nearest heading or label before the cell that names a party.
+
+        A party has one account, so the search for the heading of an `account` ends at any other.
+        """
+        edge = cell.box.top
+        for row in [self.left_of(cell)[::-1], *self.rows[: cell.row][::-1][:_SECTION_ROWS]]:
+            if not row:
+                continue
+            if edge - max(other.box.bottom for other in row) > _SECTION_GAP * self.line_height:
+                return None
+            edge = min(edge, *(other.box.top for other in row))
+            over = [other for other in row if other.box.left < cell.box.right or self._is_centred(other)]
+            headings = [Heading(side, other) for other in over if (side := self.introduces(other))]
+            # Side by side, the other party's account is no obstacle.
+            in_the_way = [
+                other for other in over if other.box.shares_column(cell.box) or other.row == cell.row
+            ]
+            in_the_way += [
+                other for other in over if headings and other.box.left >= headings[-1].cell.box.left
+            ]
+            if account and any(self._has_another_account(other, account) for other in in_the_way):
+                return None
+            if headings:
+                return None if self._captions > 0 and headings[-1].cell.is_label else headings[-1]
+            if any(other.is_prose or "closing" in other.kinds for other in over):
+                return None
+        return None
+
+    def introduces(self, cell: Cell) -> Side | None:
+        """The party that the cell is a heading or a label for."""
+        last = cell.kinds_in(*cell.sentence(len(cell.text) - 1))
+        if "pay" in cell.kinds and last[-2:] in (["to", "account"], ["payee", "account"], ["pay", "to"]):
+            return "payee" if cell.text.endswith(":") or not cell.long_numbers else None
+        label, colon, value = re.sub(r"^:?(\d\d[A-K]?):", r" \1 ", cell.text).partition(":")
+        kinds = cell.kinds if cell.is_label else set(cell.kinds_in(0, len(label)))
+        if not (cell.is_label or (colon and len(label.split()) <= 5)):
+            return None
+        if kinds & _NO_HEADINGS or ("field" in kinds and "name" not in kinds):
+            return None
+        if "own" in kinds and kinds & {"debit", "from"}:
+            return None  # after "please debit my account:" come the payee's details
+        for other in (*self.left_of(cell)[:1], self.neighbour(cell, -1)):
+            if other and other.is_label and "fee" in other.kinds:
+                return None  # in "Charges: payer" the word is an answer
+        if kinds <= {"from", "to"} and self._is_address_line(cell, value):
+            return None
+        return "payee" if re.fullmatch(r"(?i)\W*(?:\d\W*)?(?:please )?pay\W*", label) else side_of(kinds)
+
+    def _is_address_line(self, label: Cell, value: str) -> bool:
+        """Whether "To" or "From" is that of a fax or a letter."""
+        other = next(iter(self.right_of(label)), self.neighbour(label, 1))
+        text = value.strip() or (other.text if other else "")
+        kinds = {cue.kind for cue in find_cues(text, self.language)}
+        return bool(kinds & {"bank", "pay", "other_number"} or re.search(r"(?i)@|manager", text))
+
+    def _has_another_account(self, cell: Cell, account: str) -> bool:
+        numbers = [number for number in cell.long_numbers if not same_account(number.text, account)]
+        if not numbers:
+            return False
+        kinds = cell.kinds or (self.label(cell) or cell).kinds
+        is_other = kinds & {"other_number", "reference", "own_reference", "field"} and "account" not in kinds
+        return any(number.iban for number in numbers) or not is_other
+
+    def _is_centred(self, cell: Cell) -> bool:
+        left, right = self._print_area
+        is_alone = len(self.rows[cell.row]) == 1
+        return is_alone and abs(cell.box.left + cell.box.right - left - right) < 0.15 * (right - left)
+
+    @cached_property
+    def _print_area(self) -> tuple[float, float]:
+        return min(cell.box.left for cell in self.cells), max(cell.box.right for cell in self.cells)
+
+
+def _are_opposed(one: Cell | None, other: Cell) -> bool:
+    """Whether one is a label of the payer and the other of the payee."""
+    return bool(one and one.is_label) and {side_of(cell.kinds) for cell in (one, other) if cell} == {
+        "payer",
+        "payee",
+    }
+
+
+def _gap(one: Cell, other: Cell) -> float:
+    return max(one.box.top, other.box.top) - min(one.box.bottom, other.box.bottom)
+
+
+def _without_leaders(line: Line) -> Line:
+    """A row of dots or dashes after a label does the work of a colon. Every letter keeps its place."""
+    text = re.sub(r"[._…]{3,}|…+", lambda dots: (":" if dots.start() else " ").ljust(len(dots[0])), line.text)
+    text = re.sub(
+        r"\s", " ", re.sub(r"(?<=[:\d]) ?:(?= |$)", lambda twice: " " * len(twice[0]), text)
+    ).rstrip()
+    return replace(line, text=text)

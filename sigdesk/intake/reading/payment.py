@@ -1,0 +1,160 @@
+"""Puts together what an order's pages say of the payment: one payee, a list of them, or several orders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sigdesk.desk.rules.facts import Fact, FactName
+from sigdesk.intake.reading import amounts
+from sigdesk.intake.reading.accounts import Account, find_accounts, is_bill
+from sigdesk.intake.reading.amounts import Rank, Sum
+from sigdesk.intake.reading.currency import currency_fact
+from sigdesk.intake.reading.holders import Directory
+from sigdesk.intake.reading.names import Name, find_names, shows_name
+from sigdesk.intake.reading.page import Page
+from sigdesk.intake.reading.references import reference_fact
+from sigdesk.intake.reading.wording import LIKELY, SURE
+
+
+class PageValues:
+    """The candidates on one page."""
+
+    def __init__(self, page: Page, directory: Directory) -> None:
+        self.page = page
+        self.names = find_names(page)
+        self.accounts = find_accounts(page, self.names, directory)
+        self.sums = list(amounts.find_sums(page))
+        self.words = list(amounts.find_words(page))
+
+    @property
+    def is_attachment(self) -> bool:
+        return is_bill(self.page) and not any(account.points >= SURE for account in self.accounts)
+
+
+@dataclass(frozen=True)
+class Payment:
+    facts: tuple[Fact, ...]
+    is_several: bool  # more than one order, and no list with a total
+
+
+def read_payment(pages: Sequence[PageValues]) -> Payment:
+    # An invoice that comes with an order may be for another sum.
+    if any(not one.is_attachment and (one.sums or one.accounts) for one in pages):
+        pages = [one for one in pages if not one.is_attachment]
+    accounts = [account for one in pages for account in one.accounts]
+    sums = [found for one in pages for found in one.sums]
+    payers = _distinct([account for account in accounts if account.points >= SURE])
+    payees = _payees(accounts, payers)
+    rows = _rows(payees, sums)
+    is_list = len(_distinct(payees)) > 1 and len(rows) > 1
+    chosen = amounts.choose_amount(sums, is_list)
+    facts = [_account_fact("account", payers)]
+    is_several = _are_separate_orders(pages, payers, is_list) or _lacks_a_total(payees, sums, chosen, is_list)
+    if not is_several:
+        facts += amounts.amount_facts(chosen, [found for one in pages for found in one.words])
+        facts.append(currency_fact(chosen, [one.page for one in pages]))
+        facts.append(reference_fact([one.page for one in pages]))
+        if is_list:
+            facts.append(_sum_of_rows(rows, chosen))
+        # A row with only a part of the amount is a list's, even if its other rows could not be read.
+        elif not (chosen and rows) or any(row.value == chosen.value or row.cell.is_prose for row in rows):
+            facts.append(_account_fact("payee_account", _likeliest(payees)))
+            facts.append(_payee_fact([name for one in pages for name in one.names]))
+    return Payment(tuple(fact for fact in facts if fact), is_several)
+
+
+def _distinct(accounts: Sequence[Account]) -> list[Account]:
+    """One sighting of each account: a sure one if there is any, and then an IBAN."""
+    kept: list[Account] = []
+    for account in sorted(accounts, key=lambda one: (not one.is_sure, not one.number.iban)):
+        kept += [] if any(map(account.is_same, kept)) else [account]
+    return kept
+
+
+def _payees(accounts: Sequence[Account], payers: Sequence[Account]) -> list[Account]:
+    """Those marked as a payee's, and where the payer's is known, all that are not the writer's own."""
+    owners = {payer.holder.customer.id for payer in payers if payer.holder}
+    payees = []
+    for account in accounts:
+        if account.wording.is_aside or any(map(account.is_same, payers)):
+            continue
+        is_writers = account.wording.points > 0 or account.page.in_foot(account.cell) or account.cell.row < 2
+        is_writers = is_writers or bool(account.holder and account.holder.customer.id in owners)
+        in_row = any(cell.money for cell in account.page.rows[account.cell.row] if cell is not account.cell)
+        if account.points <= -LIKELY or ((payers or in_row) and not is_writers):
+            payees.append(account)
+    return payees
+
+
+def _likeliest(payees: Sequence[Account]) -> list[Account]:
+    """One account that is plainly labelled outweighs others of which nothing is said."""
+    labelled = [account for account in payees if account.wording.points == -SURE]
+    is_clear = all(account.wording.points in (0, -SURE) for account in payees)
+    return _distinct(labelled if labelled and is_clear else payees)
+
+
+def _rows(payees: Sequence[Account], sums: Sequence[Sum]) -> list[Sum]:
+    """For each payee's account, the sum that stands with it in a table's row or before it in a sentence."""
+    rows: list[Sum] = []
+    for account in payees:
+        row = account.page.rows[account.cell.row]
+        beside = [one for one in sums if one.cell in row and Rank.OTHER < one.rank < Rank.TOTAL]
+        if account.cell.is_prose:
+            beside = [one for one in beside if one.figures.start < account.number.start][-1:] or beside[:1]
+        # Of a gross and a net sum, the smaller is paid.
+        if beside and (paid := min(beside, key=lambda one: one.value)) not in rows:
+            rows.append(paid)
+    return rows
+
+
+def _sum_of_rows(rows: Sequence[Sum], total: Sum | None) -> Fact | None:
+    """A second amount, if the rows add up to more than the total, which could slip under a limit."""
+    value = sum(row.value for row in rows if row.is_sure)
+    if not (total and total.is_sure and value > total.value):
+        return None
+    return Fact("amount", f"{value:.2f}", rows[0].page.source, rows[0].page.index)
+
+
+def _are_separate_orders(pages: Sequence[PageValues], payers: Sequence[Account], is_list: bool) -> bool:
+    """Whether there are several payers, or pages that each name the payer and differ in the payment."""
+    if len({payer.holder.customer.id for payer in payers if payer.holder}) > 1:
+        return True
+    orders = [one for one in pages if any(account.points >= SURE for account in one.accounts)]
+    if len(orders) < 2:
+        return False
+    own = [amounts.choose_amount(one.sums, is_list) for one in orders]
+    values = {one.value for one in own if one and one.is_sure and (one.rank == Rank.TOTAL or not is_list)}
+    has_grand_total = len(values) > 2 and sum(values) == 2 * max(values)
+    payees = _distinct(
+        [one for order in orders for one in order.accounts if one.points <= -LIKELY and one.is_sure]
+    )
+    return not has_grand_total and (
+        len(values) > 1 or (not is_list and len({one.page for one in payees}) > 1)
+    )
+
+
+def _lacks_a_total(payees: Sequence[Account], sums: Sequence[Sum], chosen: Sum | None, is_list: bool) -> bool:
+    """Whether several payees each have an amount, and no sum is given for them all."""
+    if any(one.rank == Rank.TOTAL for one in sums) or (is_list and chosen):
+        return False
+    marked = _distinct([account for account in payees if account.points <= -LIKELY and account.is_sure])
+    return is_list or (len(marked) > 1 and sum(one.rank == Rank.AMOUNT for one in sums) > 1)
+
+
+def _account_fact(name: FactName, accounts: Sequence[Account]) -> Fact | None:
+    if len(accounts) != 1 or not accounts[0].is_sure:
+        return None
+    (account,) = accounts
+    number = account.number
+    value = account.holder.account if account.holder and name == "account" else number.text
+    return account.page.fact(name, value, account.cell, (number.start, number.end), number.iban)
+
+
+def _payee_fact(names: Sequence[Name]) -> Fact | None:
+    """A name in a field outweighs one in a sentence, and all of the same weight must agree."""
+    named = [name for name in names if name.side == "payee"]
+    best = sorted([name for name in named if name.is_labelled] or named, key=lambda name: -len(name.text))
+    if not best or not all(shows_name(best[0].text, name.text) for name in best):
+        return None
+    name = best[0]
+    is_sure = name.cell.is_sure(name.start, name.end)
+    return name.page.fact("payee", name.text, name.cell, (name.start, name.end)) if is_sure else None

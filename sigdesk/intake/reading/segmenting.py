@@ -1,0 +1,161 @@
+"""Finds the lines of print on a straightened page, ten times as fast as OCR's own detector."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sigdesk.vision.image import Image, resize, to_grey
+
+# Lengths are in pixels of a page that is as long as A4 at 200 dpi.
+_LONG_SIDE = 2339
+_LEAST_INK = 55  # of 255
+_LETTER_HEIGHTS = (7, 90)
+_LETTER_GAP = 0.85  # of its height, that a letter reaches towards the next
+
+
+@dataclass(frozen=True)
+class Strip:
+    """A line's ink, cut out level, and its place in the page's pixels once the page is level."""
+
+    ink: Image  # 0 is paper
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def length(self) -> float:
+        """In its own heights. Reading takes time by this."""
+        return self.ink.shape[1] / self.ink.shape[0]
+
+
+def find_strips(page: Image) -> tuple[list[Strip], float]:
+    """The lines, and the slope that was taken out of them: straightening leaves up to a degree or so."""
+    grey = to_grey(page)
+    scale = min(_LONG_SIDE / max(grey.shape), 2.0)
+    scale = 1.0 if 0.8 < scale < 1.5 else scale  # a slip is half a sheet, with print of the usual size
+    grey = resize(grey, round(grey.shape[1] * scale), round(grey.shape[0] * scale))
+    slope = _slope(grey)
+    ink = _ink(~_sheared(~grey, slope, 0, 0, grey.shape[::-1]) if slope else grey)
+    marks = cv2.threshold(ink, _LEAST_INK, 255, cv2.THRESH_BINARY)[1]
+    rules, walls = _rules(marks)
+    ink[rules > 0] = marks[rules > 0] = 0
+    lines = _lines(_letters(marks), walls)
+    return [_cut(ink, letters, scale) for letters in lines if _is_print(letters)], slope
+
+
+def _slope(grey: Image) -> float:
+    """The one that gathers the print into the sharpest rows."""
+    sample = np.ascontiguousarray(grey[::2, ::8])
+    down, across = np.nonzero(cv2.absdiff(sample[1:], sample[:-1]) > _LEAST_INK)
+
+    def sharpness(slope: float) -> int:
+        rows = np.bincount((down - 4 * slope * across + max(grey.shape)).round().astype(int))
+        return int(rows @ rows)
+
+    return max(sorted((step / 400 for step in range(-12, 13)), key=abs), key=sharpness)
+
+
+def _sheared(ink: Image, slope: float, left: float, top: float, size: tuple[int, ...]) -> Image:
+    to_page = np.array([[1, 0, left], [slope, 1, top]])
+    return cv2.warpAffine(ink, to_page, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def _ink(grey: Image) -> Image:
+    """How much darker each pixel is than the paper around it. White print on a dark band is ink too."""
+    grey = grey.copy()
+    for x, y, width, height in _dark_bands(grey):
+        grey[y : y + height, x : x + width] = ~grey[y : y + height, x : x + width]
+    coarse = _closed(cv2.blur(np.ascontiguousarray(grey[::3, ::3]), (2, 2)), 11, 11)
+    paper = cv2.resize(coarse, grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    return cv2.divide(cv2.subtract(paper, grey), cv2.max(paper, 90), scale=255)
+
+
+def _dark_bands(grey: Image) -> Iterator[tuple[int, ...]]:
+    """A band is solid above and below its words, as bold print is not."""
+    half = grey[::2, ::2]
+    dark = (half < 0.6 * np.percentile(half[::8, ::8], 90)).astype(np.uint8)
+    solid = _opened(_closed(_opened(dark, 61, 1), 1, 27), 41, 11)
+    for outline in cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(outline)
+        if dark[y : y + height, x : x + width].mean() > 0.5:
+            yield 2 * x, 2 * y, 2 * width, 2 * height
+
+
+def _closed(marks: Image, width: int, height: int) -> Image:
+    return cv2.morphologyEx(marks, cv2.MORPH_CLOSE, np.ones((height, width), np.uint8))
+
+
+def _opened(marks: Image, width: int, height: int) -> Image:
+    return cv2.morphologyEx(marks, cv2.MORPH_OPEN, np.ones((height, width), np.uint8))
+
+
+def _rules(marks: Image) -> tuple[Image, Image]:
+    """All ruled lines, and the upright ones between a table's cells. A comb of letter boxes is one cell."""
+    level, upright = _opened(marks, 71, 1), _opened(marks, 1, 31)
+    level = cv2.dilate(level, np.ones((3, 3), np.uint8))
+    # An upright stroke is a large letter's unless it meets a level rule.
+    walls = np.zeros_like(marks)
+    for stroke in cv2.findContours(upright, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = cv2.boundingRect(stroke)
+        if height > _LETTER_HEIGHTS[1] or level[max(y - 3, 0) : y + height + 3, x : x + width].any():
+            cv2.drawContours(walls, [stroke], 0, 255, cv2.FILLED)
+    walls = cv2.dilate(walls, np.ones((1, 3), np.uint8))
+    return cv2.bitwise_or(level, walls), walls
+
+
+def _letters(marks: Image) -> np.ndarray:
+    """Rows of x, y, width and height."""
+    outlines = cv2.findContours(
+        cv2.dilate(marks, np.ones((2, 2), np.uint8)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
+    )[0]
+    outer = (outline for outline in outlines if cv2.contourArea(outline, oriented=True) < 0)
+    boxes = np.array([cv2.boundingRect(outline) for outline in outer]).reshape(-1, 4)
+    return boxes[(boxes[:, 3] >= _LETTER_HEIGHTS[0]) & (boxes[:, 3] <= _LETTER_HEIGHTS[1])]
+
+
+def _lines(letters: np.ndarray, walls: Image) -> list[np.ndarray]:
+    """Joins the letters' middles sideways. Their tails would join one line to the next."""
+    walls = np.ascontiguousarray(walls[::2, ::2])
+    joined = np.zeros_like(walls)
+    for x, y, width, height in (letters / 2).tolist():
+        reach, core = _LETTER_GAP * min(max(height, 8), 20), min(max(height / 5, 1), 2.5)
+        corner = round(x - reach), round(y + height / 2 - core)
+        opposite = round(x + width + reach), round(y + height / 2 + core)
+        cv2.rectangle(joined, corner, opposite, 255, cv2.FILLED)
+    combs = _opened(_closed(walls, 33, 1), 71, 1)
+    joined |= cv2.dilate(joined, np.ones((1, 21), np.uint8)) & combs
+    joined &= ~walls | combs
+    middles = (letters[:, :2] + letters[:, 2:] // 2) // 2
+    line_of = cv2.connectedComponents(joined, connectivity=4)[1][middles[:, 1], middles[:, 0]]
+    return [letters[line_of == line] for line in np.unique(line_of[line_of > 0])]
+
+
+def _is_print(letters: np.ndarray) -> bool:
+    """Specks and the leftovers of rules are not worth reading."""
+    width = (letters[:, 0] + letters[:, 2]).max() - letters[:, 0].min()
+    return bool(letters[:, 3].max() >= 11 and width >= 11 and letters[:, 2].sum() > 0.25 * width)
+
+
+def _cut(ink: Image, letters: np.ndarray, scale: float) -> Strip:
+    x, y, width, height = letters.T
+    left, right = x.min(), (x + width).max()
+    across = x + width / 2 - left
+    # A photographed page curls, so a long line may have a slope of its own.
+    slope = np.polyfit(across, y + height / 2, 1)[0] if len(letters) > 12 and right - left > 400 else 0.0
+    tops, bottoms = y - slope * across, y + height - slope * across
+    # A stroke of a pen or a stamp must not make the line taller.
+    usual = height <= 2 * np.median(height) + 2
+    top, bottom = tops[usual].min(), bottoms[usual].max()
+    margin, lead = 0.12 * (bottom - top), 0.4 * (bottom - top)
+    size = round(right - left + 2 * lead), round(bottom - top + 2 * margin)
+    strip = _sheared(ink, slope, left - lead, top - margin, size)
+    rise = slope * (right - left) / 2
+    edges = left, top + rise - margin, right, bottom + rise + margin
+    return Strip(strip, *(float(edge / scale) for edge in edges))
