@@ -201,7 +201,7 @@ def _typed_values(case: Case) -> Iterator[Obstacle]:
     if (
         own
         and (account := typed.get("account"))
-        and not any(facts.agree("account", account.value, f.value) for f in own)
+        and not any(same_account(account.value, f.value) for f in own)
     ):
         words = tr("The payer's account was changed by hand from {}.").format(_quoted(own))
         yield Obstacle("payer-differs", "second", words, caused_by=account.by)
