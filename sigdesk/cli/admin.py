@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk.cli.customers import customer_of
-from sigdesk.cli.parts import Arguments, Subcommands, on_desk
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
@@ -57,6 +57,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = command("set", "change a setting", set_one, create=True)
     add("key", help="as `sigdesk admin settings` lists them")
     add("value", help="text, a whole number, or on or off")
+    add = command(
+        "trust", "list or change the certificates that digital signatures are checked against", trust
+    )
+    add("--add", type=Path, nargs="+", action="extend", default=[], metavar="FILE", help="in PEM or DER form")
+    add("--remove", nargs="+", action="extend", default=[], metavar="SHA-256", help="or its first 8 digits")
     add = command("straight-through", "show, preview, or switch the model's own accepts", straight_through)
     add("--limit", type=amount, metavar="AMOUNT", help="preview with this as the largest amount")
     add("--currency", default="", help="the limit's currency; orders in any other are never taken")
@@ -137,9 +142,13 @@ def revoke(desk: "Desk", arguments: Arguments) -> None:
 
 
 def approvals(desk: "Desk", _: Arguments) -> None:
-    lines = [
-        f"{one.id}  {one.requested_at}  {one.requested_by}  {one.summary}" for one in desk.approvals.waiting()
-    ]
+    from sigdesk.reports.approvals import differences
+
+    lines = []
+    for request in desk.approvals.waiting():
+        lines.append(f"{request.id}  {request.requested_at}  {request.requested_by}  {request.summary}")
+        for what, old, new in differences(desk, request):
+            lines.append("    " + " ".join(f"{what}: {old} -> {new}".split()))
     print("\n".join(lines) or "Nothing waits for a second person.")
 
 
@@ -175,10 +184,10 @@ def answer(desk: "Desk", arguments: Arguments, reply: Callable[[str], None]) -> 
 
 def settings(desk: "Desk", _: Arguments) -> None:
     from sigdesk.desk.rules.settings import SETTINGS
+    from sigdesk.reports.approvals import setting_text
 
     for key, setting in SETTINGS.items():
-        value = desk.settings.get(key)
-        shown = ("off", "on")[value] if isinstance(value, bool) else value
+        shown = setting_text(desk.settings.get(key))
         print(f"{f'{key} = {shown}':<34} {setting.label}")
 
 
@@ -187,6 +196,28 @@ def set_one(desk: "Desk", arguments: Arguments) -> None:
 
     done = change_setting(desk, arguments.key, arguments.value)
     settings(desk, arguments)
+    if not done:
+        print(WAITS)
+
+
+def trust(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.intake.trust_list import change_trust, read_certificate_file, trusted
+
+    added = [certificate for path in arguments.add for certificate in read_certificate_file(path)]
+    removed = []
+    for typed in arguments.remove:
+        start = typed.replace(":", "").lower()
+        named = [known for known in trusted(desk) if len(start) >= 8 and known.fingerprint.startswith(start)]
+        if len(named) != 1:
+            raise SigdeskError(
+                f"{typed} is not the SHA-256 of one trusted certificate, or its first 8 digits"
+            )
+        removed += named
+    done = not (added or removed) or change_trust(desk, added, removed)
+    if rows := [(known.name, known.expires, known.fingerprint) for known in trusted(desk)]:
+        print_table(("name", "expires", "SHA-256"), rows)
+    else:
+        print("No certificate is trusted.")
     if not done:
         print(WAITS)
 

@@ -55,7 +55,7 @@ def make_order(
     sheet = LAYOUTS[layout or pick(rng, tuple(LAYOUTS))](payment, rng)
     inks = [payment.payer.hand().sign(rng)] if signatures is None else signatures
     stamp = make_stamp(rng, payment.payer.name) if stamped else None
-    return _finish(sheet, inks, stamp, channel, payment.payer.name, rng, by_hand)
+    return finish_page(sheet, inks, stamp, channel, payment.payer.name, rng, by_hand)
 
 
 def make_declaration(
@@ -68,7 +68,7 @@ def make_declaration(
 ) -> SamplePage:
     """By default with three genuine specimens."""
     inks = [customer.hand(signatory).sign(rng) for _ in range(3)] if signatures is None else signatures
-    return _finish(declaration_sheet(customer, signatory, rng), inks, None, channel, customer.name, rng)
+    return finish_page(declaration_sheet(customer, signatory, rng), inks, None, channel, customer.name, rng)
 
 
 def write_fax_header(sheet: Sheet, sender: str, rng: np.random.Generator) -> None:
@@ -78,7 +78,7 @@ def write_fax_header(sheet: Sheet, sender: str, rng: np.random.Generator) -> Non
     sheet.write(sheet.width - 8, 6, "P.001", MONO, 9, align=1)
 
 
-def _finish(
+def finish_page(
     sheet: Sheet,
     inks: Sequence[np.ndarray],
     stamp: np.ndarray | None,

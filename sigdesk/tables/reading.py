@@ -140,6 +140,7 @@ class _Reader:
         others = [
             cell.text[:100] for place, cell in enumerate(header.cells) if cell.text and place not in used
         ]
+        self.table.unused_titles += others
         if others:
             listed = ", ".join(f'"{title}"' for title in others)
             self._note(tr("{}: columns not used: {}.").format(position(self.table.path, sheet), listed))

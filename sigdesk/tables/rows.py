@@ -116,6 +116,7 @@ class Table:
     columns: set[str] = field(default_factory=set)  # which of the columns asked for it has
     rows: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # sentences on the sheets, columns and rows not used
+    unused_titles: list[str] = field(default_factory=list)
     near_misses: dict[str, str] = field(default_factory=dict)  # a missing column, and a title much like it
 
     def __iter__(self) -> Iterator[Row]:

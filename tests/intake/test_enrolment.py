@@ -2,10 +2,13 @@ import numpy as np
 import openpyxl
 import pytest
 
-from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.customers import add_customer, revoke_signatory, set_mandate, set_phones
 from sigdesk.desk.actions.enrol import revoke_specimens
+from sigdesk.desk.rules.customers import Phone
 from sigdesk.desk.rules.mandates import Mandate
-from sigdesk.intake.enrolment import import_customers
+from sigdesk.desk.rules.signatories import Terms
+from sigdesk.intake.enrolment.importing import import_customers
+from sigdesk.intake.enrolment.mandate_text import mandate_text
 from sigdesk.samples import files, pages
 from sigdesk.tables import TableError
 
@@ -112,6 +115,93 @@ def test_an_import_says_what_it_did_not_use(command, put):
 def test_a_title_that_only_resembles_a_signing_rule_is_not_passed_over(desk, put):
     assert results(desk, put("list.csv", "account,name,No. of signatures needed\n0021,Joint Ltd,2"))
     assert desk.mandates.in_force(desk.customers.by_account("0021").id)[0].mandate == Mandate.of_any(2)
-    for title in "Signatures needed (min.)", "Signatures neded", "Expiry of mandate":
+    with pytest.raises(TableError, match='Write limits in the column "mandate"'):
+        results(desk, put("list.csv", "account,name,Signing limit\n0022,Other Ltd,2"))
+    titles = "Signatures needed (min.)", "Signatures neded", "Expiry of mandate", "Mandat", "Class (A/B)"
+    for title in *titles, "Valid untill", "Always refer? (Y/N)", "Instructions to staff":
         with pytest.raises(TableError, match="give it that name"):
             results(desk, put("list.csv", f"account,name,{title}\n0022,Other Ltd,2"))
+
+
+TERMS = """account;name;signatory;specimen;mandate;currency;always refer;class;valid until;phone
+0061;Tier Ltd;Ann;a1.png;;;;class a;31/12/2099;020 7946 0018
+0061;Tier Ltd;Bob;b1.png;"any one up to 10,000; above, A and B";gbp;yes;B;;020 7946 0018
+"""
+
+
+def test_a_list_gives_the_mandate_the_terms_and_the_phones(desk, put, specimen_files):
+    path = put("list.csv", TERMS)
+    assert results(desk, path, dry_run=True) == results(desk, path) == [("added", 1), ("updated", 1)]
+    firm = desk.customers.by_account("0061")
+    (version,) = desk.mandates.versions(firm.id)
+    assert mandate_text(version.mandate) == "any one up to GBP 10,000; above, A and B"
+    assert version.mandate.always_refer
+    terms = [Terms.of(signatory).in_words() for signatory in desk.customers.signatories(firm.id)]
+    assert terms == ["class A, until 2099-12-31", "class B"]
+    assert desk.customers.phones(firm.id) == [Phone("020 7946 0018", "Ann")]
+    before = desk.store.head()
+    assert results(desk, path) == [("unchanged", 0)] * 2 and desk.store.head() == before
+
+
+def test_an_old_list_brings_back_no_leaver_and_no_mandate(desk, put, specimen_files):
+    results(desk, put("list.csv", TERMS))
+    firm = desk.customers.by_account("0061")
+    revoke_signatory(desk, desk.customers.find_signatory(firm.id, "Ann").id, "retired")
+    set_mandate(desk, firm.id, Mandate.of_any(3))
+    set_phones(desk, firm.id, [*desk.customers.phones(firm.id), Phone("0123456", "Cy")])
+    before = desk.store.head()
+    first, second = import_customers(desk, put("list.csv", TERMS.replace("a1.png", "a2.png")))
+    assert "Ann has left" in first.note and "the mandate stays" in first.note
+    assert (first.result, second.result, desk.store.head()) == ("unchanged", "unchanged", before)
+
+
+def test_a_changed_mandate_is_a_new_version_that_a_number_of_signatures_cannot_wipe(desk, put, command):
+    for limit in "100", "200":
+        results(desk, put("list.csv", f"account,name,mandate\n0062,Tier Ltd,A up to EUR {limit}"))
+    for needed in "12":
+        assert results(desk, put("list.csv", f"account,name,signatures needed\n0062,Tier Ltd,{needed}")) in (
+            [("unchanged", 0)],
+            [("refused", 0)],
+        )
+        assert "would wipe out" in command("customers", "add", "0062", "--signatures-needed", needed)[1]
+    versions = desk.mandates.versions(desk.customers.by_account("0062").id)
+    assert [version.mandate.limits for version in versions] == [[100], [200]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (["0063,,Ann,any two,", "0063,,Bob,any one,"], 'rows 2 and 3 disagree in the column "mandate"'),
+        (["0063,,Ann,,A", "0063,,ann,,B"], 'disagree in the column "class"'),
+        (["0063,,Ann,,", "0063,,Bob,two A or B,"], "goes with row 3"),
+        (["0063,,Ann,,", "0063,,Bob,two A, or A and B,A"], "goes with row 3"),
+        (["0063,,Ann,,", ",GB82WEST12345698765432,Bob,both,", "0063,GB82WEST12345698765432,Cy,,"], "row 3"),
+    ],
+)
+def test_no_row_enrols_a_customer_whose_other_rows_are_in_doubt(desk, put, rows, cause):
+    lines = ["name,account,iban,signatory,mandate,class", *(f"Doubt Ltd,{row}" for row in rows)]
+    reports = list(import_customers(desk, put("list.csv", "\n".join(lines))))
+    assert {report.result for report in reports} == {"refused"} and cause in reports[0].note
+    assert desk.customers.count() == 0
+
+
+def test_the_commands_change_a_mandate_a_signatory_and_the_phones(command):
+    def run(name, *words):
+        return command("customers", name, "0064", *words)[1]
+
+    run("add", "Tier Ltd", "--signatory", "Ann Ash", "--class", "a", "--instructions", "Ring first")
+    assert "no signatory has: B" in run("mandate", "A up to 500 EUR; above, A and B")
+    run("mandate", "--this-account", "--always-refer")
+    run("signatory", "ann ash", "--valid-from", "2020-03-01")
+    run("phones", "Ann: +44 20 7946 0018")
+    shown = run("show")
+    assert "version 2: up to 500 EUR: A; above: A and B; Ring first" in shown
+    assert "Mandate of 0064, version 3: up to 500 EUR: A; above: A and B; always refer" in shown
+    assert "May sign from 2020-03-01" in shown and "+44 20 7946 0018 (Ann)" in shown
+    assert run("mandate", "--as-customer").count("in force") == 1
+    assert "Left on 2024-05-01: retired" in run(
+        "leaver", "Ann Ash", "--reason", "retired", "--on", "1 May 2024"
+    )
+    run("signatory", "Ann Ash", "--class", "B")
+    assert "Left on 2024-05-01" in run("show")
+    assert "Ann Ash" in command("customers", "find", "ash")[1]

@@ -1,7 +1,11 @@
 import numpy as np
 
 from sigdesk.demo.cast import JOINT, NEWCOMER, declaration
+from sigdesk.desk.cases import load_payer
+from sigdesk.desk.rules.customers import Phone
+from sigdesk.samples import files
 from sigdesk.vision.image import encode_png
+from tests.intake.test_cards import signature_card
 from tests.ui.bank import ANNA, BORIS, pdf
 from tests.ui.test_whole_path import begin_customer
 
@@ -31,7 +35,7 @@ def test_specimens_are_boxed_by_hand_on_a_declaration(drive, desk, tmp_path):
         True
     ] * 3
     driver.press("Return")
-    assert driver.screen.gallery.count() == 3
+    assert driver.screen.panel.gallery.count() == 3
 
 
 def test_specimens_that_disagree_need_a_second_word(drive, desk, tmp_path):
@@ -56,14 +60,73 @@ def test_a_blank_specimen_is_refused_and_no_customer_is_left_behind(drive, desk,
     assert desk.customers.count() == 0
 
 
-def test_a_customer_is_found_and_a_specimen_revoked(at_desk):
-    driver = at_desk()
+def find(driver, text):
     driver.press("Ctrl+4")
-    driver.type(JOINT.account[3:9])
-    driver.press("Return", "Del", "Return")
-    assert (driver.screen.name.text(), driver.screen.gallery.count()) == (JOINT.name, 6)
-    assert "revoked" in driver.screen.gallery.item(5).text()
+    driver.type(text)
+    driver.press("Return")
+    return driver.screen.panel
+
+
+def test_a_revoke_names_the_signatory_and_leaves_the_selection_on_the_specimen(at_desk):
+    driver, second = at_desk(), JOINT.signatories[1]
+    panel = find(driver, second)
+    assert driver.screen.name.text() == JOINT.name and second in driver.screen.found.text()
+    driver.press("Return", "Right", "Del")
+    assert second in driver.dialog.heading.text()
+    driver.press("Return")
+    assert panel.table.current().name == second and "revoked" in panel.gallery.currentItem().text()
     assert len(driver.desk.specimens.in_use(driver.screen.customer.id)) == 5
+
+
+def test_a_mandate_a_class_a_leaver_and_a_phone_are_typed(at_desk):
+    driver = at_desk()
+    panel = find(driver, JOINT.account[3:9])
+    driver.press("Ctrl+D")
+    driver.type("a")
+    driver.press("Return", "Ctrl+J")
+    driver.type("two A or B")
+    driver.press("Return")
+    assert "two ways" in driver.dialog.notice.text()
+    driver.dialog.who.setText("any one up to EUR 10,000; above, A and B")
+    assert "no signatory has: B" in driver.dialog.meaning.text()
+    driver.press("Return", "Down", "Ctrl+L", "Return")
+    assert "Give the reason" in driver.dialog.notice.text()
+    driver.type("retired")
+    driver.press("Return", "Ctrl+P")
+    driver.type("020 7946 0018 Jane")
+    driver.press("Ctrl+Return")
+    assert panel.table.current().name == JOINT.signatories[1]
+    payer = load_payer(driver.desk, driver.screen.customer.id)
+    assert [(known.signing_class, known.leave_reason) for known in payer.signatories] == [
+        ("A", ""),
+        ("", "retired"),
+    ]
+    assert payer.mandates[0].mandate.in_words() == "up to 10,000 EUR: any 1 signatory; above: A and B"
+    assert payer.phones == (Phone("020 7946 0018", "Jane"),)
+
+
+def test_a_card_is_enrolled_in_one_pass_and_can_be_seen(drive, desk, tmp_path):
+    card = signature_card(["Ada Ashford, class A", "Ben Berg (B)", "Cora Dale"])
+    (tmp_path / "card.pdf").write_bytes(files.digital_pdf([card]))
+    driver = drive()
+    driver.press("Ctrl+4", "Ctrl+Shift+N")
+    driver.choose(tmp_path / "card.pdf")
+    driver.type("Card Ltd")
+    driver.press("Tab")
+    driver.type("0051")
+    _, second, third = driver.dialog.rows
+    second.ticks[0].setChecked(False)
+    third.wanted.setChecked(False)
+    driver.press("Return")
+    if driver.dialog:  # the models may have a doubt about a generated hand
+        driver.press("Return")
+    customer = desk.customers.by_account("0051")
+    enrolled = [(known.name, known.signing_class) for known in desk.customers.signatories(customer.id)]
+    assert (
+        enrolled == [("Ada Ashford", "A"), ("Ben Berg", "B")] and len(desk.specimens.in_use(customer.id)) == 5
+    )
+    driver.press("F3")
+    assert driver.dialog.pane.view.image.shape[:2] == card.image.shape[:2]
 
 
 def test_a_customer_enrolled_from_an_order_becomes_its_payer(at_desk, tmp_path):

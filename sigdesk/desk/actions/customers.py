@@ -13,8 +13,9 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.rules.customers import Customer, Phone
 from sigdesk.desk.rules.mandates import ANY_ONE, Mandate, checked_class
-from sigdesk.desk.rules.names import MAX_NAME, account_key, checked_account, checked_name
+from sigdesk.desk.rules.names import MAX_NAME, account_key, checked_account, checked_name, same_account
 from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.signatories import Terms, day_text
 from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import timestamp
@@ -73,21 +74,17 @@ def set_mandate(desk: Desk, customer_id: str, mandate: Mandate | None, account: 
         if key and key not in desk.customers.accounts(customer_id):
             raise DeskError(tr("{} has no account {}").format(name, account))
         in_force = {version.account: version.mandate for version in desk.mandates.in_force(customer_id)}
+        # An IBAN and the number in it are one account, which must not have two mandates.
+        key = next((own for own in in_force if key and same_account(own, key)), key)
         mandate = mandate or (None if key else ANY_ONE)
         if mandate == in_force.get(key):
             return True
-        terms = mandate_in_full(mandate) if mandate else tr("the customer's own")
+        terms = mandate.in_full() if mandate else tr("the customer's own")
         summary = tr("Set the mandate of {} to: {}").format(f"{name} ({key})" if key else name, terms)
         change = {"account": key, "terms": mandate and mandate.to_json()}
         if done := desk.approvals.request(tx, "mandate", customer_id, summary, customer_id, **change):
             apply_mandate(desk, tx, customer_id, key, mandate.to_json() if mandate else None)
     return done
-
-
-def mandate_in_full(mandate: Mandate) -> str:
-    parts = [mandate.in_words(), tr("always refer") * mandate.always_refer]
-    parts += [tr("facsimiles are allowed") * mandate.facsimiles, mandate.instructions]
-    return "; ".join(filter(None, parts))
 
 
 def apply_mandate(
@@ -103,10 +100,11 @@ def signatory_terms(
     signing_class: str, valid_from: datetime | None, valid_until: datetime | None
 ) -> dict[str, Any]:
     """A signatory's class and dates, checked and as they are stored."""
-    first, last = (timestamp(moment) if moment else None for moment in (valid_from, valid_until))
-    if first and last and first >= last:
-        raise DeskError(tr("a signatory's term must begin before it ends"))
-    return {"signing_class": checked_class(signing_class), "valid_from": first, "valid_until": last}
+    terms = Terms(checked_class(signing_class), valid_from, valid_until)
+    return {
+        name: timestamp(value) if isinstance(value, datetime) else value
+        for name, value in vars(terms).items()
+    }
 
 
 def set_signatory(
@@ -116,19 +114,22 @@ def set_signatory(
     valid_from: datetime | None = None,
     valid_until: datetime | None = None,
 ) -> bool:
+    """Only a new last day ends a leaver's revocation."""
     terms = signatory_terms(signing_class, valid_from, valid_until)
     with desk.write(Permission.ENROL) as tx:
         signatory = desk.customers.signatory(signatory_id)
-        if all(getattr(signatory, name) == value for name, value in terms.items()):
+        # A request holds only what differs, so that approving it late undoes nothing else.
+        change = {name: value for name, value in terms.items() if getattr(signatory, name) != value}
+        if not change:
             return True
-        shown = [
-            terms["signing_class"] or "–",
-            *((terms[end] or "–")[:10] for end in ("valid_from", "valid_until")),
-        ]
-        summary = tr("Let {} sign for {} in class {}, from {} until {}").format(
-            signatory.name, desk.customers.get(signatory.customer_id).name, *shown
+        if "valid_until" in change and signatory.leave_reason:
+            change["leave_reason"] = ""
+        summary = tr("Let {} sign for {}: {}").format(
+            signatory.name,
+            desk.customers.get(signatory.customer_id).name,
+            Terms(terms["signing_class"], valid_from, valid_until).in_words(),
         )
-        return _change_signatory(desk, tx, signatory_id, summary, **terms, leave_reason="")
+        return _change_signatory(desk, tx, signatory_id, summary, **change)
 
 
 def revoke_signatory(desk: Desk, signatory_id: str, reason: str, when: datetime | None = None) -> bool:
@@ -137,8 +138,9 @@ def revoke_signatory(desk: Desk, signatory_id: str, reason: str, when: datetime 
         raise DeskError(tr("give the reason, in at most {} characters").format(MAX_NAME))
     with desk.write(Permission.ENROL) as tx:
         signatory, until = desk.customers.signatory(signatory_id), timestamp(when) if when else tx.now
+        until = min(until, signatory.valid_until or until)  # revoking never lengthens a term
         summary = tr("End the authority of {} for {} on {}: {}").format(
-            signatory.name, desk.customers.get(signatory.customer_id).name, until[:10], reason
+            signatory.name, desk.customers.get(signatory.customer_id).name, day_text(until), reason
         )
         return _change_signatory(desk, tx, signatory_id, summary, valid_until=until, leave_reason=reason)
 
@@ -155,8 +157,11 @@ def _change_signatory(desk: Desk, tx: Transaction, signatory_id: str, summary: s
 
 def apply_signatory(desk: Desk, tx: Transaction, customer_id: str, signatory_id: str, **terms: Any) -> None:
     tx.lock(customer_id)
+    left = desk.customers.signatory(signatory_id)
+    if left.leave_reason and "valid_until" in terms and "leave_reason" not in terms:
+        raise DeskError(tr("{} has left since this was asked for: decline it").format(left.name))
     desk.customers.update_signatory(tx, signatory_id, **terms)
-    if terms["leave_reason"] and terms["valid_until"] <= tx.now:
+    if terms.get("leave_reason") and terms["valid_until"] <= tx.now:
         theirs = [old.id for old in desk.specimens.in_use(customer_id) if old.signatory_id == signatory_id]
         desk.specimens.set_state(tx, theirs, "revoked")
     desk.customers.note_change(tx, customer_id)
@@ -164,14 +169,19 @@ def apply_signatory(desk: Desk, tx: Transaction, customer_id: str, signatory_id:
     tx.log("customer.signatory", customer_id, signatory=signatory_id)
 
 
-def set_phones(desk: Desk, customer_id: str, phones: Sequence[Phone]) -> bool:
-    """Replaces the numbers that call-backs go to."""
+def checked_phones(phones: Sequence[Phone]) -> list[Phone]:
     if len(phones) > MAX_PHONES or any(len(phone.name) > MAX_NAME for phone in phones):
         raise DeskError(
             tr("a customer has at most {} phone numbers, each with a short name").format(MAX_PHONES)
         )
+    return list(dict.fromkeys(phones))
+
+
+def set_phones(desk: Desk, customer_id: str, phones: Sequence[Phone]) -> bool:
+    """Replaces the numbers that call-backs go to."""
+    phones = checked_phones(phones)
     with desk.write(Permission.ENROL) as tx:
-        if list(phones) == desk.customers.phones(customer_id):
+        if phones == desk.customers.phones(customer_id):
             return True
         numbers = ", ".join(f"{phone.number} {phone.name}".strip() for phone in phones) or "–"
         summary = tr("Set the phone numbers of {} to: {}").format(

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from sigdesk.desk.actions.customers import set_signatory, signatory_terms
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError, NotFound
 from sigdesk.desk.records.past_signatures import PastSignature
 from sigdesk.desk.rules.customers import MAX_SPECIMENS
 from sigdesk.desk.rules.names import checked_name
 from sigdesk.desk.rules.permissions import Permission
+from sigdesk.desk.rules.signatories import Terms
 from sigdesk.desk.stored_features import features_of
 from sigdesk.language import tr
 from sigdesk.store.transaction import Transaction
@@ -32,6 +34,13 @@ class Checked:
     @property
     def hashes(self) -> list[str]:
         return [sha256(image) for image in self.images]
+
+    def warnings(self) -> list[str]:
+        odd = ", ".join(str(place + 1) for place in self.odd)
+        return [
+            *[tr("the specimens disagree with each other: check number {}").format(odd)] * bool(odd),
+            *[tr("the signature is so simple that anyone could copy it")] * self.simple,
+        ]
 
 
 @dataclass(frozen=True)
@@ -81,6 +90,8 @@ def enrol_specimens(
         if expires and timestamp(expires) <= tx.now:
             raise DeskError(tr("the specimens' expiry date has passed already"))
         known, name = desk.customers.find_signatory(customer_id, signatory), checked_name(signatory)
+        if known and known.leave_reason and not known.may_sign(tx.now):
+            raise DeskError(tr("{} has left: if they are back, change their dates first").format(known.name))
         signatory_id = (
             known.id if known else desk.customers.add_signatory(tx, customer_id, name, **terms or {})
         )
@@ -117,6 +128,30 @@ def enrol_specimens(
         return Enrolment(
             signatory_id, tuple(added), not _request(desk, tx, customer_id, summary, added, revoke)
         )
+
+
+def enrol_signatory(
+    desk: Desk, customer_id: str, name: str, terms: dict[str, Any], specimens: Checked | None, **options: Any
+) -> Enrolment:
+    """Adds the signatory if they are new, and gives them the terms and the specimens, if any are given.
+
+    `terms` are some of the fields of Terms, and the others stay. A new signatory's need no approval of their
+    own, since they count only once specimens are approved. `options` are those of `enrol_specimens`.
+    """
+    with desk.write(Permission.ENROL) as tx:
+        tx.lock(desk.customers.get(customer_id).id)
+        if known := desk.customers.find_signatory(customer_id, name):
+            signatory_id = known.id
+            waiting = bool(terms) and not set_signatory(desk, known.id, **vars(Terms.of(known)) | terms)
+        else:
+            stored = signatory_terms(**vars(Terms(**terms)))
+            signatory_id = desk.customers.add_signatory(tx, customer_id, checked_name(name), **stored)
+            tx.log("customer.signatory", customer_id, signatory=signatory_id)
+            waiting = False
+        if specimens is None:
+            return Enrolment(signatory_id, (), waiting)
+        enrolled = enrol_specimens(desk, customer_id, name, specimens, **options)
+        return Enrolment(signatory_id, enrolled.specimen_ids, waiting or enrolled.waiting)
 
 
 def revoke_specimens(desk: Desk, customer_id: str, specimen_ids: Sequence[str]) -> bool:

@@ -68,6 +68,10 @@ class Mandate:
     def limits(self) -> list[Decimal]:
         return [tier.limit for tier in self.tiers if tier.limit is not None]
 
+    @property
+    def classes(self) -> set[str]:
+        return {name for tier in self.tiers for names in tier.combinations for name in names} - {ANYONE}
+
     def tiers_for(self, amount: Decimal | None) -> list[Tier]:
         """Those who may sign for more may sign for less. An unknown amount is above every limit."""
         return [
@@ -93,6 +97,21 @@ class Mandate:
             for tier in self.tiers
         ]
         return "; ".join(parts)
+
+    def in_full(self) -> str:
+        parts = [self.in_words(), tr("always refer") * self.always_refer]
+        parts += [tr("facsimiles are allowed") * self.facsimiles, " ".join(self.instructions.split())]
+        return "; ".join(filter(None, parts))
+
+    def shortfall(self, classes: Sequence[str]) -> str:
+        """A warning if all the signatories together, who have these classes, could not meet it; or ""."""
+        if missing := self.classes - set(classes):
+            return tr("The mandate names a class that no signatory has: {}.").format(
+                ", ".join(sorted(missing))
+            )
+        if not self.is_met(classes, self.tiers[-1].limit):
+            return tr("The mandate needs more signatories than the customer has.")
+        return ""
 
     def to_json(self) -> dict[str, Any]:
         tiers = [[tier.limit and f"{tier.limit:f}", tier.combinations] for tier in self.tiers]

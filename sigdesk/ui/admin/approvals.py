@@ -1,14 +1,16 @@
-"""Changes that wait for a second person, with the specimens that they would add or revoke."""
+"""Changes that wait for a second person, each value as it is beside what it would become."""
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QScrollArea
 
 from sigdesk.desk.actions.approve import approve, decline
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.records.approvals import ABOUT_SIGNING, Approval
+from sigdesk.desk.records.approvals import Approval
 from sigdesk.intake.preparing import once_prepared
 from sigdesk.language import tr
+from sigdesk.reports.approvals import Difference, differences
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.comparison import Tile
@@ -34,10 +36,11 @@ class ApprovalsTab(Tab):
         self.table = Table(tr("Requests"), columns, tr("Nothing waits for a second person."))
         self.table.moved.connect(lambda approval: self.tasks.start(self._show(approval), "show"))
         self.summary = Label(wrap=True)
-        self.tiles = QGridLayout()
+        self.tiles, self.differences = QGridLayout(), QGridLayout()
+        self.differences.setHorizontalSpacing(16)
         scroll = QScrollArea(widgetResizable=True)
-        scroll.setAccessibleName(tr("Specimens"))
-        scroll.setWidget(specimens := holder(column(self.tiles, STRETCH)))
+        scroll.setAccessibleName(tr("What would change"))
+        scroll.setWidget(specimens := holder(column(self.differences, self.tiles, STRETCH, spacing=14)))
         for clear_part in specimens, scroll.viewport():
             clear_part.setAutoFillBackground(False)
         self.approve = button(tr("&Approve"), self.tasks.starter(self._approve), "good", "check")
@@ -56,11 +59,13 @@ class ApprovalsTab(Tab):
 
     async def _show(self, approval: Approval | None) -> None:
         clear(self.tiles)
+        clear(self.differences)
         self.summary.setText(approval.summary if approval else "")
         self.approve.setEnabled(False)
         self.decline.setEnabled(approval is not None)
         if approval is None:
             return
+        self._show_differences(await self.session.background(lambda desk: differences(desk, approval)))
         captions = {"activate": tr("New"), "revoke": tr("To be revoked"), "keep": tr("In use")}
         for place, (fate, image) in enumerate(await self.session.desk(partial(_specimens, approval))):
             tile = Tile(captions[fate])
@@ -69,6 +74,18 @@ class ApprovalsTab(Tab):
             set_tone(tile.caption, {"activate": "accent", "revoke": "bad"}.get(fate, ""))
             self.tiles.addWidget(tile, *divmod(place, _TILES_A_ROW))
         self.approve.setEnabled(approval.requested_by != self.session.login)
+
+    def _show_differences(self, found: list[Difference]) -> None:
+        heading = [Label(words, "caption") for words in ("", tr("Now"), tr("If approved")) if found]
+        rows = [
+            [Label(what, "muted", wrap=True), Label(old, wrap=True), Label(new, tone="accent", wrap=True)]
+            for what, old, new in found
+        ]
+        for line, labels in enumerate([heading, *rows]):
+            for place, label in enumerate(labels):
+                label.setAlignment(Qt.AlignmentFlag.AlignTop)
+                self.differences.addWidget(label, line, place)
+                self.differences.setColumnStretch(place, 1)
 
     async def _approve(self) -> None:
         approval = self.table.current()
@@ -87,10 +104,13 @@ class ApprovalsTab(Tab):
 
 def _specimens(approval: Approval, desk: Desk) -> list[tuple[str, Image]]:
     """What would become of each: "activate", "revoke" or "keep"."""
-    if approval.kind not in ABOUT_SIGNING or not approval.customer_id:
+    if approval.kind != "specimens" or not approval.customer_id:
         return []
     change = desk.approvals.change(approval.id)
-    fates = {one: fate for fate in ("activate", "revoke") for one in change.get(fate, ())}
-    for specimen in desk.specimens.in_use(approval.customer_id):
-        fates.setdefault(specimen.id, "keep")
+    fates = {specimen_id: fate for fate in ("activate", "revoke") for specimen_id in change[fate]}
+    held = desk.specimens.of(approval.customer_id)
+    owners = {specimen.signatory_id for specimen in held if specimen.id in fates}
+    for specimen in held:
+        if specimen.state == "active" and specimen.signatory_id in owners:
+            fates.setdefault(specimen.id, "keep")
     return list(zip(fates.values(), desk.specimens.images(list(fates)), strict=True))

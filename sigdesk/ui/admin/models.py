@@ -7,7 +7,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.dialogs import ask_text, choose_folder, confirm
 from sigdesk.ui.widgets.inputs import button, form
-from sigdesk.ui.widgets.labels import Label, Line, section
+from sigdesk.ui.widgets.labels import Label, Line, Notice, section
 from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.table import Column, Table, time_column
 from sigdesk.ui.words import joined, sentence
@@ -40,14 +40,22 @@ class ModelsTab(Tab):
             Column(tr("By"), lambda one: one.installed_by, 130),
             Column(tr("EER, before and after"), _errors, 170),
             Column(tr("Override"), lambda one: one.override, tone=lambda _: "warn"),
-            Column("", lambda one: tr("In use") if one.in_use else "", 80, lambda _: "good"),
+            Column("", self._state, 130, lambda one: "bad" if self._unusable[one.id] else "good"),
         ]
         self.table = Table(tr("Installations"), columns, tr("Nothing has been installed on this desk."))
-        self.set_body(in_use, self.table, grow=self.table)
+        self._unusable: dict[str, str] = {}  # why, by the installation's id
+        self.problem = Notice()
+        self.table.moved.connect(
+            lambda chosen: self.problem.show_text(self._unusable[chosen.id] if chosen else "")
+        )
+        self.set_body(in_use, self.table, self.problem, grow=self.table)
         self.setFocusProxy(self.table)
 
     async def load(self) -> None:
         installations = await self.session.desk(lambda desk: desk.installations.all())
+        self._unusable = await self.session.desk(
+            lambda desk: {installed.id: desk.models.why_unusable(installed) for installed in installations}
+        )
         self.table.set_rows(installations)
         current = next((one for one in installations if one.in_use), None)
         self.name.setText(current.name if current else tr("Those shipped with sigdesk"))
@@ -55,6 +63,9 @@ class ModelsTab(Tab):
         verifier = await self.session.background(lambda desk: desk.verifier)
         self.versions.setText(joined(*(f"{name} {version}" for name, version in verifier.versions.items())))
         self.bands.setText(verifier.calibration.source)
+
+    def _state(self, installation: Installation) -> str:
+        return tr("Cannot be used") if self._unusable[installation.id] else tr("In use") * installation.in_use
 
     async def _install(self) -> None:
         if not (folder := await choose_folder(self, tr("The folder with the models and their manifest"))):

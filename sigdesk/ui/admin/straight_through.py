@@ -28,9 +28,12 @@ class StraightThroughTab(Tab):
         self.state, self.policy = Label("", "badge"), Label()
         self.off = button(tr("&Switch off"), self.tasks.starter(self._switch_off), "bad")
         text = tr(
-            "The model alone accepts clear matches, and the log names it as the one who decided. It never "
-            "takes an order with a flag, several signatures, newly changed specimens, a customer read only "
-            "by OCR, or an amount that is unknown or over the limit. New models or bands switch it off."
+            "The model alone accepts a clear match, and the log names it as the one who decided. The order "
+            "must have no obstacle, no earlier decision, one signed page, one signature, and a mandate "
+            "without instructions. Its payer must not come from OCR alone, nor its amount or payee's account "
+            "from an e-mail, the keyboard or unconfirmed OCR. The amount must be within the limit, and the "
+            "customer's specimens, signatories and mandate not newly changed. New models or bands switch it "
+            "off."
         )
         now = section(
             tr("Straight-through acceptance"), text, row(self.state, self.policy, STRETCH, self.off)

@@ -8,6 +8,7 @@ from sigdesk.ui.admin.models import ModelsTab
 from sigdesk.ui.admin.roles import RolesTab
 from sigdesk.ui.admin.settings import SettingsTab
 from sigdesk.ui.admin.straight_through import StraightThroughTab
+from sigdesk.ui.admin.trust import TrustTab
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import TabbedScreen
 
@@ -23,6 +24,7 @@ class AdminView(TabbedScreen):
             (tr("Straight-through"), StraightThroughTab, True),
             (tr("Holds and erasure"), ErasureTab, administers),
             (tr("Models"), ModelsTab, administers),
+            (tr("Certificates"), TrustTab, administers),
         )
         self.set_tabs({title: tab(session) for title, tab, shown in tabs if shown})
         self.set_body(tr("Admin"), [self.commands.tool("refresh")], self.tabs, grow=self.tabs)

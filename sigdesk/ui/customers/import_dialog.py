@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.desk import Desk
-from sigdesk.intake.enrolment import import_customers, summary
+from sigdesk.intake.enrolment.importing import import_customers, summary
 from sigdesk.language import tr
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session

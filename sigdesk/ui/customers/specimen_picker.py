@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.documents import Document, PasswordError
 from sigdesk.language import tr
 from sigdesk.ui.customers.gallery import Gallery, Picture
-from sigdesk.ui.files import ask_password, choose_documents
+from sigdesk.ui.customers.opening import open_file
+from sigdesk.ui.files import choose_documents
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.actions import Action, Actions
@@ -57,9 +57,9 @@ class SpecimenPicker(QObject):
 
     async def open_declaration(self, path: Path) -> None:
         """Its signatures are boxed already, where the locator is sure of them."""
-        if (document := await self._open(path)) is None:
+        if (opened := await open_file(self._dialog, self._session, path)) is None:
             return
-        self.pane.set_sheets(sheets := Sheets(document))
+        self.pane.set_sheets(sheets := Sheets(opened[0]))
         self.pane.setFocus()
         count = len(self.crops)
         page = await self._session.models(lambda verifier: sheets.survey(verifier, 0))
@@ -75,8 +75,8 @@ class SpecimenPicker(QObject):
 
     async def add_images(self, paths: Sequence[Path]) -> None:
         for path in paths:
-            if document := await self._open(path):
-                self.crops.append(Crop(await self._session.pages(lambda _, opened=document: opened.page(0))))  # type: ignore[misc]
+            if opened := await open_file(self._dialog, self._session, path):
+                self.crops.append(Crop(await self._session.pages(lambda _, file=opened[0]: file.page(0))))  # type: ignore[misc]
                 self._show(len(self.crops) - 1)
 
     def mark_odd(self, places: Sequence[int]) -> None:
@@ -86,13 +86,6 @@ class SpecimenPicker(QObject):
         title = tr("Open a declaration") if declaration else tr("Add specimens")
         if paths := await choose_documents(self._dialog, title, several=not declaration):
             await (self.open_declaration(paths[0]) if declaration else self.add_images(paths))
-
-    async def _open(self, path: Path, password: str | None = None) -> Document | None:
-        try:
-            return await self._session.pages(lambda renderer: renderer.open(path, password))
-        except PasswordError:
-            typed = await ask_password(self._dialog, path, again=password is not None)
-            return await self._open(path, typed) if typed else None
 
     def _sheet(self) -> tuple[Sheets, int, int] | None:
         sheets = self.pane.sheets

@@ -1,60 +1,74 @@
-"""The customers screen: a search, and the chosen customer's specimens."""
+"""The customers screen: a search, and who may sign for the chosen customer."""
 
-from collections.abc import Callable
-
-from sigdesk.desk.actions.customers import add_account, rename_customer, set_mandate
-from sigdesk.desk.actions.enrol import revoke_specimens
-from sigdesk.desk.desk import Desk
-from sigdesk.desk.rules.customers import Customer, Specimen
-from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.desk.actions.customers import add_account, rename_customer
+from sigdesk.desk.rules.customers import Customer
+from sigdesk.desk.rules.signatories import found_by
+from sigdesk.intake.enrolment.terms_text import phones_text
 from sigdesk.intake.values import parse_account, typed
 from sigdesk.language import tr
+from sigdesk.ui.customers.card_viewer import show_cards
+from sigdesk.ui.customers.change_dialog import make_change
 from sigdesk.ui.customers.enrol_dialog import EnrolDialog
-from sigdesk.ui.customers.gallery import Gallery, Picture
+from sigdesk.ui.customers.mandate_dialog import MandateDialog
+from sigdesk.ui.customers.profile import Profile
+from sigdesk.ui.customers.signatory_dialogs import PhonesDialog
+from sigdesk.ui.customers.signatures_panel import SignaturesPanel
+from sigdesk.ui.files import choose_documents
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.customer_picker import CustomerSearch
-from sigdesk.ui.widgets.dialogs import ask_text, choose_files, confirm
-from sigdesk.ui.widgets.labels import Label, Line
-from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
-from sigdesk.ui.words import joined, signing_rules, time_text
-from sigdesk.vision.image import Image
+from sigdesk.ui.widgets.dialogs import ask_text, choose_files
+from sigdesk.ui.widgets.labels import Line
+from sigdesk.ui.widgets.layouts import Part, column, holder, row
+from sigdesk.ui.words import joined, sentence
 
-STATES = ("active", "waiting", "expired", "revoked", "declined")  # in the order shown
+_FOR_A_CUSTOMER = ("enrol", "card", "mandate", "phones", "rename", "account")
 
 
 class CustomersView(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._specimens: list[Specimen] = []
+        self._profile: Profile | None = None
         self.search = CustomerSearch(session)
-        start = self.tasks.starter
+        start, button = self.tasks.starter, self.commands.button
         self.commands.add([
             Action("search", tr("Search"), "Ctrl+F", self.search.setFocus),
             Action("new", tr("New customer…"), "Ctrl+N", start(self._enrol, True), "user-plus"),
+            Action("new-card", tr("New from a card…"), "Ctrl+Shift+N", start(self._enrol_card, True)),
             Action("import", tr("Import a list…"), "Ctrl+I", start(self._import), "upload"),
         ])  # fmt: skip
         self.commands.add([
+            Action("mandate", tr("Mandate…"), "Ctrl+J", start(self._change_mandate)),
+            Action("phones", tr("Phones…"), "Ctrl+P", start(self._change_phones)),
             Action("enrol", tr("Add specimens…"), "Ctrl+E", start(self._enrol, False), "plus"),
-            Action("revoke", tr("Revoke the specimen…"), "Del", start(self._revoke), "trash-2"),
-            Action("rule", tr("Change who must sign…"), "Ctrl+J", start(self._change_rule), "users"),
+            Action("card", tr("Enrol a card…"), "Ctrl+K", start(self._enrol_card, False)),
+            Action("cards", tr("See the card"), "F3", start(self._show_cards)),
             Action("rename", tr("Rename…"), "F2", start(self._rename)),
             Action("account", tr("Add an account…"), "Ctrl+U", start(self._add_account)),
         ])  # fmt: skip
-        self.name, self.accounts, self.rule = Line("", "title"), Line("", "muted"), Label("", "badge")
-        self.gallery = Gallery(tr("Specimens"), "")
-        button = self.commands.button
-        names = column(row(self.name, self.rule, STRETCH), self.accounts, spacing=2)
-        heading = row(names, button("account"), button("rename"), grow=names)
-        actions = row(button("enrol"), button("revoke"), STRETCH, button("rule"))
-        detail = holder(column(heading, self.gallery, actions))
-        self.search.setFixedWidth(420)
-        body = row(self.search, detail, spacing=16)
-        self.set_body(tr("Customers"), [button("import"), button("new", "accent")], body, grow=body)
+        self.name, self.accounts, self.found = Line("", "title"), Line("", "muted"), Line(tone="accent")
+        self.mandate, self.phones, self.remark = Line(), Line(), Line(tone="warn")
+        self.panel = SignaturesPanel(session, self.commands)
+        names = column(self.name, self.accounts, spacing=2)
+        change_mandate, change_phones = button("mandate"), button("phones")
+        change_phones.setMinimumWidth(change_mandate.sizeHint().width())
+        detail = column(
+            row(names, button("account"), button("rename"), grow=names),
+            row(change_mandate, self.mandate, grow=self.mandate),
+            row(change_phones, self.phones, grow=self.phones),
+            self.remark,
+            self.panel,
+            grow=self.panel,
+        )
+        finder = holder(column(self.search, self.found))
+        finder.setFixedWidth(360)
+        body = row(finder, holder(detail), spacing=16)
+        tools: list[Part] = [button("import"), button("new-card"), button("new", "accent")]
+        self.set_body(tr("Customers"), tools, body, grow=body)
         self.search.table.moved.connect(lambda customer: self.tasks.start(self._show(customer), "show"))
-        self.search.table.chosen.connect(lambda: self.gallery.setFocus())
-        self.gallery.currentRowChanged.connect(self._enable)
+        self.search.table.chosen.connect(lambda: self.panel.setFocus())
+        self.panel.changed.connect(self.search.refresh)
 
     @property
     def customer(self) -> Customer:
@@ -65,67 +79,44 @@ class CustomersView(Screen):
         self.search.refresh()
 
     async def _show(self, customer: Customer | None) -> None:
-        self._specimens = []
-        self.gallery.empty = ""
-        self.gallery.show_pictures([])
-        self._enable()
+        if not (customer and self._profile and self._profile.payer.customer.id == customer.id):
+            self._show_profile(None)  # so that no key acts on the customer before
         self.name.setText(customer.name if customer else "")
-        self.accounts.setText(customer.account if customer else "")
-        self.rule.show_text("")
-        if customer is None:
-            return
+        if customer:
+            self._show_profile(await self.session.desk(lambda desk: Profile.load(desk, customer.id)))
 
-        def load(desk: Desk) -> tuple[list[str], dict[str, str], list[Specimen], list[Image]]:
-            names = {one.id: one.name for one in desk.customers.signatories(customer.id)}
-            specimens = sorted(
-                desk.specimens.of(customer.id), key=lambda one: (STATES.index(one.state), one.signatory_id)
-            )
-            return (
-                desk.customers.accounts(customer.id),
-                names,
-                specimens,
-                [desk.image(one.image) for one in specimens],
-            )
-
-        accounts, names, self._specimens, images = await self.session.desk(load)
-        self.accounts.setText(joined(*accounts))
-        self._mandate = (await self.session.desk(lambda desk: desk.mandates.in_force(customer.id)))[0].mandate
-        self.rule.show_text(self._mandate.in_words())
-        self.gallery.empty = tr("No specimens yet, so this customer's orders cannot be scored.")
-        self.gallery.show_pictures(
-            [
-                self._picture(one, names[one.signatory_id], image)
-                for one, image in zip(self._specimens, images, strict=True)
-            ]
-        )
-
-    def _picture(self, specimen: Specimen, signatory: str, image: Image) -> Picture:
-        until = specimen.expires_at and tr("until {}").format(time_text(specimen.expires_at)[:10])
-        state, tone = {
-            "active": (until or tr("since {}").format(time_text(specimen.enrolled_at)[:10]), "text"),
-            "waiting": (tr("awaits a second person"), "warn"),
-            "expired": (tr("expired"), "bad"),
-            "revoked": (tr("revoked"), "bad"),
-            "declined": (tr("declined"), "bad"),
-        }[specimen.state]
-        version = tr("Version {}").format(specimen.version)
-        return Picture(image, f"{signatory}\n{joined(version, state)}", tone)
-
-    def _chosen_specimen(self) -> Specimen | None:
-        place = self.gallery.currentRow()
-        return self._specimens[place] if 0 <= place < len(self._specimens) else None
-
-    def _enable(self) -> None:
-        specimen = self._chosen_specimen()
-        self.commands.enable(self.customer is not None, "enrol", "rule", "rename", "account")
-        self.commands.enable(specimen is not None and specimen.state == "active", "revoke")
+    def _show_profile(self, profile: Profile | None) -> None:
+        self._profile, payer = profile, profile and profile.payer
+        self.commands.enable(profile is not None, *_FOR_A_CUSTOMER)
+        self.commands.enable(bool(profile and profile.cards), "cards")
+        found = found_by(self.search.field.text(), payer.customer, payer.signatories) if payer else []
+        names = ", ".join(signatory.name for signatory in found)
+        self.found.show_text(names and tr("Found by its signatory {}").format(names), "accent")
+        self.panel.show_profile(profile, found)
+        self.accounts.setText(joined(*payer.accounts) if payer else "")
+        self.phones.setText((phones_text(payer.phones, "  ·  ") or tr("None on file")) if payer else "")
+        self.mandate.setText(_mandates_text(profile) if profile else "")
+        self.remark.show_text(_remark(profile) if profile else "", "warn")
 
     async def _enrol(self, new: bool) -> None:
-        dialog = EnrolDialog(self, self.session, None if new else self.customer)
-        if await dialog.ask() and dialog.customer:
-            if new:
-                self.search.field.setText(dialog.customer.account)
-            self.search.refresh()
+        chosen = None if new else self.panel.table.current()
+        dialog = EnrolDialog(self, self.session, None if new else self.customer, chosen)
+        if await dialog.ask():
+            self._show_enrolled(dialog.customer if new else None)
+
+    async def _enrol_card(self, new: bool) -> None:
+        from sigdesk.ui.customers.card_dialog import CardDialog
+
+        customer = None if new else self.customer
+        for path in await choose_documents(self, tr("Open a signature card"), several=False):
+            dialog = CardDialog(self, self.session, customer, path)
+            if await dialog.ask():
+                self._show_enrolled(dialog.customer if new else None)
+
+    def _show_enrolled(self, new: Customer | None) -> None:
+        if new:
+            self.search.field.setText(new.account)
+        self.search.refresh()
 
     async def _import(self) -> None:
         from sigdesk.ui.customers.import_dialog import ImportDialog
@@ -135,20 +126,16 @@ class CustomersView(Screen):
             await ImportDialog(self, self.session, path).ask()
             self.search.refresh()
 
-    async def _revoke(self) -> None:
-        customer, specimen = self.customer, self._chosen_specimen()
-        text = tr("No order of {} will be compared with it again. Past decisions keep it.").format(
-            customer.name
-        )
-        if specimen and await confirm(self, tr("Revoke this specimen?"), text, tr("Revoke"), "bad"):
-            await self._change(lambda desk: revoke_specimens(desk, customer.id, [specimen.id]))
+    async def _show_cards(self) -> None:
+        await show_cards(self, self.session, self.customer.id)
 
-    async def _change_rule(self) -> None:
-        customer = self.customer
-        needed = 2 if self._mandate == Mandate.of_any(1) else 1
-        text = tr("The orders of {} will then need: {}.").format(customer.name, signing_rules()[needed])
-        if await confirm(self, tr("Change who must sign?"), text, tr("Change")):
-            await self._change(lambda desk: set_mandate(desk, customer.id, Mandate.of_any(needed)))
+    async def _change_mandate(self) -> None:
+        if self._profile and await MandateDialog(self, self.session, self._profile).ask():
+            self.search.refresh()
+
+    async def _change_phones(self) -> None:
+        if self._profile and await PhonesDialog(self, self.session, self._profile.payer).ask():
+            self.search.refresh()
 
     async def _rename(self) -> None:
         customer = self.customer
@@ -162,10 +149,21 @@ class CustomersView(Screen):
         text = tr("A further account number or IBAN of {}:").format(customer.name)
         if written := await ask_text(self, tr("Add an account"), text, tr("Add")):
             account = typed("account", written, parse_account)
-            await self.session.desk(lambda desk: add_account(desk, customer.id, account))
+            words = tr("The account is added.")
+            await make_change(self.session, lambda desk: add_account(desk, customer.id, account), words)
             self.search.refresh()
 
-    async def _change(self, change: Callable[[Desk], bool]) -> None:
-        done = await self.session.desk(change)
-        self.session.say(tr("Changed.") if done else tr("The change waits for a second person."))
-        self.search.refresh()
+
+def _mandates_text(profile: Profile) -> str:
+    own, *others = profile.payer.mandates
+    apart = (tr("{} has its own").format(version.account) for version in others)
+    return joined(sentence(own.mandate.in_full()), *apart)
+
+
+def _remark(profile: Profile) -> str:
+    if profile.waiting:
+        return tr("Waits for a second person: {}").format(
+            "; ".join(request.summary for request in profile.waiting)
+        )
+    shortfalls = (version.mandate.shortfall(profile.classes) for version in profile.payer.mandates)
+    return next(filter(None, shortfalls), "") if profile.payer.signatories else ""

@@ -1,19 +1,37 @@
 import shutil
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 
 import pytest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLabel, QLineEdit
 
+from sigdesk.cli.main import main
 from sigdesk.desk.actions.administer import change_setting
+from sigdesk.desk.actions.approve import approve
+from sigdesk.desk.actions.customers import (
+    add_customer,
+    revoke_signatory,
+    set_mandate,
+    set_phones,
+    set_signatory,
+)
+from sigdesk.desk.actions.enrol import enrol_signatory
 from sigdesk.desk.actions.straight_through import current_policy
 from sigdesk.desk.desk import Desk
+from sigdesk.desk.errors import DeskError
 from sigdesk.desk.models import Models
+from sigdesk.desk.rules.customers import Phone
+from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.documents.signing import read_certificates
 from sigdesk.paths import MODELS
+from sigdesk.reports.approvals import differences
+from sigdesk.store.values import sha256
 from sigdesk.ui.admin.view import AdminView
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
 from sigdesk.ui.widgets.dialogs import Dialog
 from tests.desk.bank import enrol
+from tests.documents.test_signing import TRUSTED
 from tests.postgres import shared_server
 
 
@@ -174,3 +192,57 @@ def test_a_guarded_setting_is_shown_as_waiting_and_not_as_saved(open_tab, team, 
     tab.save.click()
     settle()
     assert "second_person to off" in tab.waiting.text() and tab.editors["second_person"].isChecked()
+
+
+def test_the_approver_sees_each_value_beside_what_it_would_become(open_tab, team):
+    asker, second = team("asker", "operator"), team("second", "supervisor")
+    customer = add_customer(asker, "Tier Ltd", "0081", mandate=Mandate.of_any(2))
+    signatory_id = enrol_signatory(asker, customer.id, "Ann", {"signing_class": "B"}, None).signatory_id
+    set_mandate(asker, customer.id, Mandate(always_refer=True))
+    set_signatory(asker, signatory_id, "A")
+    set_phones(asker, customer.id, [Phone("0123456", "Ann")])
+    change_setting(team.owner, "history_days", 1)
+    assert [row for request in second.approvals.waiting() for row in differences(second, request)] == [
+        ("Who may sign", "any 2 signatories jointly", "any 1 signatory"),
+        ("Always refer", "No", "Yes"),
+        ("Ann", "Class B. May sign", "Class A. May sign"),
+        ("Phone numbers", "–", "0123456 (Ann)"),
+        ("Days until an accepted signature counts as a past one", "60", "1"),
+    ]
+    shown = {label.text() for label in open_tab("Approvals", on=second).findChildren(QLabel)}
+    assert {"any 2 signatories jointly", "any 1 signatory"} <= shown
+
+
+def test_a_request_that_is_approved_late_brings_no_leaver_back(team):
+    asker, second = team("asker", "operator"), team("second", "supervisor")
+    customer = add_customer(asker, "Tier Ltd", "0081")
+    signatory_id = enrol_signatory(asker, customer.id, "Ann", {}, None).signatory_id
+    set_signatory(asker, signatory_id, valid_until=datetime(2099, 1, 1, tzinfo=UTC))
+    set_signatory(asker, signatory_id, "A")
+    revoke_signatory(asker, signatory_id, "retired")
+    longer, other_class, leaves = second.approvals.waiting()
+    approve(second, leaves.id)
+    approve(second, other_class.id)
+    with pytest.raises(DeskError, match="has left since"):
+        approve(second, longer.id)
+    assert not second.customers.signatory(signatory_id).may_sign(second.store.now())
+
+
+def test_certificates_are_added_in_the_window_and_removed_by_a_command(
+    open_tab, desk, hands, settle, tmp_path, capsys
+):
+    root = read_certificates(TRUSTED[0])[0].dump()
+    (tmp_path / "root.der").write_bytes(root)
+    (tmp_path / "other.pem").write_text("no certificate")
+    tab = open_tab("Certificates")
+    tab.add.click()
+    hands.choose(tmp_path / "root.der")
+    answer(hands)
+    settle()
+    (certificate,) = tab.table.rows
+    assert certificate.fingerprint == sha256(root)
+    trust = ["admin", "trust", "--desk", desk.location]
+    assert main([*trust, "--add", str(tmp_path / "other.pem")]) == main([*trust, "--remove", "0"]) == 1
+    assert "other.pem: a trusted certificate cannot be read" in capsys.readouterr().err
+    assert main([*trust, "--remove", certificate.fingerprint[:8].upper()]) == 0
+    assert desk.settings.get("trust_list") == []
