@@ -1,10 +1,11 @@
 """`sigdesk audit`: checks the log, and shows its head and its entries."""
 
 import argparse
-import json
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigdesk.cli import periods
 from sigdesk.cli.parts import Arguments, Subcommands, on_desk, progress_bar
 from sigdesk.errors import SigdeskError
 
@@ -24,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = command("log", log, "print entries of the log").add_argument
     add("--after", type=int, default=0, metavar="N", help="only those after entry N")
     add("--action", default="", help="only actions that start like this, such as role or export")
+    periods.add_period(add)
+    add("--person", metavar="LOGIN", help="only what this login did")
+    add("--order", help="only what was done to the orders with this reference, file name or id")
+    add("--words", action="store_true", help="say what was done in words, and name the order or customer")
+    add("--out", type=Path, metavar="FILE", help="write them in words to .csv, .xlsx or .jsonl")
 
 
 def head_hash(text: str) -> str:
@@ -49,6 +55,17 @@ def head(desk: "Desk", arguments: Arguments) -> None:
 
 @on_desk
 def log(desk: "Desk", arguments: Arguments) -> None:
-    for entry in desk.entries(arguments.after, arguments.action):
-        details = json.loads(entry.body).get("details")
-        print(*entry[:5], json.dumps(details) if details else "", sep="\t")
+    from sigdesk.reports.log import LogFilter, export_log, log_lines
+
+    orders = None if arguments.order is None else tuple(desk.history.orders_named(arguments.order))
+    if orders == ():
+        raise SigdeskError(f"no order has the id, the reference or the file name {arguments.order}")
+    wanted = LogFilter(
+        *periods.period(arguments), arguments.person, orders, arguments.action, arguments.after
+    )
+    if arguments.out:
+        print(f"Wrote {export_log(desk, arguments.out, wanted):,} entries to {arguments.out}")
+        return
+    for line in log_lines(desk, wanted):
+        told = (line.what, " ".join(line.about.split())) if arguments.words else (line.action, line.subject)
+        print(line.entry, line.at, line.person, *told, line.details, sep="\t")

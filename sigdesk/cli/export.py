@@ -1,14 +1,15 @@
-"""`sigdesk export`: decisions, outcomes, a day's close and evidence sheets."""
+"""`sigdesk export`: decisions, outcomes, a day's close, evidence sheets and original files."""
 
 import argparse
 import json
 import sys
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sigdesk.cli import periods
 from sigdesk.cli.parts import Arguments, Run, Subcommands, on_desk
 from sigdesk.errors import SigdeskError
 
@@ -24,8 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = command("decisions", _decisions, "write decisions, with a manifest beside the file")
     add("--out", type=Path, required=True, metavar="FILE", help=".csv, .xlsx or .jsonl")
-    add("--since", "--from", type=_moment, metavar="WHEN", help="the first day, or an ISO 8601 time")
-    add("--until", "--to", type=_moment, metavar="WHEN", help="the last day, or a time to stop before")
+    periods.add_period(add)
     add("--operator", metavar="LOGIN", help='who decided; "(model)" for straight-through acceptances')
     add("--customer", metavar="ACCOUNT", help="an account number, or the whole name")
     add(
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--decision", type=str.lower, choices=("accept", "reject", "refer"), help="what was decided")
     add("--disagrees", action="store_true", help="only accepted mismatches and rejected matches")
-    add("--search", default="", metavar="TEXT", help="part of a name, an account or a note; a reference")
+    add("--search", default="", metavar="TEXT", help="as in the window's search of the history")
     add("--pseudonymised", "--pseudonymized", action="store_true", help="no names, accounts or free text")
 
     add = command("outcomes", _outcomes, "print final outcomes for the payment system, as JSON Lines")
@@ -44,43 +44,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="FILE", help="write .csv, .xlsx or .jsonl, and print the next cursor")
 
     add = command("close", _close, "account for all that arrived on a day; exits 1 if it does not add up")
-    add("--day", type=_day, metavar="YYYY-MM-DD", help="default: today")
+    add("--day", type=periods.day, metavar="YYYY-MM-DD", help="default: today")
     add("--json", action="store_true", help="print only JSON")
 
     add = command("evidence", _evidence, "write one decision as a PDF evidence sheet")
-    add("id", metavar="DECISION", help="its id, as in the export of decisions")
+    add("id", metavar="DECISION", help="its id; or an order's reference, file name or id, for its last one")
     add("--out", type=Path, required=True, metavar="FILE", help=".pdf")
 
-
-def _day(text: str) -> date:
-    moment = _moment(text)
-    return moment.date() if isinstance(moment, datetime) else moment
-
-
-def _moment(text: str) -> date | datetime:
-    try:
-        moment = (datetime if ":" in text else date).fromisoformat(text.strip())
-    except ValueError:
-        moment = None
-    if moment is None or not 1971 <= moment.year < 3000:  # Windows has no local time outside these
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is not a day like 2027-01-31, or a time like 2027-01-31T09:30"
-        )
-    return moment
+    add = command("original", _original, "write an order's file as it came")
+    add("order", metavar="ORDER", help="its reference, its file's name, its id or a decision's")
+    add("--out", type=Path, required=True, metavar="FILE", help="where to write it")
 
 
 @on_desk
 def _decisions(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.desk.records.history import HistoryFilter
-    from sigdesk.reports.days import day_end, day_start
     from sigdesk.reports.decisions import export_decisions, manifest_path
 
-    since, until = (
-        moment.astimezone() if isinstance(moment, datetime) else moment and edge(moment)
-        for moment, edge in ((arguments.since, day_start), (arguments.until, day_end))
-    )
-    if since and until and since >= until:
-        raise SigdeskError("--since must come before --until")
+    since, until = periods.period(arguments)
     customer_id = None if arguments.customer is None else _customer_id(desk, arguments.customer)
     as_given = {name: getattr(arguments, name) for name in ("operator", "band", "decision", "disagrees")}
     wanted = HistoryFilter(since, until, customer_id=customer_id, text=arguments.search, **as_given)
@@ -138,6 +119,23 @@ def _close(desk: "Desk", arguments: Arguments) -> None:
 @on_desk
 def _evidence(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.reports.evidence import export_evidence
+    from sigdesk.store.values import storable
 
-    export_evidence(desk, arguments.id, arguments.out)
+    decision_id = arguments.id
+    if not desk.decisions.find(storable(decision_id)):
+        steps = desk.history.of_order(desk.history.order_named(decision_id))
+        if not steps:
+            raise SigdeskError(
+                f"{decision_id} has no decision yet: `sigdesk qa story` tells what is known of it"
+            )
+        decision_id = steps[-1].id
+    export_evidence(desk, decision_id, arguments.out)
+    print(f"Wrote {arguments.out}")
+
+
+@on_desk
+def _original(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.reports.story import export_original
+
+    export_original(desk, desk.history.order_named(arguments.order), arguments.out)
     print(f"Wrote {arguments.out}")

@@ -1,7 +1,7 @@
 """Reads back the feed's lines, as the payment system kept them."""
 
 import json
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,7 @@ def _outcome(record: dict[str, Any]) -> Outcome:
         raise ValueError(f"it has no {missing[0]}")
     if (outcome := texts["outcome"].lower()) not in ("accept", "reject"):
         raise ValueError("its outcome is neither accept nor reject")
-    at = timestamp(datetime.fromisoformat(texts["at"]))
+    moment = datetime.fromisoformat(texts["at"])
+    at = timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))  # a workbook holds no zone
     texts |= {"at": at, "outcome": outcome, "amount": stored_value("amount", texts["amount"])}
     return Outcome(cursor=0, reversal=False, **texts)

@@ -1,6 +1,5 @@
 """The export of decisions: a table with a row for each, and a manifest that ties the file to the log."""
 
-import hashlib
 import hmac
 import json
 from collections.abc import Callable, Generator
@@ -19,15 +18,19 @@ from sigdesk.desk.records.history import (
     EVERYTHING,
     MODEL,
     OPERATOR,
+    SIGNED_BY,
     HistoryFilter,
 )
 from sigdesk.desk.rules.permissions import Permission
-from sigdesk.reports.writers import Row, replacing, table_writer
+from sigdesk.reports.writers import Row, file_digest, replacing, table_writer
 from sigdesk.store.values import timestamp
 
 # The pseudonymised variant puts a keyed hash in place of these two, and leaves out _IDENTIFYING.
 _PEOPLE = ("operator", "customer_id")
-_IDENTIFYING = ("customer", "account", "reference", "amount", "currency", "file", "document", "note")
+_IDENTIFYING = (
+    *("customer", "account", "reference", "amount", "currency", "file", "document", "note"),
+    *("signatories", "payee", "payee_account", "verified_account"),
+)
 COLUMNS = {
     "id": "d.id",
     "at": "d.at",
@@ -63,6 +66,11 @@ COLUMNS = {
     "mismatch_threshold": "g.mismatch_threshold",
     "match_threshold": "g.match_threshold",
     "models": "d.models",
+    "signatories": SIGNED_BY,
+    "payee": "p.payee",
+    "payee_account": "p.payee_account",
+    "verified_account": "p.account",
+    "obstacles": "d.obstacles",
 }
 # Of several signatures, the row describes the one whose band and score stand for the order.
 _SOURCE = f"""{DECISIONS_JOINED} LEFT JOIN second_looks l ON l.id = d.id
@@ -92,11 +100,9 @@ def export_decisions(
         with desk.store.snapshot(), closing(_rows(desk, columns, wanted, pseudonym, progress)) as rows:
             read_at = desk.store.head()
             count = write(draft, columns, rows)
-        with draft.open("rb") as written:
-            digest = hashlib.file_digest(written, "sha256").hexdigest()
         facts: dict[str, Any] = {
             "count": count,
-            "sha256": digest,
+            "sha256": file_digest(draft),
             "pseudonymised": pseudonymised,
             "as_of_entry": read_at.seq,
         }

@@ -7,14 +7,16 @@ from typing import Any
 import cv2
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.records.history import Decision, HistoryFilter
+from sigdesk.desk.records.history import Decision
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.rules.reasons import REASON_CODES
-from sigdesk.desk.rules.signature import EXPLANATIONS, Signature
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.documents import open_document
-from sigdesk.errors import SigdeskError
+from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.language import tr
 from sigdesk.reports.page import render_page
+from sigdesk.reports.story import story_of
+from sigdesk.reports.words import OBSTACLES, score_note
 from sigdesk.reports.writers import replacing
 from sigdesk.store.values import sha256
 from sigdesk.vision.image import Image, resize, to_rgb
@@ -46,16 +48,20 @@ def export_evidence_from(location: str, decision_id: str, path: Path) -> None:
 def _facts(desk: Desk, decision: Decision) -> dict[str, Any]:
     signatures = desk.history.signatures(decision.id)
     signatories = desk.customers.signatories(decision.customer_id) if decision.customer_id else []
+    try:
+        pages, why_no_pages = _pages(desk, decision, signatures) if decision.file_name else [], ""
+    except DocumentError as error:  # as for a kind of file that an earlier release took
+        pages, why_no_pages = [], str(error)
     return {
         "decision": decision,
         "reasons": REASON_CODES,
-        "explanations": EXPLANATIONS,
+        "obstacles": OBSTACLES,
+        "score_note": score_note,
         "signatures": [(one, desk.specimens.images(one.specimen_ids)) for one in signatures],
         "signatories": {one.id: one.name for one in signatories},
-        "pages": _pages(desk, decision, signatures) if decision.file_name else [],
-        "steps": desk.history.search(HistoryFilter(order_id=decision.order_id))[::-1],
-        "second_look": desk.qa.second_look(decision.id),
-        "truths": desk.qa.truths(decision.order_id),
+        "pages": pages,
+        "why_no_pages": why_no_pages,
+        "story": story_of(desk, decision.order_id),
         "entry": desk.history.entry(decision.id),
         "head": desk.store.head(),
         "desk_name": desk.name,
@@ -86,6 +92,8 @@ def _lay_out(html: str) -> bytes:
 
     pdf = io.BytesIO()
     writer = pymupdf.DocumentWriter(pdf)
+    # MuPDF reads a reference twice, so that "&amp;#55;" would come out as "7". An element parts the two.
+    html = html.replace("&amp;", "&amp;<span></span>")
     pymupdf.Story(html).write(writer, lambda *_: (pymupdf.Rect(_PAPER), _TEXT_AREA, None))
     writer.close()
     with pymupdf.open(stream=pdf) as document:

@@ -1,9 +1,11 @@
 """Tables to CSV, XLSX and JSON Lines: streamed, whole or not at all, with users' text kept as text."""
 
 import csv
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,6 +17,7 @@ Row = Sequence[Any]  # cells are str, int, float, bool or None
 
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 _FORMULA = re.compile(r",\s*[-=+@－＝＋＠]")  # a comma, then a cell that a spreadsheet would run
+_SUMMABLE = re.compile(r"\d{1,15}|(?=.{1,16}$)\d+\.\d+", re.ASCII)  # a spreadsheet keeps 15 digits
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
@@ -29,6 +32,11 @@ def table_writer(path: Path) -> Callable[[Path, Sequence[str], Iterable[Row]], i
             tr("cannot tell the format of {}: end its name with {}").format(path.name, ", ".join(WRITERS))
         )
     return WRITERS[path.suffix.lower()]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as written:
+        return hashlib.file_digest(written, "sha256").hexdigest()
 
 
 def stream_json_lines(stream: TextIO, columns: Sequence[str], rows: Iterable[Row]) -> int:
@@ -83,14 +91,17 @@ def _write_xlsx(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
 
 
 def _fill_sheets(book: Any, columns: Sequence[str], rows: Iterable[Row]) -> int:
+    """The columns "at" and "amount" become a spreadsheet's own times and numbers. Other text stays text."""
     bold = book.add_format({"bold": True, "bottom": 1})
     text = book.add_format({"num_format": "@"})
+    time = book.add_format({"num_format": 'yyyy-mm-dd hh:mm:ss "UTC"'})
+    money = book.add_format({"num_format": "#,##0.00##"})
 
     def add_sheet() -> Any:
         sheet = book.add_worksheet()
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(columns):
-            sheet.set_column(column, column, max(len(name) + 2, 14))
+            sheet.set_column(column, column, 24 if name == "at" else max(len(name) + 2, 14))
             sheet.write_string(0, column, name, bold)
         return sheet
 
@@ -103,10 +114,15 @@ def _fill_sheets(book: Any, columns: Sequence[str], rows: Iterable[Row]) -> int:
         for column, cell in enumerate(row):
             if cell is None or cell == "":
                 continue
-            if isinstance(cell, str):
-                sheet.write_string(line, column, cell.encode(errors="replace").decode(), text)
-            else:
+            if not isinstance(cell, str):
                 sheet.write(line, column, cell)
+            elif columns[column] == "at":
+                moment = datetime.fromisoformat(cell).astimezone(UTC).replace(tzinfo=None)
+                sheet.write_datetime(line, column, moment, time)
+            elif columns[column] == "amount" and _SUMMABLE.fullmatch(cell):
+                sheet.write_number(line, column, float(cell), money)
+            else:
+                sheet.write_string(line, column, cell.encode(errors="replace").decode(), text)
     return count
 
 

@@ -1,5 +1,6 @@
 """All that differs between SQLite and PostgreSQL. The rest of sigdesk sends both the same SQL."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -90,5 +91,5 @@ class Engine(ABC):
 def index_statements(change: Table | Addition) -> Iterator[str]:
     for prefix, indexes in (("INDEX", change.indexes), ("UNIQUE INDEX", change.unique)):
         for columns in indexes:
-            name = f"{change.name}_by_{columns.replace(', ', '_')}"
+            name = "_".join([change.name, "by", *re.findall(r"\w+", columns)])
             yield f"CREATE {prefix} {name} ON {change.name} ({columns})"

@@ -1,6 +1,7 @@
 """One decision as its operator saw it: the page with its box, the crops, the specimens and the score."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,10 +10,12 @@ from sigdesk.desk.records.history import Decision
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
+from sigdesk.reports.words import OBSTACLES, score_note
 from sigdesk.ui import theme
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.sheets import Sheets
+from sigdesk.ui.story import StoryDialog
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Comparison
 from sigdesk.ui.widgets.document_pane import DocumentPane
@@ -22,7 +25,6 @@ from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.ui.words import (
     amount_text,
     decision_name,
-    flag_sentence,
     joined,
     reason_name,
     sentence,
@@ -55,11 +57,11 @@ class Evidence(QWidget):
         self.customer, self.details = Line("", "title"), Line("", "muted")
         self.verdict, self.reason = Label("", "badge"), Line()
         self.by, self.note = Line("", "caption"), Label(wrap=True)
-        self.flags = Notice()
+        self.flags, self.score_note = Notice(), Label("", "caption", wrap=True)
         commands.add([Action("next-signature", tr("Next signature"), "J N", self._next_signature)])
         self._next = commands.button("next-signature")
         verdict = row(self.verdict, self.reason, grow=self.reason)
-        summary = card(column(self.scale, verdict, self.note, self.by, spacing=6, margin=10))
+        summary = card(column(self.scale, self.score_note, verdict, self.note, self.by, spacing=6, margin=10))
         summary.setHidden(blind)
         names = column(self.customer, self.details, spacing=1)
         heading = row(names, self._next, grow=names)
@@ -72,7 +74,7 @@ class Evidence(QWidget):
     def show_decision(self, decision: Decision) -> None:
         self.customer.setText(decision.customer_name or tr("No customer"))
         amount = amount_text(decision.amount, decision.currency)
-        self.details.setText(joined(decision.account, decision.reference, amount))
+        self.details.setText(joined(decision.account, decision.reference, amount, decision.payee))
         if not self._blind:
             self._show_verdict(decision)
         self._seen, self._place = [], 0
@@ -84,7 +86,9 @@ class Evidence(QWidget):
         self.verdict.show_text(decision_name(decision.decision), theme.TONES[decision.decision])
         self.reason.setText(reason_name(decision.reason))
         self.note.show_text(decision.note[:600])
-        self.flags.show_text(" ".join(map(flag_sentence, decision.flags)))
+        self.flags.show_text(
+            " ".join(OBSTACLES.get(code, code) for code in decision.obstacles or decision.flags)
+        )
         remarks = {
             tr("needed a second person"): decision.pending,
             tr("a correction"): decision.corrects,
@@ -123,6 +127,7 @@ class Evidence(QWidget):
 
     def _show_signature(self, otherwise: str) -> None:
         self._next.setVisible(len(self._seen) > 1)
+        self.score_note.hide()
         if not self._seen:
             self.comparison.show_crop(None, None, otherwise)
             self.comparison.show_specimens([])
@@ -134,6 +139,7 @@ class Evidence(QWidget):
         self.comparison.show_specimens(self._seen[self._place].specimens, scores)
         if not self._blind:
             self.scale.show_score(signature.score, signature.band, signature.thresholds)
+            self.score_note.show_text(score_note(signature))
 
     def _mark_page(self) -> None:
         here = {
@@ -150,6 +156,9 @@ class EvidenceDialog(LargeDialog):
         super().__init__(parent, tr("The decision, as it was seen"))
         self.evidence = Evidence(session, self.commands)
         self.evidence.show_decision(decision)
+        story = partial(StoryDialog, self, session, decision.order_id)
+        self.commands.add([Action("story", tr("The order's story"), "Ctrl+Y", lambda: story().ask())])
+        self.buttons.insertWidget(0, self.commands.button("story"))
         self.set_body(self.evidence, grow=self.evidence)
         self.heading.hide()
         self.evidence.pane.setFocus()

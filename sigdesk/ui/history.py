@@ -9,6 +9,7 @@ from sigdesk.reports.days import day_start
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.story import show_story_from
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.decision_table import DecisionTable
 from sigdesk.ui.widgets.inputs import band_filter, choice, decision_filter, search_field
@@ -20,7 +21,7 @@ from sigdesk.ui.words import amount_text
 class HistoryView(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.search = search_field(tr("Customer, account, reference or note"))
+        self.search = search_field(tr("Name, account, amount, reference, file or note"))
         self.search.setMinimumWidth(340)
         periods = {
             None: tr("Any time"),
@@ -32,12 +33,17 @@ class HistoryView(Screen):
         self.operator = choice(tr("Operator"), {None: tr("Anyone's"), session.login: tr("Mine")})
         self.decision, self.band = decision_filter(), band_filter()
         amount = Column(tr("Amount"), lambda one: amount_text(one.amount, one.currency), 136, numeric=True)
-        self.table = DecisionTable(session, lambda: self.wanted, amount)
+        self.table = DecisionTable(
+            session, lambda: self.wanted, Column(tr("Payee"), lambda one: one.payee), amount
+        )
         self.table.steer_from(self.search)
         self.commands.add(
             [
                 Action("search", tr("Search"), "Ctrl+F", self.search.setFocus),
                 Action("open", tr("Open"), "", self._open, "signature"),
+                Action(
+                    "story", tr("The order's story"), "Ctrl+Y", lambda: show_story_from(self.table, session)
+                ),
                 Action("correct", tr("Correct"), "Ctrl+R", self._correct, "undo-2"),
                 Action("export", tr("Export…"), "Ctrl+E", self._export, "download"),
             ]
@@ -45,7 +51,7 @@ class HistoryView(Screen):
         self.commands.hints.append((tr("Open the chosen decision"), [tr("Enter")]))
         self.commands.enable(session.may(Permission.EXPORT), "export")
         filters = [self.period, self.operator, self.decision, self.band]
-        tools = [self.commands.button(id) for id in ("open", "correct", "export")]
+        tools = [self.commands.button(id) for id in ("open", "story", "correct", "export")]
         self.set_body(tr("History"), [*tools], row(self.search, STRETCH, *filters), self.table)
         for changed in (self.search.textChanged, *(one.currentIndexChanged for one in filters)):
             changed.connect(lambda: self.table.refresh())

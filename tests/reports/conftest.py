@@ -31,7 +31,7 @@ def past(desk):
     begin_demo(desk)
     customer = add_customer(desk, "Işık 商事", "00860123456789012")
 
-    def add(*verdicts, at="2026-03-02T12:00", scores=(0.9,), operator="anna", note="", seconds=3):
+    def add(*verdicts, at="2026-03-02T12:00", scores=(0.9,), operator="anna", note="", seconds=3, keys=None):
         moment, order_id = datetime.fromisoformat(at).astimezone(UTC), new_id()
         signatures = tuple(
             replace(
@@ -44,10 +44,16 @@ def past(desk):
             for x, score in enumerate(scores)
         )
         drafts = [
-            Draft(order_id, one, REASONS[one], note, customer.id, signatures, seconds=seconds)
+            Draft(order_id, one, REASONS[one], note, customer.id, signatures, seconds=seconds, keys=keys)
             for one in verdicts
         ]
-        details = Details(f"REF-{desk.history.count()}", Decimal("1234.50"), "EUR")
+        details = Details(
+            f"REF-{desk.history.count()}",
+            Decimal("1234.50"),
+            "EUR",
+            payee="Ostwind Ltd",
+            payee_account="00420042",
+        )
         decisions = tuple(PastDecision(draft, operator, moment) for draft in drafts)
         fill(desk, [PastOrder("isik.png", PAGE, details, "grey", moment, decisions)])
         return [draft.id for draft in drafts]

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import json
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -32,7 +33,13 @@ def test_every_format_holds_the_same_decisions(past, export, desk, tmp_path, end
     assert (rows[1]["customer"], rows[1]["account"]) == ("Işık 商事", "00860123456789012")
     assert (rows[1]["note"], rows[1]["box"], float(rows[1]["score"])) == ("مرحبا\nline two", "5 6 40 20", 0.9)
     assert (rows[1]["specimen_scores"], rows[1]["models"]) == ("0.9 0.8", "verifier:v1")
-    assert rows[1]["at"].endswith("+00:00")
+    at = desk.history.get(ids[1]).at
+    typed = (
+        (datetime.fromisoformat(at).replace(tzinfo=None), 1234.5) if ending == ".xlsx" else (at, "1234.50")
+    )
+    assert (rows[1]["at"], rows[1]["amount"]) == typed
+    assert (rows[1]["payee"], rows[1]["payee_account"]) == ("Ostwind Ltd", "00420042")
+    assert " ".join(rows[1]).endswith("models signatories payee payee_account verified_account obstacles")
     manifest = json.loads(manifest_path(out).read_text())
     assert (manifest["count"], manifest["head"]) == (2, desk.store.head().hash)
     assert manifest["sha256"] == hashlib.sha256(out.read_bytes()).hexdigest()
@@ -82,6 +89,7 @@ def test_the_pseudonymised_variant_names_no_one(past, export, desk, tmp_path):
     written = out.read_text(encoding="utf-8") + manifest_path(out).read_text()
     for secret in ("anna", "Işık", "isik", "0086012", "phoned", "REF-", "1234.50", past.customer.id):
         assert secret not in written
+    assert list(read(out)[0])[-2:] == ["models", "obstacles"]
     first, second = read(out)
     assert first["operator"] == second["operator"] != first["customer_id"] == second["customer_id"]
     assert "phoned" not in desk.store.value("SELECT body FROM log WHERE action = 'export'")

@@ -1,23 +1,29 @@
 """Reads decisions back: searched, or one by one as they were seen."""
 
 import json
-from dataclasses import dataclass, fields
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
-from typing import Any
+from pathlib import PureWindowsPath
+from typing import Any, Literal, get_args
 
-from sigdesk.desk.errors import NotFound
+from sigdesk.desk.errors import DeskError, NotFound
 from sigdesk.desk.records import signature_rows
-from sigdesk.desk.records.base import Records, contains
-from sigdesk.desk.records.customers import search_patterns
+from sigdesk.desk.records.base import Records
 from sigdesk.desk.records.decisions import SUPERSEDED, TRUTH
+from sigdesk.desk.records.mentions import Mention, mentions, sql_lower
+from sigdesk.desk.rules.names import folded, name_key
 from sigdesk.desk.rules.reasons import Verdict
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.store.chain import Entry
-from sigdesk.store.table import Row, marks
+from sigdesk.store.table import Row, chunks, marks
 from sigdesk.store.values import storable, timestamp
 from sigdesk.vision.bands import Band
 
+Naming = Literal["id", "reference", "file"]  # what an order can be called by; an id may be a decision's
+NAMINGS: tuple[Naming, ...] = get_args(Naming)
+Place = tuple[str, str]  # of a decision in the history: its time and its id
 MODEL = "(model)"  # stands for the operator of a straight-through acceptance
 
 # The aliases that `HistoryFilter.where` uses; a query needs only `decisions d` for it to work.
@@ -28,6 +34,11 @@ DECISIONS_JOINED = """
 OPERATOR = f"CASE WHEN d.by_model = 1 THEN '{MODEL}' ELSE d.operator END"
 # As they stood at the decision. Format 1 kept them only with the order.
 AS_DECIDED = {name: f"coalesce(p.{name}, o.{name})" for name in ("reference", "amount", "currency")}
+# Format 1 kept no names with a decision, and asked for two signatories at most.
+SIGNED_BY = """CASE WHEN d.payment_key IS NOT NULL THEN p.signed_by ELSE (
+    SELECT min(y.name) || CASE WHEN min(y.name) = max(y.name) THEN '' ELSE ', ' || max(y.name) END
+    FROM signatures x JOIN signatories y ON y.id = x.signatory_id
+    WHERE x.decision_id = d.id AND x.band IN ('match', 'unsure')) END"""
 
 
 @dataclass(frozen=True)
@@ -40,7 +51,8 @@ class HistoryFilter:
     band: str | None = None
     decision: str | None = None
     disagrees: bool = False  # only accepted mismatches, and matches rejected for their signature
-    text: str = ""  # part of a customer's name or account, or of a note; the start of a reference; an id
+    text: str = ""  # see `mentions` for where it is looked for
+    channel: str | None = None
 
     def where(self) -> tuple[str, list[Any]]:
         wanted: dict[str, Any] = {
@@ -53,28 +65,18 @@ class HistoryFilter:
             "d.band = ?": self.band,
             "d.decision = ?": self.decision,
             "d.disagrees = ?": int(self.disagrees),
+            "d.channel = ?": self.channel,
         }
         clauses = [clause for clause, value in wanted.items() if value]
         parameters = [wanted[clause] for clause in clauses]
-        if text := storable(self.text).strip():
-            clauses.append(_MENTIONS)
-            parameters += [*search_patterns(text), text, text, text + "\U0010ffff"]
-            parameters += [text.upper(), text.upper() + "\U0010ffff", contains(text), text]
+        if found := mentions(self.text):
+            clauses.append(f"d.id IN ({' UNION ALL '.join(mention.all_ids for mention in found)})")
+            parameters += [value for mention in found for value in mention.parameters]
         return " AND ".join(clauses) or "1 = 1", parameters
 
 
-_CUSTOMER = "(search LIKE ? ESCAPE '!' OR search LIKE ? ESCAPE '!')"
-_ORDER = "(id = ? OR (reference >= ? AND reference < ?) OR (reference >= ? AND reference < ?))"
-_NOTE = "note LIKE ? ESCAPE '!'"
-# One condition in two forms: for text that few decisions have, and for trying each of a few decisions.
-_MENTIONS = f"""d.id IN (
-    SELECT id FROM decisions WHERE customer_id IN (SELECT id FROM customers WHERE {_CUSTOMER})
-    UNION ALL SELECT id FROM decisions WHERE order_id IN (SELECT id FROM orders WHERE {_ORDER})
-    UNION ALL SELECT id FROM notes WHERE {_NOTE} UNION ALL SELECT ?)"""
-_MENTIONS_ONE_BY_ONE = f"""((SELECT 1 FROM customers WHERE id = d.customer_id AND {_CUSTOMER}) = 1
-    OR (SELECT 1 FROM orders WHERE id = d.order_id AND {_ORDER}) = 1
-    OR (SELECT 1 FROM notes WHERE id = d.id AND {_NOTE}) = 1 OR d.id = ?)"""
-_RECENT = 5000
+# A search first sorts up to so many decisions that mention its text, or tries so many recent ones.
+_FIRST_SORTED, _FIRST_TRIED = 15_000, 8000
 EVERYTHING = HistoryFilter()
 
 
@@ -134,7 +136,7 @@ class Decision:
 _AS_DECIDED = ", ".join(f"{value} AS {name}" for name, value in AS_DECIDED.items())
 _SELECT = f"""
     SELECT d.*, c.name AS customer_name, c.account, f.name AS file_name, p.payee, p.payee_account,
-        p.signed_by, {_AS_DECIDED},
+        {SIGNED_BY} AS signed_by, {_AS_DECIDED},
         n.note, {SUPERSEDED} AS superseded, {TRUTH} AS truth
     FROM {DECISIONS_JOINED}
 """
@@ -146,18 +148,46 @@ class History(Records):
         self, wanted: HistoryFilter = EVERYTHING, limit: int = 200, after: Decision | None = None
     ) -> list[Decision]:
         """Newest first. For the next page, pass the last decision of this one."""
-        where, parameters = wanted.where()
-        older, position = ("(d.at, d.id) < (?, ?)", [after.at, after.id]) if after else ("1 = 1", [])
-        page = f"SELECT d.id FROM decisions d WHERE {older} AND {{}} {_NEWEST_FIRST} LIMIT ?"
-        ids = []
-        if _MENTIONS in where:  # Common text fills the page from recent decisions, with no look at the rest.
-            oldest = f"SELECT at FROM decisions d WHERE {older} {_NEWEST_FIRST} LIMIT 1 OFFSET {_RECENT}"
-            if since := self.store.value(oldest, position):
-                recent = f"d.at >= ? AND {where.replace(_MENTIONS, _MENTIONS_ONE_BY_ONE)}"
-                ids = self.store.column(page.format(recent), [*position, since, *parameters, limit])
-        if len(ids) < limit:
-            ids = self.store.column(page.format(where), [*position, *parameters, limit])
+        where, parameters = replace(wanted, text="").where()
+        if after:
+            where, parameters = f"{where} AND (d.at, d.id) < (?, ?)", [*parameters, after.at, after.id]
+
+        found = mentions(wanted.text)
+        page = [] if found else self._newest(where, parameters, limit)
+        for mention in found:
+            floor = page[-1][0] if len(page) == limit else ""  # nothing older can get on to the page
+            more = self._mentioning(mention, f"d.at >= ? AND {where}", [floor, *parameters], limit)
+            page = sorted({*page, *more}, reverse=True)[:limit]
+        ids = [decision_id for _, decision_id in page]
         return self.select(f"WHERE d.id IN ({marks(ids)}) {_NEWEST_FIRST}", ids)
+
+    def _mentioning(self, mention: Mention, where: str, parameters: list[Any], limit: int) -> list[Place]:
+        """A rare text is found by its index, and a common one among recent decisions.
+
+        Which it is cannot be known, so both ways are tried in turn, each time four times as far.
+        """
+        both, reach = [*parameters, *mention.parameters], 1
+        while True:
+            most = reach * _FIRST_SORTED
+            ids = self.store.column(f"{mention.all_ids} LIMIT {most}", mention.parameters)
+            if len(ids) < most:
+                return [
+                    place
+                    for some in chunks(ids)
+                    for place in self._newest(
+                        f"{where} AND d.id IN ({marks(some)})", [*parameters, *some], limit
+                    )
+                ]
+            oldest = f"SELECT d.at FROM decisions d WHERE {where} ORDER BY d.at DESC LIMIT 1 OFFSET ?"
+            since = self.store.value(oldest, [*parameters, reach * _FIRST_TRIED]) or ""
+            recent = self._newest(f"{where} AND {mention.test} AND d.at >= ?", [*both, since], limit)
+            if len(recent) == limit or not since:
+                return recent
+            reach *= 4
+
+    def _newest(self, where: str, parameters: list[Any], limit: int) -> list[Place]:
+        sql = f"SELECT d.at, d.id FROM decisions d WHERE {where} {_NEWEST_FIRST} LIMIT ?"
+        return [(row["at"], row["id"]) for row in self.store.query(sql, [*parameters, limit])]
 
     def count(self, wanted: HistoryFilter = EVERYTHING) -> int:
         where, parameters = wanted.where()
@@ -167,6 +197,10 @@ class History(Records):
         for decision in self.select("WHERE d.id = ?", [storable(decision_id)]):
             return decision
         raise NotFound(tr("there is no decision {} on this desk").format(decision_id))
+
+    def of_order(self, order_id: str) -> list[Decision]:
+        """Oldest first."""
+        return self.select("WHERE d.order_id = ? ORDER BY d.step", [order_id])
 
     def my_last(self) -> Decision | None:
         return next(iter(self.search(HistoryFilter(operator=self.store.login), limit=1)), None)
@@ -188,9 +222,45 @@ class History(Records):
         return Entry(**row) if row else None
 
     def operators(self) -> list[str]:
-        """Every login that has decided. It hops along the index, and reads none of the rest."""
+        """Every login that has decided."""
+        return self._logins("decisions", "operator")
+
+    def actors(self) -> list[str]:
+        """Every login in the log."""
+        return self._logins("log", "actor")
+
+    def _logins(self, table: str, column: str) -> list[str]:
+        """It hops along the column's index, and reads none of the rest."""
         logins: list[str] = []
-        sql = "SELECT min(operator) FROM decisions WHERE operator > ?"
+        sql = f"SELECT min({column}) FROM {table} WHERE {column} > ?"
         while login := self.store.value(sql, (logins[-1] if logins else "",)):
             logins.append(login)
         return logins
+
+    def orders_named(self, text: str, kinds: Collection[Naming] = NAMINGS) -> list[str]:
+        """Ids of the orders that have this whole id, reference or file name, in any letter case."""
+        text = storable(text).strip()
+        found: list[str] = []
+        if text and "id" in kinds:
+            decided = "SELECT order_id FROM decisions WHERE id = ? OR order_id = ?"
+            found += self.store.column(
+                f"SELECT id FROM orders WHERE id = ? UNION {decided}", [text.lower()] * 3
+            )
+        if text and "reference" in kinds:
+            sql = "SELECT id, reference FROM orders WHERE reference IN (?, ?, ?) OR reference_key = ?"
+            rows = self.store.query(sql, (text, text.upper(), text.lower(), name_key(text) or None))
+            found += [row["id"] for row in rows if folded(row["reference"]) == folded(text)]
+        if text and "file" in kinds:
+            sql = "SELECT o.id FROM files f JOIN orders o ON o.file_id = f.id WHERE lower(f.name) = ?"
+            found += self.store.column(sql, (sql_lower(PureWindowsPath(text).name) or None,))
+        return sorted(set(found))
+
+    def order_named(self, text: str) -> str:
+        """The id of the only such order."""
+        found = self.orders_named(text)
+        if not found:
+            raise NotFound(tr("no order has the id, the reference or the file name {}").format(text))
+        if len(found) > 1:
+            words = tr("several orders answer to {}. Give one's id: {}")
+            raise DeskError(words.format(text, ", ".join(found[-5:]) + ", …" * (len(found) > 5)))
+        return found[0]

@@ -81,4 +81,12 @@ _STUDIES: list[Table | Addition] = [
     }, unique=("study_id, rater",)),
 ]
 
-CHANGES = _CUSTOMERS + _ORDERS + _DECISIONS + _FEED + _STUDIES
+# For searching the history and browsing the log.
+_SEARCHES: list[Table | Addition] = [
+    Addition("files", {}, indexes=("lower(name)",)),
+    Addition("signatures", {}, indexes=("signatory_id, decision_id",)),
+    Addition("payments", {}, indexes=("amount", "payee_key", "payee_account")),
+    Addition("log", {}, indexes=("at, seq", "actor, at, seq")),
+]
+
+CHANGES = _CUSTOMERS + _ORDERS + _DECISIONS + _FEED + _STUDIES + _SEARCHES

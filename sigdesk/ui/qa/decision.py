@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from sigdesk.desk.actions.qa import record_truth
 from sigdesk.desk.records.history import Decision
 from sigdesk.language import tr
+from sigdesk.reports.words import TRUTH_NAMES, TRUTH_SOURCE_NAMES
 from sigdesk.ui.evidence import EvidenceDialog
 from sigdesk.ui.qa.exporting import save_evidence_sheet
 from sigdesk.ui.session import Session
@@ -15,31 +16,13 @@ from sigdesk.ui.widgets.labels import Label, Line
 from sigdesk.ui.words import decision_name, joined, time_text
 
 
-def truth_names() -> dict[str | None, str]:
-    return {
-        "genuine": tr("Genuine"),
-        "forged": tr("Forged"),
-        "other": tr("Another person's"),
-    }
-
-
-def source_names() -> dict[str | None, str]:
-    return {
-        "call-back": tr("A call-back"),
-        "fraud-case": tr("A fraud case"),
-        "customer-complaint": tr("A customer's complaint"),
-        "document-examiner": tr("A document examiner"),
-        "other": tr("Another source"),
-    }
-
-
 class TruthDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, decision: Decision) -> None:
         super().__init__(parent, tr("Record the truth"), tr("Record"))
         self._session, self._order_id = session, decision.order_id
         unchosen = {None: tr("Choose…")}
-        self.truth = choice("", unchosen | truth_names())
-        self.source = choice("", unchosen | source_names())
+        self.truth = choice("", unchosen | TRUTH_NAMES)
+        self.source = choice("", unchosen | TRUTH_SOURCE_NAMES)
         self.note = field("", tr("Such as the case number"))
         text = tr("Record only what is known from outside the desk. A second opinion is not the truth.")
         fields = {tr("The signature is"): self.truth, tr("Known from"): self.source}
@@ -89,7 +72,7 @@ class DecisionDialog(EvidenceDialog):
     async def _load(self) -> None:
         decision, learnt = self._decision, []
         for truth in (await self._session.desk(lambda desk: desk.qa.truths(decision.order_id)))[-1:]:
-            facts = truth_names()[truth.truth], source_names()[truth.source], truth.recorded_by, truth.note
+            facts = TRUTH_NAMES[truth.truth], TRUTH_SOURCE_NAMES[truth.source], truth.recorded_by, truth.note
             learnt.append(tr("Truth: {}").format(joined(*facts)))
         if look := await self._session.desk(lambda desk: desk.qa.second_look(decision.id)):
             verdict = decision_name(look.decision)

@@ -4,9 +4,12 @@ from collections.abc import Callable
 
 from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.language import tr
-from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog, truth_names
+from sigdesk.reports.words import TRUTH_NAMES
+from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog
 from sigdesk.ui.qa.exporting import save_evidence_sheet
+from sigdesk.ui.qa.truths import import_truths_from_file
 from sigdesk.ui.session import Session
+from sigdesk.ui.story import show_story_from
 from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.decision_table import DecisionTable
@@ -21,7 +24,7 @@ class DecisionsTab(Tab):
         super().__init__(session)
         self._wanted = wanted
         seconds = Column(tr("Seconds"), lambda one: f"{one.seconds:.1f}", 74, numeric=True)
-        truth = Column(tr("Truth"), lambda one: truth_names().get(one.truth), 120)
+        truth = Column(tr("Truth"), lambda one: TRUTH_NAMES.get(one.truth), 120)
         self.table = DecisionTable(session, wanted, seconds, truth)
         self.count = Label("", "muted")
         self.commands = Actions(self)
@@ -32,10 +35,19 @@ class DecisionsTab(Tab):
                 Action("sheet", tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
             ]
         )
-        self.commands.enable(False, *self.commands)
-        self.table.moved.connect(lambda decision: self.commands.enable(bool(decision), *self.commands))
+        of_one = list(self.commands)
+        self.commands.add(
+            [
+                Action(
+                    "story", tr("The order's story"), "Ctrl+Y", lambda: show_story_from(self.table, session)
+                ),
+                Action("truths", tr("Import truths…"), "Ctrl+I", self.tasks.starter(self._import), "upload"),
+            ]
+        )
+        self.commands.enable(False, *of_one)
+        self.table.moved.connect(lambda decision: self.commands.enable(bool(decision), *of_one))
         self.table.chosen.connect(lambda: self._ask(DecisionDialog))
-        buttons = self.commands.button("sheet"), self.commands.button("truth"), self.commands.button("open")
+        buttons = map(self.commands.button, ("truths", "truth", "sheet", "story", "open"))
         self.set_body(self.table, row(self.count, STRETCH, *buttons), grow=self.table)
         self.setFocusProxy(self.table)
 
@@ -56,6 +68,10 @@ class DecisionsTab(Tab):
         fresh = {one.id: one for one in await self.session.desk(lambda desk: desk.history.search(of_order))}
         self.table.rows[:] = [fresh.get(one.id, one) for one in self.table.rows]
         self.table.viewport().update()
+
+    async def _import(self) -> None:
+        await import_truths_from_file(self, self.session)
+        self.refresh()
 
     def _save_sheet(self) -> None:
         self.tasks.start(save_evidence_sheet(self, self.session, self.table.current()))

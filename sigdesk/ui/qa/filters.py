@@ -49,7 +49,7 @@ class Filters(QWidget):
         self.band, self.decision = band_filter(), decision_filter()
         self.disagrees = QCheckBox(tr("Overrides"))
         self.disagrees.setToolTip(tr("Only accepted mismatches, and matches rejected for their signature"))
-        self.text = search_field(tr("Name, reference or note"))
+        self.text = search_field(tr("Name, amount, reference…"))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.changed)
         self.text.textChanged.connect(lambda: self._pause.start())

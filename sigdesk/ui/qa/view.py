@@ -1,4 +1,4 @@
-"""The QA screen: one row of filters over the decisions, their charts, second looks and the audit."""
+"""The QA screen: one row of filters over the decisions, and the tabs that look at them."""
 
 from sigdesk.language import tr
 from sigdesk.ui.qa.audit import AuditTab
@@ -6,6 +6,8 @@ from sigdesk.ui.qa.charts import ChartsTab
 from sigdesk.ui.qa.decisions import DecisionsTab
 from sigdesk.ui.qa.exporting import ExportDialog
 from sigdesk.ui.qa.filters import Filters
+from sigdesk.ui.qa.log import LogTab
+from sigdesk.ui.qa.operators import OperatorsTab
 from sigdesk.ui.qa.second_look import SecondLookTab
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import TabbedScreen
@@ -20,18 +22,22 @@ class QaView(TabbedScreen):
         self.charts = ChartsTab(session, filters.wanted)
         self.second_look = SecondLookTab(session, filters.wanted)
         self.audit = AuditTab(session)
+        self.operators = OperatorsTab(session, filters.wanted)
+        self.log = LogTab(session)
         self.set_tabs(
             {
                 tr("Decisions"): self.decisions,
                 tr("Charts"): self.charts,
                 tr("Second look"): self.second_look,
                 tr("Audit"): self.audit,
+                tr("Log"): self.log,
+                tr("Operators"): self.operators,
             }
         )
         self.commands.add(
             [
                 Action("filter", tr("Go to the filters"), "F", filters.period.setFocus),
-                Action("search", tr("Search"), "Ctrl+F /", filters.text.setFocus),
+                Action("search", tr("Search"), "Ctrl+F /", self._search),
                 Action("export", tr("Export…"), "Ctrl+E", self._export, "download"),
             ]
         )
@@ -44,12 +50,18 @@ class QaView(TabbedScreen):
         self.set_body(tr("QA"), [*tools], filters, self.tabs, grow=self.tabs)
 
     def refresh(self) -> None:
-        self.filters.setEnabled(self.tab is not self.audit)
+        self.filters.setEnabled(self.tab not in (self.audit, self.log))
         self.filters.refresh()
         super().refresh()
 
     def close_down(self) -> None:
         self.audit.progress.stop()
 
+    def _search(self) -> None:
+        (self.log.order if self.tab is self.log else self.filters.text).setFocus()
+
     def _export(self) -> None:
-        ExportDialog(self, self.session, self.filters.wanted()).ask()
+        if self.tab is self.log:
+            self.tasks.start(self.log.export())
+        else:
+            ExportDialog(self, self.session, self.filters.wanted()).ask()

@@ -17,16 +17,16 @@ class DecisionTable(Table):
     def __init__(self, session: Session, wanted: Callable[[], HistoryFilter], *more: Column) -> None:
         columns = [
             time_column(tr("When"), lambda one: one.at),
-            Column(tr("Order"), lambda one: one.reference or one.file_name, 130),
+            Column(tr("Order"), lambda one: one.reference or one.file_name, 160),
             Column(tr("Customer"), lambda one: one.customer_name),
             Column(tr("Score"), lambda one: score_text(one.score), 60, numeric=True),
             Column(tr("Band"), lambda one: band_name(one.band), 96, lambda one: theme.TONES[one.band]),
             Column(tr("Decision"), _outcome, 150, _outcome_tone),
             Column(tr("Reason"), lambda one: joined(reason_name(one.reason), one.note), 0, muted),
-            Column(tr("Operator"), lambda one: one.operator, 110, muted),
+            Column(tr("Operator"), lambda one: one.operator, 0, muted),
         ]
         super().__init__(tr("Decisions"), [*columns, *more])
-        self._session, self._wanted = session, wanted
+        self._session, self.wanted = session, wanted
         self._tasks = Tasks(self, session.report)
         self.near_end.connect(self._load_more)
 
@@ -36,7 +36,7 @@ class DecisionTable(Table):
         self._tasks.start(self._load(), "load")
 
     async def _load(self, after: Decision | None = None) -> None:
-        wanted = self._wanted()
+        wanted = self.wanted()
         found = await self._session.search(lambda desk: desk.history.search(wanted, PAGE, after))
         if after:
             self.add_rows(found)

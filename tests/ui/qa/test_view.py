@@ -10,7 +10,9 @@ from sigdesk.ui import guard
 from sigdesk.ui.qa.decision import DecisionDialog, TruthDialog
 from sigdesk.ui.qa.exporting import ExportDialog
 from sigdesk.ui.qa.second_look import LookDialog
+from sigdesk.ui.qa.truths import TruthsDialog
 from sigdesk.ui.qa.view import QaView
+from sigdesk.ui.story import StoryDialog
 from sigdesk.ui.widgets.customer_picker import CustomerPicker
 from tests.desk.bank import enrol
 from tests.ui.qa.screens import decide
@@ -152,3 +154,50 @@ def test_the_audit_closes_the_day_and_finds_an_edit(view, desk, hands, settle):
     settle()
     assert audit.verdict.property("tone") == "bad"
     assert "ntry" in audit.verdict.text()
+
+
+def test_the_story_opens_from_the_list_and_saves_the_original(view, desk, decisions, hands, tmp_path):
+    hands.press("Ctrl+Y")
+    dialog = hands.expect(StoryDialog)
+    hands.until(lambda: dialog.story)
+    assert "<b>Bakery</b>" in [label.text() for label in dialog.findChildren(QLabel)]
+    hands.press("Ctrl+S")
+    hands.choose(tmp_path / "original.pdf")
+    hands.until(lambda: dialog.story.events[-1].what == "Saved the original file")
+    assert (tmp_path / "original.pdf").read_bytes() == desk.files.content(decisions[2].file_id).data
+    dialog.reject()
+
+
+def test_truths_are_shown_before_they_are_recorded(view, desk, decisions, hands, tmp_path):
+    (tmp_path / "cases.csv").write_text(f"file,truth\n{decisions[2].file_name},forged\nnone.pdf,forged\n")
+    hands.press("Ctrl+I")
+    hands.choose(tmp_path / "cases.csv")
+    dialog = hands.expect(TruthsDialog)
+    choose(dialog.source, "fraud-case")
+    hands.settle()
+    assert [row.result for row in dialog.table.rows] == ["failed", "recorded"]
+    assert desk.qa.truths(decisions[2].order_id) == []
+    dialog.submit()
+    hands.until(lambda: view.decisions.table.current().truth == "forged")
+
+
+def test_the_log_is_read_by_order_and_exported_and_operators_are_counted(
+    view, decisions, hands, settle, tmp_path
+):
+    hands.press("Alt+5")
+    settle()
+    assert view.log.table.rows[-1].what == "Created the desk"
+    hands.press("Ctrl+F")
+    hands.type(decisions[2].file_name)
+    settle()
+    assert [line.what for line in view.log.table.rows if line.action != "order.concern"] == [
+        "Rejected",
+        "Received a file",
+    ]
+    hands.press("Ctrl+E")
+    hands.choose(out := tmp_path / "log.jsonl")
+    hands.until(out.exists)
+    assert len(out.read_text().splitlines()) == len(view.log.table.rows)
+    hands.press("Alt+6")
+    settle()
+    assert [(row.decisions, row.shares["overrides"]) for row in view.operators.table.rows] == [(3, (1, 3))]
