@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from sigdesk.desk.actions.customers import mandate_in_full
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError, NotFound
 from sigdesk.desk.records import signature_rows
@@ -186,7 +185,7 @@ def _payment(desk: Desk, decision: Decision) -> Iterator[Detail]:
         yield tr("Mandate"), tr("Not recorded: the decision is older than the desk's mandates.")
         return
     version = desk.mandates.get(kept["mandate_id"]) if kept.get("mandate_id") else MandateVersion()
-    words = mandate_in_full(version.mandate)
+    words = version.mandate.in_full()
     if version.set_at:
         origin = version.version, version.set_by, version.set_at[:10]
         words = tr("{} (version {}, set by {} on {})").format(words, *origin)
