@@ -5,6 +5,7 @@ from functools import partial
 
 import cv2
 import numpy as np
+import PIL.Image
 
 from sigdesk.samples.composite import stamp_over
 from sigdesk.samples.scanning import press, scan, stamp_colour
@@ -68,6 +69,47 @@ def _ruled(crop: Image) -> Image:
     return ruled
 
 
+def _in_a_table(crop: Image) -> Image:
+    """Two rules across, and one down that ends on them."""
+    table = to_rgb(crop).copy()
+    top, bottom, column = int(len(crop) * 0.3), int(len(crop) * 0.8), int(crop.shape[1] * 0.3)
+    table[top : top + 4] = table[bottom : bottom + 4] = table[top:bottom, column : column + 4] = 10
+    return table
+
+
+def _over(crop: Image, pattern: np.ndarray, colour: tuple[int, int, int]) -> Image:
+    printed = to_rgb(crop).copy()
+    press(printed, pattern.astype(np.float32), 0, 0, colour)
+    return printed
+
+
+def _squared(crop: Image) -> Image:
+    rows, columns = np.indices(crop.shape[:2])
+    return _over(crop, (rows % 39 < 2) | (columns % 39 < 2), (130, 150, 180))
+
+
+def _guilloche(crop: Image) -> Image:
+    """Two families of fine waves that cross, as on a cheque."""
+    rows, columns = np.indices(crop.shape[:2])
+    waves = [np.abs((rows + sign * 22 * np.sin(columns / 31)) % 11 - 1) for sign in (1, -1)]
+    return _over(crop, np.clip(1.1 - np.minimum(*waves), 0, 1), (120, 175, 150))
+
+
+def _dithered(crop: Image) -> Image:
+    """A shaded field, which a fax turns into dots."""
+    grey = to_grey(crop)
+    shaded = np.where(grey < 0.7 * np.median(grey), 0, 215).astype(np.uint8)
+    return np.array(PIL.Image.fromarray(shaded).convert("1").convert("L"))
+
+
+def _pencilled(crop: Image) -> Image:
+    """Pale, grey and grainy."""
+    grey = to_grey(crop)
+    paper = np.median(grey)
+    grain = np.random.default_rng(0).uniform(0.15, 0.55, grey.shape)
+    return (paper - np.maximum(paper - grey, 0) * grain).astype(np.uint8)
+
+
 ALTERATIONS: dict[str, Callable[[Image], Image]] = {
     "loose box": _loose,
     "tight box": _tight,
@@ -76,5 +118,10 @@ ALTERATIONS: dict[str, Callable[[Image], Image]] = {
     **{f"turned {degrees:+}°": partial(_turned, degrees=degrees) for degrees in (-5, 2, 5)},
     "tinted paper": _tinted,
     "form lines": _ruled,
+    "table rules": _in_a_table,
+    "squared paper": _squared,
+    "guilloche": _guilloche,
+    "dithered shading": _dithered,
+    "pencil": _pencilled,
     "a pen one pixel broader": _broader,
 }
