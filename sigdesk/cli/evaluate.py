@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from contextlib import nullcontext
 from dataclasses import asdict, replace
@@ -9,17 +10,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk.errors import SigdeskError
+from sigdesk.evaluation.limits import ERRORS, LAXEST, LIMITS, TRUTH_WORDS
 from sigdesk.evaluation.parts import PARTS
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
     from sigdesk.evaluation.labels import Labels
+    from sigdesk.evaluation.run import Evaluation
     from sigdesk.evaluation.trials import Scorer, Trials
+
+_LIMIT_OPTIONS = {"most-forged": "forged", "most-others": "other", "most-genuine": "genuine"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("labels", type=Path, help="an index (file, writer, kind) or a pair list (a, b, same), CSV or XLSX")
+    labels = "indexes of crops or pages (file, writer, kind), or a pair list (a, b, same), CSV or XLSX"
+    add("labels", type=Path, nargs="+", help=labels)
     add("--split", help="only the rows of this split, such as val")
     add("--set", nargs="+", default=(), help="only the rows of these data sets, such as cedar")
     add(
@@ -48,6 +54,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add = instead.add_argument
     add("--source", help="with --calibrate: what the window says the bands were calibrated on")
+    for option, truth in _LIMIT_OPTIONS.items():
+        words = f"the most {TRUTH_WORDS[truth]} that may be a {ERRORS[truth]}"
+        default = f"as at the last calibration, or {100 * LIMITS[truth]:g}"
+        add(
+            f"--{option}",
+            type=share,
+            metavar="PERCENT",
+            help=f"with --calibrate: {words} (default: {default})",
+        )
+    add("--preview", action="store_true", help="with --calibrate: show the new bands, and save nothing")
+    add("--once", action="store_true", help="with --compose: no twins, and every second signature stamped")
     add("--stamps", type=Path, metavar="INDEX", help="with --compose: real imprints (file, design, dpi)")
     parser.set_defaults(run=run)
 
@@ -58,15 +75,26 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def share(text: str) -> float:
+    """From a percentage."""
+    number = text.replace(",", ".").rstrip("% ")
+    if not re.fullmatch(r"\d*\.?\d+", number) or not 0 < float(number) <= 100 * LAXEST:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage above 0 and up to {100 * LAXEST:g}")
+    return float(number) / 100
+
+
 def run(arguments: argparse.Namespace) -> None:
     from sigdesk.desk.desk import Desk
-    from sigdesk.evaluation.trials import Scorer, Trials
+    from sigdesk.evaluation.trials import Scorer, Trials, thinned
+    from sigdesk.intake.labelled_pages import with_pages
     from sigdesk.vision.verifier import Verifier
 
     if (arguments.record or arguments.calibrate == "models") and not arguments.models:
         raise SigdeskError("name the folder to write to with --models")
     if arguments.calibrate == "desk" and arguments.models:
         raise SigdeskError("a desk's bands are calibrated with the desk's own models: leave out --models")
+    if not arguments.calibrate and (arguments.preview or _limits(arguments)):
+        raise SigdeskError("--preview and the limits go with --calibrate")
     for path in (arguments.html, arguments.json):
         if path and not Path(path).parent.is_dir():
             raise SigdeskError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
@@ -78,35 +106,56 @@ def run(arguments: argparse.Namespace) -> None:
         scorer = Scorer(desk.verifier if desk else Verifier(arguments.models))
         if arguments.locator:
             _locate(scorer, arguments)
-        elif arguments.calibrate:
-            _calibrate(Trials(_labels(arguments), arguments.others), scorer, desk, arguments)
+            return
+        labels = _labels(arguments)
+        if arguments.each:
+            labels = replace(labels, signatures=thinned(labels.signatures, arguments.each))
+        trials = Trials(with_pages(labels, scorer.verifier), arguments.others)
+        if arguments.calibrate:
+            _calibrate(trials, scorer, desk, arguments)
         else:
-            _measure(Trials(_labels(arguments), arguments.others), scorer, arguments)
+            _measure(trials, scorer, arguments)
 
 
 def _labels(arguments: argparse.Namespace) -> "Labels":
     from sigdesk.evaluation.labels import read_labels
-    from sigdesk.evaluation.trials import thinned
 
     labels = read_labels(arguments.labels, arguments.split, *arguments.set)
     if labels.pairs and (arguments.each or arguments.compose):
         raise SigdeskError(f"--each and --compose need an index, and {labels.path.name} is a pair list")
-    return (
-        replace(labels, signatures=thinned(labels.signatures, arguments.each)) if arguments.each else labels
-    )
+    return labels
+
+
+def _limits(arguments: argparse.Namespace) -> dict[str, float]:
+    given = {truth: getattr(arguments, option.replace("-", "_")) for option, truth in _LIMIT_OPTIONS.items()}
+    return {truth: limit for truth, limit in given.items() if limit}
+
+
+def _with_selection(evaluation: "Evaluation", arguments: argparse.Namespace) -> "Evaluation":
+    """Records which rows were used, as the options that would choose them again."""
+    options = {
+        "and": " ".join(path.as_posix() for path in arguments.labels[1:]),
+        "--split": arguments.split,
+        "--set": " ".join(arguments.set),
+        "--each": arguments.each,
+        "--others": arguments.others,
+    }
+    selection = " ".join(f"{option} {value}" for option, value in options.items() if value)
+    return replace(evaluation, figures=evaluation.figures | {"selection": selection})
 
 
 def _compose(arguments: argparse.Namespace) -> None:
     from sigdesk.evaluation.composing import compose_orders, read_stamps
 
     stamps = read_stamps(arguments.stamps, arguments.split) if arguments.stamps else {}
-    print(compose_orders(_labels(arguments).signatures, stamps, arguments.compose))
+    signatures = _labels(arguments).signatures
+    print(compose_orders(signatures, stamps, arguments.compose, arguments.each, not arguments.once))
 
 
 def _locate(scorer: "Scorer", arguments: argparse.Namespace) -> None:
     from sigdesk.evaluation.locating import evaluate_locator
 
-    figures = evaluate_locator(scorer.verifier, arguments.labels.parent, arguments.split or "test")
+    figures = evaluate_locator(scorer.verifier, arguments.labels[0].parent, arguments.split or "test")
     _output(asdict(figures), str(figures), arguments)
 
 
@@ -120,34 +169,47 @@ def _measure(trials: "Trials", scorer: "Scorer", arguments: argparse.Namespace) 
             print(f"measuring {part} ...", file=sys.stderr)
 
     parts = [*(arguments.only or PARTS), *["bands"] * arguments.record]
-    evaluation = evaluate(trials, scorer, parts, progress)
-    _output(
-        evaluation.figures, "\n".join(map(as_text, figure_tables(evaluation.figures).values())), arguments
-    )
+    evaluation = _with_selection(evaluate(trials, scorer, parts, progress), arguments)
+    figures = evaluation.figures
+    paragraphs = [*map(as_text, figure_tables(figures).values()), *figures["validation"].get("thin", ())]
+    _output(figures, "\n".join(paragraphs), arguments)
     if arguments.html:
         from sigdesk.reports.evaluation import write_report
 
         write_report(arguments.html, evaluation, scorer.verifier)
     if arguments.record:
-        tested = {count: one["shares"] for count, one in evaluation.figures["bands"].items()}
-        save_calibration(scorer.verifier, replace(scorer.verifier.calibration, tested=tested))
+        tested, counts = (
+            {name: one[key] for name, one in figures["bands"].items()} for key in ("shares", "counts")
+        )
+        save_calibration(scorer.verifier, replace(scorer.verifier.calibration, tested=tested, counts=counts))
 
 
 def _calibrate(
     trials: "Trials", scorer: "Scorer", desk: "Desk | None", arguments: argparse.Namespace
 ) -> None:
     from sigdesk.desk.actions.install_models import install_calibration
-    from sigdesk.evaluation.calibration import calibrate, save_calibration
-    from sigdesk.reports.evaluation_tables import as_text, calibration_tables
+    from sigdesk.evaluation.calibration import Policy, propose, save_calibration
+    from sigdesk.evaluation.run import validate
+    from sigdesk.reports.evaluation import proposal_tables, write_report
+    from sigdesk.reports.evaluation_tables import as_text
 
+    verifier, scored = scorer.verifier, scorer.score_all(trials)
     source = arguments.source or f"{len(trials.specimens)} writers in {trials.labels.path.name}"
-    calibration = calibrate(trials, scorer, source, own_data=desk is not None)
+    limits = {**LIMITS, **verifier.calibration.limits, **_limits(arguments)}
+    proposal = propose(scored, verifier.calibration, source, Policy(limits), own_data=desk is not None)
+    figures = proposal.calibration.to_json()
+    figures |= {"before": proposal.before, "notes": proposal.notes, "refusals": proposal.refusals}
+    _output(figures, "\n".join([*map(as_text, proposal_tables(proposal)), *proposal.notes]), arguments)
+    if arguments.html:
+        validation = validate(scored, verifier, trials.labels.path.as_posix())
+        write_report(arguments.html, _with_selection(validation, arguments), verifier, proposal)
+    calibration = proposal.accepted()
+    if arguments.preview:
+        return
     if desk:
         install_calibration(desk, calibration)
     else:
-        save_calibration(scorer.verifier, calibration)
-    figures = calibration.to_json()
-    _output(figures, "\n".join(map(as_text, calibration_tables(figures))), arguments)
+        save_calibration(verifier, calibration)
 
 
 def _output(figures: dict, text: str, arguments: argparse.Namespace) -> None:

@@ -16,7 +16,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "out": {**_FOLDER, "required": True, "help": "a new folder, or that of an interrupted run to resume"},
     "models": {**_FOLDER, "help": "supplies the models that are not trained (default: the shipped ones)"},
     "seed": {"type": int, "metavar": "N", "help": "default: 0"},
-    "data": {**_FOLDER, "help": "holds signatures/index.csv, and perhaps stamps/ and tobacco/"},
+    "data": {
+        **_FOLDER,
+        "help": "holds signatures/index.csv, and perhaps more: see the model card",
+    },
     "steps": {**_COUNT, "help": "stop after this many steps (default: the recipe's own schedule)"},
     "minutes": {**_COUNT, "help": "stop training after this long, if that comes first"},
     "reduced": {
@@ -25,6 +28,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "without": {"nargs": "+", "metavar": "SET", "help": "leave these data sets out"},
     "generated": {**_COUNT, "help": "how many generated writers to add"},
+    "each": {**_COUNT, "help": "only N genuine and N forged signatures of each writer"},
+    "orders": {"type": Path, "metavar": "INDEX", "required": True, "help": "of writers kept out of training"},
     "start": {"action": "store_true", "help": "go on from the weights in --models"},
     "ablation": {"choices": ("paired", "unpaired"), "help": "use only that half of the losses"},
     "stamped": {**_FOLDER, "help": "images of stamped signatures"},

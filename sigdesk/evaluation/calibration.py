@@ -1,24 +1,26 @@
-"""Sets the bands' thresholds from scored comparisons, for each condition, with a margin for few writers."""
+"""Sets the bands' thresholds from scored comparisons, and refuses those that the data does not bear out."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import bdtrc, expit, logit
 
-from sigdesk.evaluation.protocols import band_shares, curve, group
+from sigdesk.evaluation.limits import ERRORS, LIMITS, TRUTH_WORDS, Limits, signatures_needed
+from sigdesk.evaluation.protocols import Figures, band_shares, curve, group, truth_counts
 from sigdesk.evaluation.rates import EvaluationError, resample
-from sigdesk.evaluation.trials import Scored, Scorer, Trials
-from sigdesk.vision.bands import CONDITIONS, Calibration, Thresholds
+from sigdesk.evaluation.trials import Scored
+from sigdesk.vision.bands import CONDITIONS, Calibration, Thresholds, times_the_odds
 from sigdesk.vision.manifest import write_manifest
 from sigdesk.vision.verifier import Verifier
 
-# The most that may be a "match" of forgeries and of other people, and a "mismatch" of genuine signatures.
-LIMITS = {"forged": 0.02, "other": 0.001, "genuine": 0.02}
-MARGIN = 2  # standard errors, so that a limit holds for writers at large and not only for these
-FEWEST_WRITERS, FEWEST_COMPARISONS = 5, 30  # of one truth, to move a condition's threshold
+FEWEST_WRITERS, FEWEST_COMPARISONS = 5, 30  # of one truth, to fit a condition's threshold
+_WORST_EER = 0.35  # Beyond it the scores say so little that the labels are more likely wrong.
+_CHANCE = 0.05
 _FOLDS = 4
 _RESAMPLES = 200
 
@@ -27,37 +29,75 @@ UNCALIBRATED = Calibration(
 )
 
 
-def calibrate(trials: Trials, scorer: Scorer, source: str, own_data: bool = False) -> Calibration:
-    """New bands for the scorer's models.
+@dataclass(frozen=True)
+class Policy:
+    """How thresholds are fitted."""
 
-    What the labels cannot show stays as it is: with no forgeries, for one, "match" only gets stricter.
-    The shares of each band are measured on writers left out of the calibration, a quarter at a time.
-    """
-    scored = {"one": scorer.score(trials.one), "several": scorer.score(trials.several)}
-    current = scorer.verifier.calibration.thresholds
-    everything = scored["one"] + scored["several"]
-    writers = sorted({one.trial.questioned.writer for one in everything if one.trial.truth == "genuine"})
-    if not any(_enough(part) for part in _by_condition_and_truth(everything).values()):
+    limits: Limits = field(default_factory=lambda: LIMITS)
+    biased: bool = False  # The forgeries are mostly those that the models caught, which flatter a threshold.
+    margin: float = 2  # standard errors, so that a limit holds for writers at large and not only for these
+    pooled: bool = False  # Stamped and faxed signatures share the thresholds of plain ones.
+
+    def group_of(self, condition: str | None, truth: str) -> str:
+        return f"{str(condition).partition('/')[0] if self.pooled else condition} {truth}"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """New bands, whose `tested` shares are those of writers left out, a quarter at a time."""
+
+    calibration: Calibration
+    before: dict[str, dict[str, dict[str, float]]]  # the same shares under the current bands
+    notes: list[str]  # what the data could not move
+    refusals: list[str]  # why the bands must not be used
+
+    def accepted(self) -> Calibration:
+        if self.refusals:
+            raise EvaluationError(f"the new bands are refused: {'; '.join(self.refusals)}")
+        return self.calibration
+
+
+def propose(
+    scored: Mapping[str, Sequence[Scored]],
+    current: Calibration,
+    source: str,
+    policy: Policy | None = None,
+    own_data: bool = False,
+) -> Proposal:
+    """`scored` holds comparisons under the names in REFERENCES, as `Scorer.score_all` gives them."""
+    policy = policy or Policy()
+    everything = [one for part in scored.values() for one in part]
+    groups = _grouped(everything, policy)
+    if not any(map(_enough, groups.values())):
         raise EvaluationError(
             f"too few signatures to calibrate on: that takes {FEWEST_COMPARISONS} comparisons of one kind "
             f"from {FEWEST_WRITERS} writers or more"
         )
-    held_out: dict[str, list[Scored]] = {count: [] for count in scored}
-    folds = {writer: place % _FOLDS for place, writer in enumerate(writers)}
-    for fold in range(_FOLDS):
-        rest = [
-            one for one in everything if all(folds.get(writer, 0) != fold for writer in one.trial.writers)
-        ]
-        thresholds = fit_thresholds(rest, current)
-        for count, part in scored.items():
-            left_out = (one for one in part if folds.get(one.trial.questioned.writer, 0) == fold)
-            held_out[count] += [_banded(one, thresholds) for one in left_out]
-    equal_error = dict(scorer.verifier.calibration.equal_error)
-    for kind in {one.trial.truth for one in scored["one"]} - {"genuine"}:
-        against = [one for one in scored["one"] if one.trial.truth in ("genuine", kind)]
-        equal_error[kind] = curve(against).equal_error().threshold
-    tested = {count: band_shares(part) for count, part in held_out.items() if part}
-    return Calibration(fit_thresholds(everything, current), equal_error, source, own_data, tested)
+    equal_error, alone = dict(current.equal_error), scored.get("one", ())
+    for truth in ("forged", "other"):
+        if against := _against(alone, truth):
+            equal_error[truth] = curve(against).equal_error().threshold
+    held_out = _held_out(scored, current, policy)
+    calibration = replace(
+        current,
+        thresholds=fit_thresholds(everything, current, policy),
+        equal_error=equal_error,
+        source=source,
+        own_data=own_data,
+        tested={references: band_shares(part) for references, part in held_out.items()},
+        counts={references: truth_counts(part) for references, part in held_out.items()},
+        fitted={
+            name: [
+                ERRORS[truth]
+                for truth in ("genuine", "forged")
+                if _enough(groups.get(policy.group_of(name, truth), ()))
+            ]
+            for name in CONDITIONS
+        },
+        limits=dict(policy.limits),
+    )
+    before = {references: band_shares(banded(part, current)) for references, part in scored.items()}
+    return Proposal(calibration, before, _notes(everything, policy), _refusals(held_out, policy.limits))
 
 
 def save_calibration(verifier: Verifier, calibration: Calibration) -> None:
@@ -66,25 +106,149 @@ def save_calibration(verifier: Verifier, calibration: Calibration) -> None:
     write_manifest(manifest.folder, calibration, manifest.preprocessing, manifest.comparer)
 
 
-def fit_thresholds(scored: Sequence[Scored], current: dict[str, Thresholds]) -> dict[str, Thresholds]:
-    groups = _by_condition_and_truth(scored)
+def fit_thresholds(
+    scored: Sequence[Scored], current: Calibration, policy: Policy | None = None
+) -> dict[str, Thresholds]:
+    """A few signatures can show that a threshold is too lax. Only many can show that it is too strict."""
+    policy = policy or Policy()
+    groups, limits = _grouped(scored, policy), policy.limits
+    plenty = {truth: _signatures(scored, truth) >= signatures_needed(limits[truth]) for truth in ERRORS}
+    plenty["forged"] &= not policy.biased
 
-    def bound(condition: str, truth: str, otherwise: float) -> float:
-        part = groups.get(f"{condition} {truth}", [])
-        return _bound(part, LIMITS[truth], -1 if truth == "genuine" else 1) if _enough(part) else otherwise
+    @cache
+    def bound(name: str, truth: str, old: float) -> float:
+        part, side = groups.get(name, []), -1 if truth == "genuine" else 1
+        scores = np.array([_as_if_usual(one, current.caution, side) for one in part], float)
+        if _enough(part):
+            found = _bound(part, scores, limits[truth], side, policy.margin)
+            # Models that have no bands yet have nothing safer to keep.
+            if plenty[truth] or not 0 < old <= 1:
+                return found
+        elif part:
+            found = side * (np.sort(side * scores)[::-1][int(limits[truth] * len(part))] + 1e-6)
+        else:
+            return old
+        return float(side * max(side * found, side * old))
 
     thresholds = {}
-    for condition, old in current.items():
-        match = max(bound(condition, truth, old.match) for truth in ("forged", "other"))
+    for condition, old in current.thresholds.items():
+        olds = {"genuine": old.mismatch, "forged": old.match, "other": 0}
+        found = {truth: bound(policy.group_of(condition, truth), truth, one) for truth, one in olds.items()}
         # Where the two cross, the scores between them are like nothing that was seen: unsure.
-        thresholds[condition] = Thresholds(*sorted((bound(condition, "genuine", old.mismatch), match)))
+        thresholds[condition] = Thresholds(*sorted((found["genuine"], max(found["forged"], found["other"]))))
     return thresholds
 
 
-def _by_condition_and_truth(scored: Sequence[Scored]) -> dict[str, list[Scored]]:
+def banded(scored: Sequence[Scored], calibration: Calibration) -> list[Scored]:
+    """The same comparisons under other bands."""
+
+    def again(one: Scored) -> Scored:
+        result = one.result
+        if result.reasons or result.score is None or result.condition is None:
+            return one
+        band = calibration.thresholds_for(result.condition, result.simple).band(result.score)
+        return Scored(one.trial, replace(result, band=band))
+
+    return list(map(again, scored))
+
+
+def left_out_by_set(scored: Mapping[str, Sequence[Scored]], current: Calibration, policy: Policy) -> Figures:
+    """For each data set, its bands' shares under thresholds that were fitted to the other sets alone."""
+    everything = [one for part in scored.values() for one in part]
+    figures = {}
+    for name in group(everything, lambda one: one.trial.questioned.dataset):
+        rest = [
+            one
+            for one in everything
+            if name not in (one.trial.questioned.dataset, one.trial.specimens[0].dataset)
+        ]
+        fitted = replace(current, thresholds=fit_thresholds(rest, current, policy))
+        figures[name] = {
+            references: band_shares(
+                banded([one for one in part if one.trial.questioned.dataset == name], fitted)
+            )
+            for references, part in scored.items()
+        }
+    return figures
+
+
+def _held_out(
+    scored: Mapping[str, Sequence[Scored]], current: Calibration, policy: Policy
+) -> dict[str, list[Scored]]:
+    everything = [one for part in scored.values() for one in part]
+    writers = sorted({writer for one in everything for writer in one.trial.writers})
+    folds = {writer: place % _FOLDS for place, writer in enumerate(writers)}
+    held_out: dict[str, list[Scored]] = {references: [] for references in scored}
+    for fold in range(_FOLDS):
+        rest = [one for one in everything if all(folds[writer] != fold for writer in one.trial.writers)]
+        fitted = replace(current, thresholds=fit_thresholds(rest, current, policy))
+        for references, part in scored.items():
+            left_out = [one for one in part if folds[one.trial.questioned.writer] == fold]
+            held_out[references] += banded(left_out, fitted)
+    return held_out
+
+
+def _refusals(held_out: Mapping[str, Sequence[Scored]], limits: Limits) -> list[str]:
+    refusals = []
+    for truth, error in ERRORS.items():
+        parts = [[one for one in part if one.trial.truth == truth] for part in held_out.values()]
+        for part in filter(None, parts):
+            share = float(np.mean([one.result.band == error for one in part]))
+            # Twins, and one signature against each of three specimens, are no further evidence.
+            count = len({(one.trial.questioned.original, one.trial.writers) for one in part})
+            if bdtrc(math.floor(share * count) - 1, count, limits[truth]) < _CHANCE:
+                refusals.append(
+                    f"{share:.1%} of {count:,} {TRUTH_WORDS[truth]} would be a {error}, "
+                    f"where the limit is {limits[truth]:.1%}"
+                )
+                break
+    for truth in ("forged", "other"):
+        rates = [
+            curve(both).equal_error().rate for part in held_out.values() if (both := _against(part, truth))
+        ]
+        if rates and min(rates) > _WORST_EER:
+            refusals.append(
+                f"the scores do not tell genuine signatures from {TRUTH_WORDS[truth]} "
+                f"(EER {min(rates):.0%}): check that the labels are not swapped, "
+                "and that each picture shows the signature"
+            )
+    return refusals
+
+
+def _notes(scored: Sequence[Scored], policy: Policy) -> list[str]:
+    notes, limits = [], policy.limits
+    for truth, move in ("forged", "rise"), ("genuine", "fall"):
+        count, needed = _signatures(scored, truth), signatures_needed(limits[truth])
+        if count < needed:
+            notes.append(
+                f'With {count:,} {TRUTH_WORDS[truth]}, the threshold of "{ERRORS[truth]}" can only {move}. '
+                f"It takes {needed:,} to show that a limit of {limits[truth]:.1%} is kept."
+            )
+        elif policy.biased and truth == "forged":
+            notes.append('The known forgeries are mostly those that were caught, so "match" can only rise.')
+    return notes
+
+
+def _signatures(scored: Sequence[Scored], truth: str) -> int:
+    return len({one.trial.questioned.original for one in scored if one.trial.truth == truth})
+
+
+def _against(scored: Sequence[Scored], truth: str) -> list[Scored]:
+    """The genuine comparisons and those of that truth, if there are both."""
+    both = [one for one in scored if one.trial.truth in ("genuine", truth)]
+    return both if len({one.trial.truth for one in both}) == 2 else []
+
+
+def _as_if_usual(one: Scored, caution: float, side: int) -> float:
+    """A simple signature's score, less what "match" asks of it beyond the threshold."""
+    score = one.result.score or 0
+    return times_the_odds(score, 1 / caution) if one.result.simple and side > 0 else score
+
+
+def _grouped(scored: Sequence[Scored], policy: Policy) -> dict[str, list[Scored]]:
     """Only the comparisons whose band the thresholds decide."""
     free = [one for one in scored if not one.result.reasons]
-    return group(free, lambda one: f"{one.result.condition} {one.trial.truth}")
+    return group(free, lambda one: policy.group_of(one.result.condition, one.trial.truth))
 
 
 def _enough(scored: Sequence[Scored]) -> bool:
@@ -92,14 +256,14 @@ def _enough(scored: Sequence[Scored]) -> bool:
     return len(scored) >= FEWEST_COMPARISONS and len(writers) >= FEWEST_WRITERS
 
 
-def _bound(scored: Sequence[Scored], limit: float, side: int) -> float:
+def _bound(scored: Sequence[Scored], scores: np.ndarray, limit: float, side: int, margin: float) -> float:
     """The score that at most `limit` of such comparisons pass, upwards (`side` 1) or downwards (-1).
 
     So rare a share rests on a handful of scores, or lies beyond them all. It is read from an exponential
     fitted to the tail, for each resampling of the writers; those readings' spread gives the margin.
     Each writer counts alike, or the one who was forged most often would set everyone's threshold.
     """
-    values = side * logit(np.clip(np.array([one.result.score for one in scored], float), 1e-6, 1 - 1e-6))
+    values = side * logit(np.clip(scores, 1e-6, 1 - 1e-6))
     order = np.argsort(-values)
     values, tail = values[order], max(5 * limit, 10 / len(values))
     writers = [scored[place].trial.questioned.writer for place in order]
@@ -111,11 +275,4 @@ def _bound(scored: Sequence[Scored], limit: float, side: int) -> float:
             start = values[np.searchsorted(shares.cumsum(), tail)]
             excess = shares @ np.maximum(values - start, 0) / tail
             readings.append(start + excess * np.log(tail / limit))
-    return float(expit(side * (np.mean(readings) + MARGIN * np.std(readings) + 1e-6)))
-
-
-def _banded(one: Scored, thresholds: dict[str, Thresholds]) -> Scored:
-    result = one.result
-    if result.reasons or result.score is None or result.condition is None:
-        return one
-    return Scored(one.trial, replace(result, band=thresholds[result.condition].band(result.score)))
+    return float(expit(side * (np.mean(readings) + margin * np.std(readings) + 1e-6)))

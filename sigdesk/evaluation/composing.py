@@ -36,11 +36,12 @@ def read_stamps(index: Path, split: str | None) -> Stamps:
 
 
 def compose_orders(
-    signatures: Sequence[Signature], stamps: Stamps, folder: Path, each: int | None = None
+    signatures: Sequence[Signature], stamps: Stamps, folder: Path, each: int | None = None, twins: bool = True
 ) -> Path:
     """Writes the specimens, and up to `each` signatures of each kind with a stamp and without.
 
-    A writer's orders are the same whoever else is composed. Returns the index.
+    Without `twins` every second one is stamped. A writer's orders are the same whoever else is composed.
+    Returns the index.
     """
     if folder.exists() and any(folder.iterdir()):
         raise EvaluationError(f"{folder} is not empty: name a new folder for the orders")
@@ -57,6 +58,8 @@ def compose_orders(
                 ink = extract_ink(signature.read(), int(rng.uniform(400, 470))).astype(np.float32) / 255
                 twin_seed = rng.integers(2**31)
                 for design, stamp in [("", None)] + ([] if kind == "specimen" else [_draw(stamps, rng)]):
+                    if not twins and kind != "specimen" and bool(design) != bool(number % 2):
+                        continue
                     file = f"{name}/{kind}-{number + 1}{'-stamped' if design else ''}.png"
                     crop = signed_crop(ink, np.random.default_rng(twin_seed), channel, stamp)
                     PIL.Image.fromarray(crop).save(folder / file, compress_level=1)

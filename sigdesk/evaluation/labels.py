@@ -27,7 +27,7 @@ _KINDS = {"specimen": "specimen", "reference": "specimen", "genuine": "genuine",
 _KINDS |= {"forgery": "forged", "skilled": "forged"}
 _CHANNELS = {"colour": "colour", "color": "colour", "gray": "grey"}
 _TWIN_MARK = re.compile(r"[-_. ]?(?<![a-z])(un)?stamped(?![a-z])", re.IGNORECASE)
-_NO_VALUE = re.compile(r"#?n/a|nan|null|#\w+[!?]")
+_NO_VALUE = re.compile(r"#?n/a|nan|null")
 _NO_STAMP = re.compile(r"|0([.,]0+)?|no|n|none|false|-|n/a|na|null|nan|unstamped")
 
 
@@ -81,14 +81,15 @@ class Labels:
     pairs: list[Trial]  # empty for an index
 
 
-def read_labels(path: Path, split: str | None = None, *datasets: str) -> Labels:
-    """An index (file, writer) or a pair list (a, b, same); docs/evaluation.md has the optional columns."""
+def read_labels(paths: Path | Sequence[Path], split: str | None = None, *datasets: str) -> Labels:
+    """Indexes (file, writer) or a pair list (a, b, same); docs/evaluation.md has the optional columns."""
+    path, *more = [paths] if isinstance(paths, Path) else paths
     known = _INDEX | _PAIRS | _DETAILS
     paired = len(read_table(path, (), known).columns & _PAIRS.keys()) > 1
-    table = read_table(path, _PAIRS if paired else _INDEX, known)
-    rows = table.rows
-    if not rows:
-        raise TableError(f"{path.name} has no rows")
+    tables = [read_table(one, _PAIRS if paired else _INDEX, known) for one in (path, *more)]
+    if empty := [table for table in tables if not table.rows]:
+        raise TableError(f"{empty[0].path.name} has no rows")
+    rows = [row for table in tables for row in table.rows]
     for name, wanted, of_row in ("split", [split] if split else [], _split), ("data set", datasets, _dataset):
         if absent := [one for one in wanted if one.casefold() not in map(of_row, rows)]:
             raise TableError(f"{path.name} has no rows in the {name} {absent[0]!r}")
@@ -98,7 +99,7 @@ def read_labels(path: Path, split: str | None = None, *datasets: str) -> Labels:
         return Labels(
             path, list(dict.fromkeys(s for p in pairs for s in (*p.specimens, p.questioned))), pairs
         )
-    return Labels(path, _index(rows, "kind" in table.columns), [])
+    return Labels(path, _index(rows, any("kind" in table.columns for table in tables)), [])
 
 
 def read_index(path: Path, split: str | None = None, *datasets: str) -> list[Signature]:

@@ -6,8 +6,10 @@ PARTS = {
     "skilled": "skilled forgers",
     "setups": "the five setups of Engin et al.",
     "bands": "what falls in each band",
+    "validation": "the bands' errors against their limits, by channel and set",
+    "poisoning": "forgeries that match once forgeries are among the past signatures",
     "cleaner": "pen ink kept, stamp ink gone, ink added",
-    "copies": "pasted specimens flagged",
+    "copies": "pasted specimens and past signatures flagged",
     "control": "scoring by paper shade, ink shade or pen width alone",
     "drift": "the score under another box, resolution, turn, paper or pen",
 }

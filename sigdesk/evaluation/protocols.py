@@ -1,6 +1,6 @@
 """The protocols: which comparisons each makes, and its error rates."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +23,7 @@ class Protocol:
     title: str
     impostors: tuple[Truth, ...]
     stamped: bool | None = None  # None takes both
-    several: bool = False
+    references: str = "one"  # one of REFERENCES
     clean_specimens: bool = True
     clean_questioned: bool = True
 
@@ -31,27 +31,33 @@ class Protocol:
         """Empty where the labels do not allow this protocol."""
         chosen = [
             trial
-            for trial in (trials.several if self.several else trials.one)
+            for trial in getattr(trials, self.references)
             if trial.truth in ("genuine", *self.impostors)
             and self.stamped in (None, bool(trial.questioned.stamp))
         ]
         allowed = _has_both([trial.truth for trial in chosen]) and (
             self.part != "pairs" or trials.labels.pairs
         )
+        if self.references == "history" and not scorer.verifier.weigher:
+            return []
         return scorer.score(chosen, self.clean_specimens, self.clean_questioned) if allowed else []
 
 
 def _setup(number: int, title: str, stamped: bool, specimens: bool, questioned: bool) -> Protocol:
     title = f"Setup {number}: {title}"
-    return Protocol(f"setup-{number}", "setups", title, ("other",), stamped, False, specimens, questioned)
+    return Protocol(f"setup-{number}", "setups", title, ("other",), stamped, "one", specimens, questioned)
 
 
 PROTOCOLS = (
     Protocol("pairs", "pairs", "The listed pairs", ("forged", "other")),
     Protocol("others-unstamped", "others", "Other people, 1 specimen, unstamped", ("other",), False),
     Protocol("others-stamped", "others", "Other people, 1 specimen, stamped", ("other",), True),
-    Protocol("skilled-unstamped", "skilled", "Forgers, all specimens, unstamped", ("forged",), False, True),
-    Protocol("skilled-stamped", "skilled", "Forgers, all specimens, stamped", ("forged",), True, True),
+    Protocol(
+        "skilled-unstamped", "skilled", "Forgers, all specimens, unstamped", ("forged",), False, "several"
+    ),
+    Protocol("skilled-stamped", "skilled", "Forgers, all specimens, stamped", ("forged",), True, "several"),
+    Protocol("skilled", "skilled", "Forgers, all specimens", ("forged",), None, "several"),
+    Protocol("skilled-history", "skilled", "Forgers, with past signatures", ("forged",), None, "history"),
     Protocol("skilled-one", "skilled", "Forgers, 1 specimen", ("forged",)),
     _setup(1, "specimen / unstamped", False, False, False),
     _setup(2, "cleaned specimen / cleaned unstamped", False, True, True),
@@ -113,6 +119,10 @@ def band_shares(scored: Sequence[Scored]) -> dict[str, dict[str, float]]:
     }
 
 
+def truth_counts(scored: Sequence[Scored]) -> dict[str, int]:
+    return dict(Counter(one.trial.truth for one in scored))
+
+
 def band_figures(scored: Sequence[Scored]) -> Figures:
     intervals = {}
     groups = group(scored, lambda one: one.trial.truth)
@@ -126,7 +136,7 @@ def band_figures(scored: Sequence[Scored]) -> Figures:
     return {
         "shares": band_shares(scored),
         "intervals": intervals,
-        "counts": {truth: len(part) for truth, part in groups.items()},
+        "counts": truth_counts(scored),
         "by_condition": {name: band_shares(part) for name, part in conditions.items()},
     }
 

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 def copy_figures(trials: Trials, scorer: Scorer) -> Figures:
-    """How many pasted specimens are flagged as copies, and how many genuine signatures."""
+    """How many pasted specimens and past signatures are flagged, and how many genuine signatures."""
 
     def flagged(hits: list[bool], writers: Writers) -> Figures:
         return {
@@ -33,7 +33,9 @@ def copy_figures(trials: Trials, scorer: Scorer) -> Figures:
             "interval": share_interval(hits, writers),
         }
 
-    genuine = scorer.score([trial for trial in trials.several or trials.one if trial.truth == "genuine"])
+    genuine = scorer.score(
+        [trial for trial in trials.history or trials.with_all_specimens if trial.truth == "genuine"]
+    )
     if not genuine:
         return {}
     hits = ["copy" in one.result.reasons for one in genuine]
@@ -48,6 +50,14 @@ def copy_figures(trials: Trials, scorer: Scorer) -> Figures:
         ]
         name = f"copies, {channel}" + ", stamped" * stamped
         figures[name] = flagged(hits, [(specimen.writer, specimen.writer) for specimen in specimens])
+    if with_history := _sample([one.trial for one in genuine if one.trial.history], _COPIED):
+        hits = []
+        for place, trial in enumerate(with_history):
+            original = trial.history[place % len(trial.history)]
+            copy = pasted(original.read(), CHANNELS[rng.integers(len(CHANNELS))], False, rng)
+            references = scorer.describe(trial.specimens), scorer.describe(trial.history)
+            hits.append("copy" in scorer.verifier.compare(copy, *references).reasons)
+        figures["copies of past signatures"] = flagged(hits, [trial.writers for trial in with_history])
     return figures
 
 
@@ -104,12 +114,17 @@ def _cues(image: Image) -> np.ndarray:
 def _drift(before: Sequence[Scored], after: Sequence[Scored]) -> Figures:
     both = list(zip((one.result for one in before), (one.result for one in after), strict=True))
     moves = np.array([(new.score or 0) - (old.score or 0) for old, new in both])
+    genuine = [pair for pair, one in zip(both, before, strict=True) if one.trial.truth == "genuine"]
+    matched = [new.band for old, new in genuine if old.band == "match"]
     return {
         "count": len(both),
         "genuine_shift": float(moves[[one.trial.truth == "genuine" for one in before]].mean()),
         "mean_move": float(np.abs(moves).mean()),
         "large_move": float(np.percentile(np.abs(moves), 95)),
         "band_changed": float(np.mean([new.band != old.band for old, new in both])),
+        "matches": len(matched),
+        "still_match": matched.count("match"),
+        "now_mismatch": matched.count("mismatch"),
         "eer": curve(after).equal_error().rate,
     }
 

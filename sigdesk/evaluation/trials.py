@@ -12,8 +12,9 @@ import numpy as np
 from sigdesk.evaluation.labels import Labels, Signature, Trial, Truth, by_writer
 from sigdesk.vision.features import Features
 from sigdesk.vision.verifier import Result, Verifier
+from sigdesk.vision.weighing import FEWEST_PAST
 
-SPECIMENS = 3
+SPECIMENS, PAST = 3, 8
 OTHERS = 32  # comparisons with other people, for each genuine signature
 _BATCH = 32
 _THREADS = 2  # one comparison does not keep two cores busy
@@ -28,7 +29,7 @@ class Scored:
 
 
 class Trials:
-    """The comparisons that a file of labels allows, with one specimen and with several together."""
+    """The comparisons that a file of labels allows, with one specimen, with several, and with history."""
 
     def __init__(self, labels: Labels, others: int = OTHERS) -> None:
         self.labels, self._others = labels, others
@@ -48,14 +49,49 @@ class Trials:
         together = {writer: [specimens] for writer, specimens in self.specimens.items() if len(specimens) > 1}
         return [] if self.labels.pairs else self._against(together)
 
-    def _against(self, references: Mapping[str, Sequence[Specimens]]) -> list[Trial]:
+    @cached_property
+    def history(self) -> list[Trial]:
+        """With the specimens and up to PAST other genuine signatures, every second stamped."""
+        twins: dict[str, dict[Path, list[Signature]]] = {writer: {} for writer in self.specimens}
+        for signature in self._questioned:
+            if signature.kind == "genuine" and signature.writer in twins:
+                twins[signature.writer].setdefault(signature.original, []).append(signature)
+        orders = {
+            writer: [versions[place % len(versions)] for place, versions in enumerate(own.values())]
+            for writer, own in twins.items()
+        }
+        trials = []
+        for trial in [] if self.labels.pairs else self.with_all_specimens:
+            own = orders[trial.specimens[0].writer]
+            if len(own) > FEWEST_PAST:
+                others = (order for order in own if order.original != trial.questioned.original)
+                trials.append(replace(trial, history=tuple(islice(others, min(PAST, len(own) - 1)))))
+        return trials
+
+    @cached_property
+    def with_all_specimens(self) -> list[Trial]:
+        """As a desk compares: a writer's only specimen, or all of them together."""
+        alone = [trial for trial in self.one if len(self.specimens[trial.specimens[0].writer]) == 1]
+        return self.labels.pairs or self.several + alone
+
+    @property
+    def by_references(self) -> dict[str, list[Trial]]:
+        """Under the names in REFERENCES, those of which there are any."""
+        every = {"one": self.one, "several": self.several, "history": self.history}
+        return {references: trials for references, trials in every.items() if trials}
+
+    @cached_property
+    def _questioned(self) -> list[Signature]:
         enrolled = {specimen.original for specimens in self.specimens.values() for specimen in specimens}
+        return [
+            one for one in self.labels.signatures if one.kind != "specimen" and one.original not in enrolled
+        ]
+
+    def _against(self, references: Mapping[str, Sequence[Specimens]]) -> list[Trial]:
         writers = list(references)
         seeds: dict[Path, int] = {}
         trials = []
-        for signature in self.labels.signatures:
-            if signature.kind == "specimen" or signature.original in enrolled:
-                continue
+        for signature in self._questioned:
             truth: Truth = "forged" if signature.kind == "forged" else "genuine"
             trials += [Trial(own, signature, truth) for own in references.get(signature.writer, ())]
             if truth == "genuine":
@@ -100,6 +136,8 @@ def _deal(hands: list[Sequence[Specimens]], rng: np.random.Generator) -> Iterabl
 class Scorer:
     def __init__(self, verifier: Verifier) -> None:
         self.verifier = verifier
+        if verifier.weigher:  # The protocols share most of their pairs.
+            verifier.weigher.most_remembered = 1_000_000
         self._features: dict[tuple[Path, bool], Features] = {}
         self._results: dict[tuple[Trial, bool, bool], Result] = {}
 
@@ -115,15 +153,25 @@ class Scorer:
         self, trials: Sequence[Trial], clean_specimens: bool = True, clean_questioned: bool = True
     ) -> list[Scored]:
         self.describe([specimen for trial in trials for specimen in trial.specimens], clean_specimens)
-        self.describe([trial.questioned for trial in trials], clean_questioned)
+        self.describe(
+            [one for trial in trials for one in (trial.questioned, *trial.history)], clean_questioned
+        )
 
         def scored(trial: Trial) -> Scored:
             key = trial, clean_specimens, clean_questioned
             if key not in self._results:
-                (questioned,) = self.describe([trial.questioned], clean_questioned)
+                questioned, *history = self.describe([trial.questioned, *trial.history], clean_questioned)
                 specimens = self.describe(trial.specimens, clean_specimens)
-                self._results[key] = self.verifier.compare(questioned, specimens)
+                self._results[key] = self.verifier.compare(questioned, specimens, history)
             return Scored(trial, self._results[key])
 
         with ThreadPoolExecutor(_THREADS) as threads:
             return list(threads.map(scored, trials))
+
+    def score_all(self, trials: Trials) -> dict[str, list[Scored]]:
+        """By the names in REFERENCES, without "history" if the models weigh none."""
+        return {
+            references: self.score(part)
+            for references, part in trials.by_references.items()
+            if references != "history" or self.verifier.weigher
+        }

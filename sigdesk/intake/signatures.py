@@ -217,14 +217,14 @@ def declared_crops(verifier: Verifier, document: Document) -> list[Image]:
 def specimen_crops(verifier: Verifier, document: Document) -> list[Image]:
     """The picture of one signature, dark on light, or the signatures on a declaration."""
     first = _positive(document.page(0))
-    return (declared_crops(verifier, document) if _is_sheet(first) else []) or [first]
+    return (declared_crops(verifier, document) if is_sheet(first) else []) or [first]
 
 
 def _positive(image: Image) -> Image:
     return straightened(image, Correction(negative=is_negative(image)), 0)
 
 
-def _is_sheet(image: Image) -> bool:
+def is_sheet(image: Image) -> bool:
     """A page, as against one signature scanned finely: it is large, and its marks are many or small."""
     if max(image.shape) <= LONGEST_CROP:
         return False

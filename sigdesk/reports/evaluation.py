@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import ndtri
 
+from sigdesk.evaluation.calibration import Proposal
 from sigdesk.evaluation.labels import TRUTHS
+from sigdesk.evaluation.limits import TRUTH_WORDS
 from sigdesk.evaluation.protocols import PROTOCOLS, curve
 from sigdesk.evaluation.rates import LOWEST, as_array
 from sigdesk.evaluation.run import Evaluation
 from sigdesk.evaluation.trials import Scored
-from sigdesk.reports.evaluation_tables import TRUTH_WORDS, calibration_tables, figure_tables
+from sigdesk.reports.evaluation_tables import FigureTable, calibration_tables, figure_tables, preview_table
 from sigdesk.reports.page import write_page
 from sigdesk.reports.plots import Theme
 from sigdesk.vision.image import Image, resize
@@ -27,7 +29,14 @@ _TICKS = np.array([0.001, 0.01, 0.05, 0.2, 0.5])
 _THUMBNAIL = 260  # pixels wide
 
 
-def write_report(path: Path, evaluation: Evaluation, verifier: Verifier) -> None:
+def write_report(
+    path: Path,
+    evaluation: Evaluation,
+    verifier: Verifier,
+    proposal: Proposal | None = None,
+    more_tables: Sequence[FigureTable] = (),
+) -> None:
+    """With a `proposal`, the report starts with those new bands against the current ones."""
     protocols = [protocol for protocol in PROTOCOLS if protocol.name in evaluation.scored]
     setups = {one.title: evaluation.scored[one.name] for one in protocols if one.part == "setups"}
     main = {one.title: evaluation.scored[one.name] for one in protocols if one.part != "setups"}
@@ -35,7 +44,10 @@ def write_report(path: Path, evaluation: Evaluation, verifier: Verifier) -> None
         path,
         "evaluation.html",
         figures=evaluation.figures,
-        headline=[one for one in evaluation.figures["protocols"].values() if one["title"] in main],
+        headline=[evaluation.figures["protocols"][one.name] for one in protocols if one.title in main],
+        proposal=proposal,
+        more_tables=more_tables,
+        proposed=proposal_tables(proposal) if proposal else [],
         tables=figure_tables(evaluation.figures),
         calibration=calibration_tables(evaluation.figures["calibration"]),
         curves=[(partial(_roc, group), partial(_det, group)) for group in (main, setups) if group],
@@ -44,13 +56,18 @@ def write_report(path: Path, evaluation: Evaluation, verifier: Verifier) -> None
     )
 
 
+def proposal_tables(proposal: Proposal) -> list[FigureTable]:
+    calibration = proposal.calibration
+    return [preview_table(proposal.before, calibration.tested), *calibration_tables(calibration.to_json())]
+
+
 def _roc(group: dict[str, list[Scored]], axes: "Axes", theme: Theme) -> None:
     for title, scored in group.items():
         _, false_match, false_non_match = curve(scored)
         axes.plot(100 * np.maximum(false_match, 1e-5), 100 * (1 - false_non_match), label=title)
     axes.set(xscale="log", xlim=(0.05, 100), xlabel="false matches, %", ylabel="genuine accepted, %")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.legend(loc="lower right")
+    axes.figure.legend(loc="outside lower center", ncols=2, fontsize=7.5)
 
 
 def _det(group: dict[str, list[Scored]], axes: "Axes", theme: Theme) -> None:
@@ -71,7 +88,7 @@ def _histogram(scored: Sequence[Scored], axes: "Axes", theme: Theme) -> None:
             weights = np.full(len(part), 100 / len(part))
             axes.hist(part, edges, weights=weights, color=colour, alpha=0.6, label=TRUTH_WORDS[truth])
     axes.set(xlabel="score", ylabel="share of comparisons, %")
-    axes.legend()
+    axes.figure.legend(loc="outside upper center", ncols=3)
 
 
 def _worst(scored: Sequence[Scored], verifier: Verifier) -> list[dict[str, Any]]:

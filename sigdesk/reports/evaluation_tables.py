@@ -1,14 +1,16 @@
 """An evaluation's figures as tables of text, for the terminal and for the HTML report alike."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from sigdesk.evaluation.limits import ERRORS, TRUTH_WORDS
 from sigdesk.reports.page import number, percent
 from sigdesk.vision.bands import BANDS
 
 Figures = dict[str, Any]
-TRUTH_WORDS = {"genuine": "genuine", "forged": "skilled forgeries", "other": "other people"}
-_COUNT_WORDS = {"one": "one specimen", "several": "several specimens"}
+_COUNT_WORDS = {"one": "one specimen", "several": "several specimens", "history": "with past signatures"}
+_ERROR_COLUMNS = ("Genuine: match", "Genuine: mismatch", "Forgeries: match", "Others: match")
 
 
 class FigureTable(NamedTuple):
@@ -19,7 +21,23 @@ class FigureTable(NamedTuple):
 
 def figure_tables(figures: Figures) -> dict[str, FigureTable]:
     """By name, those that have rows."""
+    figures = defaultdict(dict, figures)  # A part that was not measured has no rows.
     tables = {
+        "sample": FigureTable(
+            "The sample: comparisons (writers)",
+            ("Comparisons", *(words.capitalize() for words in TRUTH_WORDS.values())),
+            [
+                (
+                    name,
+                    *(
+                        f"{one[truth]['comparisons']:,} ({one[truth]['writers']:,})" if truth in one else "–"
+                        for truth in TRUTH_WORDS
+                    ),
+                )
+                for name, one in _validated_groups(figures["validation"])
+            ],
+        ),
+        "validation": _validation_table(figures["validation"]),
         "protocols": FigureTable(
             "Error rates at one threshold for all writers (95% intervals, resampled by writer)",
             (
@@ -39,8 +57,16 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
         ),
         "by_condition": FigureTable(
             "The bands' errors and coverage, by the condition that the models saw",
-            ("Condition", "Genuine: match", "Genuine: mismatch", "Forgeries: match", "Others: match"),
+            ("Condition", *_ERROR_COLUMNS),
             list(_condition_rows(figures["bands"])),
+        ),
+        "poisoning": FigureTable(
+            'Forgeries that are a "match" once others have been accepted',
+            ("Forgeries among the past signatures", "Tried", "Match"),
+            [
+                (name, number(one["count"]), with_interval(one["match"], one["interval"]))
+                for name, one in figures["poisoning"].items()
+            ],
         ),
         "cleaner": FigureTable(
             "The cleaner on stamped crops",
@@ -57,7 +83,7 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
             ],
         ),
         "copies": FigureTable(
-            "Flagged as a copy of a specimen",
+            "Flagged as a copy",
             ("Crops", "Count", "Flagged"),
             [
                 (name, number(one["count"]), with_interval(one["flagged"], one["interval"]))
@@ -71,13 +97,23 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
         ),
         "drift": FigureTable(
             "The score's drift when the questioned crop is altered",
-            ("Alteration", "Crops", "Genuine shift", "Mean move", "95th percentile", "Band changed", "EER"),
+            (
+                "Alteration",
+                "Crops",
+                "Genuine shift",
+                "Mean move",
+                "95th percentile",
+                "Band changed",
+                "EER",
+                "Genuine matches: kept / now mismatch",
+            ),
             [
                 (
                     name,
                     number(one["count"]),
                     *(number(one[key], 3) for key in ("genuine_shift", "mean_move", "large_move")),
                     *(percent(one[key]) for key in ("band_changed", "eer")),
+                    f"{one['still_match']} / {one['now_mismatch']} of {one['matches']}",
                 )
                 for name, one in figures["drift"].items()
             ],
@@ -87,24 +123,46 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
 
 
 def calibration_tables(calibration: Figures) -> list[FigureTable]:
+    fitted, counts = calibration["fitted"], calibration["counts"]
     thresholds: list[Sequence[str]] = [
-        (condition, number(one["mismatch"], 4), number(one["match"], 4))
+        (
+            condition,
+            *(number(one[band], 4) for band in ("mismatch", "match")),
+            "not recorded" if fitted is None else " and ".join(fitted[condition]) or "neither",
+        )
         for condition, one in calibration["thresholds"].items()
     ]
     tested: list[Sequence[str]] = [
-        (f"{_COUNT_WORDS[count]}, {TRUTH_WORDS[truth]}", *(percent(shares.get(band), 2) for band in BANDS))
-        for count, truths in calibration["tested"].items()
+        (
+            f"{_COUNT_WORDS[references]}, {TRUTH_WORDS[truth]}",
+            number(counts.get(references, {}).get(truth)),
+            *(percent(shares.get(band), 2) for band in BANDS),
+        )
+        for references, truths in calibration["tested"].items()
         for truth, shares in truths.items()
     ]
     tables = (
         FigureTable(
             f"Thresholds, calibrated on {calibration['source']}",
-            ("Condition", "Mismatch below", "Match from"),
+            ("Condition", "Mismatch below", "Match from", "Fitted to that data"),
             thresholds,
         ),
-        FigureTable("What the bands meant in testing", ("Comparisons", *BANDS), tested),
+        FigureTable("What the bands meant in testing", ("Comparisons", "Count", *BANDS), tested),
     )
     return [table for table in tables if table.rows]
+
+
+def preview_table(before: Figures, after: Figures) -> FigureTable:
+    """Shares by references, truth and band, under the current bands and under new ones."""
+    return FigureTable(
+        "The current bands against the new ones",
+        ("Comparisons", *_ERROR_COLUMNS),
+        [
+            (f"{_COUNT_WORDS[references]}, {name}", *_error_cells(shares[references]))
+            for references in before
+            for name, shares in (("current", before), ("new", after))
+        ],
+    )
 
 
 def training_tables(results: Figures) -> Iterator[FigureTable]:
@@ -124,6 +182,25 @@ def training_tables(results: Figures) -> Iterator[FigureTable]:
                     with_interval(one["current_eer"] - one["new_eer"], one["gain_interval"], 2),
                 )
                 for truth, one in comparison["against"].items()
+            ],
+        )
+    if "left_out" in results:
+        yield FigureTable(
+            "Against skilled forgers",
+            ("Comparisons", "EER"),
+            [
+                (_COUNT_WORDS[name], with_interval(one["eer"], one["interval"]))
+                for name, one in results["skilled"].items()
+            ],
+        )
+        yield from calibration_tables(results["calibration"])
+        yield FigureTable(
+            "Each data set under thresholds that were fitted without it",
+            ("Data set", *_ERROR_COLUMNS),
+            [
+                (f"{name}, {_COUNT_WORDS[references]}", *_error_cells(shares))
+                for name, one in results["left_out"].items()
+                for references, shares in one.items()
             ],
         )
     if "accuracy" in results:
@@ -190,7 +267,45 @@ def _band_rows(bands: Figures) -> Iterator[Sequence[str]]:
 
 
 def _condition_rows(bands: Figures) -> Iterator[Sequence[str]]:
+    for references, one in bands.items():
+        for condition, shares in one["by_condition"].items():
+            if condition.startswith(references):  # History that was not used is a row of "several" already.
+                yield condition, *_error_cells(shares)
+
+
+def _error_cells(shares: Figures) -> list[str]:
     wanted = ("genuine", "match"), ("genuine", "mismatch"), ("forged", "match"), ("other", "match")
-    for one in bands.values():
-        for condition, truths in one["by_condition"].items():
-            yield condition, *(percent(truths.get(truth, {}).get(band), 2) for truth, band in wanted)
+    return [percent(shares.get(truth, {}).get(band), 2) for truth, band in wanted]
+
+
+def _validated_groups(validation: Figures) -> Iterator[tuple[str, Figures]]:
+    for references, groups in validation.get("groups", {}).items():
+        for name, one in groups.items():
+            yield f"{_COUNT_WORDS[references]}, {name}", one
+
+
+def _validation_table(validation: Figures) -> FigureTable:
+    def cell(one: Figures | None, key: str) -> str:
+        if not one:
+            return "–"
+        found = one[key]
+        digits = 2 if found["interval"][1] < 0.01 else 1
+        text = f"{found['count']:,}: {with_interval(found['share'], found['interval'], digits)}"
+        return f"{text}, {one['verdict']}" if key == "errors" else text
+
+    limits = ", ".join(
+        f"{percent(limit)} of {TRUTH_WORDS[truth]} a {ERRORS[truth]}"
+        for truth, limit in validation.get("limits", {}).items()
+    )
+    return FigureTable(
+        f"Counts and shares with 95% intervals, and whether the limit is kept: at most {limits}",
+        ("Comparisons", *_ERROR_COLUMNS),
+        [
+            (
+                name,
+                cell(one.get("genuine"), "matches"),
+                *(cell(one.get(truth), "errors") for truth in TRUTH_WORDS),
+            )
+            for name, one in _validated_groups(validation)
+        ],
+    )

@@ -76,6 +76,25 @@ def rules(shape: Shape, rng: np.random.Generator) -> np.ndarray:
     return as_float(ink)
 
 
+def table(shape: Shape, rng: np.random.Generator) -> np.ndarray:
+    """A table's cells, whose upright rules end on the level ones, or now and then squared paper."""
+    height, width = shape[:2]
+    ink, thickness = np.zeros((height, width), np.float32), int(rng.integers(1, 6))
+    if rng.random() < 0.2:
+        pitch = int(rng.integers(18, 60))
+        ink[np.arange(height) % pitch < thickness / 2] = ink[:, np.arange(width) % pitch < thickness / 2] = 1
+    else:
+        pitch = int(rng.integers(45, 190))
+        rows = rng.integers(-pitch // 2, height // 2) + pitch * np.arange(rng.integers(2, 5))
+        columns = np.sort(rng.integers(0, width, rng.integers(1, 4)))
+        left, right = columns[0] * (rng.random() < 0.25), width if rng.random() < 0.75 else columns[-1]
+        for row in rows[rows >= 0]:
+            ink[row : row + thickness, left : right + thickness] = 1
+        for column in columns:
+            ink[max(rows[0], 0) : rows[-1], column : column + thickness] = 1
+    return place(ink, shape, (width / 2, height / 2), rng.normal(0, 0.6) * (rng.random() < 0.6), 1)
+
+
 def outline(shape: Shape, rng: np.random.Generator) -> np.ndarray:
     """A stamp's bare ring or frame: too regular for a hand."""
     ink, size = np.zeros(shape[:2], np.uint8), np.array(shape[1::-1])

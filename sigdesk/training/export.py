@@ -3,7 +3,7 @@
 import copy
 import io
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,7 @@ def export(
     outputs: Sequence[str],
     path: Path,
     dynamic: Mapping[str, Sequence[int]] | None = None,
+    metadata: Mapping[str, str] | None = None,
 ) -> None:
     """`dynamic` lists each input's axes that may vary: by default its first.
 
@@ -54,17 +55,20 @@ def export(
             widen = helper.make_node("Cast", [stored.name + _HALF], [stored.name], to=onnx.TensorProto.FLOAT)
             graph.node.insert(0, widen)
             stored.CopyFrom(numpy_helper.from_array(weights.astype(np.float16), stored.name + _HALF))
+    helper.set_model_props(model, dict(metadata or {}))
     path.parent.mkdir(parents=True, exist_ok=True)
     onnx.save(model, path)
 
 
-def load_weights(network: torch.nn.Module, path: Path) -> None:
-    """Fills `network` from the file that `export` made of one like it."""
+def load_weights(network: torch.nn.Module, path: Path, optional: Collection[str] = ()) -> None:
+    """Fills `network` from the file that `export` made of one like it, which may lack those in `optional`."""
     stored = {
         weights.name.removesuffix(_HALF): torch.from_numpy(numpy_helper.to_array(weights).copy())
         for weights in onnx.load(path).graph.initializer
     }
-    missing = [key for key in network.state_dict() if key not in stored and "tracked" not in key]
+    missing = [
+        key for key in network.state_dict() if key not in (*stored, *optional) and "tracked" not in key
+    ]
     if missing:
         raise ModelError(f"{path} is not a network of this recipe: it lacks {missing[0]}")
     network.load_state_dict(stored, strict=False)

@@ -17,7 +17,7 @@ def material_of(job: Job, generated: int, each: int | None = None) -> Material:
     """The train split of the job's data, or with none only generated writers."""
     generated = job.generated or generated
     if job.data:
-        return load_material(job.data, "train", generated, job.without, each)
+        return load_material(job.data, "train", generated, job.without, job.each or each)
     return generated_material(generated, job.seed)
 
 

@@ -26,6 +26,7 @@ from sigdesk.vision.ink import extract_ink
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
+_BOX = ("x", "y", "width", "height")
 _GENERATED_SHARE = 0.15  # of the signatures that the cleaner sees
 
 
@@ -122,7 +123,16 @@ def load_material(
     if (data / "tobacco").is_dir() and "tobacco" not in without:
         material.writers += _tobacco_writers(data / "tobacco", split)
         material.print += _tobacco_print(data / "tobacco", split, generated)
+    if (data / "cheques").is_dir() and "cheques" not in without:
+        cheques = _rows(data / "cheques" / "boxes.csv", split, *_BOX)
+        material.writers += [Writer("cheques", crops=[_around_box(row)]) for row in cheques]
     return material
+
+
+def _around_box(row: Row) -> Image:
+    """A signature with the print and the background around it."""
+    x, y, width, height = (int(row[name]) for name in _BOX)
+    return read_image(_file(row))[max(y - 25, 0) : y + height + 25, max(x - 25, 0) : x + width + 25].copy()
 
 
 def _rows(table: Path, split: str, *columns: str) -> list[Row]:

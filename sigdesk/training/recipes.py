@@ -23,14 +23,16 @@ class Recipe(NamedTuple):
 
 
 _SCHEDULE = ("steps", "minutes")
-_SHIPPED = ("data", "models", *_SCHEDULE, "without", "generated", "start")
+_SHIPPED = ("data", "models", *_SCHEDULE, "without", "generated", "each", "start")
 _PUBLISHED = ("data", *_SCHEDULE, "reduced")
 _CLASSIFIER = (*_PUBLISHED, "models", "images", "imagenet")
 _PAIRS = ("set", "shade")
 
 RECIPES = {
     "cleaner": Recipe("the shipped cleaner", "shipped", (*_SHIPPED, "ablation")),
-    "verifier": Recipe("the shipped verifier and its comparer", "shipped", (*_SHIPPED, "imagenet")),
+    "verifier": Recipe("the shipped verifier", "shipped", (*_SHIPPED, "imagenet")),
+    "hand": Recipe("the verifier's last stage against forgers, further, on a CPU", "shipped", _SHIPPED[:-1]),
+    "comparer": Recipe("the comparer's weights, and the bands", "shipped", ("orders", "models")),
     "locator": Recipe("the shipped locator", "shipped", ("data", "models", *_SCHEDULE, "start")),
     "adapt": Recipe("adapt a desk's models to its own signatures", "adapt.job", ("desk", *_SCHEDULE)),
     "cyclegan": Recipe(
@@ -61,6 +63,8 @@ class Job:
     reduced: bool = False
     without: Sequence[str] = ()
     generated: int | None = None
+    each: int | None = None
+    orders: Path | None = None
     start: bool = False
     ablation: Literal["paired", "unpaired"] | None = None
     stamped: Path | None = None

@@ -23,12 +23,13 @@ class Odds:
     channels: tuple[float, float, float]  # colour, grey, fax
     # Above 0, tiny signatures and felt pens come too. They would teach the verifier to overlook detail.
     photocopy: float
+    table: float = 0
 
 
-CLUTTERED = Odds(stamp=0.76, form=0.22, channels=(0.17, 0.25, 0.58), photocopy=0.15)
+CLUTTERED = Odds(stamp=0.76, form=0.22, channels=(0.17, 0.25, 0.58), photocopy=0.15, table=0.25)
 ORDER = Odds(stamp=0.5, form=0.1, channels=(0.3, 0.3, 0.4), photocopy=0)
 SPECIMEN = Odds(stamp=0, form=0.08, channels=(0.75, 0.15, 0.1), photocopy=0)
-BARE = replace(CLUTTERED, stamp=0, form=0)
+BARE = replace(CLUTTERED, stamp=0, form=0, table=0)
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,8 @@ def _clutter(material: Material, shape: tuple[int, ...], odds: Odds, rng: np.ran
     ):
         if rng.random() < chance:
             layers.append((draw(shape, rng), printers_black()))
+    if odds.table and rng.random() < odds.table:
+        layers.append((clutter.table(shape, rng), printers_black()))
     return layers
 
 

@@ -1,7 +1,7 @@
-"""Scores features against specimens' features: cell by cell for a grid, by cosine for a vector."""
+"""Scores for the models that weigh no history: a vector's cosine, and the comparer of format 2."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import cv2
@@ -13,29 +13,33 @@ from sigdesk.vision.ink import ink_of, inked_area
 from sigdesk.vision.manifest import Preprocessing
 from sigdesk.vision.runtime import Model
 
-_MOST_AMONG = 6  # specimens compared with each other, since their pairs grow with the square
+MOST_AMONG = 6  # specimens compared with each other, since their pairs grow with the square
 
 
 @dataclass(frozen=True)
 class Scores:
     overall: float
     each: list[float]  # against each specimen alone
+    without_history: float
+    past: dict[Features, float] = field(default_factory=dict)  # against each past signature that was used
+    stranger: bool = False  # plainly another name, so nothing closer was looked at
 
 
 def compare_grids(comparer: Model, questioned: Features, specimens: Sequence[Features]) -> Scores:
     everyone, rows = [questioned, *specimens], range(1, len(specimens) + 1)
     overall, each = comparer.run(
         cells=np.stack([features.cells for features in everyone]),
-        pairs=np.array([*((0, row) for row in rows), *combinations(rows[:_MOST_AMONG], 2)]),
+        pairs=np.array([*((0, row) for row in rows), *combinations(rows[:MOST_AMONG], 2)]),
     )
-    return Scores(float(overall), each[: len(specimens)].tolist())
+    return Scores(float(overall), each[: len(specimens)].tolist(), float(overall))
 
 
 def compare_vectors(questioned: Features, specimens: Sequence[Features]) -> Scores:
     vectors = np.stack([features.cells.ravel() for features in (questioned, *specimens)]).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
     each = ((vectors[1:] @ vectors[0] + 1) / 2).tolist()
-    return Scores(float(np.mean(each)), each)
+    overall = float(np.mean(each))
+    return Scores(overall, each, overall)
 
 
 def vector_input(crop: Image, height: int, width: int, preprocessing: Preprocessing) -> Image:

@@ -11,9 +11,21 @@ from sigdesk.vision.features import Features
 _COPY_FIT = 0.74
 _WORTH_A_CLOSE_LOOK = 0.8  # the coarse correlation
 _MAY_BE_RESCANNED = 0.7  # unaligned; on val writers, all rescans pass it and one second signing in ten
+_MOST_REMEMBERED = 20_000
+_remembered: dict[tuple[int, int], bool] = {}
 
 
 def is_copy(one: Features, other: Features) -> bool:
+    """Remembers its answers, since a signatory's references meet each other at every order."""
+    key = one.digest, other.digest
+    if (answer := _remembered.get(key)) is None:
+        if len(_remembered) > _MOST_REMEMBERED:
+            _remembered.clear()
+        answer = _remembered[key] = _lies_on(one, other)
+    return answer
+
+
+def _lies_on(one: Features, other: Features) -> bool:
     warp, likeness = _refine(one.ink, other.ink, np.eye(2, 3, dtype=np.float32), shrink=4, blur=2)
     if likeness < _WORTH_A_CLOSE_LOOK:
         return False

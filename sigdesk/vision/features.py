@@ -3,10 +3,14 @@
 import io
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from sigdesk.vision.image import decode_png, encode_png
+
+# A grid's rows. The hand tells a forger from the writer; the name only tells one signer from another.
+HAND, NAME = slice(0, 320), slice(320, 448)
 
 
 def _nothing() -> np.ndarray:
@@ -23,6 +27,11 @@ class Features:
     proportions: np.ndarray = field(default_factory=_nothing, repr=False)
     ink: np.ndarray = field(default_factory=_nothing, repr=False)  # in the frame, to tell a copy
     cover: np.ndarray = field(default_factory=_nothing, repr=False)  # other ink, in the frame
+
+    @cached_property
+    def digest(self) -> int:
+        """The same for the same cells and ink, within one process."""
+        return hash((self.cells.tobytes(), self.ink.tobytes()))
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed")}

@@ -11,7 +11,7 @@ from sigdesk.language import tr
 from sigdesk.vision.bands import Calibration
 
 FILE = "manifest.json"
-FORMAT, _OLDEST_FORMAT = 2, 2
+FORMAT, _OLDEST_FORMAT = 3, 2
 ROLES = ("locator", "cleaner", "verifier", "comparer")
 
 # What the verifier takes: the evened frame, or the cleaned crop: whole, cut to its ink, or unshaded.

@@ -11,6 +11,9 @@ from sigdesk.vision.image import Image, checked
 from sigdesk.vision.ink import Sheet, lay_out
 from sigdesk.vision.runtime import Model
 from sigdesk.vision.screening import problem_with
+from sigdesk.vision.straightening import is_negative
+
+_MOST_INK = 0.2  # of a crop
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Reading:
 
 
 def read(crops: Sequence[Image], cleaner: Model | None) -> list[Reading]:
-    crops = [checked(crop) for crop in crops]
+    crops = [_positive(checked(crop)) for crop in crops]
     sheets = [lay_out(crop if crop.size else np.zeros((1, 1), np.uint8)) for crop in crops]
     marked = mark(cleaner, sheets) if cleaner else [None] * len(sheets)
     readings = []
@@ -36,3 +39,10 @@ def read(crops: Sequence[Image], cleaner: Model | None) -> list[Reading]:
         problem = problem_with(sheet, framed, marks.signed if marks else 1)
         readings.append(Reading(crop, sheet, marks, framed, problem))
     return readings
+
+
+def _positive(crop: Image) -> Image:
+    """A heavy stamp is mostly dark too, but leaves more of the crop light than a pen's strokes would be."""
+    if crop.size and is_negative(crop) and np.mean(crop > crop.min() / 2 + crop.max() / 2) < _MOST_INK:
+        return 255 - crop
+    return crop

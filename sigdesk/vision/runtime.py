@@ -78,6 +78,10 @@ class Model:
         """Of the first input, with names for the sizes that may vary."""
         return self._started().get_inputs()[0].shape
 
+    @property
+    def metadata(self) -> dict[str, str]:
+        return self._started().get_modelmeta().custom_metadata_map
+
     def run(self, **inputs: np.ndarray) -> list[np.ndarray]:
         session = self._started()
         try:

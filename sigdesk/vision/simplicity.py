@@ -6,6 +6,7 @@ import numpy as np
 
 from sigdesk.vision.features import Features
 
+# One val writer in nine is under it, and their forgers score high twice as often as other writers' do.
 _FEWEST_CROSSINGS = 4.0
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
@@ -26,6 +27,7 @@ from sigdesk.vision.reading import Reading, read
 from sigdesk.vision.runtime import Device, Model
 from sigdesk.vision.screening import is_buried
 from sigdesk.vision.simplicity import are_simple
+from sigdesk.vision.weighing import WEIGHTS_KEY, Weigher
 
 HISTORY = 12  # the newest past signatures that `compare` looks at
 _STAMPED = 0.15  # other ink, as a share of the pen's
@@ -72,6 +74,12 @@ class Verifier:
         }
         described_by = manifest.hashes["cleaner"] + manifest.hashes["verifier"] + manifest.preprocessing
         self.features_version = hashlib.sha256(described_by.encode()).hexdigest()[:16]
+
+    @cached_property
+    def weigher(self) -> Weigher | None:
+        """None for a vector model, and for the comparer of format 2, which gives the score itself."""
+        comparer = self._models.get("comparer")
+        return Weigher(comparer) if comparer and WEIGHTS_KEY in comparer.metadata else None
 
     def warm_up(self) -> None:
         """Loads and runs each model, so that the first order does not wait for it."""
@@ -129,24 +137,50 @@ class Verifier:
         if questioned.problem or not readable:
             reason = questioned.problem or "no-specimen"
             return Result(None, "unscorable", (reason,), (None,) * len(references), history_scores=unused)
-        past = [self._features(item) for item in history[:HISTORY]]
-        # One signing given or scanned twice is one specimen, not two that agree perfectly.
+        # One signing given or scanned twice is one reference, not two that agree perfectly.
         originals = copies.originals(readable)
         usable = {place: readable[place] for place in originals}
-        scores = self._score(questioned, list(usable.values()))
+        past = [self._features(item) for item in history[:HISTORY]]
+        scores = self._score(questioned, list(usable.values()), past)
         each = dict(zip(usable, scores.each, strict=True))
-        name = condition(len(usable), questioned.stamped, questioned.faxed)
-        thresholds = self.calibration.thresholds[name]
-        alike = (usable[place] for place, score in each.items() if score >= thresholds.mismatch)
+        simple = are_simple(readable)
+        seen = len(usable), questioned.stamped, questioned.faxed
+        name = condition(*seen, history=bool(scores.past))
+        alone, thresholds = (self.calibration.thresholds_for(key, simple) for key in (condition(*seen), name))
+        specimen_band, band = alone.band(scores.without_history), thresholds.band(scores.overall)
+        alike = [usable[place] for place, score in each.items() if score >= alone.mismatch]
+        alike += [features for features in past if scores.past.get(features, 1) >= alone.mismatch]
         held_down = {
-            "copy": any(self.is_copy(questioned, other) for other in (*alike, *past)),
+            "copy": not scores.stranger and any(self.is_copy(questioned, other) for other in alike),
             "buried": is_buried(questioned),
         }
-        reasons = tuple(reason for reason, holds in held_down.items() if holds)
-        band = "unsure" if reasons else thresholds.band(scores.overall)
+        if reasons := tuple(reason for reason, holds in held_down.items() if holds):
+            specimen_band = band = "unsure"
+        elif (specimen_band, band) == ("mismatch", "match"):  # History never outvotes the specimens.
+            band = "unsure"
         in_turn = (each[place] for place in originals)
-        specimen_scores = tuple(None if features.problem else next(in_turn) for features in references)
-        return Result(scores.overall, band, reasons, specimen_scores, thresholds, name, unused, band)
+        return Result(
+            score=scores.overall,
+            band=band,
+            reasons=reasons,
+            specimen_scores=tuple(None if features.problem else next(in_turn) for features in references),
+            thresholds=thresholds,
+            condition=name,
+            history_scores=(*map(scores.past.get, past), *unused[len(past) :]),
+            specimen_band=specimen_band,
+            simple=simple,
+        )
+
+    def same_name(self, crop: Image | Features, specimens: Sequence[Image | Features]) -> float | None:
+        """The chance that the crop holds the name of any of the specimens, even forged.
+
+        None for models that cannot tell the name from the hand.
+        """
+        if self.weigher is None:
+            return None
+        questioned, *references = (self._features(item) for item in (crop, *specimens))
+        readable = [features for features in references if not features.problem]
+        return self.weigher.same_name(questioned, readable) if readable and not questioned.problem else 0.0
 
     def is_simple(self, specimens: Sequence[Image | Features]) -> bool:
         """Whether a signatory's signature is so simple that anyone could copy it."""
@@ -204,7 +238,11 @@ class Verifier:
             raise ModelError(tr("these features come from other models: describe the crop again"))
         return item
 
-    def _score(self, questioned: Features, specimens: Sequence[Features]) -> Scores:
+    def _score(
+        self, questioned: Features, specimens: Sequence[Features], history: Sequence[Features] = ()
+    ) -> Scores:
         if self.manifest.comparer == "vector":
             return compare_vectors(questioned, specimens)
-        return compare_grids(self._models["comparer"], questioned, specimens)
+        if self.weigher is None:
+            return compare_grids(self._models["comparer"], questioned, specimens)
+        return self.weigher.score(questioned, specimens, history)

@@ -4,7 +4,9 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import PIL.Image
+import PIL.ImageDraw
 import pytest
 
 from sigdesk.cli.main import main
@@ -78,7 +80,22 @@ def test_a_blank_crop_in_a_pair_list_counts_as_the_lowest_score_and_torch_stays_
 
 def test_calibrating_a_desk_is_its_own_and_can_be_rolled_back(plain, tmp_path, capsys):
     Desk(tmp_path / "desk", create=True).close()
-    figures = evaluate(capsys, plain, "--others", 3, "--calibrate", "desk", "--desk", tmp_path / "desk")
+    figures = evaluate(
+        capsys,
+        plain,
+        "--others",
+        3,
+        "--calibrate",
+        "desk",
+        "--desk",
+        tmp_path / "desk",
+        "--html",
+        tmp_path / "new.html",
+    )
+    page = (tmp_path / "new.html").read_text(encoding="utf-8")
+    assert all(
+        text in page for text in ("The current bands against", "too few skilled forgeries", "--others 3")
+    )
     assert sum(figures["tested"]["one"]["genuine"].values()) == pytest.approx(1)
     with Desk(tmp_path / "desk") as desk:
         calibration = desk.verifier.calibration
@@ -86,6 +103,54 @@ def test_calibrating_a_desk_is_its_own_and_can_be_rolled_back(plain, tmp_path, c
         assert calibration.thresholds != Manifest.load(MODELS).calibration.thresholds
         roll_back_models(desk)
         assert not desk.verifier.calibration.own_data
+
+
+def test_swapped_labels_and_a_preview_change_no_bands(plain, tmp_path, capsys):
+    models = shutil.copytree(MODELS, tmp_path / "models")
+    rows = [line.split(",") for line in plain.read_text().splitlines()[1:]]
+    kinds = ["specimen", "forged", "forged", "forged", "forged", "genuine"] * 6
+    swapped = plain.with_name("swapped.csv")
+    lines = (f"{row[0]},{row[2]},{kind}" for row, kind in zip(rows, kinds, strict=True))
+    swapped.write_text("\n".join(["file,writer,kind", *lines]))
+    words = ["--others", "5", "--calibrate", "models", "--models", str(models)]
+    assert main(["evaluate", str(swapped), *words]) == 1
+    assert "labels are not swapped" in capsys.readouterr().err
+    assert evaluate(capsys, plain, *words, "--preview", "--most-forged", "0,5%")["limits"]["forged"] == 0.005
+    assert Manifest.load(models).calibration == Manifest.load(MODELS).calibration
+
+
+def test_an_index_may_name_whole_pages(plain, tmp_path, capsys):
+    lines = ["file,writer,kind"]
+    for writer in "01":
+        with PIL.Image.open(plain.with_name(f"{writer}-1.jpg")) as crop:
+            page = PIL.Image.new("L", (1654, 2339), crop.getpixel((0, 0)))
+            page.paste(crop, (900, 1700))
+        for top in range(200, 1200, 90):
+            PIL.ImageDraw.Draw(page).text(
+                (200, top), "Please pay the amount below today. " * 2, 0, font_size=34
+            )
+        page.save(tmp_path / f"{writer}.pdf", resolution=200)
+        lines += [f"{plain.with_name(f'{writer}-0.jpg')},{writer},specimen", f"{writer}.pdf,{writer},genuine"]
+    (tmp_path / "pages.csv").write_text("\n".join(lines))
+    rates = evaluate(capsys, tmp_path / "pages.csv", "--only", "others")["protocols"]["others-unstamped"]
+    assert (rates["eer"], rates["unscorable"], rates["fnmr_at_mismatch"]) == (0, 0, 0)
+
+
+def test_pen_movements_are_drawn_and_composed(tmp_path):
+    turns = np.linspace(0, 20, 150)
+    points = np.c_[
+        40 * turns + 90 * np.sin(turns), 120 * np.cos(turns), turns * 100, np.where(turns < 9, 30, 50)
+    ]
+    points[70, 3] = 0
+    steps = np.diff(points.astype(int), axis=0, prepend=0)
+    np.savez(tmp_path / "pen.npz", steps=np.vstack([steps, steps]))
+    (tmp_path / "index.csv").write_text(
+        "file,start,count,set,writer\npen.npz,0,150,a-b,1\npen.npz,150,150,a-b,1"
+    )
+    assert main(["evaluate", str(tmp_path / "index.csv"), "--compose", str(tmp_path / "orders")]) == 0
+    orders = read_labels(tmp_path / "orders" / "index.csv").signatures
+    assert [(one.dataset, one.kind) for one in orders] == [("a-b", "specimen"), *[("a-b", "genuine")] * 2]
+    assert 0.01 < np.mean(orders[0].read() < 180) < 0.2
 
 
 def test_recording_keeps_a_folders_thresholds_and_too_few_writers_change_nothing(orders, tmp_path, capsys):
@@ -104,6 +169,7 @@ def test_recording_keeps_a_folders_thresholds_and_too_few_writers_change_nothing
         (["--only", "cleaner"], "nothing to measure"),
         (["--split", "train"], "no rows in the split"),
         (["--calibrate", "models"], "--models"),
+        (["--preview"], "go with --calibrate"),
         (["--html", "nowhere/report.html"], "does not exist"),
     ],
 )

@@ -52,7 +52,7 @@ def test_matching_pairs_and_forgeries_tell_a_pair_lists_writers(table):
         ("file,writer\na.png,x\na.png,y", "row 3: a.png is listed above"),
         ("a,b,same\na.png,b.png,perhaps", "neither yes nor no"),
         ("a,b,same,kind\na.png,b.png,1,forged", "a forgery cannot be"),
-        ("file,writer\na.png,#REF!", "mark for no value"),
+        ("file,writer\na.png,NULL", "mark for no value"),
         ("file,writer\n", "has no rows"),
         ("a,b\na.png,b.png", 'no column "same"'),
     ],

@@ -2,12 +2,16 @@
 
 import itertools
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 torch = pytest.importorskip("torch")
 
+from sigdesk import Verifier  # noqa: E402
+from sigdesk.cli.main import main  # noqa: E402
+from sigdesk.documents import read_image  # noqa: E402
 from sigdesk.paths import MODELS  # noqa: E402
 from sigdesk.training.cleaner import recipe as cleaner_recipe  # noqa: E402
 from sigdesk.training.cleaner.batches import with_unpaired  # noqa: E402
@@ -15,12 +19,16 @@ from sigdesk.training.cleaner.networks import Cleaner  # noqa: E402
 from sigdesk.training.export import load_weights  # noqa: E402
 from sigdesk.training.loop import Schedule  # noqa: E402
 from sigdesk.training.material import generated_material  # noqa: E402
+from sigdesk.training.verifier import hand  # noqa: E402
 from sigdesk.training.verifier import recipe as verifier_recipe  # noqa: E402
-from sigdesk.training.verifier.comparer import Comparer  # noqa: E402
-from sigdesk.training.verifier.describer import Describer  # noqa: E402
+from sigdesk.training.verifier.comparer import Comparer, export_comparer  # noqa: E402
+from sigdesk.training.verifier.describer import Describer, at_cells  # noqa: E402
 from sigdesk.training.verifier.matching import sums_around  # noqa: E402
+from sigdesk.vision.features import HAND, NAME  # noqa: E402
 from sigdesk.vision.frame import HEIGHT, WIDTH  # noqa: E402
 from sigdesk.vision.runtime import Model  # noqa: E402
+from sigdesk.vision.weighing import Weights  # noqa: E402
+from tests.evaluation.generated import write_signatures  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -87,9 +95,37 @@ def test_the_verifier(material, tmp_path, monkeypatch):
     frames = np.random.default_rng(0).integers(0, 255, (4, 2, HEIGHT, WIDTH), np.uint8)
     cells, (ran,) = both_ways(Describer(), tmp_path / "verifier.onnx", image=frames)
     np.testing.assert_allclose(cells.sum(1), ran.sum(1), atol=1e-2)
-    inputs = {"cells": ran.astype(np.float16)}
-    pairs = np.array(list(itertools.combinations(range(4), 2)))
-    for ours, theirs in zip(
-        *both_ways(Comparer(), tmp_path / "comparer.onnx", **inputs, pairs=pairs), strict=True
-    ):
+    export_comparer(tmp_path / "comparer.onnx", Weights((), (), (), ()))
+    for rows in HAND, NAME:
+        pair = {"ours": ran[:1, rows].astype(np.float16), "theirs": ran[1:2, rows].astype(np.float16)}
+        ours, (theirs,) = both_ways(Comparer(), tmp_path / "comparer.onnx", **pair)
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_the_hand_alone_learns_and_leaves_the_name_as_it_was(material, monkeypatch):
+    describer = Describer().eval()
+    load_weights(describer, MODELS / "verifier.onnx")
+    cleaner = Model("cleaner", (MODELS / "cleaner.onnx").read_bytes(), gpu=False)
+    stock = hand.build_stock(replace(material, writers=material.generated[:1]), cleaner, describer, 0)
+    with torch.no_grad():
+        before, shared = describer(stock.frames[:1]), stock.shared[:1].float()
+        chosen = describer.hand.choose(stock.frames[:1] / 255)[0]
+        everywhere = at_cells(describer.hand_features(shared), chosen)
+        torch.testing.assert_close(
+            hand.hand_features_at(describer, shared, chosen), everywhere, atol=1e-4, rtol=0
+        )
+    monkeypatch.setattr(hand, "_DROPPED", 0)
+    history = hand.fit_hand(describer, stock, Schedule(3))
+    assert history[-1]["whole"] < history[0]["whole"]
+    with torch.no_grad():
+        assert torch.equal(describer(stock.frames[:1])[:, NAME], before[:, NAME])
+
+
+def test_the_comparers_weights_and_bands_are_fitted_to_orders(tmp_path, capsys):
+    orders = write_signatures(tmp_path / "orders", ["val"] * 5, 7, 2)
+    assert main(["train", "comparer", "--orders", str(orders), "--out", str(tmp_path / "new")]) == 0
+    assert "fitted without it" in capsys.readouterr().out
+    fitted, shipped = Verifier(tmp_path / "new"), Verifier()
+    assert fitted.weigher.weights != shipped.weigher.weights
+    forged, genuine, *specimens = (read_image(orders.with_name(f"0-{n}.jpg")) for n in (8, 6, 0, 1, 2))
+    assert fitted.compare(genuine, specimens).score > 0.5 > fitted.compare(forged, specimens).score

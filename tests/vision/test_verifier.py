@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sigdesk import ModelError
-from sigdesk.evaluation.alterations import pasted
+from sigdesk.evaluation.alterations import ALTERATIONS, pasted
 from sigdesk.evaluation.cleaning import measure_cleaning
 from sigdesk.samples.composite import blank_paper, signed_crop
 from sigdesk.samples.handwriting import Hand
@@ -157,12 +157,30 @@ def test_the_heat_map_glows_for_a_stranger_and_not_for_a_copy(verifier):
     assert verifier.explain(crop, np.full_like(crop, 255)) is None
 
 
-def test_a_pasted_past_signature_is_flagged(verifier, specimens):
-    history = [signed(seed) for seed in range(5, 9)]
-    copy = pasted(history[2], "grey", False, np.random.default_rng(4))
-    assert verifier.compare(copy, specimens).reasons == ()
-    result = verifier.compare(copy, specimens, history=history)
-    assert (result.band, result.reasons) == ("unsure", ("copy",))
+def test_a_signature_that_anyone_could_copy_needs_more(verifier, specimens):
+    letter = Hand("C", 1)
+    simple = verifier.describe_many([signed(0, letter)])
+    assert (verifier.is_simple(simple), verifier.is_simple(specimens)) == (True, False)
+    result = verifier.compare(signed(1, letter), simple)
+    assert result.simple
+    assert result.thresholds.match > verifier.calibration.thresholds[result.condition].match
+
+
+def test_the_name_is_the_same_in_a_forgery_and_not_in_a_stranger(verifier, specimens):
+    rng = np.random.default_rng(0)
+    assert verifier.same_name(signed_crop(HAND.forge(rng), rng), specimens) > 0.5
+    assert verifier.same_name(signed(0, STRANGER), specimens) < 0.5
+    assert verifier.same_name(np.full((99, 299), 255, np.uint8), specimens) == 0
+
+
+def test_light_ink_on_a_dark_ground_is_read_as_a_positive(verifier, specimens):
+    crop = signed(5)
+    assert verifier.compare(255 - crop, specimens) == verifier.compare(crop, specimens)
+
+
+@pytest.mark.parametrize("name", ["table rules", "squared paper", "guilloche", "dithered shading", "pencil"])
+def test_a_match_survives_a_poor_ground(verifier, specimens, name):
+    assert verifier.compare(ALTERATIONS[name](signed(5)), specimens).band == "match"
 
 
 def test_a_callers_mistakes_are_named(verifier, specimens):

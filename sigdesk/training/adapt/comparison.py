@@ -12,8 +12,7 @@ from sigdesk.vision.verifier import Verifier
 
 def compare_models(trials: Trials, current: Verifier, new: Verifier) -> Figures:
     """The new models are worse if their EER is higher against either forgers or other people."""
-    alone = [trial for trial in trials.one if len(trials.specimens[trial.specimens[0].writer]) == 1]
-    chosen = trials.several + alone  # as the desk compares: with all of a signatory's specimens
+    chosen = trials.with_all_specimens
     before, after = Scorer(current).score(chosen), Scorer(new).score(chosen)
     against = {}
     for truth in sorted({trial.truth for trial in chosen} - {"genuine"}):

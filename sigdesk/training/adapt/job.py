@@ -7,8 +7,9 @@ from pathlib import Path
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.models import COMPARISON
 from sigdesk.errors import SigdeskError
-from sigdesk.evaluation.calibration import calibrate, save_calibration
+from sigdesk.evaluation.calibration import Policy, propose, save_calibration
 from sigdesk.evaluation.labels import Labels
+from sigdesk.evaluation.limits import LIMITS
 from sigdesk.evaluation.trials import Scorer, Trials
 from sigdesk.training.adapt.comparison import compare_models
 from sigdesk.training.adapt.signatures import add_to_material, desk_splits
@@ -44,13 +45,15 @@ def adapt(job: Job) -> Results:
             "cleaner": train_cleaner(material, job.out, brief, job.base, warm_share=0),
             "verifier": train_verifier(material, job.out, rest, job.base, Settings(rate=_RATE)),
         }
-        borrow(job, {"locator"})
+        borrow(job, {"locator", "comparer"})
         write_manifest(job.out, current.calibration)
 
         val, test = (Trials(Labels(Path(desk.name), splits[split], [])) for split in ("val", "test"))
         new = Verifier(job.out)
         source = f"{len(val.specimens)} of this bank's signatories"
-        save_calibration(new, calibrate(val, Scorer(new), source, own_data=True))
+        policy = Policy(current.calibration.limits or LIMITS, biased=True)
+        proposal = propose(Scorer(new).score_all(val), new.calibration, source, policy, own_data=True)
+        save_calibration(new, proposal.accepted())
         comparison = compare_models(test, current, Verifier(job.out))
     (job.out / COMPARISON).write_text(json.dumps(comparison, indent=1) + "\n")
     return {"comparison": comparison, "history": history}

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from sigdesk.training.material import Material
-from sigdesk.training.scenes import BARE, CLUTTERED, make_scene
-from sigdesk.vision.image import resize
+from sigdesk.training.scenes import BARE, CLUTTERED, Odds, make_scene
 from sigdesk.vision.ink import lay_out, strongest
 
 _UNSIGNED = 0.07
+WINDOW = (96, 160)  # of a sheet; the discriminators judge only patches, so more would be wasted
 
 
 def batches(material: Material, size: int, rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:
@@ -33,13 +33,18 @@ def batches(material: Material, size: int, rng: np.random.Generator) -> Iterator
 
 
 def with_unpaired(material: Material, size: int, rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:
-    """Adds the CycleGAN's two domains: "stamped" (real crops and composites) and "clean"."""
-    count = max(size // 8, 1)
+    """Adds the CycleGAN's two domains: "clean", and "stamped", of real crops if there are any."""
     real = [crop for writer in material.writers for crop in writer.crops]
+
+    def window(odds: Odds) -> np.ndarray:
+        if odds is CLUTTERED and real:
+            crop = real[rng.integers(len(real))]
+        else:
+            crop = make_scene(material.any_signature(rng), material, odds, rng).crop()
+        darkness = lay_out(crop).darkness
+        top, left = rng.integers(np.subtract(darkness.shape[:2], WINDOW) + 1)
+        return darkness[top : top + WINDOW[0], left : left + WINDOW[1]]
+
     for batch in batches(material, size, rng):
-        height, width = batch["sheets"].shape[1:3]
-        clean = [make_scene(material.any_signature(rng), material, BARE, rng).crop() for _ in range(count)]
-        found = [real[place] for place in rng.integers(len(real), size=(count + 1) // 2)] if real else []
-        sheets = [resize(lay_out(crop).darkness, width, height) for crop in clean + found]
-        stamped = np.stack([*sheets[count:], *batch["sheets"][: count - len(found)]])
-        yield {**batch, "clean": np.stack(sheets[:count]), "stamped": stamped}
+        domains = {"clean": BARE, "stamped": CLUTTERED}
+        yield batch | {name: np.stack([window(odds) for _ in range(size)]) for name, odds in domains.items()}

@@ -68,19 +68,16 @@ class Cleaner(nn.Module):
 
 
 class Stamper(nn.Module):
-    """The generator from clean to stamped.
-
-    The cleaner cannot hide the stamp in its output for the way back, so this is handed a coarse code of it.
-    """
+    """The generator from clean to stamped. It mends ink that was lifted from another crop, for this one."""
 
     def __init__(self) -> None:
         super().__init__()
         self.unet = UNet(6, 3, widths=(16, 32), blocks=(0, 1))
 
     def forward(self, clean: torch.Tensor, removed: torch.Tensor) -> torch.Tensor:
-        code = nn.functional.interpolate(nn.functional.avg_pool2d(removed, 2), scale_factor=2.0)
-        layer = (self.unet(torch.cat([clean, code], 1))[0].float() + 10 * code - 5).sigmoid()
-        return 1 - (1 - clean) * (1 - layer)
+        """The layer of ink to lay over the clean crop."""
+        change = self.unet(torch.cat([clean, removed], 1))[0].float()
+        return (torch.logit(removed, eps=0.005) + 0.3 * change).sigmoid()
 
 
 def discriminator() -> nn.Sequential:

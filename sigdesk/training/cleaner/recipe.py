@@ -7,20 +7,19 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from torch.nn import functional
 
+from sigdesk.training.cleaner import cycle
 from sigdesk.training.cleaner.batches import batches, with_unpaired
-from sigdesk.training.cleaner.networks import Cleaner, Stamper, as_darkness, discriminator
+from sigdesk.training.cleaner.losses import Batch, paired_loss
+from sigdesk.training.cleaner.networks import Cleaner
 from sigdesk.training.export import export, load_weights
-from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision, stream
+from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, stream
 from sigdesk.training.material import Material
 from sigdesk.vision.cleaning import Marks, lift
 from sigdesk.vision.ink import SHAPES, extract_ink, lay_out
 
-Batch = dict[str, torch.Tensor]
 BATCH = 64 if DEVICE.type == "cuda" else 4
-_CYCLE = 10  # against the adversarial loss, as in CycleGAN
-_UNPAIRED = 0.02  # all of CycleGAN's losses, against the paired one
+_FRESH_RATE, _FURTHER_RATE = 2e-3, 8e-5  # from chance, and from trained weights
 
 
 def train_cleaner(
@@ -28,9 +27,8 @@ def train_cleaner(
     folder: Path,
     schedule: Schedule,
     start: Path | None = None,
-    warm_share: float = 0.94,
+    warm_share: float = 0.8,
     paired: bool = True,
-    rate: float = 2e-3,
 ) -> list[Losses]:
     """Writes `folder`/cleaner.onnx, going on from the models in `start` if given.
 
@@ -44,7 +42,9 @@ def train_cleaner(
         material = _with_found_pens(material, cleaner.eval())
     history = []
     if warm_share > 0:
-        history += _warm_start(cleaner.train(), material, schedule.part(warm_share), rate)
+        # Trained weights keep their batch statistics, which a CPU's small batches would spoil.
+        rate = _FURTHER_RATE if start else _FRESH_RATE
+        history += _warm_start(cleaner.train(not start), material, schedule.part(warm_share), rate)
     if warm_share < 1:
         trained = bool(start or warm_share)
         history += _cycle_gan(cleaner.train(not trained), material, schedule.part(1 - warm_share), paired)
@@ -55,40 +55,23 @@ def train_cleaner(
     return history
 
 
-def _paired_loss(cleaner: Cleaner, batch: Batch) -> torch.Tensor:
-    sheets, layers, signed = (
-        batch[key].to(DEVICE, non_blocking=True) for key in ("sheets", "layers", "signed")
-    )
-    darkness = as_darkness(sheets)
-    with mixed_precision():
-        shares, signed_logit = cleaner.logits(darkness)
-    layers = layers / 255
-    together = 1 - (1 - layers[:, :1]) * (1 - layers[:, 1:])
-    # Paper beside a stroke counts with the stroke, so that enlarging the map never eats into its edge.
-    beside = 0.03 * (functional.max_pool2d(layers, 5, 1, 2) > 0.15)
-    wanted = ((layers + beside) / (together + 0.03)).clamp(max=1)
-    inked = 0.02 + darkness.amax(1, keepdim=True)
-    weight = torch.cat([inked, 0.3 * inked], 1)
-    pixels = functional.binary_cross_entropy_with_logits(shares, wanted, weight) * 12
-    return pixels + 0.05 * functional.binary_cross_entropy_with_logits(signed_logit, signed)
-
-
 def _warm_start(cleaner: Cleaner, material: Material, schedule: Schedule, rate: float) -> list[Losses]:
     optimiser = torch.optim.AdamW(cleaner.parameters(), rate, (0.9, 0.99), weight_decay=0.03)
 
     def step(batch: Batch) -> Batch:
-        loss = _paired_loss(cleaner, batch)
+        loss = paired_loss(cleaner, batch)
         descend(optimiser, loss)
         return {"paired": loss}
 
     def source(seed: int) -> Iterable[Batch]:
-        return _echoed(stream(partial(batches, material, BATCH), seed))
+        fresh = stream(partial(batches, material, BATCH), seed)
+        return _echoed(fresh) if DEVICE.type == "cuda" else fresh
 
     return fit("cleaner-warm-start", {"cleaner": cleaner, "optimiser": optimiser}, source, step, schedule)
 
 
 def _echoed(fresh: Iterable[Batch]) -> Iterator[Batch]:
-    """A card learns faster than the cores compose, so each batch comes twice more, later and mirrored."""
+    """A GPU learns faster than the cores compose, so each batch comes twice more, later and mirrored."""
     waiting: dict[int, deque[Batch]] = {1: deque(), 2: deque()}
     for batch in fresh:
         yield batch
@@ -106,7 +89,8 @@ def _with_found_pens(material: Material, cleaner: Cleaner) -> Material:
     writers = []
     for writer in material.writers:
         found = []
-        for crop in writer.crops:
+        # What the cleaner wrongly leaves would be learned as pen, so known pens are preferred.
+        for crop in [] if writer.genuine else writer.crops:
             sheet = lay_out(crop)
             with torch.no_grad():
                 maps, signed = cleaner(torch.from_numpy(sheet.darkness)[None].to(DEVICE))
@@ -117,54 +101,21 @@ def _with_found_pens(material: Material, cleaner: Cleaner) -> Material:
 
 
 def _cycle_gan(cleaner: Cleaner, material: Material, schedule: Schedule, paired: bool) -> list[Losses]:
-    stamper = Stamper().to(DEVICE)
-    judges = torch.nn.ModuleDict({"clean": discriminator(), "stamped": discriminator()}).to(DEVICE)
+    gan = cycle.CycleGan()
     groups: list[dict] = [
-        {"params": cleaner.parameters(), "lr": 2e-4 if cleaner.training else 5e-5},
-        {"params": stamper.parameters()},
+        {"params": cleaner.parameters(), "lr": 2e-4 if cleaner.training else _FURTHER_RATE},
+        {"params": gan.stamper.parameters()},
     ]
     generators = torch.optim.Adam(groups, 4e-4, (0.8, 0.99))
-    discriminators = torch.optim.Adam(judges.parameters(), 2e-4, (0.5, 0.99))
-
-    def clean(darkness: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """What is kept, and what is removed."""
-        keep = cleaner.logits(darkness)[0][:, :1].sigmoid()
-        return darkness * keep, darkness * (1 - keep)
-
-    def judged(images: Batch, as_real: float) -> torch.Tensor:
-        return torch.stack(
-            [(judges[key](x).float() - as_real).square().mean() for key, x in images.items()]
-        ).sum()
 
     def step(batch: Batch) -> Batch:
-        real = {key: as_darkness(batch[key].to(DEVICE, non_blocking=True)) for key in judges}
-        with mixed_precision():
-            kept, removed = clean(real["stamped"])
-            made = {"clean": kept, "stamped": stamper(real["clean"], removed.detach())}
-            # The second way round also takes the clean crops as they are: CycleGAN's identity loss.
-            back = clean(torch.cat([made["stamped"], real["clean"]]))[0]
-            cycle = functional.l1_loss(stamper(kept, removed), real["stamped"])
-            cycle = cycle + 2 * functional.l1_loss(back, real["clean"].repeat(2, 1, 1, 1))
-            losses = {"adversarial": judged(made, 1), "cycle": cycle}
-        # Ink covers a tenth of a crop, so the same weight on ink takes ten times CycleGAN's.
-        total = (losses["adversarial"] / 10 + _CYCLE * cycle) * _UNPAIRED
+        losses = gan.losses(cleaner, batch)
+        total = torch.stack([weight * losses[name] for name, weight in cycle.WEIGHTS.items()]).sum()
         if paired:
-            losses["paired"] = _paired_loss(cleaner, batch)
+            losses["paired"] = paired_loss(cleaner, batch)
             total = total + losses["paired"]
         descend(generators, total)
-        with mixed_precision():
-            losses["discriminators"] = judged(real, 1) + judged(
-                {key: x.detach() for key, x in made.items()}, 0
-            )
-        descend(discriminators, losses["discriminators"])
         return losses
 
-    networks = {"cleaner": cleaner, "stamper": stamper, "judges": judges}
-    source = partial(stream, partial(with_unpaired, material, BATCH))
-    return fit(
-        "cleaner",
-        {**networks, "generators": generators, "discriminators": discriminators},
-        source,
-        step,
-        schedule,
-    )
+    parts = {"cleaner": cleaner, "gan": gan, "generators": generators, "judges": gan.judges_optimiser}
+    return fit("cleaner", parts, partial(stream, partial(with_unpaired, material, BATCH)), step, schedule)

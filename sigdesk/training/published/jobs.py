@@ -9,7 +9,7 @@ import numpy as np
 
 from sigdesk.documents import SUFFIXES, read_image
 from sigdesk.errors import SigdeskError
-from sigdesk.evaluation.calibration import UNCALIBRATED, calibrate, save_calibration
+from sigdesk.evaluation.calibration import UNCALIBRATED, propose, save_calibration
 from sigdesk.evaluation.composing import compose_orders, read_stamps
 from sigdesk.evaluation.labels import read_index, read_labels
 from sigdesk.evaluation.trials import Scorer, Trials, thinned
@@ -133,4 +133,7 @@ def _finish_vector_folder(job: Job, preprocessing: Preprocessing) -> None:
         )
         trials = Trials(read_labels(orders), others=8 if job.reduced else 32)
         source = f"orders composited from {len(trials.specimens)} validation writers"
-        save_calibration(verifier, calibrate(trials, Scorer(verifier), source))
+        # A published system is kept for comparison even where its bands would be refused.
+        save_calibration(
+            verifier, propose(Scorer(verifier).score_all(trials), UNCALIBRATED, source).calibration
+        )

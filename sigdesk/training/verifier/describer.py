@@ -5,9 +5,8 @@ from torch import nn
 from torch.nn import functional
 
 from sigdesk.training.resnet import Block, ResNet18
+from sigdesk.vision.features import HAND, NAME
 
-# Rows. The hand tells a forger from the writer; the name only tells one signer from another.
-HAND, NAME = slice(0, 320), slice(320, 448)
 # Columns. Allowance is added to a cell's likeness, since some strokes are never written twice alike.
 LOOK, INK, TRUST, ALLOWANCE, PLACE = slice(0, 128), 128, 129, 130, slice(131, 133)
 CELL = 16  # pixels: the side of a cell, and the unit of PLACE

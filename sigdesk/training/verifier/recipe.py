@@ -14,7 +14,6 @@ from sigdesk.training.export import export, load_weights
 from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision
 from sigdesk.training.material import Material
 from sigdesk.training.resnet import RESNET18
-from sigdesk.training.verifier.comparer import Comparer
 from sigdesk.training.verifier.describer import Describer
 from sigdesk.training.verifier.episodes import SIZE, as_new_writers, draw_rows, worn
 from sigdesk.training.verifier.losses import hand_losses, name_losses
@@ -40,7 +39,7 @@ def train_verifier(
     start: Path | None = None,
     settings: Settings | None = None,
 ) -> list[Losses]:
-    """Writes verifier.onnx and comparer.onnx beside `folder`'s cleaner, going on from `start`'s."""
+    """Writes verifier.onnx beside `folder`'s cleaner, going on from `start`'s."""
     settings = settings or Settings()
     torch.manual_seed(schedule.seed)
     cleaner, describer = Cleaner(), Describer()
@@ -54,10 +53,7 @@ def train_verifier(
     pool = build_pool(material, cleaner, settings.ways, schedule.seed)
     lessons, half = _Lessons(describer, pool, settings, fresh=not start), schedule.part(0.5)
     history = lessons.hand(half) + lessons.name(half)
-    with torch.no_grad():
-        export(describer, {"image": pool.frames[:3]}, ["cells"], folder / "verifier.onnx")
-        inputs = {"cells": describer(pool.frames[:3]).half(), "pairs": torch.tensor([[0, 1], [0, 2], [1, 2]])}
-        export(Comparer(), inputs, ["score", "scores"], folder / "comparer.onnx")
+    export(describer, {"image": pool.frames[:3]}, ["cells"], folder / "verifier.onnx")
     return history
 
 
