@@ -27,6 +27,7 @@ class Features:
     proportions: np.ndarray = field(default_factory=_nothing, repr=False)
     ink: np.ndarray = field(default_factory=_nothing, repr=False)  # in the frame, to tell a copy
     cover: np.ndarray = field(default_factory=_nothing, repr=False)  # other ink, in the frame
+    poor: bool = False  # too faint or too coarse to judge
 
     @cached_property
     def digest(self) -> int:
@@ -34,7 +35,7 @@ class Features:
         return hash((self.cells.tobytes(), self.ink.tobytes()))
 
     def to_bytes(self) -> bytes:
-        facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed")}
+        facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed", "poor")}
         layers = np.frombuffer(encode_png(np.vstack([self.ink, self.cover])), np.uint8)
         stored = io.BytesIO()
         for part in (np.bytes_(json.dumps(facts)), self.cells, self.proportions, layers):

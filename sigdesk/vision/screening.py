@@ -12,6 +12,7 @@ _FLATTEST = np.log(26)  # a line is flatter than any signature
 _SOLID = 0.3  # the share of a blot that is deep inside it
 _LEAST_STROKE = 250  # frame pixels in the longest strokes together
 _SIGNED = 0.7  # val signatures all pass 0.9
+_POOR_LEVEL, _POOR_LENGTH = 60, 90  # darkness of 255, and pixels: about 15 mm at 150 dpi
 _BURIED = 0.43  # the cleaner's estimate of the covered share, when it is really a half
 
 
@@ -20,6 +21,11 @@ def is_buried(features: Features) -> bool:
     # Under a solid blot the cleaner cannot even guess at strokes, so they are missing from the covered share.
     blot = cv2.erode((features.cover > 128).view(np.uint8), np.ones((17, 17), np.uint8))
     return bool(features.proportions[2] > _BURIED or 255 * cv2.countNonZero(blot) > features.ink.sum())
+
+
+def is_poor(sheet: Sheet) -> bool:
+    """Whether the ink is so faint or so coarse that the fine strokes, which tell a forger, are lost."""
+    return sheet.level < _POOR_LEVEL or max(sheet.size) < _POOR_LENGTH
 
 
 def problem_with(sheet: Sheet, frame: Frame, signed: float) -> str | None:

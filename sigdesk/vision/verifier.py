@@ -25,7 +25,7 @@ from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.manifest import Manifest
 from sigdesk.vision.reading import Reading, read
 from sigdesk.vision.runtime import Device, Model
-from sigdesk.vision.screening import is_buried
+from sigdesk.vision.screening import is_buried, is_poor
 from sigdesk.vision.simplicity import are_simple
 from sigdesk.vision.weighing import WEIGHTS_KEY, Weigher
 
@@ -153,6 +153,7 @@ class Verifier:
         held_down = {
             "copy": not scores.stranger and any(self.is_copy(questioned, other) for other in alike),
             "buried": is_buried(questioned),
+            "poor": questioned.poor,
         }
         if reasons := tuple(reason for reason, holds in held_down.items() if holds):
             specimen_band = band = "unsure"
@@ -220,8 +221,9 @@ class Verifier:
             ink, cover = reading.frame.layers
             stamped, faxed = bool(cover.sum() > _STAMPED * ink.sum()), is_faxed(reading.crop)
             grid, proportions = next(cells).astype(np.float16), reading.frame.proportions
+            poor = is_poor(reading.sheet) and self.weigher is not None  # Format 2 keeps its bands.
             described.append(
-                Features(self.features_version, None, stamped, faxed, grid, proportions, ink, cover)
+                Features(self.features_version, None, stamped, faxed, grid, proportions, ink, cover, poor)
             )
         return described
 

@@ -183,6 +183,14 @@ def test_a_match_survives_a_poor_ground(verifier, specimens, name):
     assert verifier.compare(ALTERATIONS[name](signed(5)), specimens).band == "match"
 
 
+def test_a_picture_too_faint_or_too_coarse_to_judge_is_unsure(verifier, specimens):
+    crop = signed(5, channel="grey")
+    faint = (255 - (255 - crop) * 0.27).astype(np.uint8)
+    for poor in faint, resize(crop, crop.shape[1] // 6, crop.shape[0] // 6):
+        result = verifier.compare(poor, specimens)
+        assert (result.band, result.reasons) == ("unsure", ("poor",))
+
+
 def test_a_callers_mistakes_are_named(verifier, specimens):
     with pytest.raises(TypeError, match="uint8"):
         verifier.describe(np.zeros((50, 90)))
