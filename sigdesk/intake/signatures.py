@@ -54,7 +54,7 @@ def upright_page(verifier: Verifier, document: Document, index: int) -> UprightP
         whole = Box(0, 0, image.shape[1], image.shape[0])
         return UprightPage(index, 0, image, [] if verifier.describe(image).problem else [whole], correction)
     survey = verifier.survey(image)
-    sure = len(survey.boxes)
+    sure = sum(box.confidence >= SIGNED for box in survey.candidates)
     boxes, doubtful = survey.candidates[:sure], survey.candidates[sure:]
     return UprightPage(index, survey.turn, survey.upright, boxes, survey.correction, doubtful)
 

@@ -1,31 +1,30 @@
 """Finds the signatures on a page, and which way up the page is, with one small network.
 
-The network takes a first look at the whole page, and a second, closer look at each likely place.
+The network looks at the whole page once it is straightened, and then more closely at each likely place.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sigdesk.vision.box import Box
-from sigdesk.vision.image import Image, to_grey, to_rgb
-from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE, ink_on, page_ink, shrink
+from sigdesk.vision.image import Image, to_grey
+from sigdesk.vision.looking import STRIDE, Look, distinct, look_at_page, look_closer, sees_colour
 from sigdesk.vision.runtime import Model
 from sigdesk.vision.straightening import Correction, box_on_original, find_correction, straightened
 
-STRIDE = 8  # pixels of the canvas to one cell of the network's answer
-
 # Confidences, chosen on val pages and generated pages.
 SIGNED = 0.5  # a page is signed if its best box reaches this
-CANDIDATE = 0.2  # weaker boxes are offered down to this
+_LIKELY = 0.4  # further boxes on a signed page count from this
+_DOUBTFUL = 0.2  # weaker ones are only candidates, down to this
+_GLIMPSED = 0.15  # worth a closer look
 _TURNED = 0.5  # the first look must be this sure of a turn,
 _UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
-_GLIMPSED = 0.1
-_WINDOW = (256, 320)  # the canvas of the second look
-_IN_THE_MARGIN = 0.7  # what is left of the confidence in a box at the head or the side of a page
-_MOST_BOXES = 32  # a signature card's worth
-_SAME_SIGNATURE = 0.4  # overlap
+_CLOSER_LOOKS = 5
+_CLOSER_SHARE = 0.5  # of a box's confidence, which comes from the closer look
+_OUT_OF_PLACE = 0.7  # what is left of the confidence in a box where signatures seldom are
+_A_PARAGRAPH = 0.02  # ink, as a share of the page
 
 
 @dataclass(frozen=True)
@@ -37,90 +36,75 @@ class Survey:
     candidates: list[Box]  # best first, on `upright`: those boxes, and then doubtful ones
 
 
-@dataclass(frozen=True)
-class _Look:
-    """The network's answer: each cell's confidence and box, and the chance of each turn."""
-
-    confidences: np.ndarray
-    corners: np.ndarray  # N x 4, as shares of the picture's width and height
-    turns: np.ndarray
-
-
 def survey(model: Model, page: Image) -> Survey:
     if min(page.shape[:2]) < 2 * STRIDE:
         return Survey([], 0, None, page, [])
     correction = find_correction(page)
-    upright, turn = straightened(page, correction, 0), 0
-    look = _first_look(model, upright)
-    if look.turns[1:].max() >= _TURNED:
-        turned = straightened(upright, None, int(look.turns.argmax()))
-        if (again := _first_look(model, turned)).turns[0] >= _UPRIGHT:
-            upright, turn, look = turned, int(look.turns.argmax()), again
-    found = _looked_at_twice(model, upright, look) if _sees_colour(model) else _looked_at_once(upright, look)
-    sure = [box_on_original(box, page.shape, correction, turn) for box in found if box.confidence >= SIGNED]
-    return Survey(sure, turn, correction, upright, found)
+    upright, turn, look = _turn_upright(model, straightened(page, correction, 0))
+    if sees_colour(model):
+        candidates, weakest = _candidates(model, upright, look), _LIKELY
+    else:
+        candidates, weakest = _candidates_at_a_glance(upright, look), _DOUBTFUL
+    signed = candidates and candidates[0].confidence >= SIGNED
+    found = [box for box in candidates if signed and box.confidence >= weakest]
+    boxes = [box_on_original(box, page.shape, correction, turn) for box in found]
+    return Survey(boxes, turn, correction, upright, candidates)
 
 
-def _looked_at_once(page: Image, look: _Look) -> list[Box]:
-    # The network sees no position, but writing up there or out there is nearly always a note or a letterhead.
-    across, down = (look.corners[:, :2] + look.corners[:, 2:]).T / 2
-    likely = np.where((down < 0.2) | (np.abs(across - 0.5) > 0.4), _IN_THE_MARGIN, 1)
-    return _merge(look.confidences * likely, look.corners * np.tile(page.shape[1::-1], 2), CANDIDATE)
+def _turn_upright(model: Model, page: Image) -> tuple[Image, int, Look]:
+    look = look_at_page(model, page)
+    turn = int(look.turns.argmax())
+    if turn and look.turns[turn] >= _TURNED:
+        turned = straightened(page, None, turn)
+        if (again := look_at_page(model, turned)).turns[0] >= _UPRIGHT:
+            return turned, turn, again
+    return page, 0, look
 
 
-def _looked_at_twice(model: Model, page: Image, look: _Look) -> list[Box]:
-    return _looked_at_once(page, look)
+def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
+    ink = to_grey(look.ink) > 100
+    scale = len(ink) / len(page)
+    glimpsed = look.boxes(_GLIMPSED)
+    # The closer looks go to the boxes that have the best chance where they stand.
+    chances = np.array([box.confidence for box in _weighed_by_place(glimpsed, ink, scale)])
+    boxes = []
+    for rank, place in enumerate(np.argsort(-chances)):
+        closer = look_closer(model, page, glimpsed[place], scale) if rank < _CLOSER_LOOKS else None
+        boxes += _reconsidered(glimpsed[place], closer) if closer else [glimpsed[place]]
+    return [box for box in distinct(_weighed_by_place(boxes, ink, scale)) if box.confidence >= _DOUBTFUL]
 
 
-def _second_look(model: Model, page: Image, box: Box, scale: float) -> list[Box] | None:
-    """What a closer look finds at the box, or None if the box is too large to come closer.
+def _reconsidered(box: Box, closer: Look) -> list[Box]:
+    """What the closer look makes of the box: a better one, two neighbours, or little."""
+    seen = [other for other in closer.boxes(_GLIMPSED) if other.overlap(box) > 0.2]
+    return [
+        replace(other, confidence=(1 - _CLOSER_SHARE) * box.confidence + _CLOSER_SHARE * other.confidence)
+        for other in seen or [replace(box, confidence=0)]
+    ]
 
-    `scale` is that of the first look.
+
+def _weighed_by_place(boxes: list[Box], ink: np.ndarray, scale: float) -> list[Box]:
+    """The network sees no position, but a signature closes what is written.
+
+    Handwriting at the head of the page, or with much print between it and a signature further down,
+    is nearly always a note or a field's entry.
     """
-    size = np.array(_WINDOW[::-1])
-    closer = min(2 * scale, *(0.72 * size / (box.width, box.height)))
-    if closer < 1.25 * scale:
-        return None
-    sides = np.minimum(size / closer, page.shape[1::-1]).astype(int)
-    corner = np.clip(box.middle - sides / 2, 0, page.shape[1::-1] - sides).astype(int)
-    window = Box(*corner.tolist(), *sides.tolist()).cut(page)
-    look = _look(model, ink_on(shrink(window, *(sides * closer).astype(int).tolist())), _WINDOW)
-    found = _merge(look.confidences, look.corners * np.tile(sides, 2) + np.tile(corner, 2), _GLIMPSED)
-    return [other for other in found if other.overlap(box) > 0.2]
+    others = ink.copy()
+    for box in boxes:
+        left, top, right, bottom = (round(edge * scale) for edge in (box.x, box.y, box.right, box.bottom))
+        others[top:bottom, left:right] = False
+    above = np.r_[0, others.sum(axis=1).cumsum()] / others.size
+    lowest = max((box.y for box in boxes if box.confidence >= SIGNED), default=0)
+    weighed = []
+    for box in boxes:
+        between = above[int(lowest * scale)] - above[int(box.bottom * scale)]
+        out_of_place = 1 if box.middle[1] * scale < 0.2 * len(ink) else np.clip(between / _A_PARAGRAPH, 0, 1)
+        weighed.append(replace(box, confidence=float(box.confidence * _OUT_OF_PLACE**out_of_place)))
+    return weighed
 
 
-def _first_look(model: Model, page: Image) -> _Look:
-    ink = page_ink(page if _sees_colour(model) else to_grey(page))
-    return _look(model, ink, (LONG_SIDE, SHORT_SIDE) if len(ink) >= ink.shape[1] else (SHORT_SIDE, LONG_SIDE))
-
-
-def _sees_colour(model: Model) -> bool:
-    """The locator in a model folder of release 0.2.0 does not, and was trained for the first look alone."""
-    return model.input_shape[1] == 3
-
-
-def _look(model: Model, ink: np.ndarray, shape: tuple[int, int]) -> _Look:
-    height, width = ink.shape[:2]
-    layers = to_rgb(ink).transpose(2, 0, 1) if _sees_colour(model) else ink[None]
-    canvas = np.zeros((1, len(layers), *shape), np.float32)
-    canvas[0, :, :height, :width] = layers / np.float32(255)
-    confidences, corners, turns = (output[0] for output in model.run(ink=canvas))
-    return _Look(confidences.ravel(), np.clip(corners.reshape(4, -1).T / ((width, height) * 2), 0, 1), turns)
-
-
-def _merge(confidences: np.ndarray, corners: np.ndarray, weakest: float) -> list[Box]:
-    """Each cell near a signature's middle proposes a box; those that agree with the best one are averaged."""
-    order = np.flatnonzero((confidences >= weakest) & (corners[:, 2:] - corners[:, :2] >= 2).all(axis=1))
-    order = order[np.argsort(-confidences[order])]
-    confidences, corners = confidences[order], corners[order]
-    boxes: list[Box] = []
-    while len(corners) and len(boxes) < _MOST_BOXES:
-        areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1)
-        sides = np.minimum(corners[:, 2:], corners[0, 2:]) - np.maximum(corners[:, :2], corners[0, :2])
-        shared = np.prod(np.maximum(sides, 0), axis=1)
-        overlaps = shared / (areas + areas[0] - shared)
-        mean = np.average(corners, axis=0, weights=confidences**2 * (overlaps > 0.6))
-        boxes.append(Box.between(*mean, confidence=float(confidences[0])))
-        others = (overlaps < _SAME_SIGNATURE) & (shared < 0.75 * np.minimum(areas, areas[0]))
-        confidences, corners = confidences[others], corners[others]
-    return boxes
+def _candidates_at_a_glance(page: Image, look: Look) -> list[Box]:
+    """For a locator that takes no closer look, and so cannot tell a note in the margin from a signature."""
+    across, down = ((look.corners[:, :2] + look.corners[:, 2:]) / 2 / page.shape[1::-1]).T
+    likely = np.where((down < 0.2) | (np.abs(across - 0.5) > 0.4), _OUT_OF_PLACE, 1)
+    return replace(look, confidences=look.confidences * likely).boxes(_DOUBTFUL)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sigdesk.vision.locator import STRIDE
+from sigdesk.vision.looking import STRIDE
 
 NO_TURN = -1  # in place of a scene's turn, where it has none
 _MOMENTUM = 0.02  # A batch on a CPU is small, so its statistics are averaged over many.
