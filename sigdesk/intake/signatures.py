@@ -17,6 +17,7 @@ from sigdesk.vision.verifier import Verifier
 
 _DECLARATION_PAGES = 5
 _MOST_CROPS = 24  # kept of one order, however many pages it has
+_MOST_NAMED = 8  # candidates whose name is compared, which takes as long as scoring them
 _MOST_SCORED = 4
 _SAME_NAME = 0.5  # of `Verifier.same_name`
 _INITIALS = 0.6  # their greatest size, against the order's largest signature
@@ -112,7 +113,7 @@ class SignatureFinder:
         """
         initials = self._initials()
         full = [candidate for candidate in self._crops if candidate not in initials]
-        named = [candidate for candidate in full if _bears_name(verifier, self._crops[candidate], specimens)]
+        named = self._named(verifier, full, specimens)
         strangers = [candidate for candidate in full if candidate.sure and candidate not in named]
         cover = self._cover(named or strangers)
         chosen = [
@@ -130,6 +131,18 @@ class SignatureFinder:
             for candidate in chosen
         ]
         return Choice(signatures, chosen + others, sorted(pages), cover if cover in pages else None)
+
+    def _named(
+        self, verifier: Verifier, full: list[Candidate], specimens: Sequence[Features]
+    ) -> list[Candidate]:
+        """Those that bear a signatory's name, whoever wrote it."""
+        if not specimens or (len(full) == 1 and full[0].sure):
+            return []  # There is nothing to choose by, or nothing to choose.
+        return [
+            candidate
+            for candidate in full[:_MOST_NAMED]
+            if (verifier.same_name(self._crops[candidate], specimens) or 0) >= _SAME_NAME
+        ]
 
     def _initials(self) -> set[Candidate]:
         """Small marks in the margins of an order of several pages that is signed in full somewhere."""
@@ -149,10 +162,6 @@ class SignatureFinder:
         first = min(self._ink, default=None)
         fuller = first is not None and any(self._ink[found.page] > self._ink[first] for found in signatures)
         return first if fuller else None
-
-
-def _bears_name(verifier: Verifier, crop: Image, specimens: Sequence[Features]) -> bool:
-    return False
 
 
 def _is_stray(stranger: Candidate, named: list[Candidate]) -> bool:
@@ -190,7 +199,9 @@ class CardRow:
 def signature_rows(page: UprightPage) -> list[CardRow]:
     """From the top down."""
     rows: list[list[Box]] = []
-    for box in sorted(page.boxes, key=lambda box: box.middle[1]):
+    # A doubtful box counts if it stands in a column and in a row of sure ones.
+    gaps = [box for box in page.doubtful if all(_is_in_line(box, page.boxes, axis) for axis in (0, 1))]
+    for box in sorted(page.boxes + gaps, key=lambda box: box.middle[1]):
         row = rows[-1] if rows else []
         level = row and box.middle[1] - np.mean([other.middle[1] for other in row])
         if row and level < 0.6 * np.median([other.height for other in (box, *row)]):
@@ -201,6 +212,11 @@ def signature_rows(page: UprightPage) -> list[CardRow]:
         CardRow(page.index, Box.around(row), [page.cut(box) for box in sorted(row, key=lambda box: box.x)])
         for row in rows
     ]
+
+
+def _is_in_line(box: Box, others: list[Box], axis: int) -> bool:
+    reach = (box.width, box.height)[axis] / 3
+    return any(abs(other.middle[axis] - box.middle[axis]) < reach for other in others)
 
 
 def card_rows(verifier: Verifier, document: Document) -> Iterator[CardRow]:

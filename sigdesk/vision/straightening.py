@@ -9,7 +9,7 @@ import numpy as np
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, resize, to_grey
 from sigdesk.vision.ink import is_faxed
-from sigdesk.vision.page_ink import page_ink, thumbnail
+from sigdesk.vision.page_ink import LONG_SIDE, page_ink, thumbnail
 from sigdesk.vision.sheet_edges import sheet_corners
 
 LONGEST_CROP = 800  # pixels; a picture no longer than this is a signature already cut out
@@ -98,7 +98,8 @@ def is_negative(image: Image) -> bool:
 def _skew(sheet: Image) -> float:
     """The angle at which the ink falls most sharply into lines, or 0 if none stands out."""
     rows, columns = np.nonzero(page_ink(to_grey(sheet)) > 80)
-    if len(rows) < 300:
+    # A signature alone on a page slants as its writer likes.
+    if len(rows) < 300 or max(rows.std(), columns.std()) < 0.1 * LONG_SIDE:
         return 0
     # The jitter keeps the grid of pixels from passing for lines.
     rng = np.random.default_rng(0)

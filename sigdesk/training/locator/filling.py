@@ -48,7 +48,7 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
         areas += clerk.signing_block()
     for area in areas[: MOST_BOXES - len(clerk.boxes) - 1]:
         clerk.sign(area, small=by_hand)
-    if clerk.boxes and not real and rng.random() < 0.12:
+    if clerk.boxes and rng.random() < (0.12 if real else 0.08 if by_hand else 0.55):
         clerk.sign_beside(clerk.boxes[-1])
     for place, box in enumerate(clerk.boxes):
         if rng.random() < (0.08 if real else 0.8 if by_hand and not place else 0.3):
@@ -127,7 +127,7 @@ class _Clerk:
 
     def free_area(self) -> np.ndarray:
         """The emptiest of a few places, most of them low on the page."""
-        size = np.exp(self._rng.uniform(np.log((140, 40)), np.log((480, 170))))
+        size = np.exp(self._rng.uniform(np.log((140, 40)), np.log((480, 210))))
         room = np.maximum(self.page.shape[1::-1] - size, 0)
         starts = self._rng.uniform((0.04, 0.1), (0.96, 0.97), (7, 2)) ** (1, 0.6) * room
         areas = np.hstack([starts, starts + size]).astype(int)
@@ -166,8 +166,9 @@ class _Clerk:
     def sign_beside(self, box: np.ndarray) -> None:
         """A second signatory, who touches the first or nearly does."""
         rng, size = self._rng, box[2:] - box[:2]
-        ink = self._signature(np.array([max(size[0], 150), max(size[1], 70)]) * 1.2, 0.2)
-        gap = rng.uniform(-0.18, 0.15) * min(size[0], ink.shape[1])
+        self.take_a_pen()
+        ink = self._signature(np.array([max(size[0], 150), max(size[1], 90)]) * rng.uniform(1, 1.7), 0.2)
+        gap = rng.uniform(-0.25, 0.1) * min(size[0], ink.shape[1])
         x = box[2] + gap if rng.random() < 0.5 else box[0] - gap - ink.shape[1]
         self._put_signature(ink, np.array([x, box[1] + rng.normal(0, 0.25) * size[1]]))
 

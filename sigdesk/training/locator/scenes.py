@@ -18,7 +18,7 @@ from sigdesk.training.locator.stock import Page, Stock
 from sigdesk.vision.image import Image, resize, to_grey, to_rgb
 from sigdesk.vision.page_ink import ink_on
 
-_SHARES = {"forms": 0.52, "tobacco": 0.26, "generated": 0.11, "blanks": 0.06, "cheques": 0.05}
+_SHARES = {"forms": 0.5, "tobacco": 0.25, "generated": 0.15, "blanks": 0.05, "cheques": 0.05}
 _POOL = 24  # pages
 _SCENES_A_PAGE = 2  # Filling a page in costs as much as a few scenes of it.
 _WHITE = (255, 255, 255)

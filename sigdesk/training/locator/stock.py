@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -15,7 +15,6 @@ from sigdesk.evaluation.locating import open_boxed_page, read_boxed_pages
 from sigdesk.samples.fonts import FONT_FILES
 from sigdesk.samples.layouts import LAYOUTS, declaration_sheet
 from sigdesk.samples.pages import write_fax_header
-from sigdesk.samples.pen import draw
 from sigdesk.samples.people import make_customer, make_payment, pick
 from sigdesk.samples.sheet import Sheet
 from sigdesk.samples.stamps import made_up_words, typeset
@@ -147,7 +146,7 @@ def make_stock(material: Material, count: int, fonts: Sequence[Path] = FONT_FILE
     captions = (typeset([words], ImageFont.truetype(file, 32)) for words in _CAPTIONS for file in FONT_FILES)
     return Stock(
         pages={"generated": in_parallel("pages", _generated_page, range(count))},
-        signatures=list(filter(None, (real, real, real, _signatures(material.generated)))),
+        signatures=list(filter(None, (*[real] * 6, _signatures(material.generated)))),
         words=[[Writing.of(written_note(rng, lines=1)) for _ in range(count // 2 + 1)]],
         figures=[[Writing.of(written_figures(rng)) for _ in range(count // 2 + 1)]],
         notes=[Writing.of(written_note(rng, int(rng.integers(2, 6)))) for _ in range(count // 4 + 1)],
@@ -160,7 +159,7 @@ def make_stock(material: Material, count: int, fonts: Sequence[Path] = FONT_FILE
 
 
 def add_real_data(stock: Stock, data: Path, split: str = "train") -> None:
-    """Adds what the data folder has of: tobacco, cheques, blanks, pictures, handwriting and strokes."""
+    """Adds what the data folder has of: tobacco, cheques, blanks, pictures and handwriting."""
     for kind in ("tobacco", "cheques"):
         if (data / kind).is_dir() and (boxed := read_boxed_pages(data / kind, split)):
             read = in_parallel(kind, partial(_real_page, kind == "cheques"), list(boxed.items()))
@@ -178,23 +177,3 @@ def add_real_data(stock: Stock, data: Path, split: str = "train") -> None:
                 sets[row["set"]].append(Writing.of(ink_of(to_grey(read_image(row.file("file"))))[2:-2, 3:-3]))
         stock.figures += [sets.pop("amounts")] * 3 if "amounts" in sets else []
         stock.words += list(sets.values()) * 3
-    if (data / "strokes").is_dir():
-        stock.signatures += [_drawn_signatures(data / "strokes", split)] * 3
-
-
-def _drawn_signatures(folder: Path, split: str) -> list[Writing]:
-    rng, steps = np.random.default_rng(0), cache(lambda file: np.load(folder / file)["steps"])
-    writers = defaultdict(list)
-    for row in read_table(folder / "index.csv", ("file", "start", "count", "set", "writer", "split")):
-        if row["split"] == split:
-            writers[row["set"], row["writer"]].append(row)
-    drawn = []
-    for row in (pick(rng, rows) for rows in writers.values() for _ in range(4)):
-        points = steps(row["file"])[int(row["start"]) :][: int(row["count"])].cumsum(0)
-        runs = (
-            run[run[:, 3] > 0, :2] * (1.0, -1.0)
-            for run in np.split(points, np.flatnonzero(points[:, 3] == 0))
-        )
-        if paths := [run for run in runs if len(run) > 2]:
-            drawn.append(Writing.of(as_bytes(draw(paths, rng, 320, fluency=rng.uniform(0.4, 1)))))
-    return drawn
