@@ -17,9 +17,9 @@ class Box:
     confidence: float = 1.0
 
     @classmethod
-    def between(cls, left: float, top: float, right: float, bottom: float, confidence: float = 1.0) -> "Box":
+    def between(cls, left: float, top: float, right: float, bottom: float) -> "Box":
         x, y = round(left), round(top)
-        return cls(x, y, round(right) - x, round(bottom) - y, confidence)
+        return cls(x, y, round(right) - x, round(bottom) - y)
 
     @classmethod
     def around(cls, boxes: Sequence["Box"]) -> "Box":

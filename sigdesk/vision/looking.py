@@ -1,7 +1,7 @@
 """One look of the locator's network at a picture, and the boxes that come of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Look:
         while len(corners) and len(boxes) < _MOST_BOXES:
             overlaps, same = _against_first(corners)
             mean = np.average(corners, axis=0, weights=confidences**2 * (overlaps > 0.6))
-            boxes.append(Box.between(*mean, confidence=float(confidences[0])))
+            boxes.append(replace(Box.between(*mean), confidence=float(confidences[0])))
             confidences, corners = confidences[~same], corners[~same]
         return boxes
 
@@ -76,7 +76,7 @@ def look_closer(model: Model, page: Image, box: Box, scale: float) -> Look | Non
         return None
     sides = np.minimum(canvas / closer, page.shape[1::-1]).astype(int)
     corner = np.clip(box.middle - sides / 2, 0, page.shape[1::-1] - sides).astype(int)
-    window = Box(*corner.tolist(), *sides.tolist())
+    window = Box.between(*corner, *(corner + sides))
     ink = ink_on(shrink(window.cut(page), *(sides * closer).astype(int).tolist()))
     return _look(model, ink, _WINDOW, window)
 

@@ -65,7 +65,7 @@ def box_on_original(box: Box, shape: tuple[int, ...], correction: Correction | N
     last = np.subtract(shape[1::-1], 1)
     low = np.clip(points.min(axis=0).round(), 0, last)
     high = np.clip(points.max(axis=0).round(), low + 1, last + 1)
-    return Box.between(*low, *high, confidence=box.confidence)
+    return replace(Box.between(*low, *high), confidence=box.confidence)
 
 
 def find_correction(page: Image) -> Correction | None:

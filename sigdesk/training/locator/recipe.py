@@ -37,7 +37,7 @@ def train_locator(stock: Stock, out: Path, schedule: Schedule, start: Path | Non
     torch.manual_seed(schedule.seed)
     network = Locator().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if start:
-        load_weights(network, start / "locator.onnx")
+        load_weights(network, start / "locator.onnx", optional=["colour.weight"])  # Format 2 has none.
     tracer = Tracer().to(DEVICE)
     weights = [*network.parameters(), *tracer.parameters()]
     kernels = [weight for weight in weights if weight.ndim > 1]
