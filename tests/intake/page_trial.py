@@ -1,6 +1,6 @@
 """From the page to the band, for real signatures on generated pages: the figures of docs/pages.md.
 
-python tests/intake/page_trial.py DATA SPLIT [MODELS]
+python -m tests.intake.page_trial DATA SPLIT [MODELS]
 """
 
 import csv

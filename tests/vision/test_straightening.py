@@ -60,6 +60,13 @@ def test_a_crooked_fax_is_levelled_and_stays_black_and_white(page, degrees):
     assert is_faxed(straightened(fax, correction, 0))
 
 
+def test_a_signature_alone_on_a_page_is_not_levelled():
+    page = np.full((1170, 827), 255, np.uint8)
+    cv2.putText(page, "Underlined", (300, 600), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 1.5, 0, 2)
+    cv2.line(page, (290, 612), (560, 612), 0, 2)
+    assert find_correction(turned(page, 25)) is None
+
+
 def test_a_negative_is_inverted_but_a_dim_photo_is_not(page):
     assert np.array_equal(straightened(255 - page, find_correction(255 - page), 0), page)
     dark_desk = np.random.default_rng(0).integers(0, 70, (200, 150, 3), np.uint8)
