@@ -41,4 +41,4 @@ def report_bug(error: BaseException) -> str:
             file.emit(logging.makeLogRecord({"msg": "".join(lines)}))
     except OSError:
         return words
-    return f"{words} {tr('The details are in {}.').format(log_path())}"
+    return words + " " + tr("The details are in {}.").format(log_path())

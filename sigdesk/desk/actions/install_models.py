@@ -49,7 +49,7 @@ def install_calibration(desk: Desk, calibration: Calibration, summary: str = "")
     """New bands for the models in use. False if they wait for a second person, who is shown the summary."""
     change = {"calibration": calibration.to_json(), "versions": desk.verifier.versions}
     with desk.write(Permission.ADMINISTER) as tx:
-        summary = f"{tr('Use the bands from {}.').format(calibration.source)} {summary}".strip()
+        summary = tr("Use the bands from {}. {}").format(calibration.source, summary).strip()
         if done := desk.approvals.request(tx, "calibration", "", summary, None, **change):
             apply_calibration(desk, tx, **change)
     return done

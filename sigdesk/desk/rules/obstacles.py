@@ -76,7 +76,8 @@ def who_signed(case: Case) -> str:
         for signer in case.signers()
     )
     if unmet := _unmet(case):
-        return f"{tr('Signed by {}.').format(names) if names else tr('No signatory has signed.')} {unmet}"
+        signed = tr("Signed by {}.").format(names) if names else tr("No signatory has signed.")
+        return f"{signed} {unmet}"
     return tr("Signed by {}, which is enough.").format(names) if names else ""
 
 

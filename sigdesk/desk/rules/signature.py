@@ -56,7 +56,8 @@ class Signature:
         """What makes an accept need a second person."""
         if self.band == "unscorable":
             return {"unscorable"}
-        return set(self.reasons) | ({"mismatch"} if self.band == "mismatch" else set())
+        # A poor picture casts no doubt on the signature: it is only "unsure".
+        return set(self.reasons) - {"poor"} | ({"mismatch"} if self.band == "mismatch" else set())
 
     def held_down(self, reason: str) -> "Signature":
         """With a further reason, which no match outlasts."""
