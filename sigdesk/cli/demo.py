@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--files",
         type=Path,
         metavar="FOLDER",
-        help="only write generated orders, specimens and a declaration",
+        help="only write generated orders, specimens, a declaration and a card",
     )
     parser.set_defaults(run=run)
 
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int | None:
 
     if arguments.files:
         write_files(arguments.files)
-        print(f"Generated orders, specimens and a declaration are in {arguments.files}")
+        print(f"Generated orders, specimens, a declaration and a card are in {arguments.files}")
         return 0
     # SIGDESK_DESK names the desk for real work, and may do so before anything is on it.
     chosen = arguments.desk if arguments.no_window else arguments.named_desk

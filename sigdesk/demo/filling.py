@@ -8,11 +8,11 @@ from pathlib import Path
 
 import platformdirs
 
-from sigdesk.demo.cast import JOINT, SOLE, add_cast, add_customers, enrol
+from sigdesk.demo.cast import CAST, add_cast, add_customers, enrol
 from sigdesk.demo.orders import QUEUE, receive_order
-from sigdesk.demo.past import past_orders
+from sigdesk.demo.past import OLD_CUSTOMER, past_orders
 from sigdesk.desk.actions.administer import change_setting
-from sigdesk.desk.actions.generate import PastOrder, fill, without_second_person
+from sigdesk.desk.actions.generate import PastOrder, fill, score_again, without_second_person
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.intake.workers import give_way
@@ -62,7 +62,7 @@ def fill_demo(
         say("Enrolling customers, and receiving their orders")
         for place in range(desk.store.value("SELECT count(*) FROM files"), len(QUEUE)):
             receive_order(desk, place)
-        for customer in (*SOLE, JOINT):  # a file that the user added meanwhile took an order's place
+        for customer in CAST:  # a file that the user added meanwhile took an order's place
             enrol(desk, customer)
     if customers > desk.customers.count():
         say(f"Adding customers, up to {customers:,}")
@@ -70,6 +70,7 @@ def fill_demo(
     if decisions > held:
         say(f"Simulating {decisions - held:,} past decisions")
         fill(desk, progress(past_orders(desk, decisions - held)))
+        score_again(desk, OLD_CUSTOMER.account)
     if not finished:
         from sigdesk.demo.study import create_demo_study  # slow to load, and made only once
 

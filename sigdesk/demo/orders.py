@@ -1,14 +1,16 @@
 """The orders that wait in the demo's queue: the usual kinds first, then each kind that needs thought."""
 
+import email.policy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from sigdesk.demo.cast import JOINT, NEWCOMER, SOLE, declaration, enrol
+from sigdesk.demo.cast import JOINT, LEAVER, NEWCOMER, SOLE, TIERED, card, declaration, enrol, supplier
 from sigdesk.desk.actions.prepare import save_preparation
 from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.desk import Desk
@@ -19,6 +21,7 @@ from sigdesk.intake.preparing import prepare
 from sigdesk.samples import files
 from sigdesk.samples.pages import Channel, SamplePage, make_order
 from sigdesk.samples.people import Payment, SampleCustomer, make_customer, make_payment, pick
+from sigdesk.samples.photos import photographed
 from sigdesk.vision.image import encode_png
 
 Signer = Literal["genuine", "forged", "other", "copy", "nobody"]
@@ -31,10 +34,17 @@ class Case:
     signer: Signer = "genuine"
     stamped: bool = False
     layout: str | None = None
-    arrives: Literal["listed", "bare", "by e-mail", "upside down", "in a batch"] = "listed"
+    arrives: Literal["listed", "bare", "by e-mail", "upside down", "in a batch", "as a photo"] = "listed"
+    signatories: tuple[int, ...] = (0,)  # who signs a genuine one
+    amount: int | None = None
+    payee: Literal["new", "the supplier", "the supplier, at a new account"] = "new"
+    by_hand: bool = False
+    repeats: int | None = None  # the place of the order whose payment it asks for again
+    message: str = ""  # of its e-mail
 
 
 _PREPARED = 3
+_PLEA = "Our supplier has changed bank details. Please pay today, and do not phone: I am in meetings all day."
 QUEUE = (
     Case(SOLE[0], "colour", stamped=True, layout="form"),
     Case(SOLE[2], "colour", layout="letter"),
@@ -45,11 +55,27 @@ QUEUE = (
     Case(SOLE[6], "colour", stamped=True, layout="slip", arrives="by e-mail"),
     Case(SOLE[2], "grey", "copy", layout="form"),
     Case(SOLE[7], "fax", layout="letter", arrives="upside down"),
-    Case(JOINT, "colour", layout="form"),
+    Case(JOINT, "colour", layout="form", signatories=(0, 1)),
     Case(SOLE[5], "fax", "forged", layout="slip"),
     Case(SOLE[0], "grey", stamped=True, layout="columns", arrives="bare"),
     Case(SOLE[4], "fax", layout="form", arrives="in a batch"),
     Case(SOLE[3], "colour", "nobody", stamped=True, layout="form"),
+    Case(TIERED, "colour", layout="form", signatories=(0, 2), amount=48_500),
+    Case(TIERED, "grey", layout="columns", signatories=(2,), amount=25_000),
+    Case(TIERED, "colour", layout="slip", signatories=(LEAVER,), amount=3_200),
+    Case(SOLE[3], "colour", layout="columns", repeats=3),
+    Case(SOLE[0], "colour", layout="letter", payee="the supplier, at a new account"),
+    Case(
+        SOLE[6],
+        "grey",
+        layout="form",
+        arrives="by e-mail",
+        payee="the supplier, at a new account",
+        message=_PLEA,
+    ),
+    Case(SOLE[1], "digital", layout="form"),
+    Case(SOLE[2], "colour", layout="slip", by_hand=True, payee="the supplier"),
+    Case(SOLE[4], "colour", layout="form", arrives="as a photo", payee="the supplier"),
     Case(NEWCOMER, "colour", stamped=True, layout="columns"),
 )
 
@@ -58,7 +84,7 @@ def _signatures(case: Case, rng: np.random.Generator) -> Sequence[np.ndarray]:
     payer = case.payer
     match case.signer:
         case "genuine":
-            return [payer.hand(signatory).sign(rng) for signatory in range(len(payer.signatories))]
+            return [payer.hand(signatory).sign(rng) for signatory in case.signatories]
         case "forged":
             return [payer.hand().forge(rng)]
         case "other":
@@ -68,10 +94,27 @@ def _signatures(case: Case, rng: np.random.Generator) -> Sequence[np.ndarray]:
     return []
 
 
-def draw_order(case: Case, day: date, rng: np.random.Generator) -> tuple[Payment, SamplePage]:
-    payment, inks = make_payment(rng, case.payer, day=day), _signatures(case, rng)
+def _payment(case: Case, day: date, rng: np.random.Generator) -> Payment:
+    payment = make_payment(rng, case.payer, day=day)
+    if case.payee == "the supplier":
+        payment = replace(payment, payee=supplier(case.payer))
+    elif case.payee != "new":
+        payment = replace(payment, payee=replace(payment.payee, name=supplier(case.payer).name))
+    return replace(payment, amount=Decimal(case.amount)) if case.amount else payment
+
+
+def draw_order(
+    case: Case, day: date, rng: np.random.Generator, payment: Payment | None = None
+) -> tuple[Payment, SamplePage]:
+    payment, inks = payment or _payment(case, day, rng), _signatures(case, rng)
     page = make_order(
-        payment, rng, signatures=inks, stamped=case.stamped, channel=case.channel, layout=case.layout
+        payment,
+        rng,
+        signatures=inks,
+        stamped=case.stamped,
+        channel=case.channel,
+        layout=case.layout,
+        by_hand=case.by_hand,
     )
     return payment, page
 
@@ -85,15 +128,34 @@ def as_file(name: str, channel: Channel, pages: Sequence[SamplePage]) -> tuple[s
 
 def listed_details(payment: Payment, due: datetime | None = None) -> Details:
     """As the payment system would give them in a sidecar list."""
-    payer = payment.payer
-    return Details(payment.reference, payment.amount, payment.currency, payer.name, due, payer.iban)
+    payer, payee = payment.payer, payment.payee
+    return Details(
+        payment.reference,
+        payment.amount,
+        payment.currency,
+        payer.name,
+        due,
+        payer.iban,
+        payee.name,
+        payee.iban,
+    )
+
+
+def _by_mail(payment: Payment, name: str, data: bytes, text: str) -> bytes:
+    message = email.message_from_bytes(files.email(payment, {name: data}), policy=email.policy.default)
+    if text and (body := message.get_body()):
+        body.set_content(f"{text}\n\n{payment.payer.signatories[0]}\n")
+    return message.as_bytes()
 
 
 def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
     """The one at that place in the queue. The first few are prepared; the window prepares the rest."""
     case, now, rng = QUEUE[place], desk.store.time(), np.random.default_rng([2, seed, place])
     enrol(desk, case.payer)
-    payment, page = draw_order(case, now.date(), rng)
+    repeated = None
+    if case.repeats is not None:
+        repeated = _payment(QUEUE[case.repeats], now.date(), np.random.default_rng([2, seed, case.repeats]))
+    payment, page = draw_order(case, now.date(), rng, repeated)
     pages = [page]
     if case.arrives == "in a batch":
         pages.append(draw_order(Case(pick(rng, SOLE), "fax", layout="letter"), now.date(), rng)[1])
@@ -101,7 +163,9 @@ def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
     if case.arrives == "upside down":
         data = files.fax_tiff([np.rot90(page.image, 2).copy()])
     elif case.arrives == "by e-mail":
-        name, data = f"{payment.reference}.eml", files.email(payment, {name: data})
+        name, data = f"{payment.reference}.eml", _by_mail(payment, name, data, case.message)
+    elif case.arrives == "as a photo":
+        name, data = f"{payment.reference}.jpg", files.jpeg(photographed(page, rng).image)
     due = now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=2, minutes=15 * place)
     details = Details(due=due) if case.arrives in ("bare", "in a batch") else listed_details(payment, due)
     arrival = receive_file(desk, Source(name, len(data)), data, len(pages), details)
@@ -111,12 +175,13 @@ def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
 
 
 def write_files(folder: Path) -> None:
-    """The newcomer's declaration, specimens and orders, to open, enrol and verify by hand."""
+    """The newcomer's declaration, specimens and orders, and a card, to open, enrol and verify by hand."""
     rng, page = np.random.default_rng(3), declaration(NEWCOMER)
     contents = {
         f"specimen-{number}.png": encode_png(box.cut(page.image)) for number, box in enumerate(page.boxes, 1)
     }
     contents["declaration.pdf"] = files.scanned_pdf([page.image])
+    contents["card.pdf"] = files.scanned_pdf([card().image])
     for name, case in (
         ("order", Case(NEWCOMER, "colour", stamped=True, layout="form")),
         ("fax", Case(NEWCOMER, "fax", layout="letter")),

@@ -1,8 +1,9 @@
 """Simulated operators' decisions. A few orders are drawn and really scored; a longer past repeats them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Literal
 
 import numpy as np
 
@@ -26,11 +27,15 @@ _DECISIONS_A_DAY = 3000
 _CALLED_BACK = 0.3  # the share of other orders whose truth becomes known
 _OPERATORS = tuple(f"demo-operator-{number}" for number in range(1, 5))
 _SUPERVISOR = "demo-supervisor"
+OLD_CUSTOMER = SOLE[3]  # has orders that are old enough to give past signatures
+_OLD_DAYS = (110, 90, 70, 50)  # before the rest of the past
+_FEWEST_FOR_A_STORY = 20  # decisions; a shorter past has no old orders, and no call-back that is due
 
 Step = tuple[Verdict, str, str]  # with its reason code and note
 _ACCEPT: Step = ("accept", "signature-matches", "")
 _REJECT: Step = ("reject", "signature-differs", "")
 _REFER: Step = ("refer", "signature-doubtful", "")
+_CALL_BACK: Step = ("refer", "call-back", "A large amount for this customer.")
 _CONFIRMED: Step = ("accept", "customer-confirmed", "Called back on the number on file.")
 _DENIED: Step = ("reject", "signature-differs", "The customer knows nothing of this order.")
 _UNDATED: Step = ("reject", "wrong-date", "")
@@ -46,13 +51,16 @@ class _Drawn:
     signature: Signature
 
 
-def _draw(desk: Desk, place: int, now: datetime, rng: np.random.Generator) -> _Drawn:
-    payer = SOLE[place % len(SOLE)]
+def _usual_case(place: int, rng: np.random.Generator) -> Case:
+    payer, signer = SOLE[place % len(SOLE)], _IMPOSTORS.get(place % _FEWEST_DRAWN, "genuine")
     stamped = payer.company and rng.random() < 0.6
-    signer = _IMPOSTORS.get(place % _FEWEST_DRAWN, "genuine")
-    case = Case(payer, _CHANNELS[place % len(_CHANNELS)], signer, stamped)
-    payment, page = draw_order(case, now.date(), rng)
-    customer, box = desk.customers.by_account(payer.account), page.boxes[0]
+    payee: Literal["the supplier", "new"] = "the supplier" if signer == "genuine" else "new"
+    return Case(payer, _CHANNELS[place % len(_CHANNELS)], signer, stamped, payee=payee)
+
+
+def _draw(desk: Desk, case: Case, day: datetime, rng: np.random.Generator) -> _Drawn:
+    payment, page = draw_order(case, day.date(), rng)
+    customer, box = desk.customers.by_account(case.payer.account), page.boxes[0]
     signature = score(desk, box.cut(page.image), customer.id if customer else None, box=box)
     return _Drawn(case, *as_file("", case.channel, [page]), listed_details(payment), signature)
 
@@ -70,44 +78,76 @@ def _steps(drawn: _Drawn, number: int, chance: float) -> tuple[Step, ...]:
 
 
 def past_orders(desk: Desk, decisions: int) -> Iterator[PastOrder]:
-    """Oldest first, in office hours up to yesterday, with exactly that many decisions among them."""
+    """Oldest first, in office hours up to yesterday, with exactly that many decisions among them.
+
+    A desk's first past begins with a few old orders, and ends with one that waits for a call-back.
+    """
     now, first = desk.store.time(), desk.store.head().seq
     rng = np.random.default_rng([4, first])
+    morning = now.replace(hour=8, minute=0, second=0, microsecond=0)
     days = min(max(decisions // _DECISIONS_A_DAY, 14), 365)
-    start = (now - timedelta(days)).replace(hour=8, minute=0, second=0, microsecond=0)
+
+    def single(case: Case, step: Step, at: datetime) -> PastOrder:
+        return _decided(_draw(desk, case, at, rng), [step], at, rng)
+
+    old, waiting = [], []
+    if decisions >= _FEWEST_FOR_A_STORY and not desk.history.count():
+        case = Case(OLD_CUSTOMER, "colour", payee="the supplier")
+        old = [single(case, _ACCEPT, morning - timedelta(days + ago)) for ago in _OLD_DAYS]
+        case = Case(SOLE[6], "colour", layout="form", amount=180_000, payee="the supplier")
+        waiting = [single(case, _CALL_BACK, morning - timedelta(hours=14, minutes=50))]
+    decisions, start = decisions - len(old) - len(waiting), morning - timedelta(days)
     count = min(max(decisions // 500, _FEWEST_DRAWN), _MOST_DRAWN, decisions)
-    drawn_orders = [_draw(desk, place, start, rng) for place in range(count)]
+    drawn_orders = [_draw(desk, _usual_case(place, rng), start, rng) for place in range(count)]
+    yield from old
     made = number = 0
     while made < decisions:
-        drawn, order_id = drawn_orders[number % count], new_id()
+        drawn = drawn_orders[number % count]
         day, share = divmod((made + rng.random()) * days / decisions, 1)
+        steps = _steps(drawn, number, rng.random())
+        steps = steps[made - decisions :]  # at the end, no referral is left half way
         at = start + timedelta(days=day, hours=9 * share)
-        steps = _steps(drawn, number, rng.random())[: decisions - made]
-        history: list[PastDecision] = []
-        for verdict, reason, note in steps:
-            before = history[-1] if history else None
-            referred = before and before.draft.decision == "refer"
-            draft = Draft(
-                order_id,
-                verdict,
-                reason,
-                note,
-                drawn.signature.customer_id,
-                (drawn.signature,),
-                seconds=round(rng.lognormal(1 if drawn.signature.band == "match" else 2, 0.45), 1),
-                corrects=before.draft.id if before and not referred else None,
-            )
-            operator = _SUPERVISOR if referred else before.operator if before else pick(rng, _OPERATORS)
-            history.append(PastDecision(draft, operator, at + timedelta(seconds=40 * len(history))))
-        details = replace(drawn.details, reference=f"{drawn.details.reference}/{first + number}")
         called_back = steps[-1] in (_CONFIRMED, _DENIED) or rng.random() < _CALLED_BACK
-        yield PastOrder(
-            file_name=details.reference.replace("/", "-") + drawn.suffix,
-            document=drawn.document,
-            details=details,
-            channel=drawn.case.channel,
-            received=at - timedelta(minutes=12),
-            decisions=tuple(history),
-            truth=drawn.case.signer if called_back else None,
+        yield _decided(
+            drawn, steps, at, rng, f"/{first + number}", drawn.case.signer if called_back else None
         )
         made, number = made + len(steps), number + 1
+    yield from waiting
+
+
+def _decided(
+    drawn: _Drawn,
+    steps: Sequence[Step],
+    at: datetime,
+    rng: np.random.Generator,
+    serial: str = "",
+    truth: str | None = None,
+) -> PastOrder:
+    """`serial` tells the references of a repeated order apart."""
+    order_id, signature = new_id(), drawn.signature
+    history: list[PastDecision] = []
+    for step in steps:
+        before = history[-1] if history else None
+        referred = before and before.draft.decision == "refer"
+        is_plain = step == _ACCEPT and signature.band in ("match", "unsure")
+        draft = Draft(
+            order_id,
+            *step,
+            signature.customer_id,
+            (signature,),
+            seconds=round(rng.lognormal(1 if signature.band == "match" else 2, 0.45), 1),
+            keys=1 if is_plain else 3,  # or else the decision's key, the reason's, and Enter
+            corrects=before.draft.id if before and not referred else None,
+        )
+        operator = _SUPERVISOR if referred else before.operator if before else pick(rng, _OPERATORS)
+        history.append(PastDecision(draft, operator, at + timedelta(seconds=40 * len(history))))
+    details = replace(drawn.details, reference=drawn.details.reference + serial)
+    return PastOrder(
+        file_name=details.reference.replace("/", "-") + drawn.suffix,
+        document=drawn.document,
+        details=details,
+        channel=drawn.case.channel,
+        received=at - timedelta(minutes=12),
+        decisions=tuple(history),
+        truth=truth,
+    )

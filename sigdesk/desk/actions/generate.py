@@ -81,6 +81,13 @@ def fill(desk: Desk, orders: Iterable[PastOrder]) -> None:
                 filler.add(tx, order)
 
 
+def score_again(desk: Desk, account: str) -> None:
+    """The customer's waiting orders are prepared again, and so gain the past signatures of a new past."""
+    if customer := desk.customers.by_account(account):
+        with desk.write(Permission.ADMINISTER) as tx:
+            desk.queue.outdate(tx, customer.id)
+
+
 class _Filler:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
