@@ -6,8 +6,15 @@ import pytest
 
 from sigdesk.cli.main import main
 from sigdesk.demo.orders import QUEUE, receive_order
+from sigdesk.demo.past import OLD_CUSTOMER
 from sigdesk.desk.actions.customers import add_customer
+from sigdesk.desk.actions.prepare import save_preparation
+from sigdesk.desk.cases import prepared_case
 from sigdesk.desk.desk import Desk
+from sigdesk.desk.rules.obstacles import obstacles
+from sigdesk.desk.scoring import past_signatures
+from sigdesk.documents import open_document
+from sigdesk.intake.preparing import prepare
 from sigdesk.study.storage import find_name
 
 
@@ -33,6 +40,31 @@ def test_its_scores_come_from_the_models(path):
         (signature,) = desk.history.signatures(desk.history.search()[0].id)
         again = desk.verifier.compare(signature.raw, desk.specimens.images(signature.specimen_ids))
     assert again.score == pytest.approx(signature.score, abs=1e-3)
+
+
+def test_each_lesson_has_its_obstacle_and_the_first_order_has_none(path):
+    with Desk(path) as desk:
+        waiting = desk.queue.list()
+        found = {}
+        for place in (0, 14, 15, 16, 17, 18, 20, -1):
+            content = desk.files.content(waiting[place].file_id)
+            if place:
+                with open_document(content.data) as document:
+                    save_preparation(desk, waiting[place], prepare(desk, waiting[place], document))
+            case = prepared_case(desk, desk.orders.get(waiting[place].id))
+            found[place] = {obstacle.code for obstacle in obstacles(case)} - {"unsure"}
+        customer = desk.customers.by_account(OLD_CUSTOMER.account)
+        assert len(past_signatures(desk, customer.id, desk.customers.signatories(customer.id)[0].id)) >= 3
+    assert list(found.values()) == [
+        set(),
+        set(),
+        {"mandate"},
+        {"mandate", "leaver"},
+        {"duplicate"},
+        {"payee-new-account"},
+        {"pasted"},
+        {"call-back"},
+    ]
 
 
 def test_running_it_again_changes_nothing(path):
