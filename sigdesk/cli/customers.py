@@ -185,6 +185,7 @@ def add(arguments: Arguments) -> None:
 
 @on_desk
 def card(desk: "Desk", arguments: Arguments) -> None:
+    from sigdesk.desk.rules.signatories import classes_in_office
     from sigdesk.documents import open_document
     from sigdesk.intake.enrolment.cards import check_card, enrol_card, read_card
     from sigdesk.intake.reading.ocr import Ocr
@@ -216,6 +217,8 @@ def card(desk: "Desk", arguments: Arguments) -> None:
     print(f"Signatories enrolled: {len(checked)}." if done else _WAITING)
     for place, specimens in checked.items():
         _warn(*(f"{entries[place].name}: {warning}" for warning in specimens.warnings()))
+    classes = classes_in_office(desk.customers.signatories(customer.id), desk.store.now())
+    _warn(desk.mandates.in_force(customer.id)[0].mandate.misfit(classes))
 
 
 def import_list(arguments: Arguments) -> None:
@@ -318,7 +321,7 @@ def mandate(desk: "Desk", arguments: Arguments) -> None:
             )
         new = change.applied_to((current if arguments.this_account else payer.mandates[0]).mandate)
         done = set_mandate(desk, customer_id, new, arguments.account if arguments.this_account else "")
-        _warn(new.shortfall(classes_in_office(payer.signatories, desk.store.now())))
+        _warn(new.misfit(classes_in_office(payer.signatories, desk.store.now())))
     in_force = desk.mandates.in_force(customer_id)
     rows = [
         (version.version, version.account, day_text(version.set_at), version.set_by,

@@ -46,7 +46,7 @@ def test_each_lesson_has_its_obstacle_and_the_first_order_has_none(path):
     with Desk(path) as desk:
         waiting = desk.queue.list()
         found = {}
-        for place in (0, 14, 15, 16, 17, 18, 20, -1):
+        for place in (0, 3, 14, 15, 16, 17, 18, 20, -1):
             content = desk.files.content(waiting[place].file_id)
             if place:
                 with open_document(content.data) as document:
@@ -56,6 +56,7 @@ def test_each_lesson_has_its_obstacle_and_the_first_order_has_none(path):
         customer = desk.customers.by_account(OLD_CUSTOMER.account)
         assert len(past_signatures(desk, customer.id, desk.customers.signatories(customer.id)[0].id)) >= 3
     assert list(found.values()) == [
+        set(),
         set(),
         set(),
         {"mandate"},

@@ -1,7 +1,11 @@
+import shutil
+
 import numpy as np
 
 from sigdesk.demo.cast import JOINT, NEWCOMER, declaration
+from sigdesk.demo.past import OLD_CUSTOMER
 from sigdesk.desk.cases import load_payer
+from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.customers import Phone
 from sigdesk.samples import files
 from sigdesk.vision.image import encode_png
@@ -105,6 +109,25 @@ def test_a_mandate_a_class_a_leaver_and_a_phone_are_typed(at_desk):
     assert payer.phones == (Phone("020 7946 0018", "Jane"),)
 
 
+def test_a_supervisor_makes_a_past_signature_a_specimen_and_strikes_another_out(drive, demo_desk, tmp_path):
+    with Desk(shutil.copy(demo_desk, tmp_path / "demo.sqlite")) as desk:
+        driver = drive(on=desk)
+        panel = find(driver, OLD_CUSTOMER.account)
+
+        def counts():
+            captions = [panel.gallery.item(place).text() for place in range(panel.gallery.count())]
+            return [sum(word in caption for caption in captions) for word in ("Version", "Past")]
+
+        past = counts()[1]
+        panel.gallery.setCurrentRow(3)
+        driver.press("Del", "Return")
+        assert counts() == [3, past - 1]
+        panel.gallery.setCurrentRow(3)
+        driver.press("Ctrl+M", "Return")
+        assert counts()[0] == 4
+        driver.window.close()
+
+
 def test_a_card_is_enrolled_in_one_pass_and_can_be_seen(drive, desk, tmp_path):
     card = signature_card(["Ada Ashford, class A", "Ben Berg (B)", "Cora Dale"])
     (tmp_path / "card.pdf").write_bytes(files.digital_pdf([card]))
@@ -114,6 +137,9 @@ def test_a_card_is_enrolled_in_one_pass_and_can_be_seen(drive, desk, tmp_path):
     driver.type("Card Ltd")
     driver.press("Tab")
     driver.type("0051")
+    driver.press("Return")
+    assert "write who may sign" in driver.dialog.notice.text()
+    driver.dialog.new.mandate.setText("A and B")
     _, second, third = driver.dialog.rows
     second.ticks[0].setChecked(False)
     third.wanted.setChecked(False)

@@ -103,14 +103,18 @@ class Mandate:
         parts += [tr("facsimiles are allowed") * self.facsimiles, " ".join(self.instructions.split())]
         return "; ".join(filter(None, parts))
 
-    def shortfall(self, classes: Sequence[str]) -> str:
-        """A warning if all the signatories together, who have these classes, could not meet it; or ""."""
+    def misfit(self, classes: Sequence[str]) -> str:
+        """A warning if it does not suit the customer's signatories, who have these classes; or ""."""
         if missing := self.classes - set(classes):
             return tr("The mandate names a class that no signatory has: {}.").format(
                 ", ".join(sorted(missing))
             )
         if not self.is_met(classes, self.tiers[-1].limit):
             return tr("The mandate needs more signatories than the customer has.")
+        if any(classes) and self.tiers == ANY_ONE.tiers:
+            return tr(
+                "The signatories have classes, but the mandate lets any one of them sign for any amount."
+            )
         return ""
 
     def to_json(self) -> dict[str, Any]:

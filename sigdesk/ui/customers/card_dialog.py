@@ -101,6 +101,7 @@ class CardDialog(LargeDialog):
         self.set_body(body, grow=body)
         self.confirm_button.setEnabled(False)
         if self.new:
+            self.new.mandate.clear()  # a card states the mandate, so the default must not slip through
             self.new.name.setFocus()
         self.tasks.start(self._read(path))
 

@@ -97,7 +97,5 @@ class MandateDialog(ChangeDialog):
         except SigdeskError as error:
             self.meaning.show_text(sentence(error), "warn")
         else:
-            shortfall = mandate.shortfall(self._profile.classes)
-            self.meaning.show_text(
-                f"{sentence(mandate.in_words())} {shortfall}", "warn" if shortfall else "good"
-            )
+            misfit = mandate.misfit(self._profile.classes)
+            self.meaning.show_text(f"{sentence(mandate.in_words())} {misfit}", "warn" if misfit else "good")

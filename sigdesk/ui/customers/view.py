@@ -165,5 +165,5 @@ def _remark(profile: Profile) -> str:
         return tr("Waits for a second person: {}").format(
             "; ".join(request.summary for request in profile.waiting)
         )
-    shortfalls = (version.mandate.shortfall(profile.classes) for version in profile.payer.mandates)
-    return next(filter(None, shortfalls), "") if profile.payer.signatories else ""
+    misfits = (version.mandate.misfit(profile.classes) for version in profile.payer.mandates)
+    return next(filter(None, misfits), "") if profile.payer.signatories else ""
