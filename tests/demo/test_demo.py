@@ -11,6 +11,7 @@ from sigdesk.desk.actions.customers import add_customer
 from sigdesk.desk.actions.prepare import save_preparation
 from sigdesk.desk.cases import prepared_case
 from sigdesk.desk.desk import Desk
+from sigdesk.desk.records.queue import QueueFilter
 from sigdesk.desk.rules.obstacles import obstacles
 from sigdesk.desk.scoring import past_signatures
 from sigdesk.documents import open_document
@@ -44,7 +45,7 @@ def test_its_scores_come_from_the_models(path):
 
 def test_each_lesson_has_its_obstacle_and_the_first_order_has_none(path):
     with Desk(path) as desk:
-        waiting = desk.queue.list()
+        waiting = desk.queue.list() + desk.queue.list(QueueFilter(("referred",)))
         found = {}
         for place in (0, 3, 14, 15, 16, 17, 18, 20, -1):
             content = desk.files.content(waiting[place].file_id)
