@@ -102,7 +102,7 @@ class Operator:
         window.resize(1920, 1040)
         window.activateWindow()
         window.session.failed.connect(lambda error: print(f"The window said: {error}", file=sys.stderr))
-        self.until(lambda: review.case and work.is_idle() and window.status.has_device)
+        self.until(lambda: review.state and work.is_idle() and window.status.has_device)
 
     def until(self, done: Callable[[], object], tick_ms: int = 50) -> None:
         """Runs Qt's own loop and asks at each turn, so that waiting takes nothing from the threads."""
@@ -137,7 +137,7 @@ class Operator:
 
     def accept(self) -> float:
         """The time of the key that saves. An order with more to look at, or a doubt, takes several keys."""
-        case, asking = self.review.case, QApplication.activeModalWidget
+        state, asking = self.review.state, QApplication.activeModalWidget
         for _ in range(8):
             if asking():
                 seconds = self.timed(
@@ -147,7 +147,7 @@ class Operator:
                 seconds = self.timed(
                     partial(self.press, "a"), lambda: asking() or not self.review.flow.is_held
                 )
-            if self.review.case is not case:
+            if self.review.state is not state:
                 return seconds
         raise SigdeskError(f"the window would not accept an order: {self.window.status.message.text()}")
 
@@ -164,8 +164,8 @@ class Operator:
 
     def open(self, file: Path) -> float:
         def shown() -> bool:
-            case = self.review.case
-            return self.review.preview.isVisible() or bool(case and case.order.file_name == file.name)
+            state = self.review.state
+            return self.review.preview.isVisible() or bool(state and state.order.file_name == file.name)
 
         return self.timed(partial(self.window.open_files, [file]), shown)
 

@@ -21,6 +21,7 @@ from sigdesk.errors import SigdeskError
 from sigdesk.heap import share_one_heap
 from sigdesk.language import catalogue, tr
 from sigdesk.ui import theme
+from sigdesk.ui.keyboard import keyboard
 from sigdesk.ui.main_window import MainWindow
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog
@@ -42,6 +43,7 @@ def create_application() -> QApplication:
         application.setFont(theme.load_font())
         _translate_qt(application)
         theme.apply()
+        keyboard()
         application.styleHints().colorSchemeChanged.connect(lambda: theme.apply())
     return application
 

@@ -57,7 +57,7 @@ class InboxView(Screen):
         self.arrivals.chosen.connect(lambda arrival: self.tasks.start(self._bring_up(arrival[1])))
         self.failed.chosen.connect(self.commands["retry"].trigger)
         self.failed.moved.connect(lambda file: self.commands.enable(file is not None, "retry", "dismiss"))
-        session.counts_changed.connect(lambda: self._load_failed() if self.isVisible() else None)
+        session.changed.connect(lambda: self._load_failed() if self.isVisible() else None)
         self.watch(watched_folder(session))
 
     def _lay_out(self) -> None:

@@ -75,6 +75,8 @@ class MainWindow(QMainWindow):
     def start(self, files: Sequence[Path]) -> None:
         self.show_screen(next(iter(self.entries)))
         self.show()
+        if self.session.notices:
+            tell(self, tr("The desk has been upgraded"), "\n\n".join(self.session.notices))
         QTimer.singleShot(LOAD_MS, self, self.tasks.starter(self._load_screens))
         if files:
             self.open_files(files)

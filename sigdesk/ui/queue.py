@@ -3,16 +3,17 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabBar
 
 from sigdesk.desk.actions.claim import park_order, resume_order
+from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.queue import QueueFilter
 from sigdesk.desk.rules.orders import Order
 from sigdesk.desk.rules.permissions import Permission
-from sigdesk.desk.rules.states import FOR_SUPERVISORS, State
+from sigdesk.desk.rules.states import FOR_SUPERVISORS, MOVES, WAITING
 from sigdesk.language import tr
 from sigdesk.ui import theme
+from sigdesk.ui.parking import ask_parking_reason
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
@@ -21,11 +22,10 @@ from sigdesk.ui.widgets.inputs import band_filter, choice
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, row
 from sigdesk.ui.widgets.table import Column, Table, muted, time_column
-from sigdesk.ui.words import amount_text, band_name, channel_name, state_name
+from sigdesk.ui.words import amount_text, band_name, channel_name, joined, reason_name, state_name
 
-STATES: tuple[State, ...] = ("open", "parked", "referred", "awaiting")
 PAGE = 200
-REFRESH_MS = 3000
+REASON_COLUMN = 5
 
 
 class QueueView(Screen):
@@ -33,19 +33,20 @@ class QueueView(Screen):
         super().__init__(session)
         self.states = QTabBar(drawBase=False, expanding=False)
         self.states.setAccessibleName(tr("Which orders"))
-        for state in STATES:
+        for state in WAITING:
             self.states.addTab(state_name(state))
         self.band = band_filter()
         channels = {one: channel_name(one) for one in ("colour", "grey", "fax")}
         self.channel = choice(tr("Channel"), {None: tr("Any channel")} | channels)
         self.customer = CustomerFilter(session)
         self.total = Label("", "muted")
+        self._reasons: dict[str, str] = {}  # why each order was parked or passed on, by its id
         self.table = Table(tr("Orders"), self._columns(), tr("No orders here."))
         start = self.tasks.starter
         self.commands.add([
             Action("review", tr("Review"), "", self._review, "play"),
-            Action("park", tr("Park"), "P", start(self._move, True), "pause"),
-            Action("resume", tr("Resume"), "U", start(self._move, False), "undo-2"),
+            Action("park", tr("Park…"), "P", start(self._park), "pause"),
+            Action("resume", tr("Resume"), "U", start(self._resume), "undo-2"),
         ])  # fmt: skip
         self.commands.add([
             Action("state", tr("Next kind of order"), "Ctrl+Tab", self._next_state),
@@ -73,10 +74,7 @@ class QueueView(Screen):
         self.table.chosen.connect(self.commands["review"].trigger)
         self.table.moved.connect(self._enable)
         self.table.near_end.connect(lambda: self._load(len(self.table.rows) + PAGE))
-        self._timer = QTimer(self, interval=REFRESH_MS)
-        self._timer.timeout.connect(lambda: self._load() if self.isVisible() else None)
-        self._timer.start()
-        session.counts_changed.connect(self._show_counts)
+        session.changed.connect(self._follow)
 
     def _columns(self) -> list[Column]:
         def due_tone(order: Order) -> str | None:
@@ -91,7 +89,7 @@ class QueueView(Screen):
 
         return [
             time_column(tr("Due"), lambda order: order.details.due, due_tone),
-            Column(tr("Order"), lambda order: order.details.reference or order.file_name, 150),
+            Column(tr("Order"), lambda order: order.title, 150),
             Column(tr("Customer"), customer, 0, lambda order: None if order.customer_id else "muted"),
             Column(
                 tr("Amount"),
@@ -100,6 +98,7 @@ class QueueView(Screen):
                 numeric=True,
             ),
             Column(tr("Band"), band, 100, lambda order: theme.TONES.get(order.band)),
+            Column(tr("Reason"), lambda order: self._reasons.get(order.id), 0),
             Column(tr("Channel"), lambda order: channel_name(order.channel), 76, muted),
             Column(tr("Pages"), lambda order: len(order.pages), 60, muted, numeric=True),
             Column(tr("Sender"), lambda order: order.details.sender, 0, muted),
@@ -109,7 +108,7 @@ class QueueView(Screen):
 
     @property
     def wanted(self) -> QueueFilter:
-        state = STATES[self.states.currentIndex()]
+        state = WAITING[self.states.currentIndex()]
         return QueueFilter((state,), self.band.currentData(), self.channel.currentData(), self.customer.id)
 
     def activate(self, subject: object = None) -> None:
@@ -117,33 +116,38 @@ class QueueView(Screen):
         self._show_counts()
         self._load()
 
+    def _follow(self) -> None:
+        if self.isVisible():
+            self._show_counts()
+            self._load()
+
     def _load(self, count: int = 0) -> None:
         async def load(wanted: QueueFilter, limit: int) -> None:
-            orders, total = await self.session.desk(
-                lambda desk: (desk.queue.list(wanted, limit), desk.queue.count(wanted))
-            )
+            orders, total, reasons = await self.session.desk(lambda desk: _listed(desk, wanted, limit))
             self.total.setText(
                 tr("{:,} pass these filters").format(total) if wanted != QueueFilter(wanted.states) else ""
             )
-            if orders != self.table.rows or not orders:
+            if (orders, reasons) != (self.table.rows, self._reasons) or not orders:
+                self._reasons = reasons
+                self.table.setColumnHidden(REASON_COLUMN, not any(reasons.values()))
                 self.table.set_rows(orders, lambda order: order.id)
 
         self.tasks.start(load(self.wanted, count or max(len(self.table.rows), PAGE)), "load")
         self.session.recount()
 
     def _show_counts(self) -> None:
-        for place, state in enumerate(STATES):
+        for place, state in enumerate(WAITING):
             self.states.setTabText(place, f"{state_name(state)}\u2002{self.session.counts.of(state):,}")
 
     def _next_state(self) -> None:
-        self.states.setCurrentIndex((self.states.currentIndex() + 1) % len(STATES))
+        self.states.setCurrentIndex((self.states.currentIndex() + 1) % len(WAITING))
 
     def _enable(self, order: Order | None) -> None:
         state = order.state if order else None
         mine = state not in FOR_SUPERVISORS or self.session.may(Permission.SUPERVISE)
         self.commands.enable(order is not None and mine, "review")
-        self.commands.enable(state == "open", "park")
-        self.commands.enable(state == "parked", "resume")
+        self.commands.enable(state in MOVES["park"][0], "park")
+        self.commands.enable(state in MOVES["resume"][0], "resume")
 
     def _review(self) -> None:
         """The orders that follow it come from the same filters."""
@@ -151,7 +155,26 @@ class QueueView(Screen):
             wanted = replace(self.wanted, states=("open",)) if order.state == "parked" else self.wanted
             self.wants_screen.emit("review", (wanted, order.id))
 
-    async def _move(self, park: bool) -> None:
-        if order := self.table.current():
-            await self.session.desk(lambda desk: (park_order if park else resume_order)(desk, order.id))
+    async def _park(self) -> None:
+        if (order := self.table.current()) and (reason := await ask_parking_reason(self)) is not None:
+            await self.session.desk(lambda desk: park_order(desk, order.id, reason))
             self._load()
+
+    async def _resume(self) -> None:
+        if order := self.table.current():
+            await self.session.desk(lambda desk: resume_order(desk, order.id))
+            self._load()
+
+
+def _listed(desk: Desk, wanted: QueueFilter, limit: int) -> tuple[list[Order], int, dict[str, str]]:
+    orders = desk.queue.list(wanted, limit)
+    return orders, desk.queue.count(wanted), {order.id: _reason(desk, order) for order in orders}
+
+
+def _reason(desk: Desk, order: Order) -> str:
+    if order.state == "parked":
+        return desk.decisions.parking_note(order.id)
+    if order.last_decision_id is None:
+        return ""
+    decision = desk.history.get(order.last_decision_id)
+    return joined(reason_name(decision.reason), decision.note)

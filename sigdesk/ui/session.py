@@ -1,5 +1,6 @@
 """The open desk, and the threads that work on it so that the window's own never waits."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, TypeVar
@@ -14,13 +15,14 @@ from sigdesk.heap import hand_back_memory
 from sigdesk.intake.background import BackgroundPreparer
 from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
-from sigdesk.ui.work import Pending, Tasks
+from sigdesk.ui.work import USER_ERRORS, Pending, Tasks, for_the_user
 
 if TYPE_CHECKING:
     from sigdesk.vision.verifier import Verifier
 
 T = TypeVar("T")
-PULSE_MS = 1500
+PULSE_MS, QUICK_PULSE_MS = 1500, 200
+QUIET_SECONDS = 15  # claims run out and specimens expire with no entry in the log
 THREADS = {"desk": 1, "models": 1, "pages": 1, "ahead": 1, "search": 1, "background": 4}
 
 
@@ -29,25 +31,29 @@ class Session(QObject):
     recovered = Signal()  # the last error no longer holds
     said = Signal(str, str)  # words, and their tone
     connection_changed = Signal(bool)
-    counts_changed = Signal()
+    changed = Signal()  # the desk has changed, here or elsewhere: a screen that is showing reads it again
 
     def __init__(self, desk: Desk, renderer: Renderer | None = None) -> None:
         super().__init__()
         self._desk = desk
         self.name, self.login, self.roles = desk.name, desk.login, desk.roles.mine()
         self.address, self.shared = desk.store.name, desk.store.shared
+        self.notices = list(desk.notices)
         self._preparer = BackgroundPreparer(desk.location)
         self._preparer_problem = ""
         self.renderer = renderer or Renderer()
         self.connected = True
         self.counts = Counts()
+        self._last_entry, self._changed_at = -1, 0.0
         self._lanes = {lane: ThreadPoolExecutor(count, f"sigdesk-{lane}") for lane, count in THREADS.items()}
         self._closed = False
         self._tasks = Tasks(self, self.report)
         self._pulse = QTimer(self, interval=PULSE_MS)
         self._pulse.timeout.connect(self.recount)
-        self._pulse.timeout.connect(lambda: self._submit("ahead", hand_back_memory))
         self._pulse.start()
+        self._tidying = QTimer(self, interval=PULSE_MS)
+        self._tidying.timeout.connect(lambda: self._submit("ahead", hand_back_memory))
+        self._tidying.start()
         self.recount()
 
     def desk(self, job: Callable[[Desk], T]) -> Pending[T]:
@@ -108,14 +114,20 @@ class Session(QObject):
         return Pending(back)
 
     def recount(self) -> None:
-        """Counts the queue, which also finds out whether the desk can be reached."""
+        """Looks for a change now, which also finds out whether the desk can be reached."""
         if not self._tasks.is_running("count"):
             self._tasks.start(self._count(), "count")
+
+    def expect_change(self, soon: bool) -> None:
+        """Looks more often while the operator waits for one."""
+        if (interval := QUICK_PULSE_MS if soon else PULSE_MS) != self._pulse.interval():
+            self._pulse.setInterval(interval)
 
     def close(self) -> None:
         """Lets the writes that were asked for finish, and drops the rest."""
         self._closed = True
         self._pulse.stop()
+        self._tidying.stop()
         self._preparer.stop()
         for lane in ("pages", "ahead", "models", "search"):
             self._lanes[lane].shutdown(wait=False, cancel_futures=True)
@@ -125,16 +137,17 @@ class Session(QObject):
         self.renderer.close()
 
     async def _count(self) -> None:
-        def count(desk: Desk) -> Counts:
+        def count(desk: Desk) -> tuple[Counts, int]:
             desk.require(Permission.READ)  # a role can be taken away while the window is open
-            return desk.queue.counts()
+            return desk.queue.counts(), desk.store.head().seq
 
-        counts = await self.desk(count)
+        counts, last_entry = await self.desk(count)
         self._set_connected(True)
         self._keep_preparing(counts)
-        if counts != self.counts:
-            self.counts = counts
-            self.counts_changed.emit()
+        now = time.monotonic()
+        if (counts, last_entry) != (self.counts, self._last_entry) or now - self._changed_at > QUIET_SECONDS:
+            self.counts, self._last_entry, self._changed_at = counts, last_entry, now
+            self.changed.emit()
 
     def _keep_preparing(self, counts: Counts) -> None:
         if counts.unprepared and self.may(Permission.RECEIVE) and not self._closed:
@@ -150,4 +163,14 @@ class Session(QObject):
             self.connection_changed.emit(connected)
 
     def _submit(self, lane: str, job: Callable[[], T]) -> Pending[T]:
-        return Pending.never() if self._closed else Pending(self._lanes[lane].submit(job))
+        return Pending.never() if self._closed else Pending(self._lanes[lane].submit(_logged, job))
+
+
+def _logged(job: Callable[[], T]) -> T:
+    """A bug is logged here, since no task may be waiting for this job."""
+    try:
+        return job()
+    except USER_ERRORS:
+        raise
+    except Exception as error:
+        raise for_the_user(error) from error

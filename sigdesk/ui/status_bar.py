@@ -42,7 +42,7 @@ class StatusBar(QStatusBar):
         self._watch.timeout.connect(self._show_device)
         QTimer.singleShot(WARM_UP_MS, self, self._show_device)
         session.said.connect(self._say)
-        session.counts_changed.connect(self._show_counts)
+        session.changed.connect(self._show_counts)
 
     @property
     def has_device(self) -> bool:

@@ -9,31 +9,23 @@ from sigdesk.desk.rules.reasons import REASON_CODES
 from sigdesk.desk.rules.signature import EXPLANATIONS
 from sigdesk.desk.rules.states import STATES, State
 from sigdesk.language import tr
+from sigdesk.reports.words import BAND_NAMES, CHANNEL_NAMES, VERDICT_NAMES
 
 NOTE_SHOWN = 240  # characters
 
 
 def band_name(band: str | None) -> str:
-    return {
-        "match": tr("Match"),
-        "unsure": tr("Unsure"),
-        "mismatch": tr("Mismatch"),
-        "unscorable": tr("Unscorable"),
-    }.get(band or "", "")
+    return BAND_NAMES.get(band or "", "")
 
 
 def decision_name(decision: str) -> str:
-    return {
-        "accept": tr("Accepted"),
-        "reject": tr("Rejected"),
-        "refer": tr("Referred"),
-    }[decision]
+    return VERDICT_NAMES[decision]
 
 
 def decided_text(decision: Decision) -> str:
     name, reason = (
         decision_name(decision.decision),
-        joined(reason_name(decision.reason), decision.note[:NOTE_SHOWN]),
+        joined(reason_name(decision.reason), shortened(decision.note, NOTE_SHOWN)),
     )
     return tr("{} by {}, {}: {}").format(name, decision.operator, time_text(decision.at), reason)
 
@@ -48,11 +40,7 @@ def flag_sentence(flag: str) -> str:
 
 
 def channel_name(channel: str | None) -> str:
-    return {
-        "colour": tr("Colour"),
-        "grey": tr("Grey"),
-        "fax": tr("Fax"),
-    }.get(channel or "", "")
+    return CHANNEL_NAMES.get(channel or "", "")
 
 
 def state_name(state: State) -> str:
@@ -64,11 +52,6 @@ def filter_text(wanted: QueueFilter) -> str:
     return joined(
         *map(state_name, wanted.states), band_name(wanted.band), channel_name(wanted.channel), one_customer
     )
-
-
-def signing_rules() -> dict[int, str]:
-    """By the number of signatures needed."""
-    return {1: tr("Any one signatory"), 2: tr("Two signatories jointly")}
 
 
 def role_name(role: str) -> str:
@@ -93,6 +76,12 @@ def amount_text(amount: Decimal | str | None, currency: str) -> str:
 
 def joined(*parts: str | None) -> str:
     return "  ·  ".join(filter(None, parts))
+
+
+def shortened(text: str, most: int) -> str:
+    """On one line, and cut with an ellipsis after so many characters."""
+    line = " ".join(text[: 20 * most].split())
+    return line if len(line) <= most and len(text) <= 20 * most else f"{line[:most]}…"
 
 
 def score_text(score: float | None) -> str:

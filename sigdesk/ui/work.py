@@ -17,11 +17,17 @@ from typing import Any, Generic, TypeVar
 import shiboken6
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from sigdesk.bugs import report_bug
 from sigdesk.errors import SigdeskError
 
 T = TypeVar("T")
 Task = Coroutine[Any, Any, Any]
 USER_ERRORS = (SigdeskError, OSError)
+
+
+def for_the_user(error: Exception) -> Exception:
+    """An error that the user can mend stays as it is. A bug is logged, and becomes a message about that."""
+    return error if isinstance(error, USER_ERRORS) else SigdeskError(report_bug(error))
 
 
 class Pending(Generic[T]):
@@ -123,8 +129,8 @@ class Tasks(QObject):
             future = task.send(None)
         except StopIteration:
             return
-        except USER_ERRORS as error:
-            self._on_error(error)
+        except Exception as error:
+            self._on_error(for_the_user(error))
             return
         self._awaited[task] = future
         self._relay.waiting[task] = future

@@ -24,6 +24,16 @@ def themed_application(qapp, tmp_path_factory):
     return app.create_application()
 
 
+@pytest.fixture(autouse=True)
+def bugs(monkeypatch):
+    """The window logs a bug and carries on, which must not pass for success."""
+    raised = []
+    monkeypatch.setattr(work, "report_bug", lambda error: raised.append(error) or "A bug")
+    yield raised
+    if raised:
+        raise raised[0]
+
+
 @pytest.fixture
 def settle(qtbot):
     """Call it to wait for all background work. An awaited dialog counts as work."""

@@ -24,6 +24,10 @@ class Driver:
         return self.window.screens["review"]
 
     @property
+    def state(self):
+        return self.review.state
+
+    @property
     def dialog(self):
         return QApplication.activeModalWidget()
 
@@ -43,8 +47,10 @@ class Driver:
         for _ in range(2):
             self.qtbot.wait(1)
             self.until(lambda: work.is_idle(but_for_dialogs=True))
+        if (review := getattr(self.window, "screens", {}).get("review")) and review.pane.isVisible():
+            self.until(lambda: review.deciding.guard.is_drawn and work.is_idle(but_for_dialogs=True))
 
-    def _front(self):
+    def front(self):
         front = self.dialog or self.window
         if QApplication.activeWindow() is not front:
             front.activateWindow()
@@ -54,7 +60,7 @@ class Driver:
     def tap(self, keys):
         """One key, with no wait after it."""
         combination = QKeySequence(keys)[0]
-        QTest.keyClick(self._front().windowHandle(), combination.key(), combination.keyboardModifiers())
+        QTest.keyClick(self.front().windowHandle(), combination.key(), combination.keyboardModifiers())
 
     def press(self, *keys):
         for key in keys:
@@ -67,9 +73,15 @@ class Driver:
         if self.dialog:
             self.press("Return")
 
+    def notice_changes(self):
+        """As the window's next look at the desk would."""
+        self.settle()
+        self.window.session.recount()
+        self.settle()
+
     def type(self, text):
         for letter in text:
-            QTest.keyClick(self._front().windowHandle(), letter)
+            QTest.keyClick(self.front().windowHandle(), letter)
 
     def choose(self, *paths):
         """Answers the file dialog that is open."""

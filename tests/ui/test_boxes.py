@@ -60,7 +60,7 @@ def test_the_keyboard_places_moves_and_resizes_a_box(at_desk):
     )
     driver.press("B", "N")
     assert driver.review.case.signatures[0].band in ("match", "unsure")
-    assert driver.review.panel.meaning.text().startswith("From an earlier try")
+    assert driver.review.obstacles.text().startswith("From an earlier try")
 
 
 def test_a_slow_score_for_an_earlier_customer_is_never_shown_or_saved(at_desk, monkeypatch):
@@ -68,7 +68,7 @@ def test_a_slow_score_for_an_earlier_customer_is_never_shown_or_saved(at_desk, m
     score, gate, shown = amend.score, threading.Event(), []
     monkeypatch.setattr(amend, "score", lambda *given, **named: gate.wait() and score(*given, **named))
     review = driver.review
-    review.marking.changed.connect(
+    review.flow.changed.connect(
         lambda: shown.extend(one.customer_id for one in review.case.signatures) if review.case else None
     )
     for payer in (ANNA, BORIS):

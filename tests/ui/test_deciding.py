@@ -23,6 +23,7 @@ def test_orders_follow_each_other_and_keep_their_reasons_and_notes(at_desk):
     driver = at_desk("second", "stranger", "unlisted")
     driver.press("A")
     assert driver.review.panel.scale.band.text() == "Mismatch"
+    assert driver.review.panel.comparison.raw.view.image is driver.review.case.signatures[0].raw
     driver.press("R", "6")
     driver.type("<b>dated</b> 1999")
     driver.press("Return", "F", "Return")
@@ -51,14 +52,15 @@ def test_a_bounced_or_repeating_key_decides_only_the_order_that_was_seen(at_desk
     driver.tap("A")
     driver.tap("A")
     driver.settle()
+    place = driver.state.place
     for pause in (0.5, *[0.04] * 25):  # a remote desktop's repeats look like new presses
         now[0] += pause
         driver.press("A")
-    assert (decided(driver), driver.review.marking.place) == ([("second", "accept")], 0)
+    assert (decided(driver), driver.state.place) == ([("second", "accept")], place)
     assert "too quickly" in driver.status
     now[0] += 1
     driver.press("A")
-    assert driver.review.marking.place == 1
+    assert driver.state.place == 1 - place
 
 
 def test_a_held_key_is_ignored_even_where_a_repeat_looks_like_a_press(at_desk, monkeypatch):
@@ -79,7 +81,7 @@ def test_the_last_decision_is_corrected_by_a_new_row_and_work_resumes(at_desk):
     assert in_hand(driver) == "stranger"
     driver.press("U")
     assert in_hand(driver) == "second"
-    assert "Correcting" in driver.review.standing.text()
+    assert "Correcting" in driver.review.notes.text()
     driver.press("R", "Return")
     correction, original = driver.desk.history.search()
     assert (correction.corrects, correction.decision, original.decision) == (original.id, "reject", "accept")
@@ -101,10 +103,12 @@ def test_both_joint_signatures_are_shown_before_an_accept(at_desk):
 def test_one_joint_signature_is_refused_until_the_other_is_added(at_desk):
     driver = at_desk("joint")
     driver.press("Del")
-    assert "needs any 2 signatories" in driver.review.panel.meaning.text()
+    (obstacle,) = driver.review.obstacles.notes
+    assert "needs any 2 signatories" in obstacle.text and obstacle.remark == "Stops the accept"
     driver.accept()
-    assert "jointly" in driver.banner
+    assert "jointly" in driver.status and decided(driver) == []
     driver.press("Shift+J")
+    assert driver.review.header.signed.text().endswith("which is enough.")
     driver.accept()
     assert (decided(driver), driver.banner) == ([("joint", "accept")], "")
 
@@ -123,12 +127,12 @@ def test_a_batch_is_split_by_pages(at_desk):
     driver.press("X", "Return")
     assert [order.pages for order in driver.desk.queue.list()] == [range(1), range(1, 2)]
     assert driver.review.case.order.pages == range(1)
-    assert driver.review.marking.mark.spot.page == 0
+    assert driver.state.mark.spot.page == 0
 
 
 def test_a_reused_signature_is_flagged_and_its_other_order_shown(at_desk):
     driver = at_desk("reused")
-    assert "on another order" in driver.review.panel.meaning.text()
+    assert "on another order" in driver.review.obstacles.text()
     driver.press("O")
     assert driver.dialog.pane.sheets.document.name == "first.pdf"
     assert all(tile.view.image is not None for tile in (driver.dialog.theirs, driver.dialog.overlay))

@@ -5,6 +5,7 @@ import pymupdf
 
 from sigdesk.intake import inbox
 from sigdesk.intake.watching import FolderWatcher
+from sigdesk.ui.queue import REASON_COLUMN
 from sigdesk.vision.image import resize
 from tests.ui.bank import ANNA, BORIS, page, pdf
 from tests.ui.test_deciding import in_hand
@@ -33,14 +34,19 @@ def test_the_queue_filters_and_hands_its_filter_to_the_review(at_desk):
 def test_an_order_is_parked_and_resumed(at_desk):
     driver = at_desk("second", "stranger")
     driver.press("P")
+    driver.type("Funds arrive at noon")
+    driver.press("Return")
     assert in_hand(driver) == "stranger"
-    driver.press("Ctrl+2", "Ctrl+Tab", "Down", "Return")
+    driver.press("Ctrl+2", "Ctrl+Tab", "Down")
+    assert driver.screen.table.model().index(1, REASON_COLUMN).data() == "Funds arrive at noon"
+    driver.press("Return")
     assert (in_hand(driver), driver.review.case.order.state) == ("second", "open")
+    assert driver.review.notes.text() == "It was parked: Funds arrive at noon"
 
 
 def test_an_order_parked_from_the_queue_leaves_the_review(at_desk):
     driver = at_desk("second", "stranger")
-    driver.press("Ctrl+2", "P", "Ctrl+1")
+    driver.press("Ctrl+2", "P", "Return", "Ctrl+1")
     assert in_hand(driver) == "stranger"
 
 

@@ -57,10 +57,10 @@ def test_a_generated_order_arrives_ready_and_is_decided_and_exported(drive, desk
 
     driver.drop(tmp_path / "order.pdf")
     review = driver.review
-    driver.until(lambda: review.case and review.case.prepared and review.case.signatures)
+    driver.until(lambda: review.case and review.case.order.prepared and review.case.signatures)
     (shown,) = review.case.signatures
     assert review.header.customer.text() == BORIS.name
-    assert review.header.source.text().startswith("From the order's text")
+    assert review.header.sources["account"].text() == "the page"
     assert shown.box.overlap(order.boxes[0]) > 0.5
     assert shown.band in ("match", "unsure")
     assert shown.cleaned.mean() > shown.raw.mean()
@@ -78,7 +78,8 @@ def test_a_generated_order_arrives_ready_and_is_decided_and_exported(drive, desk
     assert desk.verify().problem is None
 
 
-def test_a_real_letter_is_boxed_scored_decided_and_exported(drive, desk, public_data, tmp_path):
+def test_a_real_letter_is_boxed_scored_decided_and_exported(drive, desk, public_data, tmp_path, monkeypatch):
+    monkeypatch.setattr("sigdesk.ui.review.deciding.READING_MS", 1)  # nothing prepares orders here
     folder = public_data / "tobacco"
     with (folder / "crops.csv").open() as table:
         crops = [row for row in csv.DictReader(table) if (row["split"], row["writer"]) == ("test", "11")]
@@ -109,6 +110,8 @@ def test_a_real_letter_is_boxed_scored_decided_and_exported(drive, desk, public_
     assert shown.band in ("match", "unsure")
     assert review.panel.scale.score.text() == f"{shown.score:.2f}"
     assert review.panel.comparison.cleaned.view.image.shape == shown.raw.shape
+    driver.press("A")
+    driver.until(lambda: "still not been read" in driver.status)
     accept(driver)
 
     (row,) = export(driver, tmp_path / "decisions.csv")

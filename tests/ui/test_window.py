@@ -66,7 +66,7 @@ def test_history_finds_a_decision_and_opens_it_as_it_was_seen(at_desk):
     driver.until(lambda: driver.dialog)
     assert "stranger" in driver.dialog.evidence.details.text()
     driver.press("Esc", "Ctrl+5", "Ctrl+R")
-    assert in_hand(driver) == "second" and driver.review.case.correcting
+    assert in_hand(driver) == "second" and driver.state.correcting
 
 
 def test_on_a_team_desk_a_second_person_confirms_a_mismatch(drive):
@@ -91,7 +91,7 @@ def test_on_a_team_desk_a_second_person_confirms_a_mismatch(drive):
             driver.press("Ctrl+Q")
         driver = drive(on=owner)
         driver.press("Ctrl+2", "Ctrl+Tab", "Ctrl+Tab", "Ctrl+Tab", "Return")
-        assert "You are the second person" in driver.review.standing.text()
+        assert "You are the second person" in driver.review.notes.text()
         driver.press("A", "Return", "Ctrl+Q")
         assert owner.orders.get(order_id).state == "decided"
 

@@ -25,10 +25,12 @@ def try_box(
 ) -> Signature:
     """Scores a box on an order, and remembers any doubt. `found` says that sigdesk drew the box.
 
-    `place` is as for `scoring.score`: box, page, turn, correction and signatory_id.
+    `place` is as for `scoring.score`: box, page, turn, correction and signatory_id. Try each box against the
+    likeliest signatory first: a mismatch with one whom the operator picked is remembered only if it is kept.
     """
     signature = score(desk, crop, customer_id, order_id=order_id, **place)
-    if customer_id and signature.concerns:
+    is_wrong_pick = signature.picked and signature.concerns == {"mismatch"}
+    if customer_id and signature.concerns and not is_wrong_pick:
         with desk.write(Permission.DECIDE) as tx:
             note_concerns(desk, tx, order_id, [signature], found)
     return signature

@@ -34,6 +34,7 @@ class Obstacle:
     page: int | None = None  # to look at
     other_order: str | None = None  # its id
     caused_by: str = ""  # the login that typed the value, which cannot be its second person
+    fact: FactName | None = None  # typing this one may lift it
 
 
 def obstacles(case: Case) -> list[Obstacle]:
@@ -97,12 +98,13 @@ def _payer(case: Case) -> Iterator[Obstacle]:
         yield Obstacle("payer-differs", "second", tr("The order names this customer as the payee."))
     if len(case.payer.mandates) > 1 and len(named) == len(foreign):
         words = tr("This customer's accounts have different mandates: type the payer's account.")
-        yield Obstacle("account-unknown", "nothing", words)
+        yield Obstacle("account-unknown", "nothing", words, fact="account")
 
 
 def _mandate(case: Case) -> Iterator[Obstacle]:
     if _unmet(case):
-        yield Obstacle("mandate", "nothing", who_signed(case))
+        missing = _missing_for_limits(case) if case.mandate.mandate.limits and case.signatures else None
+        yield Obstacle("mandate", "nothing", who_signed(case), fact=missing)
     if case.mandate.mandate.always_refer:
         yield Obstacle("always-refer", "second", tr("The mandate says that every order is referred."))
 
@@ -177,7 +179,7 @@ def _facts(case: Case) -> Iterator[Obstacle]:
             continue  # which is the payer's obstacle
         if values:
             words = tr("{}: the sources disagree. {}.").format(FACT_LABELS[name], _quoted(values))
-            yield Obstacle("facts-disagree", "reason", words)
+            yield Obstacle("facts-disagree", "reason", words, fact=name)
     account = case.payment.payee_account
     known = any(same_account(account, earlier) for earlier in case.payee_accounts)
     if account and case.payee_accounts and not (known or case.paid_before):
@@ -258,7 +260,14 @@ def _call_back(case: Case) -> Iterator[Obstacle]:
         amount_for_limits(case.order.facts, limits.currency), new_payee=not case.paid_before
     ):
         words = tr("The amount is unknown, or over the bank's limit for a call-back: call the customer.")
-        yield Obstacle("call-back", "call", words)
+        yield Obstacle("call-back", "call", words, fact=_missing_for_limits(case))
+
+
+def _missing_for_limits(case: Case) -> FactName | None:
+    """The amount or its currency, if only the sender gives it or no one does."""
+    vouched = [fact for fact in case.order.facts if fact.source != "mail"]
+    names: tuple[FactName, ...] = ("amount", "currency")
+    return next((name for name in names if not facts.settled_value(vouched, name)), None)
 
 
 def _quoted(values: list[Fact]) -> str:

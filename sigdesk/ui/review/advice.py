@@ -1,66 +1,51 @@
-"""What the screen tells the operator about a case, and the reason that it offers first."""
+"""What the dialog that asks for a reason warns of, and the reason that it offers first."""
 
-from sigdesk.desk.rules.obstacles import flags, needs_second_person, obstacles, who_signed
+from sigdesk.desk.rules.calls import deciding_call
+from sigdesk.desk.rules.case import Case
+from sigdesk.desk.rules.obstacles import Obstacle, needs_second_person, obstacles
 from sigdesk.desk.rules.reasons import Verdict
-from sigdesk.desk.rules.signature import worst
 from sigdesk.language import tr
-from sigdesk.ui.review.case import Case, Mark
-from sigdesk.ui.words import decided_text, flag_sentence, sentence
+from sigdesk.ui.review.state import Review
+
+# The likeliest reason for each obstacle, by its code. The first that applies is offered.
+_REASONS = {
+    "reject": {
+        "call-denied": "not-authorised",
+        "duplicate": "duplicate",
+        "copy": "signature-copied",
+        "reused": "signature-copied",
+        "pasted": "signature-copied",
+        "leaver": "not-authorised",
+        "mismatch": "signature-differs",
+        "mandate": "signatory-missing",
+        "facts-disagree": "wrong-details",
+    },
+    "refer": {
+        "no-customer": "customer-unknown",
+        "buried": "signature-obscured",
+        "call-back": "call-back",
+        "payee-new-account": "call-back",
+    },
+    "accept": {"no-customer": "accept-other", "unscorable": "accept-other"},
+}
 
 
-def standing(case: Case) -> tuple[str, str]:
-    """What is special about this order, and a tone."""
-    parts = []
-    if earlier := case.earlier:
-        if case.correcting:
-            parts.append(tr("Correcting: decide again, or press Esc."))
-        elif case.standing.passed_on and case.order.state == "awaiting":
-            parts.append(tr("You are the second person."))
-        parts.append(sentence(decided_text(earlier)))
-    if "grew" in flags(case.judged):
-        parts.append(flag_sentence("grew"))
-    if len(case.signed_pages) > 1 and not earlier:
-        several = tr("{} pages are signed. If they are separate orders, X splits them.")
-        parts.append(several.format(len(case.signed_pages)))
-    parts += [words for _, words in case.order.inspection.warnings] if case.order.inspection else []
-    return " ".join(parts), "accent" if case.earlier else "warn"
+def objection(case: Case, doubts: list[Obstacle]) -> str:
+    """What the reason for an accept is given for."""
+    second = [tr("A second person must confirm the accept.")] if needs_second_person(case, doubts) else []
+    return "\n".join([*(doubt.text for doubt in doubts), *second])
 
 
-def caution(case: Case, mark: Mark | None) -> str:
-    """What matters more than the meaning of the band in hand, or ""."""
-    signature = mark.signature if mark and case.payer else None
-    if signature and signature.reasons:
-        return " ".join(map(flag_sentence, signature.reasons))
-    if case.lacks_signatory:
-        return who_signed(case.judged)
-    if case.prepared and not (case.marks or case.touched):
-        return tr("No signature was found on this order.")
-    earlier = flags(case.judged).difference({"grew"}, *(signed.concerns for signed in case.signatures))
-    return " ".join(found.text for found in obstacles(case.judged) if signature and found.code in earlier)
-
-
-def objection(case: Case) -> str:
-    """Why an accept should not be a matter of one key, or ""."""
-    found = obstacles(case.judged)
-    doubts = [obstacle.text for obstacle in found if obstacle.lift in ("reason", "second")]
-    if needs_second_person(case.judged, found):
-        doubts.append(tr("A second person must confirm the accept."))
-    return " ".join(doubts)
-
-
-def likely_reason(case: Case, decision: Verdict) -> str:
-    leading = worst(case.signatures)
-    reasons = set(leading.reasons) if leading else set()
-    if decision == "accept":
-        return "" if leading and leading.score is not None else "accept-other"
-    if case.problem:
+def likely_reason(review: Review, decision: Verdict) -> str:
+    case = review.case
+    call = deciding_call(case.calls, case.payment)
+    if decision == "accept" and call and call.answer == "confirmed":
+        return "customer-confirmed"
+    if decision == "reject" and review.problem:
         return "unreadable"
-    if decision == "reject":
-        if leading is None or "no-signature" in reasons:
-            return "unsigned"
-        if case.lacks_signatory:
-            return "signatory-missing"
-        return "signature-copied" if reasons & {"copy", "reused"} else "signature-differs"
-    if case.payer is None:
-        return "customer-unknown"
-    return "no-specimens" if not case.payer.specimens else "signature-obscured" if "buried" in reasons else ""
+    if decision == "reject" and all("no-signature" in signature.reasons for signature in case.signatures):
+        return "unsigned"
+    if decision == "refer" and case.payer and not review.snapshot.specimen_ids:
+        return "no-specimens"
+    codes = {obstacle.code for obstacle in obstacles(case)}
+    return next((reason for code, reason in _REASONS[decision].items() if code in codes), "")

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.actions.claim import release_claims
@@ -12,39 +12,32 @@ from sigdesk.desk.records.history import Decision
 from sigdesk.desk.records.queue import OPEN, QueueFilter
 from sigdesk.language import tr
 from sigdesk.ui.files import Arriving
-from sigdesk.ui.review.case import Case
 from sigdesk.ui.review.lineup import Lineup
-from sigdesk.ui.review.marking import Marking
-from sigdesk.ui.review.news import news_of
+from sigdesk.ui.review.state import Review
+from sigdesk.ui.review.updating import PagesChanged, catch_up
 from sigdesk.ui.session import Session
 from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS, Pending, Tasks
 
-FOLLOW_MS = {False: 250, True: 2000}  # by whether the order is prepared
-
 
 class Flow(QObject):
-    moved_on = Signal()  # another case is in hand, or none
+    moved_on = Signal()  # another order is in hand, or none
+    changed = Signal(object)  # the Change that the order in hand has had
     previewing = Signal(object)  # a file Arriving, or None once it has
 
-    def __init__(self, screen: QWidget, session: Session, marking: Marking) -> None:
+    def __init__(self, screen: QWidget, session: Session) -> None:
         super().__init__(screen)
-        self._screen, self._session, self._marking = screen, session, marking
+        self._screen, self._session = screen, session
         self._tasks = Tasks(self, session.report)
         self.lineup = Lineup(self, session)
+        self.review: Review | None = None
         self.is_held = False  # something is being asked, saved or loaded, and no key may act
         self._waiting: object = None  # what was asked for meanwhile
-        self._timer = QTimer(self, interval=FOLLOW_MS[True])
-        self._timer.timeout.connect(self.follow)
-        self._timer.start()
-        session.counts_changed.connect(lambda: None if self.case else self.follow())
-
-    @property
-    def case(self) -> Case | None:
-        return self._marking.case
+        self._is_behind = False  # the desk may have changed since the order in hand was read
+        session.changed.connect(self.follow)
 
     def hold(self, step: Callable[[], Awaitable[object]]) -> None:
-        """Takes a step, unless another is under way. Nothing else changes the case meanwhile."""
+        """Takes a step, unless another is under way. Nothing else is read from the desk meanwhile."""
         if not self.is_held:
             self._tasks.start(self._held(step))
 
@@ -52,7 +45,7 @@ class Flow(QObject):
         """Opens `subject` now or, if a step is under way, after it."""
         if self.is_held:
             self._waiting = subject or self._waiting
-        elif subject or self.case is None:
+        elif subject or self.review is None:
             self.hold(partial(self.open, subject))
         else:
             self.follow()
@@ -60,7 +53,7 @@ class Flow(QObject):
     async def open(self, subject: object) -> None:
         """An order's id, a file Arriving, a Decision to correct, or a QueueFilter and an id or None."""
         if isinstance(subject, Decision):
-            self._show(await self.lineup.to_correct(subject.order_id, self.case))
+            self._show(await self.lineup.to_correct(subject.order_id, self.review))
             return
         if isinstance(subject, Arriving):
             self.previewing.emit(subject)
@@ -80,45 +73,46 @@ class Flow(QObject):
 
     async def next(self) -> None:
         try:
-            case = await self.lineup.next()
-            if case is None and self.lineup.wanted != OPEN:
+            review = await self.lineup.next()
+            if review is None and self.lineup.wanted != OPEN:
                 self._set_filter(OPEN)
                 self._session.say(tr("No more orders of that kind: back to the whole queue."))
-                case = await self.lineup.next()
+                review = await self.lineup.next()
         except USER_ERRORS:
             self._show(None)  # the order that was just decided must not stay up
             raise
-        self._show(case)
+        self._show(review)
+
+    async def read_again(self, customer_id: str | None = None) -> None:
+        """For a step that has changed the order in hand, or has found it changed."""
+        if self.review:
+            await catch_up(self.review, self._session.desk, customer_id)
+            self._pace()
 
     def follow(self) -> None:
-        """Looks for news of the case in hand, and for the order to come after it."""
+        """Reads the order in hand again, and gets the one after it ready."""
+        self._is_behind = True
         if self.is_held or self._tasks.is_running("follow") or not self._screen.isVisible():
             return
-        if self._marking.is_busy:  # the score comes first
-            return
-        if self.case is not None:
-            self._session.recount()
-            self._tasks.start(self._catch_up(self.case), "follow")
-            if self._session.counts.of("open") > 1 or self.lineup.wanted != OPEN:
-                self.lineup.look_ahead()
+        if self.review is not None:
+            self._tasks.start(self._follow(self.review), "follow")
         elif self._session.counts.of("open") and self._session.connected:
             self.hold(self.next)
 
     def stop(self) -> None:
-        self._timer.stop()
         self.lineup.forget_next()
-        self._session.desk(lambda desk: release_claims(desk))
+        self._session.desk(release_claims)
 
     async def _held(self, step: Callable[[], Awaitable[object]]) -> None:
-        self.is_held = True
+        self.is_held, before = True, self.review
+        self._is_behind = self._tasks.is_running("follow")
         self._tasks.cancel("follow")
         try:
             try:
                 await step()
             except (ClaimLost, NotFound) as error:
                 self._session.report(error)
-                self.lineup.forget_next()
-                await self.next()
+                await self._recover(error)
         except USER_ERRORS as error:
             self._session.report(error)
         finally:
@@ -126,38 +120,45 @@ class Flow(QObject):
         subject, self._waiting = self._waiting, None
         if subject:
             self.request(subject)
+        elif self._is_behind and self.review is before:  # another order is followed once it is drawn
+            self.follow()
+
+    async def _recover(self, error: Exception) -> None:
+        if isinstance(error, PagesChanged) and self.review:
+            await self.open(self.review.order.id)
+        else:
+            self.lineup.forget_next()
+            await self.next()
 
     def _set_filter(self, wanted: QueueFilter) -> None:
         self.lineup.wanted = wanted
         self.lineup.forget_next()
 
-    def _show(self, case: Case | None) -> None:
-        self._marking.show_case(case)
-        self._timer.start(FOLLOW_MS[case is None or case.prepared])
+    def _show(self, review: Review | None) -> None:
+        if self.review:
+            self.review.show_to(None)
+        self.review = review
+        self._pace()
         self.moved_on.emit()
-        if case is None:
+        if review:
+            review.show_to(self.changed.emit)
+        else:
             self._session.recount()
 
-    async def _catch_up(self, case: Case) -> None:
+    def _pace(self) -> None:
+        """The operator waits for the preparation of the order in hand."""
+        review = self.review
+        self._session.expect_change(bool(review and not (review.order.prepared or review.correcting)))
+
+    async def _follow(self, review: Review) -> None:
         try:
-            news = await self._session.ahead(lambda desk: news_of(desk, case))
+            while self._is_behind:
+                self._is_behind = False
+                await catch_up(review, self._session.search)
         except (ClaimLost, NotFound) as error:
             self._session.prompt(sentence(error))
-            self.hold(self.next)
+            self.hold(partial(self._recover, error))
             return
-        if news is None:
-            return
-        if news.grown:
-            self._session.prompt(tr("This order's file has grown, so it was opened again."))
-            self.hold(partial(self.open, case.order.id))
-            return
-        case.order, case.payer, case.standing = news.order, news.payer, news.standing
-        if news.preparation:
-            case.take(news.preparation)
-            self._timer.start(FOLLOW_MS[True])
-        if news.preparation and not case.touched:
-            self._marking.show_case(case)
-        elif news.outdated:
-            self._marking.rescore()
-        else:
-            self._marking.changed.emit()
+        self._pace()
+        if self._session.counts.of("open") > 1 or self.lineup.wanted != OPEN:
+            self.lineup.look_ahead()

@@ -1,61 +1,85 @@
-"""Whose order this is, how that is known, and what the bank says of it."""
+"""Whose order this is, who signed it, and the payment: each fact with where it came from."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
-from sigdesk.desk.rules.findings import Suggestion
-from sigdesk.desk.rules.mandates import ANY_ONE
+from sigdesk.desk.rules.case import Case
+from sigdesk.desk.rules.facts import FACT_LABELS, SOURCE_LABELS, FactName, disagreeing
+from sigdesk.desk.rules.obstacles import obstacles, who_signed
 from sigdesk.language import tr
-from sigdesk.ui.review.case import Case
+from sigdesk.ui.review.state import Review
 from sigdesk.ui.widgets.actions import Actions
 from sigdesk.ui.widgets.labels import Label, Line, set_tone
-from sigdesk.ui.widgets.layouts import STRETCH, column, row
+from sigdesk.ui.widgets.layouts import STRETCH, card, column, row
 from sigdesk.ui.words import amount_text, joined, time_text
+
+_COLUMNS: tuple[tuple[FactName, ...], ...] = (("account", "payee_account"), ("reference", "payee"))
 
 
 class Header(QWidget):
     def __init__(self, commands: Actions) -> None:
         super().__init__()
-        self.customer, self.account = Line("", "title"), Line("", "muted")
-        self.source, self.details = Line("", "caption"), Line("", "caption")
-        self.amount = Label("", "title")
-        self.rule = Label("", "badge")
+        self.customer, self.amount = Line("", "title"), Label("", "title")
+        self.signed, self.details = Line("", "caption"), Line("", "caption")
         self.details.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        top = row(self.customer, self.account, self.rule, commands.tool("customer"), STRETCH, self.amount)
-        self.setLayout(column(top, row(self.source, self.details, grow=self.details, spacing=16), spacing=1))
-        self.setContentsMargins(2, 0, 2, 0)
+        self.values = {name: Line() for names in _COLUMNS for name in names}
+        self.sources = {name: Line("", "caption") for name in (*self.values, "amount")}
+        tools = map(commands.tool, ("customer", "mandate", "card"))
+        top = row(self.customer, *tools, STRETCH, self.sources["amount"], self.amount, spacing=6)
+        names = column(top, row(self.signed, self.details, grow=self.details, spacing=16), spacing=0)
+        names.setContentsMargins(2, 0, 2, 0)
+        facts = row(grid := self._grid(), commands.key_button("facts"), grow=grid)
+        facts.setContentsMargins(10, 5, 6, 5)
+        self.setLayout(column(names, card(facts), spacing=5))
 
-    def show_case(self, case: Case) -> None:
+    def _grid(self) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(10)
+        grid.setVerticalSpacing(2)
+        for across, names in enumerate(_COLUMNS):
+            grid.setColumnStretch(2 * across + 1, 4 - across)
+            for down, name in enumerate(names):
+                grid.addWidget(Label(FACT_LABELS[name], "caption"), down, 2 * across)
+                grid.addLayout(
+                    row(self.values[name], self.sources[name], STRETCH, spacing=6), down, 2 * across + 1
+                )
+        return grid
+
+    def show_review(self, review: Review, is_scored: bool) -> None:
+        case = review.case
         details, customer = case.order.details, case.payer.customer if case.payer else None
         self.customer.setText(customer.name if customer else tr("Who is the payer?"))
         set_tone(self.customer, "" if customer else "warn")
-        self.account.setText(customer.account if customer else tr("Press C to choose"))
-        mandate = case.standing.mandate.mandate
-        self.rule.show_text("" if mandate.tiers == ANY_ONE.tiers else mandate.in_words())
-        set_tone(self.rule, "bad" if case.lacks_signatory else "")
-        self.amount.setText(amount_text(details.amount, details.currency))
         due = tr("due {}").format(time_text(details.due)) if details.due else ""
         sender = details.sender if not customer or details.sender != customer.name else ""
-        self.details.setText(joined(details.reference, sender and tr("from {}").format(sender), due))
-        self.source.setText(self._source(case))
+        self.details.setText(joined(sender and tr("from {}").format(sender), due))
+        self.signed.setText(_signed(review, case) if is_scored or not customer else "")
+        payment = case.payment
+        self.amount.setText(amount_text(payment.amount, payment.currency) or tr("No amount"))
+        set_tone(self.amount, "" if payment.amount else "faint")
+        for name, line in self.values.items():
+            line.setText(getattr(payment, name) or "–")
+        for name, line in self.sources.items():
+            words, tone = _source(case, name)
+            line.setText(words)
+            set_tone(line, tone)
 
-    def _source(self, case: Case) -> str:
-        if case.payer is None:
-            return case.findings.question if case.prepared else tr("Reading the order for the payer…")
-        for suggestion in case.findings.suggestions:
-            if suggestion.customer_id == case.customer_id and case.order.customer_source != "operator":
-                return quoted(suggestion)
-            if suggestion.customer_id == case.customer_id and suggestion.role == "payee":
-                return tr("Chosen by hand, but the order names this account as the payee's")
-        return tr("Chosen by hand") if case.order.customer_source == "operator" else ""
+
+def _signed(review: Review, case: Case) -> str:
+    """If the signatures are not enough, an obstacle says so, and this line gives the whole mandate."""
+    if case.payer is None:
+        return review.findings.question
+    if any(obstacle.code == "mandate" for obstacle in obstacles(case)):
+        return tr("Mandate: {}").format(case.mandate.mandate.in_words())
+    return who_signed(case)
 
 
-def quoted(suggestion: Suggestion) -> str:
-    """The line that a suggestion came from, and where it stands."""
-    source = {
-        "sidecar": "{}",
-        "name": tr("From the file's name: “{}”"),
-        "text": tr("From the order's text: “{}”"),
-        "ocr": tr("Read from the scan: “{}”"),
-    }
-    return source[suggestion.source].format(suggestion.line)
+def _source(case: Case, name: FactName) -> tuple[str, str]:
+    """Where the value came from, and a tone."""
+    names: list[FactName] = [name, "currency"] if name == "amount" else [name]
+    if any(disagreeing(case.order.facts, part) for part in names):
+        return tr("the sources disagree"), "warn"
+    labels = dict[str, str](SOURCE_LABELS.items(), customer=tr("on file"))
+    sources = dict.fromkeys(labels[source] for part in names if (source := case.payment.sources.get(part)))
+    is_first = name == "payee_account" and case.payer and case.payment.payee_account and not case.paid_before
+    return ", ".join([*sources, tr("first payment")] if is_first else sources), ""

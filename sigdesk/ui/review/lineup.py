@@ -4,14 +4,18 @@ Claims are all made on the desk's thread, so they happen in the order in which t
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer
 
 from sigdesk.desk.actions.claim import claim_next, claim_order, release_claims, renew_claims, resume_order
 from sigdesk.desk.desk import Desk
+from sigdesk.desk.errors import ClaimLost, NotAllowed, NotFound
 from sigdesk.desk.records.queue import OPEN, QueueFilter
 from sigdesk.desk.rules.orders import Order
-from sigdesk.ui.review.case import Case, explain, load_case
+from sigdesk.ui.review.reading import open_review
+from sigdesk.ui.review.state import Review
+from sigdesk.ui.review.updating import catch_up, explain, score_next
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.comparison import likeliest
 from sigdesk.ui.work import USER_ERRORS, Pending, Tasks
@@ -23,22 +27,21 @@ class Lineup(QObject):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self._session = session
-        self._tasks = Tasks(
-            self, lambda error: None
-        )  # what fails ahead is tried again, and reported, in its turn
+        # What fails ahead is tried again, and reported, in its turn.
+        self._tasks = Tasks(self, lambda error: None)
         self.wanted: QueueFilter = OPEN
-        self._next: Pending[Case] | None = None
+        self._next: Pending[Review] | None = None
         self._renewal = QTimer(self, interval=RENEW_MS)
-        self._renewal.timeout.connect(lambda: session.desk(lambda desk: renew_claims(desk)))
+        self._renewal.timeout.connect(lambda: session.desk(renew_claims))
         self._renewal.start()
 
-    async def next(self) -> Case | None:
+    async def next(self) -> Review | None:
         if loading := self._next:
-            self._next = None
-            try:
-                return await loading
-            except USER_ERRORS:
-                pass
+            with suppress(*USER_ERRORS):
+                review = await loading
+                self.forget_next()
+                review.retry_scores()
+                return review
         wanted = self.wanted
 
         def claim(desk: Desk) -> Order | None:
@@ -47,7 +50,7 @@ class Lineup(QObject):
 
         return await self._load(claim)
 
-    async def chosen(self, order_id: str) -> Case | None:
+    async def chosen(self, order_id: str) -> Review | None:
         def claim(desk: Desk) -> Order:
             if claim_order(desk, order_id).state == "parked":
                 resume_order(desk, order_id)
@@ -56,19 +59,24 @@ class Lineup(QObject):
 
         return await self._load(claim)
 
-    async def to_correct(self, order_id: str, in_hand: Case | None) -> Case:
+    async def to_correct(self, order_id: str, in_hand: Review | None) -> Review:
         """The order in hand stays claimed, and comes back next."""
-        case = await self._session.opening(lambda desk, renderer: load_case(desk, renderer, order_id, True))
-        if in_hand and in_hand.correcting:
-            return case
-        kept = in_hand if in_hand and in_hand.order.id != order_id else None
-        self.forget_next()
-        self._next = Pending.done(kept) if kept else None
-        self._session.desk(lambda desk: _release_all_but(desk, kept.order.id if kept else ""))
-        return case
+        review = await self._session.opening(
+            lambda desk, renderer: open_review(desk, renderer, order_id, True)
+        )
+        if not (in_hand and in_hand.correcting):
+            kept = in_hand if in_hand and in_hand.order.id != order_id else None
+            self.forget_next()
+            self._next = Pending.done(kept) if kept else None
+            self._session.desk(lambda desk: _release_all_but(desk, kept.order.id if kept else ""))
+        # A correction needs no claim, but typing a fact or calling about a waiting order does.
+        with suppress(ClaimLost, NotAllowed):
+            await self._session.desk(lambda desk: claim_order(desk, order_id))
+        return review
 
     def look_ahead(self) -> None:
-        if self._next is None and not self._tasks.is_running("ahead"):
+        """Gets the next order ready, or as much more ready as it has since become."""
+        if not self._tasks.is_running("ahead"):
             self._tasks.start(self._look_ahead(self.wanted), "ahead")
 
     def forget_next(self) -> None:
@@ -76,18 +84,30 @@ class Lineup(QObject):
         self._next = None
 
     async def _look_ahead(self, wanted: QueueFilter) -> None:
-        if order := await self._session.desk(lambda desk: claim_next(desk, wanted)):
-            renderer = self._session.renderer
-            self._next = self._session.ahead(lambda desk: load_case(desk, renderer, order.id))
-            case = await self._next
-            if case.marks and (signature := case.marks[0].signature):
-                mark, place = case.marks[0], likeliest(signature.specimen_scores)
-                await self._session.ahead(lambda desk: explain(desk, case, mark, place))
+        session = self._session
+        if self._next is None:
+            if (order := await session.desk(lambda desk: claim_next(desk, wanted))) is None:
+                return
+            self._next = session.ahead(lambda desk: open_review(desk, session.renderer, order.id))
+            review = await self._next
+        else:
+            review = await self._next
+            try:
+                await catch_up(review, session.ahead)
+            except (ClaimLost, NotFound):
+                self._next = None
+                session.desk(lambda desk: release_claims(desk, review.order.id))
+                return
+        while review.needs_score:
+            await score_next(session, review, ahead=True)
+        if review.mark and (signature := review.mark.signature) and signature.specimen_ids:
+            nearest = signature.specimen_ids[likeliest(signature.specimen_scores)]
+            await explain(session, review, signature, nearest)
 
-    async def _load(self, claim: Callable[[Desk], Order | None]) -> Case | None:
+    async def _load(self, claim: Callable[[Desk], Order | None]) -> Review | None:
         self.forget_next()
         if order := await self._session.desk(claim):
-            return await self._session.opening(lambda desk, renderer: load_case(desk, renderer, order.id))
+            return await self._session.opening(lambda desk, renderer: open_review(desk, renderer, order.id))
         return None
 
 

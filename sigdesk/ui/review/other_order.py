@@ -1,11 +1,11 @@
-"""The order whose signature seems to have been reused, beside the signature in hand."""
+"""The order that this one may repeat, or whose signature it may reuse, beside the signature in hand."""
 
 from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.ui.large_dialog import LargeDialog
-from sigdesk.ui.review.case import Case
+from sigdesk.ui.review.state import Review
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.comparison import Tile, units
 from sigdesk.ui.widgets.document_pane import DocumentPane
@@ -17,8 +17,8 @@ from sigdesk.vision.image import Image
 
 
 class OtherOrderDialog(LargeDialog):
-    def __init__(self, parent: QWidget, session: Session, signature: Signature, other: Case) -> None:
-        super().__init__(parent, tr("The other order with this signature"))
+    def __init__(self, parent: QWidget, session: Session, signature: Signature | None, other: Review) -> None:
+        super().__init__(parent, tr("The other order"))
         self._session, self._other = session, other
         self.pane = DocumentPane(session, self.commands, editable=False)
         viewpoint = Viewpoint(self)
@@ -29,12 +29,12 @@ class OtherOrderDialog(LargeDialog):
         self.overlay = Tile(tr("Overlay: this order in blue, the other in orange"), viewpoint)
         body = evenly(self.pane, column(self.ours, self.theirs, self.overlay, spacing=6))
         self.set_body(Label(_about(other), "muted", wrap=True), body, grow=body)
-        self.ours.view.set_image(signature.raw)
-        theirs = min(
-            other.signatures, key=lambda one: one.signatory_id != signature.signatory_id, default=None
-        )
+        signatory_id = signature and signature.signatory_id
+        theirs = min(other.signatures, key=lambda signed: signed.signatory_id != signatory_id, default=None)
+        self.ours.view.set_image(signature.raw if signature else None)
         if theirs:
-            self.theirs.view.set_image(theirs.raw, unit=units(signature.raw, [theirs.raw])[0])
+            self.theirs.view.set_image(theirs.raw, unit=units((signature or theirs).raw, [theirs.raw])[0])
+        if theirs and signature:
             self.tasks.start(self._show_overlay(signature.raw, theirs.raw))
         self.pane.page_shown.connect(self._mark_page)
         self.pane.set_sheets(other.sheets, theirs.page if theirs else None, sentence(other.problem))
@@ -49,11 +49,14 @@ class OtherOrderDialog(LargeDialog):
             self.overlay.view.set_image(explanation.overlay)
 
 
-def _about(other: Case) -> str:
-    order = other.order
+def _about(other: Review) -> str:
+    order, payment, earlier = other.order, other.case.payment, other.snapshot.earlier
     return joined(
-        order.details.reference or order.file_name,
-        amount_text(order.details.amount, order.details.currency),
+        order.title,
+        order.customer_name,
+        amount_text(payment.amount, payment.currency),
+        payment.payee,
+        payment.payee_account,
         tr("received {}").format(time_text(order.received_at)),
-        decided_text(other.earlier) if other.earlier else tr("not yet decided"),
+        decided_text(earlier) if earlier else tr("not yet decided"),
     )

@@ -1,4 +1,4 @@
-"""The signature in hand beside its specimens, with its score and what that means."""
+"""The signature in hand beside its specimens and past signatures, with its score and what that means."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,30 +6,31 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
+from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.review import advice
-from sigdesk.ui.review.bands_dialog import BandsDialog, band_meaning
-from sigdesk.ui.review.case import Case, Mark, explain
-from sigdesk.ui.review.marking import Marking
+from sigdesk.ui.review.bands_dialog import BandsDialog, band_meaning, why_lower
+from sigdesk.ui.review.reading import nearest_past
+from sigdesk.ui.review.state import Review
+from sigdesk.ui.review.updating import explain
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Comparison, Tile
 from sigdesk.ui.widgets.labels import Label, set_tone
 from sigdesk.ui.widgets.layouts import card, clear, column, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
-from sigdesk.ui.words import band_name
+from sigdesk.ui.words import band_name, flag_sentence, joined
 from sigdesk.ui.work import Tasks, painted
 from sigdesk.vision.bands import Calibration
-from sigdesk.vision.image import Image
 
 
 class SignaturePanel(QWidget):
-    def __init__(self, session: Session, marking: Marking, commands: Actions) -> None:
+    def __init__(self, session: Session, commands: Actions) -> None:
         super().__init__()
-        self._session, self._marking = session, marking
+        self._session = session
         self._tasks = Tasks(self, lambda error: None)  # scoring reports what is wrong with the models
         self._calibration: Calibration | None = None
+        self._review: Review | None = None
         self._shown: tuple[object, ...] = ()
         self.comparison = Comparison(commands)
         self.why = Tile("", self.comparison.viewpoint)
@@ -49,92 +50,98 @@ class SignaturePanel(QWidget):
             self._view_buttons.addButton(button := _chip(title, partial(self._choose_view, view)), place)
             self.why.header.insertWidget(place, button)
         self.why.header.setContentsMargins(0, 0, 5, 0)
-        self._marks = row(spacing=2)
-        self.comparison.raw.header.insertLayout(2, self._marks)
+        self._chips = row(spacing=2)
+        self.comparison.raw.header.insertLayout(2, self._chips)
         commands.add([
             Action("view", tr("Overlay, heat map or removed"), "V", self._next_view),
             Action("bands", tr("What the bands mean"), "I", self._show_bands, "info"),
         ])  # fmt: skip
-        self.other_order = commands.button("other-order")
-        meaning = row(self.meaning, self.other_order, commands.tool("bands"), grow=self.meaning)
+        meaning = row(self.meaning, commands.tool("bands"), grow=self.meaning)
         summary = column(self.scale, meaning, spacing=0)
-        summary.setContentsMargins(6, 6, 8, 6)
+        summary.setContentsMargins(6, 4, 8, 4)
         self.scale.setContentsMargins(6, 0, 0, 0)
         self.setLayout(column(self.comparison, card(summary), grow=self.comparison, spacing=6))
         self.comparison.specimen_changed.connect(self._show_why)
         self._choose_view(self.view)
 
-    def refresh(self) -> bool:
-        """True if it now shows something else than before."""
-        case, mark = self._marking.case, self._marking.mark
-        if case is None:
-            self._shown = ()
-            return True
-        signature = mark.signature if mark else None
-        self._show_marks(case)
-        self._show_meaning(case, mark)
-        if mark and signature:
-            mark.seen = True
-        shown = (case, id(case.payer), mark, signature, self._marking.is_busy and mark is None)
-        if shown == self._shown:
-            return False
+    @property
+    def _signature(self) -> Signature | None:
+        return self._review.mark.signature if self._review and self._review.mark else None
+
+    def show_review(self, review: Review, is_busy: bool) -> None:
+        is_another = review is not self._review
+        self._review = review
+        mark, signature = review.mark, self._signature
+        self._show_chips(review)
+        self._show_meaning()
+        shown = (mark, review.snapshot.specimen_ids, review.snapshot.case.payer, is_busy and mark is None)
+        if shown == self._shown and not is_another:
+            return
         self._shown = shown
-        no_specimens = tr("None. Press E to enrol some.") if case.payer else tr("No customer is chosen.")
-        self.comparison.signatory = (
-            case.payer.signatories.get(signature.signatory_id or "", "") if case.payer and signature else ""
-        )
-        self.comparison.show_specimens(
-            case.specimens_for(mark), signature.specimen_scores if signature else (), no_specimens
-        )
+        # While a box is moved and scored, the pictures that it was compared with stay.
+        if signature or is_another or mark is None or not mark.needs_score:
+            self._show_references(review, signature)
         if signature:
             self.comparison.show_crop(signature.raw, signature.cleaned)
         else:
-            self.comparison.show_crop(self._crop(case, mark), None, self._no_crop(mark))
-        scored = signature if case.payer else None
-        self.scale.show_score(
-            *((scored.score, scored.band, scored.thresholds) if scored else (None, None, None))
-        )
+            self.comparison.hide_scores()
+            page = review.sheets.ready(mark.spot.page) if review.sheets and mark else None
+            no_box = (
+                "" if mark or is_busy else tr("No signature is boxed. Draw a box on the page, or press B.")
+            )
+            self.comparison.show_crop(
+                mark.spot.box.cut(page) if mark and page is not None else None, None, no_box
+            )
+        if signature and signature.customer_id:
+            self.scale.show_score(signature.score, signature.band, signature.thresholds)
+        else:
+            self.scale.show_score(None, None, None)
         self._show_why()
         if signature or self._calibration is None:
             self._tasks.start(self._load_calibration(), "calibration")
-        return True
 
-    def _crop(self, case: Case, mark: Mark | None) -> Image | None:
-        page = case.sheets.ready(mark.spot.page) if case.sheets and mark else None
-        return mark.spot.box.cut(page) if mark and page is not None else None
+    def _show_references(self, review: Review, signature: Signature | None) -> None:
+        payer, references = review.snapshot.case.payer, review.references
+        names = {signatory.id: signatory.name for signatory in payer.signatories} if payer else {}
+        name = names.get(signature.signatory_id or "", "") if signature else ""
+        self.comparison.signatory = joined(name, tr("your pick") if signature and signature.picked else "")
+        ids = signature.specimen_ids if signature and signature.specimen_ids else review.snapshot.specimen_ids
+        none = tr("None. Press E to enrol some.") if not review.snapshot.specimen_ids else ""
+        self.comparison.show_specimens(
+            [references[id].image for id in ids if id in references],
+            signature.specimen_scores if signature else (),
+            none if payer else tr("No customer is chosen."),
+        )
+        scores = nearest_past(signature) if signature else {}
+        past = [(references[id], score) for id, score in scores.items() if id in references]
+        self.comparison.show_past([(earlier.image, earlier.accepted_at, score) for earlier, score in past])
 
-    def _no_crop(self, mark: Mark | None) -> str:
-        if mark or self._marking.is_busy:
-            return ""
-        return tr("No signature is boxed. Draw a box on the page, or press B.")
-
-    def _show_marks(self, case: Case) -> None:
-        clear(self._marks)
-        for place, mark in enumerate(case.marks if len(case.marks) > 1 else ()):
-            band = mark.signature.band if mark.signature and case.payer else None
-            chip = _chip(f"{place + 1} {band_name(band)}".strip(), partial(self._marking.go_to, place))
-            chip.setChecked(place == self._marking.place)
+    def _show_chips(self, review: Review) -> None:
+        signatures = [mark.signature for mark in review.marks] if len(review.marks) > 1 else []
+        bands = [signature.band if signature and signature.customer_id else None for signature in signatures]
+        clear(self._chips)
+        for place, band in enumerate(bands):
+            chip = _chip(f"{place + 1} {band_name(band)}".strip(), partial(review.go_to, place))
+            chip.setChecked(place == review.place)
             chip.setProperty("tone", theme.TONES.get(band or ""))
-            self._marks.addWidget(chip)
+            self._chips.addWidget(chip)
 
-    def _show_meaning(self, case: Case, mark: Mark | None) -> None:
-        signature = mark.signature if mark and case.payer else None
+    def _show_meaning(self) -> None:
+        mark, signature = self._review.mark if self._review else None, self._signature
         text, tone = "", ""
         if mark and mark.problem:
             text, tone = mark.problem, "bad"
-        elif caution := advice.caution(case, mark):
-            text, tone = caution, "warn"
-        elif signature and self._calibration:
-            text = band_meaning(self._calibration, signature.band, len(signature.specimen_ids))
+        elif signature and signature.customer_id and signature.score is None:
+            text = " ".join(map(flag_sentence, signature.reasons))
+        elif signature and signature.customer_id and self._calibration:
+            text = f"{band_meaning(self._calibration, signature)} {why_lower(signature)}".strip()
         self.meaning.setText(text)
         set_tone(self.meaning, tone)
-        self.other_order.setVisible(bool(signature and signature.copy_of))
 
     async def _load_calibration(self) -> None:
         await painted()
         self._calibration = await self._session.ahead(lambda desk: desk.verifier.calibration)
-        if case := self._marking.case:
-            self._show_meaning(case, self._marking.mark)
+        self._show_meaning()
 
     def _show_bands(self) -> None:
         if self._calibration:
@@ -150,19 +157,18 @@ class SignaturePanel(QWidget):
         self._show_why()
 
     def _show_why(self) -> None:
-        self._tasks.start(
-            self._explain(self._marking.case, self._marking.mark, self.comparison.chosen), "why"
-        )
+        self._tasks.start(self._explain(self._review, self._signature, self.comparison.chosen), "why")
 
-    async def _explain(self, case: Case | None, mark: Mark | None, place: int) -> None:
+    async def _explain(self, review: Review | None, signature: Signature | None, place: int) -> None:
         self.why.view.set_image(None)
         self.why.figure.setText("")
-        if case is None or mark is None or mark.signature is None:
+        if review is None or signature is None or place >= len(signature.specimen_ids):
             return
-        if place not in mark.explanations:
+        specimen_id = signature.specimen_ids[place]
+        if not review.has_explanation(signature, specimen_id):
             await painted()  # the score is on the screen before this takes the processor
-            await self._session.ahead(lambda desk: explain(desk, case, mark, place))
-        if explanation := mark.explanations[place]:
+            await explain(self._session, review, signature, specimen_id)
+        if explanation := review.explanation(signature, specimen_id):
             self.why.view.set_image(getattr(explanation, self.view))
             self.why.figure.setText(self._views[self.view][1].format(place + 1))
 

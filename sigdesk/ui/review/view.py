@@ -1,4 +1,4 @@
-"""The review screen: its parts, its keys, and what each key does to the order in hand."""
+"""The review screen: its parts, and what each key does to the order in hand."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -7,25 +7,28 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
-from sigdesk.desk.actions.amend import split_order
-from sigdesk.desk.actions.claim import park_order
 from sigdesk.desk.records.queue import OPEN
-from sigdesk.desk.rules.reasons import VERDICTS, Verdict
-from sigdesk.desk.rules.signature import Signature
+from sigdesk.desk.rules.case import Case
+from sigdesk.desk.rules.obstacles import obstacles
+from sigdesk.desk.rules.reasons import VERDICTS
+from sigdesk.desk.rules.states import MOVES
 from sigdesk.language import tr
 from sigdesk.ui import theme
+from sigdesk.ui.customers.card_viewer import show_cards
 from sigdesk.ui.files import Arriving
-from sigdesk.ui.review import advice
-from sigdesk.ui.review.case import Case, load_case
+from sigdesk.ui.review.amending import Amending
 from sigdesk.ui.review.deciding import Deciding
 from sigdesk.ui.review.flow import Flow
 from sigdesk.ui.review.header import Header
+from sigdesk.ui.review.mail_dialog import MailDialog
 from sigdesk.ui.review.marking import Marking
+from sigdesk.ui.review.notes import obstacle_notes, order_notes
 from sigdesk.ui.review.other_order import OtherOrderDialog
-from sigdesk.ui.review.payer import choose_payer, set_payer
 from sigdesk.ui.review.preview import Preview
+from sigdesk.ui.review.reading import open_review
+from sigdesk.ui.review.signatories import MandateDialog
 from sigdesk.ui.review.signature_panel import SignaturePanel
-from sigdesk.ui.review.split_dialog import SplitDialog
+from sigdesk.ui.review.state import Review
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets import inputs
@@ -34,88 +37,123 @@ from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.empty import Empty
 from sigdesk.ui.widgets.labels import Notice
 from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
+from sigdesk.ui.widgets.note_list import NoteList
 from sigdesk.ui.words import filter_text
 
 
 class ReviewView(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._add_order_actions()
+        self.flow = flow = Flow(self, session)
+        self._add_deciding_actions()
         self.pane = DocumentPane(session, self.commands)
-        self.marking = Marking(session, self.pane)
-        self.flow = Flow(self, session, self.marking)
+        self.amending = Amending(self, session, flow, self.pane)
+        flow.moved_on.connect(self._show_order)  # before the page comes up, which is a change
+        self.marking = Marking(session, flow, self.pane)
+        self.deciding = Deciding(self, session, flow, self.marking, self.amending, self.pane)
+        self._add_order_actions()
         self._add_box_actions()
-        self.panel = SignaturePanel(session, self.marking, self.commands)
-        self.deciding = Deciding(self, session, self.marking, self.pane)
+        self.panel = SignaturePanel(session, self.commands)
         self._lay_out()
-        self.marking.changed.connect(self._show_marks)
-        self.flow.moved_on.connect(self._show_case)
-        self.flow.previewing.connect(self._show_preview)
+        flow.changed.connect(self._show_state)
+        flow.previewing.connect(self._show_preview)
+        self.marking.surveyed.connect(self._show_state)
         # Only once this order is on the screen does work for the next one begin.
-        self.deciding.guard.drawn.connect(lambda: QTimer.singleShot(0, self, self.flow.follow))
+        self._followed: Review | None = None
+        self.deciding.guard.drawn.connect(lambda: QTimer.singleShot(0, self, self._follow_once))
+
+    @property
+    def state(self) -> Review | None:
+        return self.flow.review
 
     @property
     def case(self) -> Case | None:
-        return self.marking.case
+        return self.state.case if self.state else None
+
+    def _step(self, work: Callable[[Review], Awaitable[object]]) -> Callable[[], None]:
+        """A handler that takes a step on the order in hand."""
+        return lambda: self.flow.hold(partial(work, self.state)) if self.state else None
+
+    def _change(self, change: Callable[[Review], object], otherwise: str = "") -> Callable[[], None]:
+        """A handler that changes the boxes. `otherwise` is said if the change returns False."""
+
+        def handle() -> None:
+            if self.state and not self.flow.is_held and change(self.state) is False:
+                self.session.prompt(otherwise)
+
+        return handle
+
+    def _add_deciding_actions(self) -> None:
+        reopen = partial(self.flow.hold, self._reopen)
+        self.commands.add([
+            Action("accept", tr("Accept"), "A", lambda: self.deciding.press("accept", ask=False), "check"),
+            Action("accept-why", tr("Accept with a note…"), "Shift+A", lambda: self.deciding.press("accept")),
+            Action("reject", tr("Reject…"), "R", lambda: self.deciding.press("reject"), "x"),
+            Action("refer", tr("Refer…"), "F", lambda: self.deciding.press("refer"), "forward"),
+            Action("park", tr("Park…"), "P", self._step(lambda review: self.amending.park(review)), "pause"),
+            Action("reopen", tr("Reopen the last decision"), "U", reopen, "undo-2"),
+        ])  # fmt: skip
 
     def _add_order_actions(self) -> None:
-        def step(work: Callable[[Case], Awaitable[object]]) -> Callable[[], None]:
-            return lambda: self.flow.hold(partial(work, self.case)) if self.case else None
-
-        decide, add = self._decide, self.commands.add
-        add([
-            Action("accept", tr("Accept"), "A", partial(decide, "accept", ask=False), "check"),
-            Action("accept-why", tr("Accept with a note…"), "Shift+A", partial(decide, "accept")),
-            Action("reject", tr("Reject…"), "R", partial(decide, "reject"), "x"),
-            Action("refer", tr("Refer…"), "F", partial(decide, "refer"), "forward"),
-            Action("park", tr("Park"), "P", step(self._park), "pause"),
-            Action("reopen", tr("Reopen the last decision"), "U", self._reopen, "undo-2"),
-            Action("leave", tr("Leave a correction"), "Esc", step(lambda _: self.flow.next())),
-        ])  # fmt: skip
-        add([
-            Action("customer", tr("Choose the customer…"), "C", step(self._choose_payer), "search"),
-            Action("enrol", tr("Enrol specimens…"), "E", step(self._enrol)),
-            Action("split", tr("Split by pages…"), "X", step(self._split), "scissors"),
-            Action("other-order", tr("Show the other order"), "O", self._show_other_order),
+        step, amending = self._step, self.amending
+        self.commands.add([
+            Action("facts", tr("Type the details…"), "D", step(amending.type_facts)),
+            Action("customer", tr("Choose the customer…"), "C", step(amending.choose_payer), "search"),
+            Action("mandate", tr("Show the mandate"), "M", step(self._show_mandate), "info"),
+            Action("card", tr("Show the signature card"), "Shift+M", step(self._show_card), "id-card"),
+            Action("call", tr("Call the customer…"), "K", step(amending.call_back)),
+            Action("mail", tr("Show the e-mail"), "L", step(self._show_mail)),
+            Action("other-order", tr("Show the other order"), "O", step(self._show_other_order)),
+            Action("story", tr("The order's story"), "Ctrl+Y", step(self._show_story)),
+            Action("enrol", tr("Enrol specimens…"), "E", step(amending.enrol)),
+            Action("split", tr("Split by pages…"), "X", step(amending.split), "scissors"),
+            Action("leave", tr("Leave a correction"), "Esc", step(amending.leave_correction)),
             Action("all", tr("Work the whole queue"), "W", partial(self.activate, (OPEN, None)), "x"),
         ])  # fmt: skip
 
     def _add_box_actions(self) -> None:
-        marking = self.marking
+        none = tr("No other signature was found. Draw a box, or press B.")
+        forward, back = (self._change(partial(Review.step_candidate, step=step), none) for step in (1, -1))
+        add = self._change(Review.add_signature, tr("Draw a box around the other signature, or press B."))
         self.commands.add([
-            Action("candidate", tr("Next box found"), "N", partial(marking.step_candidate, 1)),
-            Action("back", tr("Previous box found"), "Shift+N", partial(marking.step_candidate, -1)),
+            Action("candidate", tr("Next box found"), "N", forward),
+            Action("back", tr("Previous box found"), "Shift+N", back),
             Action("box", tr("Place a box"), "B", self.pane.view.start_box),
-            Action("remove", tr("Remove the box"), "Del", marking.remove),
-            Action("signature", tr("Next signature"), "J", marking.next_signature),
-            Action("add", tr("Add a signature"), "Shift+J Ins", marking.add, "plus"),
+            Action("remove", tr("Remove the box"), "Del", self._change(Review.remove_signature)),
+            Action("signature", tr("Next signature"), "J", self._change(Review.next_signature)),
+            Action("add", tr("Add a signature"), "Shift+J Ins", add, "plus"),
+            Action("signatory", tr("Pick the signatory…"), "G", self._step(self.amending.pick_signatory)),
+            Action("past", tr("Past signatures…"), "H", self._step(self.amending.show_past)),
         ])  # fmt: skip
 
     def _lay_out(self) -> None:
         button, tool = self.commands.button, self.commands.tool
         self.header = Header(self.commands)
-        self.standing, self.filter = Notice(), Notice(tool("all"))
+        self.filter = Notice(tool("all"))
+        self.notes = NoteList(tr("About this order"), self.commands, 220)
+        self.obstacles = NoteList(tr("Obstacles"), self.commands, 140)
         self.pane.tools.addWidget(tool("add"))
         self.pane.tools.addWidget(tool("split"))
         decisions = [button(verdict, theme.TONES[verdict]) for verdict in VERDICTS]
         buttons = row(*decisions, STRETCH, button("park"), button("reopen", text=tr("Reopen last")))
+        left = column(self.filter, self.notes, self.pane, grow=self.pane, spacing=6)
+        right = column(self.header, self.panel, self.obstacles, buttons, grow=self.panel, spacing=6)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=10)
-        self._work.addWidget(holder(column(self.filter, self.standing, self.pane, grow=self.pane, spacing=6)))
-        self._work.addWidget(holder(column(self.header, self.panel, buttons, grow=self.panel)))
+        self._work.addWidget(holder(left))
+        self._work.addWidget(holder(right))
         self._work.setSizes([4000, 6000])
         choose = inputs.button(tr("Open orders…"), self.wants_files.emit, "accent", "folder-open")
         self.empty = Empty("signature", choose, button("reopen"))
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.empty)
-        self._stack.addWidget(self._work)
         self.preview = Preview()
-        self._stack.addWidget(self.preview)
+        self._stack = QStackedWidget()
+        for page in (self.empty, self._work, self.preview):
+            self._stack.addWidget(page)
         self.setLayout(column(self._stack, margin=10))
 
     def activate(self, subject: object = None) -> None:
         self.pane.setFocus()
-        if self.case and any(mark.problem for mark in self.case.marks):
-            self.marking.rescore()
+        if self.state:
+            self.state.retry_scores()
         self.flow.request(subject)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -127,17 +165,24 @@ class ReviewView(Screen):
     def close_down(self) -> None:
         self.flow.stop()
 
-    def _show_case(self) -> None:
-        case, wanted = self.case, self.flow.lineup.wanted
-        self._stack.setCurrentWidget(self._work if case else self.empty)
-        self.deciding.start_clock(afresh=True)
+    def _follow_once(self) -> None:
+        """An order that was loaded ahead knows nothing yet of the decision before it."""
+        if self.state is not self._followed:
+            self._followed = self.state
+            self.flow.follow()
+
+    def _show_order(self) -> None:
+        review, wanted = self.state, self.flow.lineup.wanted
+        self._stack.setCurrentWidget(self._work if review else self.empty)
+        self.obstacles.show_notes([])
         only = tr("Working only: {}").format(filter_text(wanted)) if wanted != OPEN else ""
         self.filter.show_text(only, "accent")
+        correcting = bool(review and review.correcting)
         self.commands.enable(bool(only), "all")
-        self.commands.enable(bool(case and len(case.order.pages) > 1 and not case.earlier), "split")
-        self.commands.enable(bool(case and case.order.state == "open" and not case.correcting), "park")
-        self.commands.enable(bool(case and case.correcting), "leave")
-        if case is None:
+        self.commands.enable(bool(review and len(review.order.pages) > 1 and not correcting), "split")
+        self.commands.enable(bool(review and review.order.state in MOVES["park"][0]), "park")
+        self.commands.enable(correcting, "leave")
+        if review is None:
             self.tasks.start(self._show_empty(), "empty")
         elif self.isVisible():
             self.pane.setFocus()
@@ -151,67 +196,53 @@ class ReviewView(Screen):
 
     def _show_preview(self, arriving: Arriving | None) -> None:
         self.preview.show_file(arriving)
-        self._stack.setCurrentWidget(self.preview if arriving else self._work if self.case else self.empty)
+        self._stack.setCurrentWidget(self.preview if arriving else self._work if self.state else self.empty)
         self.deciding.guard.restart()
 
-    def _show_marks(self) -> None:
-        if self.case is not None:
-            self.header.show_case(self.case)
-            self.standing.show_text(*advice.standing(self.case))
-        if self.panel.refresh():
-            self.deciding.guard.restart()
+    def _show_state(self) -> None:
+        if review := self.state:
+            is_busy = self.marking.is_busy
+            self.header.show_review(review, is_scored=not is_busy)
+            self.notes.show_notes(order_notes(review))
+            self.panel.show_review(review, is_busy)
+            if not is_busy:  # or "No signature was scored" would flash up at each move of the box
+                self.obstacles.show_notes(obstacle_notes(review))
 
-    def _decide(self, decision: Verdict, ask: bool = True) -> None:
-        async def decide(case: Case) -> None:
-            if draft := await self.deciding.draft(case, decision, ask):
-                await self.deciding.save(case, draft)
-                await self.flow.next()
+    async def _reopen(self) -> None:
+        if last := await self.session.desk(lambda desk: desk.history.my_last()):
+            await self.flow.open(last)
+        else:
+            self.session.prompt(tr("You have made no decision yet."))
 
-        if self.case and not self.flow.is_held and self.deciding.is_ready(self.case, decision):
-            self.flow.hold(partial(decide, self.case))
+    async def _show_mandate(self, review: Review) -> None:
+        if review.case.payer:
+            await MandateDialog(self, review.case).ask()
+        else:
+            self.session.prompt(tr("Choose the customer first."))
 
-    def _reopen(self) -> None:
-        async def reopen() -> None:
-            if last := await self.session.desk(lambda desk: desk.history.my_last()):
-                await self.flow.open(last)
-            else:
-                self.session.prompt(tr("You have made no decision yet."))
+    async def _show_card(self, review: Review) -> None:
+        if customer_id := review.case.customer_id:
+            await show_cards(self, self.session, customer_id)
+        else:
+            self.session.prompt(tr("Choose the customer first."))
 
-        self.flow.hold(reopen)
+    async def _show_story(self, review: Review) -> None:
+        from sigdesk.ui.story import StoryDialog  # slow to load
 
-    def _show_other_order(self) -> None:
-        async def show(signature: Signature, order_id: str) -> None:
-            other = await self.session.opening(lambda desk, renderer: load_case(desk, renderer, order_id))
-            OtherOrderDialog(self, self.session, signature, other).ask()
+        await StoryDialog(self, self.session, review.order.id).ask()
 
-        mark = self.marking.mark
-        if mark and mark.signature and mark.signature.copy_of:
-            self.tasks.start(show(mark.signature, mark.signature.copy_of), "other")
+    async def _show_mail(self, review: Review) -> None:
+        if review.sheets and (mail := review.sheets.document.mail):
+            await MailDialog(self, mail).ask()
+        else:
+            self.session.prompt(tr("This order did not come by e-mail."))
 
-    async def _park(self, case: Case) -> None:
-        if self.deciding.guard.admits():
-            await self.session.desk(lambda desk: park_order(desk, case.order.id))
-            self.session.say(tr("Parked. Resume it from the queue."))
-            await self.flow.next()
-
-    async def _choose_payer(self, case: Case) -> None:
-        if await choose_payer(self.panel, self.session, case):
-            self.marking.rescore()
-
-    async def _enrol(self, case: Case) -> None:
-        from sigdesk.ui.customers.enrol_dialog import EnrolDialog
-
-        dialog = EnrolDialog(self, self.session, case.payer.customer if case.payer else None)
-        if await dialog.ask() and dialog.customer and not case.payer:
-            await set_payer(self.session, case, dialog.customer.id)
-            self.marking.rescore()
-        QTimer.singleShot(0, self, self.flow.follow)
-
-    async def _split(self, case: Case) -> None:
-        if case.sheets is None:
-            return
-        dialog = SplitDialog(self, self.session, case.sheets, self.pane.page)
-        if await dialog.ask():
-            parts = await self.session.desk(lambda desk: split_order(desk, case.order.id, dialog.starts))
-            self.session.say(tr("Split into {} orders.").format(len(parts)))
-            await self.flow.open(case.order.id)
+    async def _show_other_order(self, review: Review) -> None:
+        """Each in turn, if there are several."""
+        signature = review.mark.signature if review.mark else None
+        others = dict.fromkeys(found.other_order for found in obstacles(review.case) if found.other_order)
+        for order_id in others:
+            other = await self.session.opening(partial(open_review, order_id=order_id))
+            await OtherOrderDialog(self, self.session, signature, other).ask()
+        if not others:
+            self.session.prompt(tr("This order resembles no other."))

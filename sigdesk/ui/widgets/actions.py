@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QPushButton, QToolButton, QWidget
 
 from sigdesk.ui import theme
@@ -68,6 +68,16 @@ class Actions(dict[str, QAction]):
         button = QToolButton()
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._bind(button, id, "")
+        return button
+
+    def key_button(self, id: str) -> QToolButton:
+        """The same, as its key alone."""
+        button = QToolButton()
+        button.setProperty("role", "key")
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._bind(button, id, "")
+        button.setIcon(QIcon())
+        button.setText(key_text(self[id]))
         return button
 
     def _bind(self, button: QAbstractButton, id: str, tone: str) -> None:

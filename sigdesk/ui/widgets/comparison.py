@@ -1,4 +1,4 @@
-"""The raw and cleaned crop beside the specimens, at one scale and with linked zoom."""
+"""The raw and cleaned crop beside the specimens and past signatures, at one scale and with linked zoom."""
 
 import math
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from sigdesk.language import tr
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.image_view import ImageView, Viewpoint
 from sigdesk.ui.widgets.labels import Line
-from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, row
-from sigdesk.ui.words import joined, score_text
+from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, holder, row
+from sigdesk.ui.words import joined, score_text, time_text
 from sigdesk.vision.image import Image
 
 SHOWN_SPECIMENS = 3
@@ -56,13 +56,17 @@ class Comparison(QWidget):
         self.raw = Tile(tr("On the order"), self.viewpoint)
         self.cleaned = Tile(tr("Cleaned"), self.viewpoint)
         self.specimens = [Tile(tr("Specimen"), self.viewpoint) for _ in range(SHOWN_SPECIMENS)]
+        self.past = [Tile(tr("Past signature"), self.viewpoint) for _ in range(SHOWN_SPECIMENS)]
+        self._past_column = holder(column(*self.past, spacing=6))
+        self._past: Sequence[tuple[Image, str, float | None]] = ()
         self.left = column(self.raw, self.cleaned, spacing=6)
         self.signatory = ""  # whose specimens they are
         self.chosen = 0  # the specimen that an explanation is drawn on
         self._specimens: Sequence[Image] = ()
         self._scores: Sequence[float | None] = ()
         self._no_specimens = ""
-        self.setLayout(evenly(self.left, column(*self.specimens, spacing=6), spacing=6))
+        self.setLayout(evenly(self.left, column(*self.specimens, spacing=6), self._past_column, spacing=6))
+        self._past_column.hide()
         commands.add([
             Action("specimen", tr("Next specimen"), "S", self._next_specimen),
             Action("magnify", tr("Magnify the signatures"), "Z", self._magnify),
@@ -74,6 +78,7 @@ class Comparison(QWidget):
         self.raw.view.set_image(raw, placeholder)
         self.cleaned.view.set_image(cleaned)
         self._show_specimens()
+        self._show_past()
         self.viewpoint.look()
 
     def show_specimens(
@@ -82,6 +87,17 @@ class Comparison(QWidget):
         self._specimens, self._scores, self._no_specimens = images, scores, placeholder
         self.chosen = likeliest(scores)
         self._show_specimens()
+
+    def show_past(self, past: Sequence[tuple[Image, str, float | None]]) -> None:
+        """Each past signature with when it was accepted, and its score. With none, they take no room."""
+        self._past = past
+        self._past_column.setVisible(bool(past))
+        self._show_past()
+
+    def hide_scores(self) -> None:
+        """While the signature in hand has none."""
+        self._scores = ()
+        self._past = [(image, at, None) for image, at, _ in self._past]
 
     def _magnify(self) -> None:
         """Twice, three times, and back."""
@@ -107,3 +123,17 @@ class Comparison(QWidget):
                 tile.figure.setText("")
                 tile.caption.setText(tr("Specimens") if place == 0 else "")
                 tile.view.set_image(None, self._no_specimens if place == 0 else "")
+
+    def _show_past(self) -> None:
+        images, raw = [image for image, _, _ in self._past], self.raw.view.image
+        sizes = units(images[0] if raw is None else raw, images) if images else []
+        for tile, (image, at, score), size in zip(self.past, self._past, sizes, strict=False):
+            tile.caption.setText(tr("Past signature, {}").format(time_text(at)[:10]))
+            tile.figure.setText(
+                joined("" if size == 1 else tr("resized"), "" if score is None else score_text(score))
+            )
+            tile.view.set_image(image, unit=size)
+        for tile in self.past[len(images) :]:
+            tile.caption.setText("")
+            tile.figure.setText("")
+            tile.view.set_image(None)

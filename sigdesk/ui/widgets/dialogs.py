@@ -1,11 +1,14 @@
 """Dialogs that a task awaits, so that none of them runs an event loop of its own."""
 
+import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
+from PySide6.QtCore import QFileInfo, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QDialog, QFileDialog, QFileIconProvider, QLineEdit, QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui.widgets.inputs import button, field
@@ -95,22 +98,51 @@ def ask_text(
     return _answer(dialog, lambda confirmed: line.text() if confirmed else None)
 
 
+class _IconsByName(QFileIconProvider):
+    """Qt's own provider opens each file to learn its type."""
+
+    def icon(self, subject: QFileInfo | QFileIconProvider.IconType) -> QIcon:
+        if isinstance(subject, QFileInfo):
+            subject = self.IconType.Folder if subject.isDir() else self.IconType.File
+        return super().icon(subject)
+
+    def type(self, info: QFileInfo) -> str:
+        return tr("Folder") if info.isDir() else info.suffix().upper()
+
+
+@cache
+def _icons_by_name() -> _IconsByName:
+    """A dialog does not own its provider, which must outlive it."""
+    return _IconsByName()
+
+
+def _file_dialog(parent: QWidget, title: str, kinds: str = "") -> QFileDialog:
+    """It opens none of the files that it lists.
+
+    Outside Windows, closing any descriptor of the desk's file drops this process's locks on it.
+    """
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setOption(QFileDialog.Option.DontUseNativeDialog, sys.platform != "win32")
+    dialog.setIconProvider(_icons_by_name())
+    return dialog
+
+
 def choose_files(parent: QWidget, title: str, kinds: str = "", several: bool = True) -> Pending[list[Path]]:
     """`kinds` is a Qt name filter, such as "Tables (*.csv *.xlsx)"."""
-    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog = _file_dialog(parent, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
     return _answer(dialog, lambda chosen: [Path(name) for name in dialog.selectedFiles()] if chosen else [])
 
 
 def choose_folder(parent: QWidget, title: str) -> Pending[Path | None]:
-    dialog = QFileDialog(parent, title)
+    dialog = _file_dialog(parent, title)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     return _one_path(dialog)
 
 
 def choose_target(parent: QWidget, title: str, name: str, kinds: str) -> Pending[Path | None]:
     """Where to save. A name typed without an ending gets that of the kind chosen."""
-    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog = _file_dialog(parent, title, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)
     dialog.selectFile(name)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QSpinBox,
     QWidget,
@@ -39,6 +40,14 @@ def field(name: str, placeholder: str = "") -> QLineEdit:
     made = QLineEdit()
     made.setAccessibleName(name)
     made.setPlaceholderText(placeholder)
+    return made
+
+
+def text_view(name: str, text: str) -> QPlainTextEdit:
+    """Text of any length to read, never as markup."""
+    made = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    made.setAccessibleName(name)
+    made.setPlainText(text)
     return made
 
 

@@ -15,6 +15,7 @@ SLIP = 4  # a shorter drag is a click
 KEY_STEPS = 165  # across a page
 HIGHLIGHT = QColor(255, 214, 0, 30)
 KEY_PAUSE_MS = 150
+READING_ZOOM = 2.2
 # The edges that a drag moves: left, top, right, bottom.
 Edges = tuple[bool, bool, bool, bool]
 WHOLE: Edges = (True, True, True, True)
@@ -49,6 +50,7 @@ class PageView(ImageView):
         self._is_placing = False
         self._candidates: Sequence[Box] = ()
         self._kept: Sequence[tuple[Box, str]] = ()
+        self.outlines: Sequence[Box] = ()
         self._drag: tuple[QPointF, QRectF, Edges] | None = None
         self._dragged = False
         self._key_pause = QTimer(self, singleShot=True, interval=KEY_PAUSE_MS)
@@ -64,6 +66,19 @@ class PageView(ImageView):
         self._key_pause.stop()
         self._candidates, self._kept = candidates, kept
         self.update()
+
+    def set_outlines(self, outlines: Sequence[Box]) -> None:
+        """The places that values were read from."""
+        if outlines != self.outlines:
+            self.outlines = outlines
+            self.update()
+
+    def look_at(self, box: Box | None) -> None:
+        """Enlarges a part of the page until it can be read. With None, fits the page again."""
+        if box is None:
+            self.viewpoint.look()
+        else:
+            self._centre_on(box, min(READING_ZOOM, 0.9 * self.width() / (self.fit() * max(box.width, 1))))
 
     def on_screen(self, box: Box) -> QRectF:
         scale = self.viewpoint.scale()
@@ -86,11 +101,16 @@ class PageView(ImageView):
         if self.box is None:
             self.viewpoint.zoom_by(factor)
         else:
-            middle = QRectF(QPointF(), self.extent()).center()
-            self.viewpoint.look(self.viewpoint.zoom * factor, _rect(self.box).center() - middle)
+            self._centre_on(self.box, self.viewpoint.zoom * factor)
+
+    def _centre_on(self, box: Box, zoom: float) -> None:
+        self.viewpoint.look(zoom, _rect(box).center() - QRectF(QPointF(), self.extent()).center())
 
     def paint_over(self, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(theme.on_paper("good"), 1))
+        for box in self.outlines:
+            painter.drawRoundedRect(self.on_screen(box).adjusted(-2, -1, 2, 1), 2, 2)
         painter.setPen(QPen(theme.on_paper("muted"), 1, Qt.PenStyle.DashLine))
         for box in self._candidates:
             if not any(box.overlap(taken) > 0.5 for taken in (self.box, *dict(self._kept)) if taken):

@@ -1,0 +1,112 @@
+"""What the review screen asks of the desk. These calls block, and change nothing that is on the screen."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from sigdesk.desk.actions.amend import try_box
+from sigdesk.desk.cases import load_case
+from sigdesk.desk.desk import Desk
+from sigdesk.desk.rules.case import Case
+from sigdesk.desk.rules.findings import Candidate, Findings
+from sigdesk.desk.rules.signature import Signature
+from sigdesk.desk.scoring import is_current
+from sigdesk.documents.renderer import Renderer
+from sigdesk.errors import DocumentError, ModelError
+from sigdesk.ui.review.state import Review
+from sigdesk.ui.review.values import Known, Mark, Reference, Score, Snapshot
+from sigdesk.ui.sheets import Sheets
+
+NEAREST_PAST = 3
+
+
+def open_review(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = False) -> Review:
+    """A new Review with its first page drawn, for the window's thread to take over."""
+    snapshot = read_snapshot(desk, order_id)
+    order = snapshot.case.order
+    try:
+        sheets = Sheets.of_file(desk, renderer, order.file_id, order.pages)
+        review = Review(snapshot, sheets, correcting=correcting)
+        sheets.page(review.page)
+    except DocumentError as error:
+        return Review(snapshot, None, str(error), correcting)
+    return review
+
+
+def read_snapshot(
+    desk: Desk, order_id: str, known: Known | None = None, customer_id: str | None = None
+) -> Snapshot:
+    """`customer_id` is for a correction, whose payer the desk learns only with the decision."""
+    order = desk.orders.get(order_id)
+    case = load_case(desk, order, customer_id or order.customer_id)
+    earlier = desk.history.get(order.last_decision_id) if order.last_decision_id else None
+    is_new = known is None or (order.prepared and order.revision != known.revision)
+    preparation = desk.preparations.get(order_id) if is_new else None
+    decided = tuple(desk.history.signatures(earlier.id)) if earlier and known is None else ()
+    known = known or Known()
+    signatures = (*known.signatures, *(decided or (preparation.signatures if preparation else ())))
+    stale: tuple[Signature, ...] = ()
+    with suppress(ModelError):  # the status bar says so, and the order can still be judged by eye
+        stale = tuple(signed for signed in signatures if not is_current(desk, [signed], case.customer_id))
+    in_use = desk.specimens.in_use(case.customer_id) if case.customer_id else []
+    specimen_ids = tuple(
+        specimen.id for specimen in in_use if specimen.signatory_id == in_use[0].signatory_id
+    )
+    current = [signature for signature in signatures if signature not in stale]
+    return Snapshot(
+        case,
+        earlier,
+        desk.decisions.parking_note(order_id),
+        specimen_ids,
+        _references(desk, current, known.reference_ids, () if current else specimen_ids),
+        preparation,
+        decided,
+        stale,
+    )
+
+
+def score_mark(desk: Desk, case: Case, sheets: Sheets, mark: Mark, known: Known, ahead: bool) -> Score:
+    spot = mark.spot
+    signature = try_box(
+        desk,
+        case.order.id,
+        spot.box.cut(sheets.page(spot.page, spot.turn)),
+        case.customer_id,
+        found=mark.found,
+        box=spot.box,
+        page=spot.page,
+        turn=spot.turn,
+        correction=sheets.corrections.get(spot.page),
+        signatory_id=mark.signatory_id,
+        ahead=ahead,
+    )
+    references = _references(desk, [signature], known.reference_ids)
+    return Score(signature, references, tuple(desk.orders.concerns(case.order.id)))
+
+
+def survey(desk: Desk, sheets: Sheets, page: int) -> Findings:
+    """Which way up one page is, and where it is signed."""
+    found = sheets.survey(desk.verifier, page)
+    return Findings(
+        {page: found.turn},
+        {page: found.correction.to_json()} if found.correction else {},
+        tuple(Candidate(page, found.turn, box) for box in found.boxes),
+    )
+
+
+def nearest_past(signature: Signature) -> dict[str, float]:
+    """The scores of the past signatures that are most like it, by their ids."""
+    scores = sorted(zip(signature.past_scores, signature.past_ids, strict=True), reverse=True)
+    return {past_id: score for score, past_id in scores[:NEAREST_PAST]}
+
+
+def _references(
+    desk: Desk, signatures: Sequence[Signature], known: Collection[str], specimen_ids: Sequence[str] = ()
+) -> dict[str, Reference]:
+    """The pictures that are shown beside these signatures, but for those that are known."""
+    specimens = {*specimen_ids, *(id for signature in signatures for id in signature.specimen_ids)}
+    new = list(specimens.difference(known))
+    references = dict(zip(new, map(Reference, desk.specimens.images(new)), strict=True))
+    past_ids = [id for signature in signatures for id in nearest_past(signature) if id not in known]
+    for past in desk.past_signatures.get_all(past_ids) if past_ids else ():
+        references[past.id] = Reference(desk.image(past.image), past.at)
+    return references
