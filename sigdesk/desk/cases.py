@@ -18,6 +18,8 @@ def load_case(desk: Desk, order: Order, customer_id: str | None) -> Case:
     told, lost = desk.outcomes.told(order), desk.outcomes.lost_accepts(order, payment)
     lost = [accept for accept in lost if not (told and accept.key == told.key)]
     twin = None if told else next((accept for accept in lost if _is_same_page(order, payment, accept)), None)
+    resembling = [_as_other(other) for other in desk.orders.resembling(order, payment)]
+    unmatched = [_as_lost(accept) for accept in lost if accept is not twin]
     return Case(
         order,
         payer,
@@ -27,14 +29,15 @@ def load_case(desk: Desk, order: Order, customer_id: str | None) -> Case:
         steps=desk.decisions.steps(order.id),
         concerns=tuple(desk.orders.concerns(order.id)),
         listed_payer=desk.customers.by_account(order.details.account) if order.details.account else None,
-        duplicates=_duplicates(desk, order, payment, [accept for accept in lost if accept is not twin]),
+        duplicates=_duplicates(desk, order, payment, resembling + unmatched),
+        has_look_alike=not all(payment.is_told_apart_from(other.payment) for other in resembling),
         payee_accounts=desk.decisions.payee_accounts(order.id, payment),
         paid_before=desk.decisions.has_paid(order.id, payment),
         calls=desk.calls.of(order.id),
         call_limits=desk.settings.call_limits(),
         told=told,
         lost_twin=twin,
-        absent=frozenset(absent_signatories(desk, customer_id) if customer_id else ()),
+        absent=frozenset(absent_signatories(desk, payer.signatories if payer else ())),
     )
 
 
@@ -60,10 +63,9 @@ def _is_same_page(order: Order, payment: Payment, lost: Told) -> bool:
     return same and not payment.contradicts(lost.payment, "amount")
 
 
-def _duplicates(desk: Desk, order: Order, payment: Payment, lost: list[Told]) -> tuple[OtherOrder, ...]:
-    title = tr("from before the restore")
-    others = [_as_other(other) for other in desk.orders.resembling(order, payment)]
-    others += [OtherOrder(None, title, told.at, "decided", told.payment, told.fingerprint) for told in lost]
+def _duplicates(
+    desk: Desk, order: Order, payment: Payment, others: list[OtherOrder]
+) -> tuple[OtherOrder, ...]:
     found = [other for other in others if repeats(payment, order.fingerprint, order.received_at, other)]
     copies = map(_as_other, desk.orders.accepted_copies(order.id))
     return tuple({other.id: other for other in (*found, *copies)}.values())
@@ -72,3 +74,7 @@ def _duplicates(desk: Desk, order: Order, payment: Payment, lost: list[Told]) ->
 def _as_other(order: Order) -> OtherOrder:
     payment = replace(payment_of(order, None), customer_id=order.customer_id)
     return OtherOrder(order.id, order.title, order.received_at, order.state, payment, order.fingerprint)
+
+
+def _as_lost(told: Told) -> OtherOrder:
+    return OtherOrder(None, tr("from before the restore"), told.at, "decided", told.payment, told.fingerprint)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.past_signatures import PastSignature
 from sigdesk.desk.reuse import start_search
-from sigdesk.desk.rules.customers import Specimen, references
+from sigdesk.desk.rules.customers import Signatory, Specimen, references
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.desk.rules.sketches import most_alike, sketch
 from sigdesk.desk.stored_features import features_of
@@ -119,8 +119,8 @@ def past_signatures(desk: Desk, customer_id: str, signatory_id: str) -> list[Pas
     return _past(desk, _panel(desk, customer_id), signatory_id, None)
 
 
-def absent_signatories(desk: Desk, customer_id: str) -> set[str]:
-    signatories = desk.customers.signatories(customer_id)
+def absent_signatories(desk: Desk, signatories: Sequence[Signatory]) -> set[str]:
+    """The ids of those whose term has ended, or has not begun."""
     with_terms = [signatory for signatory in signatories if signatory.valid_from or signatory.valid_until]
     return {signatory.id for signatory in with_terms if not signatory.may_sign(desk.store.now())}
 
@@ -129,7 +129,7 @@ def _panel(desk: Desk, customer_id: str | None) -> _Panel:
     specimens = desk.specimens.of(customer_id) if customer_id else []
     groups = references(specimens)
     absent = {signatory for signatory, group in groups.items() if group[0].state != "active"}
-    absent |= absent_signatories(desk, customer_id) if customer_id else set()
+    absent |= absent_signatories(desk, desk.customers.signatories(customer_id) if customer_id else ())
     active = [specimen.id for specimen in specimens if specimen.state == "active"]
     version = sha256(" ".join([desk.models.version(), *active, *sorted(absent)]).encode())[:16]
     return _Panel(specimens, groups, absent, version)

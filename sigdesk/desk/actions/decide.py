@@ -9,7 +9,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import ClaimLost, DeskError, NotAllowed, StaleScore
 from sigdesk.desk.reuse import searched_again
 from sigdesk.desk.rules import straight_through
-from sigdesk.desk.rules.case import Case, payment_of
+from sigdesk.desk.rules.case import Case
 from sigdesk.desk.rules.decisions import Draft, Receipt, check_accept, outcome_of, state_left_by, told_of
 from sigdesk.desk.rules.obstacles import Obstacle, flags, needs_second_person, obstacles
 from sigdesk.desk.rules.orders import Order, payment_key
@@ -72,13 +72,11 @@ def is_routine(desk: Desk, case: Case, found: list[Obstacle]) -> bool:
     expiries = [old.expires_at or "" for old in desk.specimens.of(case.customer_id) if old.state == "expired"]
     last_change = max([desk.customers.changed_at(case.customer_id), *expiries])
     findings = desk.preparations.findings(case.order.id)
-    earlier = (payment_of(other, None) for other in desk.orders.resembling(case.order, case.payment))
     return (
         len(desk.preparations.signatures(case.order.id, images=False)) == 1
         and len({spot.page for spot in findings.candidates} if findings else ()) <= 1
         and last_change <= desk.settings.days_ago("new_specimen_days")
         and not desk.approvals.waiting(case.customer_id)
-        and all(map(case.payment.is_told_apart_from, earlier))
     )
 
 

@@ -11,6 +11,7 @@ from sigdesk.desk.records.settings import Settings
 from sigdesk.store.table import marks
 from sigdesk.store.transaction import Transaction
 
+_DEPTH = 1000  # of the customer's decisions; without a bound, one who seldom signs would be slow to score
 _COLUMNS = "s.id, s.order_id, s.signatory_id, s.raw AS image, d.at, s.specimen_ids"
 # A person accepted it, nothing was flagged, the specimens alone did not call it a mismatch, and it stands.
 _UNDISPUTED = f"""
@@ -39,9 +40,14 @@ class PastSignatures(Records):
     def of(self, customer_id: str, signatory_id: str, limit: int) -> list[PastSignature]:
         """Newest first: those that have stood for `history_days`, and those that a call-back confirmed."""
         theirs = f"s.signatory_id = ? AND {_UNDISPUTED}"
+        old_enough = [customer_id, Settings(self.store).days_ago("history_days")]
+        earliest = (
+            "SELECT at FROM decisions WHERE customer_id = ? AND at <= ? ORDER BY at DESC LIMIT 1 OFFSET ?"
+        )
         aged = self._select(
-            f"{_BOTH} WHERE d.customer_id = ? AND d.at <= ? AND {theirs} ORDER BY d.at DESC LIMIT ?",
-            [customer_id, Settings(self.store).days_ago("history_days"), signatory_id, limit],
+            f"{_BOTH} WHERE d.customer_id = ? AND d.at <= ? AND d.at >= coalesce(({earliest}), '') "
+            f"AND {theirs} ORDER BY d.at DESC LIMIT ?",
+            [*old_enough, *old_enough, _DEPTH, signatory_id, limit],
         )
         confirmed = self._select(
             f"calls c CROSS JOIN {_BOTH} WHERE c.customer_id = ? AND c.answer = 'confirmed' "

@@ -62,6 +62,7 @@ class Case:
     concerns: tuple[Concern, ...] = ()  # of every box ever tried
     listed_payer: Customer | None = None  # whose account the bank's list gives
     duplicates: tuple[OtherOrder, ...] = ()
+    has_look_alike: bool = False  # nothing known tells it from an earlier order of the same amount
     payee_accounts: frozenset[str] = frozenset()  # at which the customer has paid a payee of this name
     paid_before: bool = False  # the customer has paid to the payee's account
     calls: tuple[Call, ...] = ()

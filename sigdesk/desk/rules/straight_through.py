@@ -35,7 +35,13 @@ class Policy:
 def is_routine(case: Case, found: list[Obstacle]) -> bool:
     """Every condition that the case can show, but for the policy's limit."""
     order = case.order
-    if found or case.steps or not order.inspection or len(order.inspection.signed_pages) != 1:
+    if (
+        found
+        or case.steps
+        or case.has_look_alike
+        or not order.inspection
+        or len(order.inspection.signed_pages) != 1
+    ):
         return False
     amount, currency, account = (
         settled(order.facts, name) for name in ("amount", "currency", "payee_account")
