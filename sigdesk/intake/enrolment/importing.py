@@ -156,10 +156,8 @@ class _Planner:
         if customer.account not in self._signatories:
             self._plan_mandate(plan, customer)
             self._plan_phones(plan, customer)
-        known, signatory = (
-            self._desk.customers.find_signatory(customer.id, entry.signatory),
-            folded(entry.signatory),
-        )
+        known = None if plan.is_new else self._desk.customers.find_signatory(customer.id, entry.signatory)
+        signatory = folded(entry.signatory)
         if known and has_left(known, self._desk.store.now()):
             plan.notes.append(tr("{} has left, and a list brings no one back").format(known.name))
         else:
@@ -278,7 +276,7 @@ def _save_row(desk: Desk, plan: _Plan) -> bool:
         customer = add_customer(
             desk, entry.name, plan.customer.account, other_accounts=plan.new_accounts, mandate=mandate
         )
-        done = [not desk.approvals.waiting(customer.id)]
+        done = [not (mandate.facsimiles and desk.approvals.waiting(customer.id))]
     elif saved := desk.customers.by_account(plan.customer.account):
         customer, done = saved, [add_account(desk, saved.id, account) for account in plan.new_accounts]
         if plan.mandate:

@@ -23,6 +23,7 @@ from sigdesk.desk.models import Models
 from sigdesk.desk.rules.customers import Phone
 from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.documents.signing import read_certificates
+from sigdesk.intake.trust_list import certificates_in, change_trust
 from sigdesk.paths import MODELS
 from sigdesk.reports.approvals import differences
 from sigdesk.store.values import sha256
@@ -149,6 +150,10 @@ def test_models_not_compared_need_an_override_and_roll_back(
     answer(hands, "A trial")
     settle()
     assert [(one.name, one.override, one.in_use) for one in tab.table.rows] == [("ours", "A trial", True)]
+    monkeypatch.setattr(Models, "why_unusable", lambda self, installation: "It is too old.")
+    tab.refresh()
+    settle()
+    assert tab.problem.text() == "It is too old."
     tab.roll_back.click()
     answer(hands)
     settle()
@@ -202,12 +207,15 @@ def test_the_approver_sees_each_value_beside_what_it_would_become(open_tab, team
     set_signatory(asker, signatory_id, "A")
     set_phones(asker, customer.id, [Phone("0123456", "Ann")])
     change_setting(team.owner, "history_days", 1)
+    certificate = certificates_in(TRUSTED)[0]
+    change_trust(team.owner, [certificate])
     assert [row for request in second.approvals.waiting() for row in differences(second, request)] == [
         ("Who may sign", "any 2 signatories jointly", "any 1 signatory"),
         ("Always refer", "No", "Yes"),
         ("Ann", "Class B. May sign", "Class A. May sign"),
         ("Phone numbers", "–", "0123456 (Ann)"),
         ("Days until an accepted signature counts as a past one", "60", "1"),
+        (str(certificate), "Not trusted", "Trusted"),
     ]
     shown = {label.text() for label in open_tab("Approvals", on=second).findChildren(QLabel)}
     assert {"any 2 signatories jointly", "any 1 signatory"} <= shown
