@@ -213,6 +213,9 @@ def card(desk: "Desk", arguments: Arguments) -> None:
         print("Nothing was saved. Correct the rows with --name, --class and --skip, and then add --yes.")
         return
     checked = check_card(desk, entries, customer.id)
+    for place, specimens in checked.items():
+        if specimens.resembles and str(place + 1) not in dict(arguments.name):
+            raise SigdeskError(f"row {place + 1} may be {specimens.resembles}: say who it is with --name")
     done = enrol_card(desk, customer.id, entries, checked, (arguments.file.name, arguments.file.read_bytes()))
     print(f"Signatories enrolled: {len(checked)}." if done else _WAITING)
     for place, specimens in checked.items():

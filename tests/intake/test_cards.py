@@ -28,6 +28,7 @@ def test_the_command_lists_a_card_and_enrols_it_only_when_told(command, put, des
     enrolled = [(known.name, known.signing_class) for known in desk.customers.signatories(customer.id)]
     assert enrolled == [("Ada Ashford", "C"), ("Benno Berg", "B")]
     assert (len(desk.specimens.in_use(customer.id)), len(desk.customers.cards(customer.id))) == (6, 1)
+    assert "row 2 may be Benno Berg" in command(*card, "--yes", "--skip", "1")[1]
 
 
 def test_a_scanned_card_gives_its_names_and_classes(verifier, public_data):

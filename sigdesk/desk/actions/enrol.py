@@ -30,6 +30,7 @@ class Checked:
     features: tuple[Features, ...]
     odd: tuple[int, ...]  # places of those that disagree with the rest: warn before enrolling
     simple: bool = False  # anyone could copy this signature: warn of that too
+    resembles: str = ""  # an enrolled signatory whose name is nearly that of this new one
 
     @property
     def hashes(self) -> list[str]:
@@ -40,6 +41,7 @@ class Checked:
         return [
             *[tr("the specimens disagree with each other: check number {}").format(odd)] * bool(odd),
             *[tr("the signature is so simple that anyone could copy it")] * self.simple,
+            *[tr("if this is {}, spell the name that way").format(self.resembles)] * bool(self.resembles),
         ]
 
 
@@ -78,12 +80,8 @@ def enrol_specimens(
     *,
     expires: datetime | None = None,
     replace: bool = False,
-    terms: dict[str, Any] | None = None,
 ) -> Enrolment:
-    """Adds specimens for the signatory of that name. With `replace`, their others are revoked.
-
-    A new signatory gets the `terms`, as `customers.signatory_terms` gives them.
-    """
+    """Adds specimens for the signatory of that name. With `replace`, their others are revoked."""
     with desk.write(Permission.ENROL) as tx:
         tx.lock(customer_id)
         customer = desk.customers.get(customer_id)
@@ -92,9 +90,7 @@ def enrol_specimens(
         known, name = desk.customers.find_signatory(customer_id, signatory), checked_name(signatory)
         if known and known.leave_reason and not known.may_sign(tx.now):
             raise DeskError(tr("{} has left: if they are back, change their dates first").format(known.name))
-        signatory_id = (
-            known.id if known else desk.customers.add_signatory(tx, customer_id, name, **terms or {})
-        )
+        signatory_id = known.id if known else desk.customers.add_signatory(tx, customer_id, name)
         earlier = [old for old in desk.specimens.of(customer_id) if old.signatory_id == signatory_id]
         live = {old.image: old for old in earlier if old.state in ("active", "waiting")}
         given = dict(

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from sigdesk.desk.actions.customers import keep_card
 from sigdesk.desk.actions.enrol import Checked, check_specimens, enrol_signatory
@@ -20,6 +21,7 @@ from sigdesk.vision.box import Box
 from sigdesk.vision.verifier import Verifier
 
 MAX_PAGES = 10
+_ALIKE = 0.75  # the share of two names' letters that agree
 _Text = Phrase | Line
 _CLASS = re.compile(
     r"\b(?i:class|group|category|panel|klasse|gruppe|grup)\W*([^\W_]{1,12})\b|(?:^|\(|, )([A-H])\)?$"
@@ -105,6 +107,8 @@ def check_card(desk: Desk, entries: Sequence[CardEntry], customer_id: str | None
     """The specimens of each wanted row, by its place. This is the slow part, and it writes nothing."""
     checked: dict[int, Checked] = {}
     places: dict[str, int] = {}
+    signatories = desk.customers.signatories(customer_id) if customer_id else []
+    enrolled = {name_key(signatory.name): signatory.name for signatory in signatories}
     for place, entry in enumerate(entries):
         if not entry.wanted:
             continue
@@ -116,7 +120,10 @@ def check_card(desk: Desk, entries: Sequence[CardEntry], customer_id: str | None
                 raise DeskError(tr("it has the same name as row {}").format(first + 1))
             known = desk.customers.find_signatory(customer_id, entry.name) if customer_id else None
             crops = [found.crop for found in entry.signatures]
-            checked[place] = check_specimens(desk, crops, known.id if known else None)
+            # A misread name would enrol one person twice, who could then sign jointly with themselves.
+            alike = [] if known else get_close_matches(name_key(entry.name), enrolled, 1, _ALIKE)
+            specimens = check_specimens(desk, crops, known.id if known else None)
+            checked[place] = replace(specimens, resembles=enrolled[alike[0]] if alike else "")
         except DeskError as error:
             raise DeskError(tr("row {}: {}").format(place + 1, error)) from error
     if not checked:
