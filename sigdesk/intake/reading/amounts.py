@@ -117,8 +117,10 @@ def _sum(page: Page, cell: Cell, figures: Figures) -> Sum | None:
 
 
 def _field_rank(kinds: set[Kind]) -> Rank:
-    if kinds & {"fee", "other_sum", "past"}:
+    if kinds & {"fee", "past"}:
         return Rank.OTHER
+    if "other_sum" in kinds:  # "Balance to pay"
+        return Rank.BARE if {"to", "pay"} <= kinds else Rank.OTHER
     if "invoice" in kinds:
         return Rank.BARE
     if kinds & {"total", "terms"}:
@@ -189,7 +191,9 @@ def choose_amount(sums: Sequence[Sum], is_list: bool) -> Sum | None:
     ranked = {rank: _distinct([one for one in sums if one.rank == rank]) for rank in Rank}
     totals, amounts = ranked[Rank.TOTAL], ranked[Rank.AMOUNT]
     if not totals:
-        best = amounts or ranked[Rank.BARE]
+        # In a calculation, a sum with an unknown label may be any of its steps.
+        is_calculation = any("other_sum" in one.label.kinds for one in ranked[Rank.OTHER] if one.label)
+        best = amounts or ([] if is_calculation else ranked[Rank.BARE])
         if len(best) == 1 and not (is_list and _in_a_row_of_several(best[0], sums)):
             return best[0]
         # A sum that all the others add up to is their total, whatever it is called.

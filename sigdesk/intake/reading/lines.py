@@ -119,7 +119,7 @@ def paragraphs(rows: list[list[Line]], page_width: float) -> list[list[list[Line
             over = [cell for cell in above if cell[-1].shares_column(line)]
             last = over[0][-1] if len(over) == 1 and over[0][-1] not in row else None
             is_alone = len(row) == len(above) == 1
-            if last and _runs_on(last, line, is_alone and _is_full(last, line, margin, page_width)):
+            if last and _runs_on(last, line, is_alone, _is_full(last, line, margin, page_width)):
                 over[0].append(line)
                 continued.append(over[0])
             else:
@@ -136,7 +136,8 @@ def _is_full(above: Line, line: Line, margin: float, page_width: float) -> bool:
     return above.right - above.left > 0.5 * page_width and above.right + needed > margin
 
 
-def _runs_on(above: Line, line: Line, is_full: bool) -> bool:
+def _runs_on(above: Line, line: Line, is_alone: bool, is_full: bool) -> bool:
+    """`is_alone` says that nothing stands beside either line."""
     height = max(above.height, line.height)
     pitch = (line.top + line.bottom - above.top - above.bottom) / 2 / height
     if pitch > 2.4 or line.left > above.left + 3 * height or _ITEM.match(line.text):
@@ -150,6 +151,8 @@ def _runs_on(above: Line, line: Line, is_full: bool) -> bool:
         return False
     if line.text[0].islower():
         return is_full or not (above.text.endswith(":") or line.text.endswith(":"))
+    if not is_alone:
+        return False
     is_unfinished = words[-1].islower() and not words[-1].endswith((".", ":")) and len(words) > 5
     if is_unfinished and (is_full or re.search(r" [a-z]{2,} |\.$", line.text)):
         return True

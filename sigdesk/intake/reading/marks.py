@@ -8,7 +8,7 @@ from sigdesk.intake.reading.page import Cell, Page
 
 _SPACED = re.compile(r"\b(?:[A-Z] ){3,}[A-Z]\b")
 _COPY_TO = re.compile(
-    r"\W*(?:copy|copie|kopie|copia)\W*(?::|(?:to|for|of the invoice|à|an|für)\b)", re.IGNORECASE
+    r"^\W*(?:copy|copie|kopie|copia)\W*(?::|(?:to|for|of the invoice|à|an|für)\b)", re.IGNORECASE
 )
 _CONDITION = re.compile(r"\b(?:if|after|unless|without|may|will|can|cheques?|checks?)\b", re.IGNORECASE)
 
@@ -20,7 +20,7 @@ def is_cancelled(page: Page, stamps: Iterable[str]) -> bool:
 
 
 def _stands_out(page: Page, cell: Cell) -> bool:
-    if cell.height > 1.3 * page.line_height:
+    if page.is_large(cell):
         return True
     words = [cell.text[cue.start : cue.end] for cue in cell.cues if cue.kind == "cancelled"]
     # "DRAFT" may be one of several ways to pay, in a row of boxes to tick.
@@ -34,8 +34,7 @@ def _stands_out(page: Page, cell: Cell) -> bool:
 def _says_so(text: str, language: str) -> bool:
     """Whether some part of the text is the mark and little else. "Customer copy" and "Copy to" are none."""
     text = _SPACED.sub(lambda spaced: spaced[0].replace(" ", ""), text)
-    if _COPY_TO.match(text):
-        return False
+    text = _COPY_TO.sub("", text)
     for part in re.split(r" - |[–—:(),*]", text):
         cues = [cue for cue in find_cues(part, language) if cue.kind != "filler"]
         marks = [cue for cue in cues if cue.kind == "cancelled"]

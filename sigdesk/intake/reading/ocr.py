@@ -17,7 +17,7 @@ import numpy as np
 
 from sigdesk.errors import ModelError
 from sigdesk.intake.reading.lines import Line
-from sigdesk.intake.reading.numbers import find_numbers
+from sigdesk.intake.reading.numbers import DATE, find_numbers
 from sigdesk.intake.reading.segmenting import Strip, find_strips
 from sigdesk.language import tr
 from sigdesk.vision.image import Image, resize, to_grey
@@ -30,7 +30,9 @@ _SURE_NUMBER = 0.6  # the same for a number on which two readings agree
 _NOISE = 0.5  # the mean chance under which a line is a signature, a logo or dirt
 _MOST_PRINT = 2500  # line heights, or about 5,000 letters, that are read on one page
 _SMALL_PRINT = 55  # line heights in a full line of it
+_STAMP_SIDE = 1170  # pixels; of A4 at 100 dpi
 _STAMP_PIXELS = 70_000  # the page's size when stamps are looked for
+_NUMBER = re.compile(r"\d\D?\d\D?\d")
 _SIGNS = "€₺₹’–—№"  # that are read besides the Latin alphabets
 
 
@@ -60,8 +62,8 @@ class Ocr:
         return [line for line in lines if line]
 
     def stamps(self, page: Image) -> list[str]:
-        """Words that are large or aslant, which `lines` would miss."""
-        grey = to_grey(page)
+        """The words in thick strokes, at any angle and over other print, which `lines` would miss."""
+        grey = _thick_strokes(page)
         scale = (_STAMP_PIXELS / grey.size) ** 0.5
         height, width = (max(32, round(side * scale / 32) * 32) for side in grey.shape)
         chances = self._detector.run(x=_as_input(resize(grey, width, height) / 127.5 - 1))[0][0, 0]
@@ -75,7 +77,7 @@ class Ocr:
 
     def _line(self, strip: Strip, slope: float) -> Line | None:
         quick = self._read(strip.ink, _QUICK)
-        if not quick.text or quick.chances.mean() < _NOISE:
+        if not quick.text or quick.chances.mean() < (_NOISE if len(quick.text) > 2 else _SURE_WORD):
             return None
         text, doubts, done = "", set(), 0
         for start, end in _doubtful(quick):
@@ -92,8 +94,14 @@ class Ocr:
         """The better reading, and the places in it that no other reading bears out."""
         careful = self._read(ink, _CAREFUL)
         doubts = _doubts(careful, first)
-        if not any(re.search(r"\d", careful.text[max(place - 2, 0) : place + 3]) for place in doubts):
-            return careful.text, {place for place in doubts if careful.chances[place] < _SURE_WORD}
+        ibans = [number for number in find_numbers(careful.text) if number.iban]
+        near_digits = any(re.search(r"\d", careful.text[max(place - 2, 0) : place + 3]) for place in doubts)
+        if not (
+            any(iban.broken for iban in ibans) or (near_digits and not ibans and _NUMBER.search(careful.text))
+        ):
+            return careful.text, doubts if near_digits else {
+                place for place in doubts if careful.chances[place] < _SURE_WORD
+            }
         full = self._read(ink, _FULL)
         return full.text, _doubts(full, careful.text) & _doubts(full, first)
 
@@ -150,7 +158,9 @@ def _doubtful(reading: _Reading) -> list[tuple[int, int]]:
         start, end = word.span()
         if any(number.start <= start and end <= number.end + 1 for number in checked):
             continue
-        if re.search(r"\d", word.group()) or reading.chances[start:end].min() < _SURE_WORD:
+        has_digit = re.search(r"\d", word.group()) and not DATE.fullmatch(word.group().rstrip(".,"))
+        # Scraps of a stamp or a signature are short, and would stay scraps.
+        if has_digit or (reading.chances[start:end].min() < _SURE_WORD and len(reading.text) > 4):
             # A short word between two stretches, such as a currency, is read with them.
             joins = stretches and start - stretches[-1][1] <= 5
             stretches.append((stretches.pop()[0] if joins else start, end))
@@ -169,13 +179,22 @@ def _stretch(ink: Image, reading: _Reading, start: int, end: int) -> Image:
     return np.pad(ink[:, left : max(right, left + 1)], ((0, 0), (len(ink) // 4,) * 2))
 
 
+def _thick_strokes(page: Image) -> Image:
+    """The page at 100 dpi without its ordinary print, and with pale ink made darker."""
+    grey = to_grey(page)
+    scale = min(_STAMP_SIDE / max(grey.shape), 1)
+    grey = resize(grey, max(round(grey.shape[1] * scale), 1), max(round(grey.shape[0] * scale), 1))
+    thick = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return ~cv2.convertScaleAbs(cv2.subtract(np.full_like(thick, np.median(thick[::8, ::8])), thick), alpha=2)
+
+
 def _stamp(page: Image, core: cv2.typing.RotatedRect) -> Image | None:
     """The ink of a large or slanting word, from the core of it that the detector marks."""
     middle, (length, height), angle = core
     if length < height:
         length, height, angle = height, length, angle + 90
     angle = (angle + 90) % 180 - 90
-    is_large, is_aslant = height > 0.014 * min(page.shape), 6 < abs(angle) < 70
+    is_large, is_aslant = height > 0.021 * min(page.shape), 6 < abs(angle) < 70
     if not ((is_large or is_aslant) and max(2 * height, 0.07 * min(page.shape)) < length < 25 * height):
         return None
     margin = 1.5 * length * height / (length + height) + 0.004 * min(page.shape)

@@ -9,7 +9,7 @@ from statistics import median
 from typing import Literal
 
 from sigdesk.desk.rules.facts import Fact, FactName
-from sigdesk.intake.reading.cues import WORD, Cue, find_cues, page_language
+from sigdesk.intake.reading.cues import WORD, Cue, find_cues, fold, page_language
 from sigdesk.intake.reading.lines import Line, in_rows, joined, outline, paragraphs
 from sigdesk.intake.reading.money import Figures, find_figures
 from sigdesk.intake.reading.numbers import Number, find_numbers, same_account
@@ -42,7 +42,7 @@ class Cell:
         self.numbers = [number for number in numbers if not _overlaps(number, self.money)]
         self.long_numbers = [number for number in self.numbers if number.long]
         self.has_value = bool(self.long_numbers or self.money)
-        self.is_label = not self.has_value and self._is_worded_as_label()
+        self.is_label = not (self.has_value or self.numbers) and self._is_worded_as_label()
         self.is_prose = not self.is_label and len(WORD.findall(self.text)) > 6
 
     def _is_worded_as_label(self) -> bool:
@@ -52,6 +52,7 @@ class Cell:
         if not 0 < words <= 11 or text.rstrip().endswith(":"):
             return 0 < words <= 11
         unknown = self.unknown_words(0, len(text), text)
+        text = re.sub(r"^:?\d\d?[A-K]?:", lambda number: " " * len(number[0]), text)  # "50K: Payer"
         if colon := re.search(r": *\w", text):  # "Payee: name, town" is a label, and "Payee: Ada" is not
             rest = self.kinds_in(colon.start(), len(text))
             return "name" in rest and not self.unknown_words(colon.start(), len(text), text)
@@ -111,7 +112,7 @@ class Page:
         self.line_height = median([line.height for line in lines] or [1])
         # A watermark's box covers many rows, and belongs to none.
         self.watermarks = [line.text for line in lines if line.height > 5 * self.line_height]
-        level = (_without_leaders(line) for line in lines if line.height <= 5 * self.line_height)
+        level = (_with_colons(line, self.language) for line in lines if line.height <= 5 * self.line_height)
         rows = paragraphs(
             in_rows(
                 line for line in level if any(map(str.isalnum, line.text)) or line.text in ("£", "€", "$")
@@ -129,7 +130,11 @@ class Page:
     @cached_property
     def titles(self) -> list[Cell]:
         """The cells that may say what kind of page this is."""
-        return [cell for cell in self.cells if cell.row < 2 or cell.height > 1.25 * self.line_height]
+        return [cell for cell in self.cells if cell.row < 2 or self.is_large(cell)]
+
+    def is_large(self, cell: Cell) -> bool:
+        # A scanned line is only as tall as its letters, so lines of one size differ.
+        return cell.height > (1.45 if self.source == "ocr" else 1.25) * self.line_height
 
     def in_foot(self, cell: Cell) -> bool:
         return cell.box.top > _FOOT * self._height
@@ -174,8 +179,9 @@ class Page:
         for other in self.column(cell, 1 if self._captions > 0 else -1):
             if other.is_label:
                 is_between = self._captions == 0 and below and below.is_label
+                is_taken = any(one.has_value for one in self.right_of(other)[:1])
                 is_stacked = below and below.long_numbers and _are_opposed(self.neighbour(other, -1), other)
-                return None if is_between or is_stacked or self._has_own_value(other) else other
+                return None if is_between or is_stacked or is_taken else other
             # A table's header is the label of its whole column.
             in_table = len(self.rows[cell.row]) > 1 and len(self.rows[other.row]) > 1
             if not (in_table and cell.has_value and other.has_value):
@@ -200,24 +206,26 @@ class Page:
     @cached_property
     def _captions(self) -> int:
         """Positive if this page prints its labels under the values, negative if over them."""
-        votes = 0
+        by_values = by_gaps = 0
         for cell in self.cells:
             is_field = cell.kinds & {"account", "amount", "name", "reference", "payer", "payee"}
-            if cell.is_label and is_field and "closing" not in cell.kinds and not self._has_own_value(cell):
-                up, down = (
-                    _gap(cell, other) if other and not other.is_label else math.inf
-                    for other in (self.neighbour(cell, -1), self.neighbour(cell, 1))
-                )
-                margin = 0.3 * cell.height
-                votes += -1 if cell.text.endswith(":") else (up < down - margin) - (down < up - margin)
-        return votes
+            if not (cell.is_label and is_field) or "closing" in cell.kinds or self._has_own_value(cell):
+                continue
+            above, below = self.neighbour(cell, -1), self.neighbour(cell, 1)
+            if cell.text.endswith(":"):
+                above = None
+            by_values += _fits(cell, above) - _fits(cell, below)
+            up, down = (_gap(cell, one) if one and not one.is_label else math.inf for one in (above, below))
+            by_gaps += (up < down - 0.3 * cell.height) - (down < up - 0.3 * cell.height)
+        # In a stack of boxes, a label is nearer to the value above than to its own.
+        return by_values or by_gaps
 
     def heading(self, cell: Cell, account: str | None = None) -> Heading | None:
         """The nearest heading or label before the cell that names a party.
 
         A party has one account, so the search for the heading of an `account` ends at any other.
         """
-        edge = cell.box.top
+        edge, wall = cell.box.top, -math.inf
         for row in [self.left_of(cell)[::-1], *self.rows[: cell.row][::-1][:_SECTION_ROWS]]:
             if not row:
                 continue
@@ -226,17 +234,15 @@ class Page:
             edge = min(edge, *(other.box.top for other in row))
             over = [other for other in row if other.box.left < cell.box.right or self._is_centred(other)]
             headings = [Heading(side, other) for other in over if (side := self.introduces(other))]
-            # Side by side, the other party's account is no obstacle.
-            in_the_way = [
-                other for other in over if other.box.shares_column(cell.box) or other.row == cell.row
-            ]
-            in_the_way += [
-                other for other in over if headings and other.box.left >= headings[-1].cell.box.left
-            ]
-            if account and any(self._has_another_account(other, account) for other in in_the_way):
+            heading = headings[-1] if headings else None
+            taken = [other for other in over if account and self._has_another_account(other, account)]
+            if any(other.box.shares_column(cell.box) for other in taken):
                 return None
-            if headings:
-                return None if self._captions > 0 and headings[-1].cell.is_label else headings[-1]
+            # Side by side, another account takes the headings over it and to its left.
+            wall = max([wall, *(other.box.right for other in taken if other.row == cell.row or heading)])
+            if heading:
+                is_caption = self._captions > 0 and heading.cell.is_label
+                return None if is_caption or heading.cell.box.left < wall else heading
             if any(other.is_prose or "closing" in other.kinds for other in over):
                 return None
         return None
@@ -244,7 +250,12 @@ class Page:
     def introduces(self, cell: Cell) -> Side | None:
         """The party that the cell is a heading or a label for."""
         last = cell.kinds_in(*cell.sentence(len(cell.text) - 1))
-        if "pay" in cell.kinds and last[-2:] in (["to", "account"], ["payee", "account"], ["pay", "to"]):
+        if "pay" in cell.kinds and last[-2:] in (
+            ["to", "account"],
+            ["payee", "account"],
+            ["pay", "to"],
+            ["account", "to"],
+        ):
             return "payee" if cell.text.endswith(":") or not cell.long_numbers else None
         label, colon, value = re.sub(r"^:?(\d\d[A-K]?):", r" \1 ", cell.text).partition(":")
         kinds = cell.kinds if cell.is_label else set(cell.kinds_in(0, len(label)))
@@ -266,7 +277,7 @@ class Page:
         other = next(iter(self.right_of(label)), self.neighbour(label, 1))
         text = value.strip() or (other.text if other else "")
         kinds = {cue.kind for cue in find_cues(text, self.language)}
-        return bool(kinds & {"bank", "pay", "other_number"} or re.search(r"(?i)@|manager", text))
+        return bool(kinds & {"bank", "pay"} or re.search(r"(?i)@|manager|\bfax\b", text))
 
     def _has_another_account(self, cell: Cell, account: str) -> bool:
         numbers = [number for number in cell.long_numbers if not same_account(number.text, account)]
@@ -286,6 +297,14 @@ class Page:
         return min(cell.box.left for cell in self.cells), max(cell.box.right for cell in self.cells)
 
 
+def _fits(label: Cell, value: Cell | None) -> bool:
+    """Whether the value is the kind that the label asks for."""
+    return bool(
+        value
+        and (value.money if "amount" in label.kinds else "account" in label.kinds and value.long_numbers)
+    )
+
+
 def _are_opposed(one: Cell | None, other: Cell) -> bool:
     """Whether one is a label of the payer and the other of the payee."""
     return bool(one and one.is_label) and {side_of(cell.kinds) for cell in (one, other) if cell} == {
@@ -298,10 +317,12 @@ def _gap(one: Cell, other: Cell) -> float:
     return max(one.box.top, other.box.top) - min(one.box.bottom, other.box.bottom)
 
 
-def _without_leaders(line: Line) -> Line:
-    """A row of dots or dashes after a label does the work of a colon. Every letter keeps its place."""
-    text = re.sub(r"[._…]{3,}|…+", lambda dots: (":" if dots.start() else " ").ljust(len(dots[0])), line.text)
-    text = re.sub(
-        r"\s", " ", re.sub(r"(?<=[:\d]) ?:(?= |$)", lambda twice: " " * len(twice[0]), text)
-    ).rstrip()
-    return replace(line, text=text)
+def _with_colons(line: Line, language: str) -> Line:
+    """A row of dots after a label, or a dash, does the work of a colon. Every letter keeps its place."""
+    text = re.sub(r"\s", " ", line.text)
+    text = re.sub(r"(?<=[^\W\d])[ :]*[._…]{3,}", lambda dots: ":".ljust(len(dots[0])), text)
+    text = re.sub(r"[._…]{3,}", lambda dots: " " * len(dots[0]), text)
+    if dash := re.match(r"[^\d:]{2,30}?(?= [-–=] )", text):
+        known = "".join(dash[0][cue.start : cue.end] for cue in find_cues(dash[0], language))
+        text = f"{dash[0]}:  {text[dash.end() + 3 :]}" if fold(known) == fold(dash[0]) else text
+    return replace(line, text=text.rstrip())

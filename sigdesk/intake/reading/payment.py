@@ -45,10 +45,13 @@ def read_payment(pages: Sequence[PageValues]) -> Payment:
     payers = _distinct([account for account in accounts if account.points >= SURE])
     payees = _payees(accounts, payers)
     rows = _rows(payees, sums)
-    is_list = len(_distinct(payees)) > 1 and len(rows) > 1
+    in_table = _distinct([one for one in payees if len(one.page.rows[one.cell.row]) > 2])
+    is_list = len(_distinct(payees)) > 1 and (len(rows) > 1 or len({one.cell.row for one in in_table}) > 2)
     chosen = amounts.choose_amount(sums, is_list)
     facts = [_account_fact("account", payers)]
-    is_several = _are_separate_orders(pages, payers, is_list) or _lacks_a_total(payees, sums, chosen, is_list)
+    is_several = _are_separate_orders(pages, payers, is_list) or _lacks_a_total(
+        payees, sums, chosen, is_list and len(rows) > 1
+    )
     if not is_several:
         facts += amounts.amount_facts(chosen, [found for one in pages for found in one.words])
         facts.append(currency_fact(chosen, [one.page for one in pages]))

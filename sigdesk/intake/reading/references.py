@@ -15,6 +15,7 @@ _AFTER_LABEL = re.compile(
 )
 # In a sentence, a reference is a few capitals and digits; in a field, all that stands there.
 _CODE = re.compile(r"(?:(?:[A-Z]{2,5}|[Ii]nvoice) )?[\w/.-]*\d[\w/-]*(?:\.\d+)*")
+_IN_TITLE = re.compile(r" ([A-Z]{2,5}[ /-]?\d{3,}[\w/-]*|\d{4}/\d{3,})$")  # "Payment order PO-1042"
 _LONGEST = 35  # as in a bank transfer
 
 
@@ -33,6 +34,12 @@ def _references(page: Page, cell: Cell) -> Iterator[tuple[Kind, Fact | None]]:
     spans: list[tuple[Kind, int, int]] = []
     if field := re.match(r":20: ?(\S+)", cell.text):  # a SWIFT message
         spans.append(("own_reference", *field.span(1)))
+    if (
+        "pay" in cell.kinds
+        and not (cell.is_prose or cell.money or cell.kinds - {"pay"})
+        and (code := _IN_TITLE.search(cell.text))
+    ):
+        spans.append(("own_reference", *code.span(1)))
     for cue in cell.cues:
         skipped = _AFTER_LABEL.match(cell.text, cue.end)
         if cue.kind in _BY_PREFERENCE and skipped and skipped.end() < len(cell.text):
@@ -52,6 +59,8 @@ def _references(page: Page, cell: Cell) -> Iterator[tuple[Kind, Fact | None]]:
         ][:1]
     for kind, start, end in spans:
         text = cell.text[start:end].rstrip(" .,\"”'’")
+        if page.source == "ocr":
+            text = re.sub(r"\b([A-Z]{1,3})0(?=[A-Z]*[ /-]\d)", r"\1O", text)  # "P0-1042"
         # Words alone, such as "Rent", recur from month to month and identify no payment.
         is_code = re.search(r"\d", text) or (
             kind != "purpose" and len(WORD.findall(text)) == 1 and text.isupper()

@@ -54,7 +54,7 @@ def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> 
     said = _label_points(called, number) if is_field else clause.points()
     if (behind := clause.points_behind()) is not None:
         said = behind
-    if label and label.row != cell.row and "own" in kinds:
+    if label and len(page.rows[label.row]) == 1 and "own" in kinds:
         said = min(said, LIKELY)  # after "please debit my account:" may come the payee's details
     heading = page.heading(cell, number.text) if is_field or not cell.is_prose else None
     side = heading.side if heading else None
@@ -65,7 +65,9 @@ def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> 
     if called & _OTHER_NUMBERS or cell.text.startswith("@", number.end):
         return None
     is_marked = wording.points <= -LIKELY or any(other.money for other in page.rows[cell.row])
-    is_bare = not cell.unknown_words(0, number.start) or "account" in kinds or before.endswith(("(", ", "))
+    is_bare = (
+        not cell.unknown_words(0, number.start) or "account" in kinds or before.endswith(("(", ", ", "- "))
+    )
     return (
         wording if is_customers or said == SURE or (is_marked and is_bare and len(number.text) >= 8) else None
     )

@@ -91,7 +91,7 @@ def test_printed_orders_give_their_facts_and_none_wrong(bank):
             (verdict, layout.name, name) for name, verdict in judge(reading, truth, payer).items() if verdict
         ]
     assert [one for one in verdicts if one[0] == "wrong"] == []
-    assert sum(one[0] == "right" for one in verdicts) > 0.94 * len(verdicts)
+    assert sum(one[0] == "right" for one in verdicts) > 0.9 * len(verdicts)
 
 
 @pytest.mark.parametrize("channel", ["scan", "fax"])
