@@ -55,7 +55,18 @@ def _with_a_letter_lost(word: str) -> list[str]:
 @cache
 def _misspellings() -> dict[str, Kind]:
     # A name or a plain word that is one letter from these would do more harm than a lost label.
-    worth = ("payer", "payee", "account", "amount", "reference", "currency", "holder", "fee", "cancelled")
+    worth = (
+        "payer",
+        "payee",
+        "account",
+        "amount",
+        "reference",
+        "currency",
+        "holder",
+        "fee",
+        "cancelled",
+        "filler",
+    )
     return {
         spelling: kind
         for phrase, kind in _known("en").items()
@@ -93,6 +104,8 @@ def _parts(word: str, language: str) -> tuple[tuple[Kind, int], ...]:
     """The kinds and lengths of an unknown word's parts, if it is a compound or a misspelling."""
     if not _SHORT < len(word) < 40:
         return ()
+    if kind := _known(language).get(word.replace("l", "i")):  # a fax closes the gap under an i's dot
+        return ((kind, len(word)),)
     parts = _split(word, _known(language))
     if parts and max(length for _, length in parts) > _SHORT:
         return parts

@@ -114,7 +114,7 @@ def _name_end(cell: Cell, start: int) -> int | None:
         ]
     last = min(end for end in [*ends, cell.sentence(start + 1)[1], len(cell.text)] if end >= start)
     match = _NAME.match(cell.text, start, last)
-    if not match or len("".join(WORD.findall(match.group()))) < 3:
+    if not match or len("".join(WORD.findall(match.group()))) < (3 if match.group().isupper() else 4):
         return None
     name = re.sub(r"['’]s$", "", match.group().rstrip(",/-"))
     # A full stop belongs to "Co." and "B.V.", but not to a name that ends a sentence.

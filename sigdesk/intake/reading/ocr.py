@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 
 from sigdesk.errors import ModelError
+from sigdesk.intake.reading.cues import find_cues
 from sigdesk.intake.reading.lines import Line
 from sigdesk.intake.reading.numbers import DATE, find_numbers
 from sigdesk.intake.reading.segmenting import Strip, find_strips
@@ -26,6 +27,7 @@ from sigdesk.vision.runtime import Model
 # The height of a line in pixels, and the pixels across for each of its heights along.
 _QUICK, _CAREFUL, _FULL = (16, 33), (32, 38), (48, 46)
 _SURE_WORD = 0.8  # the chance of its least likely letter, for a word not to be read again
+_SURE_NAME = 0.97  # the same for what may be a name, as no vocabulary will mend it
 _SURE_NUMBER = 0.6  # the same for a number on which two readings agree
 _NOISE = 0.5  # the mean chance under which a line is a signature, a logo or dirt
 _MOST_PRINT = 2500  # line heights, or about 5,000 letters, that are read on one page
@@ -159,8 +161,9 @@ def _doubtful(reading: _Reading) -> list[tuple[int, int]]:
         if any(number.start <= start and end <= number.end + 1 for number in checked):
             continue
         has_digit = re.search(r"\d", word.group()) and not DATE.fullmatch(word.group().rstrip(".,"))
+        least = _SURE_NAME if word.group().istitle() and not find_cues(word.group(), "en") else _SURE_WORD
         # Scraps of a stamp or a signature are short, and would stay scraps.
-        if has_digit or (reading.chances[start:end].min() < _SURE_WORD and len(reading.text) > 4):
+        if has_digit or (reading.chances[start:end].min() < least and len(reading.text) > 4):
             # A short word between two stretches, such as a currency, is read with them.
             joins = stretches and start - stretches[-1][1] <= 5
             stretches.append((stretches.pop()[0] if joins else start, end))

@@ -140,7 +140,10 @@ def _lacks_a_total(payees: Sequence[Account], sums: Sequence[Sum], chosen: Sum |
     if any(one.rank == Rank.TOTAL for one in sums) or (is_list and chosen):
         return False
     marked = _distinct([account for account in payees if account.points <= -LIKELY and account.is_sure])
-    return is_list or (len(marked) > 1 and sum(one.rank == Rank.AMOUNT for one in sums) > 1)
+    return is_list or (
+        len({(one.page, one.cell.row) for one in marked}) > 1
+        and sum(one.rank == Rank.AMOUNT for one in sums) > 1
+    )
 
 
 def _account_fact(name: FactName, accounts: Sequence[Account]) -> Fact | None:

@@ -66,7 +66,10 @@ def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> 
         return None
     is_marked = wording.points <= -LIKELY or any(other.money for other in page.rows[cell.row])
     is_bare = (
-        not cell.unknown_words(0, number.start) or "account" in kinds or before.endswith(("(", ", ", "- "))
+        not cell.unknown_words(0, number.start)
+        or "account" in kinds
+        or (said == -SURE and "pay" in cell.kinds)
+        or before.endswith(("(", ", ", "- "))
     )
     return (
         wording if is_customers or said == SURE or (is_marked and is_bare and len(number.text) >= 8) else None
