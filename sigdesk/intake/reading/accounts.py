@@ -4,6 +4,7 @@ No single rule decides. Wording, headings, the holder's name and the other accou
 payer or take them away, so that a layout or a word that is unknown costs only one piece of evidence.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from sigdesk.intake.reading.page import Cell, Page
 from sigdesk.intake.reading.vocabulary import Kind
 from sigdesk.intake.reading.wording import HINT, LIKELY, SURE, Wording, read_wording
 
+_SIGNED_FOR = re.compile(r"(?:[Ff]or|[Pp]\.? ?p\.?|[Pp]our|[Ff]ür) [A-Z]")
 _MOST_NUMBERS = 300  # on one page
 
 
@@ -76,6 +78,9 @@ def _points(account: Account, accounts: list[Account], names: Sequence[Name]) ->
     if words < 0 or any(other.wording.points == SURE for other in others):
         return min(words, 0) or min(by_name, 0)
     by_others = max((_other_points(account, other, by_name) for other in others), default=0)
+    # A cheque has only the writer's account, and names someone else to be paid.
+    if not others and not words and by_name == LIKELY and _pays_another(account, names):
+        by_others = LIKELY
     # Where the only other account is plainly the payee's, a hint is enough.
     if (
         others
@@ -89,6 +94,13 @@ def _points(account: Account, accounts: list[Account], names: Sequence[Name]) ->
     if not (by_others or has_both_parties):
         return min(words + by_name, LIKELY)  # a payee's letter also has a letterhead and "our account"
     return words + by_name + by_others
+
+
+def _pays_another(account: Account, names: Sequence[Name]) -> bool:
+    payees = [name for name in names if name.side == "payee"]
+    is_paid = any(name.is_labelled or name.cell.text.lower().startswith("pay ") for name in payees)
+    holder = account.holder.customer.name if account.holder else ""
+    return is_paid and not any(shows_name(name.text, holder) for name in payees)
 
 
 def _is_plainly_payees(account: Account) -> bool:
@@ -123,7 +135,9 @@ def _other_points(account: Account, other: Account, by_name: int) -> int:
 
 def _name_points(account: Account, names: Sequence[Name]) -> int:
     """By where the name of the account's holder stands."""
-    if not account.holder:
+    row = account.page.rows[account.cell.row]
+    in_list = account.wording.points <= 0 and len(row) > 1 and any(cell.money for cell in row)
+    if not account.holder or in_list:  # there, each payee's name stands beside the account
         return 0
     page, name = account.page, account.holder.customer.name
     payers = [one for one in names if one.side == "payer"]
@@ -133,11 +147,18 @@ def _name_points(account: Account, names: Sequence[Name]) -> int:
     cells = [cell for cell in page.cells if cell not in as_payee and shows_name(cell.text, name)]
     if any(_is_writers(page, cell, name) for cell in cells):
         return 0 if payers else LIKELY
+    if account.wording.points == SURE and cells:
+        return 0  # the payer's field may name a department or a signatory first
     return -SURE if as_payee or payers else HINT if cells else 0
 
 
 def _is_writers(page: Page, cell: Cell, name: str) -> bool:
-    """Whether the name is in the letterhead, at the signature or at the foot."""
-    is_signed = any("closing" in other.kinds and -1 <= cell.row - other.row <= 3 for other in page.cells)
+    """Whether the name is in the letterhead, in the customer's field, at the signature or at the foot."""
+    closings = [cell.row - other.row for other in page.cells if "closing" in other.kinds]
+    is_alone = not any(other.has_value for other in page.rows[cell.row])
+    is_signed = is_alone and (any(-1 <= rows <= 3 for rows in closings) or bool(_SIGNED_FOR.match(cell.text)))
     in_head = cell in page.titles and not cell.is_prose and shows_name(cell.text[: len(name) + 8], name)
-    return in_head or is_signed or page.in_foot(cell)
+    is_customer = (
+        "holder" in (page.label(cell) or cell).kinds and not cell.is_prose and not page.heading(cell, "none")
+    )
+    return in_head or is_signed or is_customer or page.in_foot(cell)

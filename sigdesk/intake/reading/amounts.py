@@ -193,7 +193,7 @@ def choose_amount(sums: Sequence[Sum], is_list: bool) -> Sum | None:
     if not totals:
         # In a calculation, a sum with an unknown label may be any of its steps.
         is_calculation = any("other_sum" in one.label.kinds for one in ranked[Rank.OTHER] if one.label)
-        best = amounts or ([] if is_calculation else ranked[Rank.BARE])
+        best = [] if is_calculation and ranked[Rank.BARE] else amounts or ranked[Rank.BARE]
         if len(best) == 1 and not (is_list and _in_a_row_of_several(best[0], sums)):
             return best[0]
         # A sum that all the others add up to is their total, whatever it is called.

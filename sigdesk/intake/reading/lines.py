@@ -118,8 +118,11 @@ def paragraphs(rows: list[list[Line]], page_width: float) -> list[list[list[Line
         for line in row:
             over = [cell for cell in above if cell[-1].shares_column(line)]
             last = over[0][-1] if len(over) == 1 and over[0][-1] not in row else None
-            is_alone = len(row) == len(above) == 1
-            if last and _runs_on(last, line, is_alone, _is_full(last, line, margin, page_width)):
+            is_alone, in_table = len(row) == len(above) == 1, 3 * len(row) <= len(above)
+            if last and (
+                _runs_on(last, line, is_alone, _is_full(last, line, margin, page_width))
+                or (in_table and _is_wrapped_name(last, line))
+            ):
                 over[0].append(line)
                 continued.append(over[0])
             else:
@@ -127,6 +130,11 @@ def paragraphs(rows: list[list[Line]], page_width: float) -> list[list[list[Line
         above = [*continued, *fresh]
         result += [fresh] if fresh else []
     return result
+
+
+def _is_wrapped_name(above: Line, line: Line) -> bool:
+    """In a table's narrow column."""
+    return line.top - above.bottom < 0.3 * line.height and not re.search(r"[\d:]", above.text + line.text)
 
 
 def _is_full(above: Line, line: Line, margin: float, page_width: float) -> bool:

@@ -29,6 +29,8 @@ _QUICK, _CAREFUL, _FULL = (16, 33), (32, 38), (48, 46)
 _SURE_WORD = 0.8  # the chance of its least likely letter, for a word not to be read again
 _SURE_NAME = 0.97  # the same for what may be a name, as no vocabulary will mend it
 _SURE_NUMBER = 0.6  # the same for a number on which two readings agree
+_SURE_IN_LIST = 0.9  # the same for a row of a long list, where only the total matters
+_MOST_NUMBERS = 45  # lines with a number; more make a page a list
 _NOISE = 0.5  # the mean chance under which a line is a signature, a logo or dirt
 _MOST_PRINT = 2500  # line heights, or about 5,000 letters, that are read on one page
 _SMALL_PRINT = 55  # line heights in a full line of it
@@ -60,7 +62,9 @@ class Ocr:
     def lines(self, page: Image) -> list[Line]:
         """The lines of print on an upright page."""
         strips, slope = find_strips(page)
-        lines = (self._line(strip, slope) for strip in _worth_reading(strips))
+        read = [(strip, self._read(strip.ink, _QUICK)) for strip in _worth_reading(strips)]
+        is_list = sum(bool(_NUMBER.search(quick.text)) for _, quick in read) > _MOST_NUMBERS
+        lines = (self._line(strip, quick, slope, is_list) for strip, quick in read)
         return [line for line in lines if line]
 
     def stamps(self, page: Image) -> list[str]:
@@ -77,12 +81,11 @@ class Ocr:
                 words.append(self._read(ink, _CAREFUL).text)
         return words
 
-    def _line(self, strip: Strip, slope: float) -> Line | None:
-        quick = self._read(strip.ink, _QUICK)
+    def _line(self, strip: Strip, quick: _Reading, slope: float, is_list: bool) -> Line | None:
         if not quick.text or quick.chances.mean() < (_NOISE if len(quick.text) > 2 else _SURE_WORD):
             return None
         text, doubts, done = "", set(), 0
-        for start, end in _doubtful(quick):
+        for start, end in _doubtful(quick, is_list):
             text += quick.text[done:start]
             again, unsure = self._read_again(_stretch(strip.ink, quick, start, end), quick.text[start:end])
             doubts |= {len(text) + place for place in unsure}
@@ -152,8 +155,10 @@ def _worth_reading(strips: list[Strip]) -> Iterator[Strip]:
             yield strip
 
 
-def _doubtful(reading: _Reading) -> list[tuple[int, int]]:
+def _doubtful(reading: _Reading, is_list: bool) -> list[tuple[int, int]]:
     """The stretches to read again. An IBAN's check digits make that needless."""
+    if is_list and not find_cues(reading.text, "en") and reading.chances.min() > _SURE_IN_LIST:
+        return []
     checked = [number for number in find_numbers(reading.text) if number.iban and not number.broken]
     stretches: list[tuple[int, int]] = []
     for word in re.finditer(r"\S+", reading.text):

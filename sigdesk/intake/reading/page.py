@@ -133,8 +133,12 @@ class Page:
         return [cell for cell in self.cells if cell.row < 2 or self.is_large(cell)]
 
     def is_large(self, cell: Cell) -> bool:
+        """As a title is. What is typed into a form is often larger than its labels, and does not count."""
         # A scanned line is only as tall as its letters, so lines of one size differ.
-        return cell.height > (1.45 if self.source == "ocr" else 1.25) * self.line_height
+        if cell.height <= (1.45 if self.source == "ocr" else 1.25) * self.line_height:
+            return False
+        label = self.label(cell)
+        return not (label and label.kinds & {"purpose", "reference", "own_reference", "name", "payee"})
 
     def in_foot(self, cell: Cell) -> bool:
         return cell.box.top > _FOOT * self._height
@@ -212,8 +216,8 @@ class Page:
             if not (cell.is_label and is_field) or "closing" in cell.kinds or self._has_own_value(cell):
                 continue
             above, below = self.neighbour(cell, -1), self.neighbour(cell, 1)
-            if cell.text.endswith(":"):
-                above = None
+            if cell.text.endswith(":") or (above and len(self.rows[above.row]) > len(self.rows[cell.row])):
+                above = None  # a heading follows the last field of the section before it
             by_values += _fits(cell, above) - _fits(cell, below)
             up, down = (_gap(cell, one) if one and not one.is_label else math.inf for one in (above, below))
             by_gaps += (up < down - 0.3 * cell.height) - (down < up - 0.3 * cell.height)
@@ -232,7 +236,7 @@ class Page:
             if edge - max(other.box.bottom for other in row) > _SECTION_GAP * self.line_height:
                 return None
             edge = min(edge, *(other.box.top for other in row))
-            over = [other for other in row if other.box.left < cell.box.right or self._is_centred(other)]
+            over = self._over(cell, row)
             headings = [Heading(side, other) for other in over if (side := self.introduces(other))]
             heading = headings[-1] if headings else None
             taken = [other for other in over if account and self._has_another_account(other, account)]
@@ -246,6 +250,17 @@ class Page:
             if any(other.is_prose or "closing" in other.kinds for other in over):
                 return None
         return None
+
+    def _over(self, cell: Cell, row: list[Cell]) -> list[Cell]:
+        """The cells of a row that begin before the cell ends. A centred heading may begin later than that."""
+        own = self.rows[cell.row]
+        if (
+            len(row) == len(own)
+            and all(other.is_label for other in row)
+            and not any(other.is_label for other in own)
+        ):
+            return row[: own.index(cell) + 1]
+        return [other for other in row if other.box.left < cell.box.right or self._is_centred(other)]
 
     def introduces(self, cell: Cell) -> Side | None:
         """The party that the cell is a heading or a label for."""

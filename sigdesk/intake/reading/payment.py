@@ -1,5 +1,6 @@
 """Puts together what an order's pages say of the payment: one payee, a list of them, or several orders."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -163,4 +164,5 @@ def _payee_fact(names: Sequence[Name]) -> Fact | None:
         return None
     name = best[0]
     is_sure = name.cell.is_sure(name.start, name.end)
-    return name.page.fact("payee", name.text, name.cell, (name.start, name.end)) if is_sure else None
+    text = re.sub(r"\bL[il1]d\b", "Ltd", name.text) if name.page.source == "ocr" else name.text
+    return name.page.fact("payee", text, name.cell, (name.start, name.end)) if is_sure else None

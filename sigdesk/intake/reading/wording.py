@@ -58,6 +58,8 @@ def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> 
         said = min(said, LIKELY)  # after "please debit my account:" may come the payee's details
     heading = page.heading(cell, number.text) if is_field or not cell.is_prose else None
     side = heading.side if heading else None
+    if side == "payee" and "own" in called:
+        side = None  # "our account" ends the payee's section
     is_aside = clause.sets_aside(kinds, said) or (side == "third" and abs(said) < SURE)
     wording = Wording(said, label, side, is_aside or cell.text.lstrip().startswith(">"))  # ">" quotes a mail
     if number.iban or "account" in called or any(cue.kind.endswith("_behind") for cue in clause.trail[:2]):

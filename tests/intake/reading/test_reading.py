@@ -158,6 +158,24 @@ def test_the_letterhead_and_the_payees_account_together_name_the_payer():
     assert typed("Ada Ashford\nOur account: 0532013000\nYours faithfully\nAda Ashford").payer.customer is None
 
 
+def test_a_cheque_is_drawn_on_the_account_of_the_name_that_signs_it():
+    cheque = 'Sample Bank\nDate 2/1/27\nPay {}|£ 90.00\n\nFor Ada Ashford\n\n"001234" 40-11-22 0532013000'
+    assert typed(cheque.format("Quay Ltd")).payer.customer is ADA
+    assert typed(cheque.format("Ada Ashford")).payer.customer is None
+
+
+def test_the_last_payee_of_a_list_is_not_taken_for_the_signatory():
+    rows = "Quay Ltd|55500011|900.00\nBen Berg|0077000001|100.00\nApproved by"
+    assert typed(f"Unknown Ltd\nPlease pay\nPayee|Account|Amount\n{rows}").payer.customer is None
+
+
+@pytest.mark.parametrize("purpose", ["Invoice 77", "Copy paper"])
+def test_a_purpose_in_large_type_is_no_title(purpose):
+    rows = "~Payer\nAda Ashford\n~Account\n0532013000\n~Payee\n~Account\n55500011\n~Purpose"
+    reading = read(print_pdf(f"{rows}\n!{purpose}", np.random.default_rng(0)), directory)
+    assert reading.payer.customer is ADA and reading.marks == ()
+
+
 def test_the_suggestion_shows_its_line():
     first, second = typed("Payee account: 0077000001\nPayer account: 0532 013 000").payer.suggestions
     assert (first.customer, first.role, first.line) == (ADA, "payer", "Payer account: 0532 013 000")
@@ -216,6 +234,7 @@ def test_figures_are_read_in_any_national_style(cents, separators, style):
         ("Amount: ₹ 1,50,000/-", "150000.00"),
         ("Amount|1250", "1250.00"),
         ("Amount: EUR 900.00\nFee: EUR 25.00\nTotal: EUR 925.00", "900.00"),
+        ("Net amount|900.00\nVAT|180.00\nInvoice amount|1,080.00", None),
         ("Amount: EUR 5 mio", None),
         ("Amount: EUR 100 USD", None),
         ("Amount: EUR 900.00\nAmount: EUR 9,000.00", None),
