@@ -4,6 +4,7 @@ import numpy as np
 
 from sigdesk.demo.cast import JOINT, NEWCOMER, declaration
 from sigdesk.demo.past import OLD_CUSTOMER
+from sigdesk.desk.actions.customers import set_phones
 from sigdesk.desk.cases import load_payer
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.customers import Phone
@@ -107,6 +108,8 @@ def test_a_mandate_a_class_a_leaver_and_a_phone_are_typed(at_desk):
     ]
     assert payer.mandates[0].mandate.in_words() == "up to 10,000 EUR: any 1 signatory; above: A and B"
     assert payer.phones == (Phone("020 7946 0018", "Jane"),)
+    set_phones(driver.desk, payer.customer.id, [])  # as another workstation would
+    driver.until(lambda: driver.screen.phones.text() == "None on file")
 
 
 def test_a_supervisor_makes_a_past_signature_a_specimen_and_strikes_another_out(drive, demo_desk, tmp_path):

@@ -1,6 +1,6 @@
 """All that the customers screen shows of one customer, but for the pictures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sigdesk.desk.cases import load_payer
 from sigdesk.desk.desk import Desk
@@ -19,7 +19,7 @@ class Profile:
     versions: list[MandateVersion]  # oldest first
     cards: list[Card]
     waiting: list[Approval]
-    now: str
+    now: str = field(compare=False)
 
     @classmethod
     def load(cls, desk: Desk, customer_id: str) -> "Profile":

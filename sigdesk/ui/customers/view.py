@@ -1,6 +1,7 @@
 """The customers screen: a search, and who may sign for the chosen customer."""
 
 from sigdesk.desk.actions.customers import add_account, rename_customer
+from sigdesk.desk.errors import NotFound
 from sigdesk.desk.rules.customers import Customer
 from sigdesk.desk.rules.signatories import found_by
 from sigdesk.intake.enrolment.terms_text import phones_text
@@ -69,6 +70,7 @@ class CustomersView(Screen):
         self.search.table.moved.connect(lambda customer: self.tasks.start(self._show(customer), "show"))
         self.search.table.chosen.connect(lambda: self.panel.setFocus())
         self.panel.changed.connect(self.search.refresh)
+        session.changed.connect(lambda: self.tasks.start(self._follow(), "follow"))
 
     @property
     def customer(self) -> Customer:
@@ -84,6 +86,16 @@ class CustomersView(Screen):
         self.name.setText(customer.name if customer else "")
         if customer:
             self._show_profile(await self.session.desk(lambda desk: Profile.load(desk, customer.id)))
+
+    async def _follow(self) -> None:
+        """Someone else may change the customer, or approve a change, while they are on the screen."""
+        if (shown := self._profile) and self.isVisible():
+            try:
+                profile = await self.session.desk(lambda desk: Profile.load(desk, shown.payer.customer.id))
+            except NotFound:  # erased
+                profile = None
+            if self._profile is shown and profile != shown:
+                self.search.refresh()
 
     def _show_profile(self, profile: Profile | None) -> None:
         self._profile, payer = profile, profile and profile.payer
