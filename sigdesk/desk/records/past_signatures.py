@@ -14,8 +14,9 @@ from sigdesk.store.transaction import Transaction
 _DEPTH = 1000  # of the customer's decisions; without a bound, one who seldom signs would be slow to score
 _COLUMNS = "s.id, s.order_id, s.signatory_id, s.raw AS image, d.at, s.specimen_ids"
 # A person accepted it, nothing was flagged, the specimens alone did not call it a mismatch, and it stands.
+# With "by_model = 0" SQLite would walk that index, and not the customer's.
 _UNDISPUTED = f"""
-    s.decision_id = d.id AND d.decision = 'accept' AND d.pending = 0 AND d.by_model = 0 AND d.flags = ''
+    s.decision_id = d.id AND d.decision = 'accept' AND d.pending = 0 AND d.by_model <> 1 AND d.flags = ''
     AND s.reasons = '[]' AND coalesce(s.alone_band, s.band) IN ('match', 'unsure')
     AND coalesce(d.obstacles, '') NOT LIKE '%pasted%'
     AND NOT {SUPERSEDED} AND coalesce({TRUTH}, 'genuine') = 'genuine'
