@@ -39,6 +39,7 @@ def test_the_shortcut_sheet_lists_every_key_and_the_theme_changes(at_desk):
     driver.press("F1")
     listed = {label.text() for label in driver.dialog.findChildren(QLabel)}
     assert {one.text().rstrip("…") for one in driver.review.commands.values()} <= listed
+    assert driver.dialog.width() <= 1366 and driver.dialog.height() <= 700
     driver.press("Esc")
     lightness = []
     for _ in range(2):
@@ -101,6 +102,33 @@ def test_the_status_bar_says_why_a_card_goes_unused(session):
 
     devices = {"cleaner": Device("CPU", "cuDNN 9 is missing"), "verifier": Device("CPU", "")}
     assert StatusBar(session).describe(devices) == ("Models run on CPU: cuDNN 9 is missing", "warn")
+
+
+def test_a_bug_is_logged_once_whether_or_not_a_task_waits_for_it(session, settle, bugs):
+    owner, shown = QObject(), []
+    tasks = Tasks(owner, shown.append)
+
+    async def in_a_job():
+        await session.desk(lambda _: {}["awaited"])
+
+    async def in_the_task():
+        await session.desk(lambda _: None)
+        raise KeyError("task")
+
+    session.desk(lambda _: {}["unawaited"])
+    for task in (in_a_job(), in_the_task()):
+        tasks.start(task)
+    settle()
+    assert sorted(bug.args[0] for bug in bugs) == ["awaited", "task", "unawaited"] and len(shown) == 2
+    bugs.clear()
+
+
+def test_what_an_upgrade_changed_is_told_at_the_start(drive, desk):
+    desk.notices = ["Straight-through acceptance is off."]
+    driver = drive()
+    assert desk.notices[0] in {label.text() for label in driver.dialog.findChildren(QLabel)}
+    driver.press("Esc", "Ctrl+2", "Ctrl+1")
+    assert driver.dialog is None
 
 
 def test_only_the_latest_task_of_a_name_gets_its_result(session, settle):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from sigdesk.desk.rules.case import Case
-from sigdesk.desk.rules.facts import FACT_LABELS, SOURCE_LABELS, FactName, disagreeing
+from sigdesk.desk.rules.facts import FACT_LABELS, SOURCE_LABELS, FactName, disagreeing, settled_value
 from sigdesk.desk.rules.obstacles import obstacles, who_signed
 from sigdesk.language import tr
 from sigdesk.ui.review.state import Review
@@ -58,7 +58,7 @@ class Header(QWidget):
         self.amount.setText(amount_text(payment.amount, payment.currency) or tr("No amount"))
         set_tone(self.amount, "" if payment.amount else "faint")
         for name, line in self.values.items():
-            line.setText(getattr(payment, name) or "–")
+            line.setText(getattr(payment, name) or settled_value(case.order.facts, name) or "–")
         for name, line in self.sources.items():
             words, tone = _source(case, name)
             line.setText(words)

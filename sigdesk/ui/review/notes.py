@@ -30,7 +30,7 @@ def obstacle_notes(review: Review) -> list[Note]:
         return [Note(tr("The order is being read…"), "muted")]
     case = review.case
     return [
-        Note(found.text, _tone(found), _lifted_by(case, found), _action_for(found))
+        Note(found.text, _tone(found), _lifted_by(case, found), _action_for(review, found))
         for found in obstacles(case)
         if found.code != "unsure"
     ]
@@ -47,7 +47,9 @@ def _lifted_by(case: Case, obstacle: Obstacle) -> str:
     return words.get(obstacle.lift, tr("Needs a reason"))
 
 
-def _action_for(obstacle: Obstacle) -> str:
+def _action_for(review: Review, obstacle: Obstacle) -> str:
+    if obstacle.code == "mandate" and not obstacle.fact and review.has_spare_candidate():
+        return "add"
     return (
         "other-order" if obstacle.other_order else "facts" if obstacle.fact else _HELP.get(obstacle.code, "")
     )

@@ -95,6 +95,9 @@ class Review:
     def candidates(self) -> list[Candidate]:
         return [spot for spot in self.findings.candidates if self._is_straightened_as_read(spot.page)]
 
+    def has_spare_candidate(self) -> bool:
+        return any(not any(_is_same(spot, mark.spot) for mark in self.marks) for spot in self.candidates())
+
     def facts_on(self, page: int) -> list[Fact]:
         """Those whose place is known on the page as it is shown."""
         is_turned = not self.sheets or self.sheets.turn(page) != self.findings.turns.get(page, 0)
@@ -246,7 +249,6 @@ class Review:
             return False
         in_hand = self.mark
         self._set_marks([Mark.of(signature, found=True) for signature in preparation.signatures])
-        self.marks = self.marks or tuple(Mark(spot, found=True) for spot in findings.candidates[:1])
         same = (place for place, mark in enumerate(self.marks) if in_hand and mark.look == in_hand.look)
         self.place = next(same, self.place)
         return True

@@ -170,6 +170,7 @@ class ReviewView(Screen):
         if self.state is not self._followed:
             self._followed = self.state
             self.flow.follow()
+            self.session.recount()
 
     def _show_order(self) -> None:
         review, wanted = self.state, self.flow.lineup.wanted
