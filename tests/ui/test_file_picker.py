@@ -23,5 +23,7 @@ def test_listing_a_folder_drops_no_lock_on_a_file_in_it(qtbot, tmp_path):
         qtbot.waitUntil(lambda: model.rowCount(model.index(str(tmp_path))) == 1)
         dialog.grab()
         dialog.reject()
-        another_process = subprocess.run([sys.executable, "-c", TAKE_LOCK, path], capture_output=True, text=True)
+        another_process = subprocess.run(
+            [sys.executable, "-c", TAKE_LOCK, path], capture_output=True, text=True
+        )
     assert "BlockingIOError" in another_process.stderr

@@ -45,7 +45,7 @@ def likely_reason(review: Review, decision: Verdict) -> str:
         return "unreadable"
     if decision == "reject" and all("no-signature" in signature.reasons for signature in case.signatures):
         return "unsigned"
-    if decision == "refer" and case.payer and not review.snapshot.specimen_ids:
+    if decision == "refer" and case.payer and not review.snapshot.specimens:
         return "no-specimens"
     codes = {obstacle.code for obstacle in obstacles(case)}
     return next((reason for code, reason in _REASONS[decision].items() if code in codes), "")

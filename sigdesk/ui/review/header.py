@@ -22,7 +22,8 @@ class Header(QWidget):
         self.customer, self.amount = Line("", "title"), Label("", "title")
         self.signed, self.details = Line("", "caption"), Line("", "caption")
         self.details.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.values = {name: Line() for names in _COLUMNS for name in names}
+        # An account is never cut short, since any digit may be the one that differs.
+        self.values = {name: Label() for name in _COLUMNS[0]} | {name: Line() for name in _COLUMNS[1]}
         self.sources = {name: Line("", "caption") for name in (*self.values, "amount")}
         tools = map(commands.tool, ("customer", "mandate", "card"))
         top = row(self.customer, *tools, STRETCH, self.sources["amount"], self.amount, spacing=6)
@@ -33,13 +34,17 @@ class Header(QWidget):
         self.setLayout(column(names, card(facts), spacing=5))
 
     def _grid(self) -> QGridLayout:
-        grid = QGridLayout()
+        grid, short = (
+            QGridLayout(),
+            {"account": tr("From", "an account"), "payee_account": tr("To", "an account")},
+        )
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(2)
         for across, names in enumerate(_COLUMNS):
-            grid.setColumnStretch(2 * across + 1, 4 - across)
+            grid.setColumnStretch(2 * across + 1, 1)
             for down, name in enumerate(names):
-                grid.addWidget(Label(FACT_LABELS[name], "caption"), down, 2 * across)
+                self.values[name].setAccessibleDescription(FACT_LABELS[name])
+                grid.addWidget(Label(short.get(name, FACT_LABELS[name]), "caption"), down, 2 * across)
                 grid.addLayout(
                     row(self.values[name], self.sources[name], STRETCH, spacing=6), down, 2 * across + 1
                 )

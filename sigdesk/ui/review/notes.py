@@ -71,10 +71,10 @@ def order_notes(review: Review) -> Iterator[Note]:
     if instructions := case.mandate.mandate.instructions:
         yield Note(tr("The mandate says: {}").format(instructions), "warn", action="mandate")
     if review.sheets and (mail := review.sheets.document.mail):
-        yield Note(_mail_text(mail), "muted", action="mail")
+        yield Note(_mail_text(mail), "", action="mail")
     if inspection := case.order.inspection:
         for signature in inspection.digital_signatures:
-            yield Note(_digital_text(signature), "muted")
+            yield Note(_digital_text(signature), "")
         if len(inspection.signed_pages) > 1 and not earlier:
             several = tr("{} pages are signed. If they are separate orders, split them.")
             yield Note(several.format(len(inspection.signed_pages)), "warn", action="split")

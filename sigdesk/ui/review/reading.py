@@ -48,16 +48,14 @@ def read_snapshot(
     with suppress(ModelError):  # the status bar says so, and the order can still be judged by eye
         stale = tuple(signed for signed in signatures if not is_current(desk, [signed], case.customer_id))
     in_use = desk.specimens.in_use(case.customer_id) if case.customer_id else []
-    specimen_ids = tuple(
-        specimen.id for specimen in in_use if specimen.signatory_id == in_use[0].signatory_id
-    )
+    specimens = tuple(specimen for specimen in in_use if specimen.signatory_id == in_use[0].signatory_id)
     current = [signature for signature in signatures if signature not in stale]
     return Snapshot(
         case,
         earlier,
         desk.decisions.parking_note(order_id),
-        specimen_ids,
-        _references(desk, current, known.reference_ids, () if current else specimen_ids),
+        specimens,
+        _references(desk, current, known.reference_ids, [specimen.id for specimen in specimens]),
         preparation,
         decided,
         stale,

@@ -74,7 +74,7 @@ class SignaturePanel(QWidget):
         mark, signature = review.mark, self._signature
         self._show_chips(review)
         self._show_meaning()
-        shown = (mark, review.snapshot.specimen_ids, review.snapshot.case.payer, is_busy and mark is None)
+        shown = (mark, review.snapshot.specimens, review.snapshot.case.payer, is_busy and mark is None)
         if shown == self._shown and not is_another:
             return
         self._shown = shown
@@ -103,10 +103,17 @@ class SignaturePanel(QWidget):
     def _show_references(self, review: Review, signature: Signature | None) -> None:
         payer, references = review.snapshot.case.payer, review.references
         names = {signatory.id: signatory.name for signatory in payer.signatories} if payer else {}
-        name = names.get(signature.signatory_id or "", "") if signature else ""
-        self.comparison.signatory = joined(name, tr("your pick") if signature and signature.picked else "")
-        ids = signature.specimen_ids if signature and signature.specimen_ids else review.snapshot.specimen_ids
-        none = tr("None. Press E to enrol some.") if not review.snapshot.specimen_ids else ""
+        usual = review.snapshot.specimens
+        if signature and signature.signatory_id:
+            signatory_id, ids = signature.signatory_id, signature.specimen_ids
+        else:
+            signatory_id, ids = (
+                usual[0].signatory_id if usual else "",
+                tuple(specimen.id for specimen in usual),
+            )
+        picked = tr("your pick") if signature and signature.picked else ""
+        self.comparison.signatory = joined(names.get(signatory_id), picked)
+        none = tr("None. Press E to enrol some.")
         self.comparison.show_specimens(
             [references[id].image for id in ids if id in references],
             signature.specimen_scores if signature else (),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from sigdesk.desk.records.history import Decision
 from sigdesk.desk.rules.case import Case
 from sigdesk.desk.rules.concerns import Concern
+from sigdesk.desk.rules.customers import Specimen
 from sigdesk.desk.rules.findings import Candidate, Preparation
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.vision.image import Image
@@ -64,7 +65,7 @@ class Snapshot:
     case: Case  # with no signature boxed and no page shown
     earlier: Decision | None  # the order's last decision
     parking_note: str
-    specimen_ids: tuple[str, ...]  # the first signatory's, to show while nothing is scored
+    specimens: tuple[Specimen, ...]  # the first signatory's, to show while nothing is scored
     # The rest is only what was not Known.
     references: dict[str, Reference] = field(default_factory=dict, compare=False)
     preparation: Preparation | None = None
