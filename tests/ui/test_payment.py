@@ -3,6 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 from email.message import EmailMessage
+from types import SimpleNamespace
 
 import pytest
 
@@ -19,7 +20,9 @@ from sigdesk.documents import open_document
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.preparing import prepare
 from sigdesk.ui.review import deciding
+from sigdesk.ui.review.bands_dialog import band_meaning, why_lower
 from sigdesk.ui.review.facts_dialog import parsed
+from sigdesk.vision.bands import Calibration
 from sigdesk.vision.box import Box
 from tests.ui.bank import BORIS, JOINT, page, pdf
 from tests.ui.test_deciding import decided, in_hand
@@ -252,3 +255,30 @@ def test_past_signatures_stand_beside_the_specimens_and_can_be_struck_out(
     assert driver.dialog.table.rows == []
     driver.press("Esc")
     assert not tile.isVisible() and len(driver.state.mark.signature.specimen_ids) == 4
+
+
+def test_a_band_is_quoted_in_counts_for_its_own_condition():
+    shares = {"forged": {"match": 0.0, "unsure": 1.0}}
+    calibration = Calibration(
+        {},
+        {},
+        "a sample",
+        own_data=True,
+        tested={"history": shares, "several": shares},
+        counts={"history": {"forged": 18}},
+        fitted={"history/unstamped/scan": ["match", "mismatch"]},
+    )
+    signature = SimpleNamespace(band="match", condition="history/unstamped/scan")
+    assert band_meaning(calibration, signature) == (
+        "In testing, this band took 0 of 18 skilled forgeries. Calibrated on this bank's signatures."
+    )
+    signature.condition = "several/stamped/fax"
+    assert band_meaning(calibration, signature) == (
+        "In testing, this band took none of the skilled forgeries. Not calibrated on this bank's signatures."
+    )
+
+
+def test_only_a_score_below_each_specimens_own_is_explained():
+    scored = {"specimen_scores": (0.64, None, 0.79), "past_scores": ()}
+    assert "steady writer" in why_lower(SimpleNamespace(score=0.49, **scored))
+    assert why_lower(SimpleNamespace(score=0.66, **scored)) == ""

@@ -18,8 +18,8 @@ NOTICEABLY_LOWER = 0.05
 def band_meaning(calibration: Calibration, signature: Signature) -> str:
     references, band = signature.condition.split("/")[0], signature.band
     kinds = {
-        "genuine": (tr("{} genuine signatures"), tr("{} of genuine signatures")),
-        "forged": (tr("{} skilled forgeries"), tr("{} of skilled forgeries")),
+        "genuine": (tr("{} genuine signatures"), tr("{} of the genuine signatures")),
+        "forged": (tr("{} skilled forgeries"), tr("{} of the skilled forgeries")),
         "other": (tr("{} by other people"), tr("{} of other people's")),
     }
     counted = calibration.counts.get(references, {})
@@ -42,7 +42,7 @@ def why_lower(signature: Signature) -> str:
     each = [score for score in signature.specimen_scores if score is not None]
     if signature.score is None or not each or signature.score > min(each) - NOTICEABLY_LOWER:
         return ""
-    if signature.past_ids:
+    if signature.score >= min(signature.past_scores, default=1):
         return tr("The score is below each specimen's, as past signatures count too.")
     return tr("The score is below each specimen's, as a steady writer is held to more.")
 

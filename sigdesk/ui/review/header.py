@@ -41,7 +41,6 @@ class Header(QWidget):
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(2)
         for across, names in enumerate(_COLUMNS):
-            grid.setColumnStretch(2 * across + 1, 1)
             for down, name in enumerate(names):
                 self.values[name].setAccessibleDescription(FACT_LABELS[name])
                 grid.addWidget(Label(short.get(name, FACT_LABELS[name]), "caption"), down, 2 * across)
