@@ -22,8 +22,15 @@ from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.desk.rules.decisions import Draft
 from sigdesk.desk.rules.obstacles import obstacles
 from sigdesk.desk.rules.straight_through import Policy
+from sigdesk.reports.alerts import watch
 from sigdesk.reports.days import close_day
+from sigdesk.reports.desk_sample import desk_sample
+from sigdesk.reports.log import LogFilter, log_page
+from sigdesk.reports.operators import by_operator
+from sigdesk.reports.replay import replay
+from sigdesk.reports.story import story_of
 from sigdesk.reports.trends import days_of
+from sigdesk.reports.validation import validate_sample
 
 
 def measure(inputs: Inputs) -> Iterator[Figure]:
@@ -59,12 +66,29 @@ def _deciding(desk: Desk, count: int) -> Iterator[Figure]:
 
 
 def _asking(desk: Desk, repeats: int) -> Iterator[Figure]:
-    newest = datetime.fromisoformat(desk.history.search(HistoryFilter(operator="demo-operator-1"))[0].at)
+    last = desk.history.search(HistoryFilter(operator="demo-operator-1"))[0]
+    newest = datetime.fromisoformat(last.at)
     month = HistoryFilter(since=newest - timedelta(30))
+    typed = {
+        "a name": SOLE[0].name,
+        "an amount": f"{Decimal(last.amount):,}",
+        "a signatory": desk.customers.signatories(last.customer_id or "")[0].name,
+        "a file": last.file_name.lower(),
+        "what none has": "no such payee",
+    }
     questions: dict[str, Callable[[], object]] = {
         "List the newest decisions": desk.history.search,
         "List the overrides": lambda: desk.history.search(HistoryFilter(disagrees=True)),
-        "Search decisions for a name": lambda: desk.history.search(HistoryFilter(text=SOLE[0].name)),
+        **{
+            f"Search decisions for {what}": partial(desk.history.search, HistoryFilter(text=text))
+            for what, text in typed.items()
+        },
+        "Tell an order's story": lambda: story_of(desk, desk.history.order_named(last.reference)),
+        "List the log's newest entries": lambda: log_page(desk, LogFilter(person=desk.login)),
+        "Watch for drift": lambda: watch(desk, newest.astimezone().date()),
+        "Count a month by operator": lambda: by_operator(desk, month),
+        "Validate on a month": lambda: validate_sample(desk, desk_sample(desk, month.since, None)),
+        "Try bands on a month": lambda: replay(desk, desk.verifier.calibration),
         "Chart a month": lambda: days_of(desk, month),
         "Chart all time": lambda: days_of(desk),
         "Draw a sample from a month": lambda: draw_sample(desk, 20, month),

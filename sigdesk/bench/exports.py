@@ -33,4 +33,6 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
     )
     week = date.today() - timedelta(7)
     yield Figure("Export their last week to XLSX", export("week.xlsx", "decisions", "--since", week), "s")
+    seconds = run_command("audit", "log", "--since", week, "--out", out / "log.csv", *on_desk)
+    yield Figure("Export the log's last week in words", seconds, "s")
     yield Figure(f"Export the outcomes of {size} to CSV", export("outcomes.csv", "outcomes"), "s")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk.cli import periods
-from sigdesk.cli.parts import Arguments, Subcommands, on_desk, progress_bar
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, one_line, progress_bar
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
@@ -67,5 +67,5 @@ def log(desk: "Desk", arguments: Arguments) -> None:
         print(f"Wrote {export_log(desk, arguments.out, wanted):,} entries to {arguments.out}")
         return
     for line in log_lines(desk, wanted):
-        told = (line.what, " ".join(line.about.split())) if arguments.words else (line.action, line.subject)
+        told = (line.what, one_line(line.about)) if arguments.words else (line.action, line.subject)
         print(line.entry, line.at, line.person, *told, line.details, sep="\t")

@@ -4,28 +4,36 @@ import argparse
 import json
 import re
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sigdesk.cli import periods
+from sigdesk.cli.parts import on_desk, progress_bar
 from sigdesk.errors import SigdeskError
 from sigdesk.evaluation.limits import ERRORS, LAXEST, LIMITS, TRUTH_WORDS
 from sigdesk.evaluation.parts import PARTS
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
+    from sigdesk.evaluation.calibration import Proposal
     from sigdesk.evaluation.labels import Labels
     from sigdesk.evaluation.run import Evaluation
     from sigdesk.evaluation.trials import Scorer, Trials
+    from sigdesk.vision.verifier import Verifier
 
 _LIMIT_OPTIONS = {"most-forged": "forged", "most-others": "other", "most-genuine": "genuine"}
+_ONLY_FOR_LABELS = ("labels", "split", "set", "models", "each", "only", "record", "compose", "locator")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     labels = "indexes of crops or pages (file, writer, kind), or a pair list (a, b, same), CSV or XLSX"
-    add("labels", type=Path, nargs="+", help=labels)
+    add("labels", type=Path, nargs="*", help=labels)
+    add("--from-desk", action="store_true", help="use the desk's own orders and truths, in place of labels")
+    periods.add_period(add)
     add("--split", help="only the rows of this split, such as val")
     add("--set", nargs="+", default=(), help="only the rows of these data sets, such as cedar")
     add(
@@ -98,11 +106,18 @@ def run(arguments: argparse.Namespace) -> None:
     for path in (arguments.html, arguments.json):
         if path and not Path(path).parent.is_dir():
             raise SigdeskError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
+    if arguments.from_desk:
+        _from_desk(arguments)
+        return
+    if not arguments.labels:
+        raise SigdeskError("name a file of labelled signatures, or give --from-desk")
+    if arguments.since or arguments.until:
+        raise SigdeskError("--since and --until go with --from-desk")
     if arguments.compose:
         _compose(arguments)
         return
-    on_desk = arguments.calibrate == "desk" or (arguments.desk and not arguments.models)
-    with Desk(arguments.desk) if on_desk else nullcontext() as desk:
+    needs_desk = arguments.calibrate == "desk" or (arguments.desk and not arguments.models)
+    with Desk(arguments.desk) if needs_desk else nullcontext() as desk:
         scorer = Scorer(desk.verifier if desk else Verifier(arguments.models))
         if arguments.locator:
             _locate(scorer, arguments)
@@ -115,6 +130,27 @@ def run(arguments: argparse.Namespace) -> None:
             _calibrate(trials, scorer, desk, arguments)
         else:
             _measure(trials, scorer, arguments)
+
+
+@on_desk
+def _from_desk(desk: "Desk", arguments: argparse.Namespace) -> None:
+    from sigdesk.reports.desk_sample import desk_sample
+    from sigdesk.reports.validation import limits_of, propose_from, validate_sample
+
+    if any(getattr(arguments, name) for name in _ONLY_FOR_LABELS):
+        raise SigdeskError(
+            "--from-desk uses the desk's own orders and models: leave out labels and their options"
+        )
+    with progress_bar("signatures", delay=2) as progress:
+        sample = desk_sample(desk, *periods.period(arguments), progress)
+    validation = validate_sample(desk, sample)
+    if not arguments.calibrate:
+        _report(validation, desk.verifier, arguments)
+        return
+    limits = limits_of(desk.verifier.calibration, _limits(arguments))
+    proposal = propose_from(desk, sample, limits, arguments.source)
+    print(*sample.caveats(), sep="\n", file=sys.stderr)
+    _offer(proposal, lambda: validation, desk.verifier, desk, arguments)
 
 
 def _labels(arguments: argparse.Namespace) -> "Labels":
@@ -162,7 +198,6 @@ def _locate(scorer: "Scorer", arguments: argparse.Namespace) -> None:
 def _measure(trials: "Trials", scorer: "Scorer", arguments: argparse.Namespace) -> None:
     from sigdesk.evaluation.calibration import save_calibration
     from sigdesk.evaluation.run import evaluate
-    from sigdesk.reports.evaluation_tables import as_text, figure_tables
 
     def progress(part: str) -> None:
         if sys.stderr.isatty():
@@ -170,46 +205,92 @@ def _measure(trials: "Trials", scorer: "Scorer", arguments: argparse.Namespace) 
 
     parts = [*(arguments.only or PARTS), *["bands"] * arguments.record]
     evaluation = _with_selection(evaluate(trials, scorer, parts, progress), arguments)
+    _report(evaluation, scorer.verifier, arguments)
+    if arguments.record:
+        tested, counts = (
+            {name: one[key] for name, one in evaluation.figures["bands"].items()}
+            for key in ("shares", "counts")
+        )
+        save_calibration(scorer.verifier, replace(scorer.verifier.calibration, tested=tested, counts=counts))
+
+
+def _report(evaluation: "Evaluation", verifier: "Verifier", arguments: argparse.Namespace) -> None:
+    from sigdesk.reports.evaluation_tables import as_text, figure_tables
+
     figures = evaluation.figures
-    paragraphs = [*map(as_text, figure_tables(figures).values()), *figures["validation"].get("thin", ())]
-    _output(figures, "\n".join(paragraphs), arguments)
+    tables = map(as_text, figure_tables(figures).values())
+    _output(
+        figures,
+        "\n".join([*tables, *figures["validation"].get("thin", ()), *figures.get("caveats", ())]),
+        arguments,
+    )
     if arguments.html:
         from sigdesk.reports.evaluation import write_report
 
-        write_report(arguments.html, evaluation, scorer.verifier)
-    if arguments.record:
-        tested, counts = (
-            {name: one[key] for name, one in figures["bands"].items()} for key in ("shares", "counts")
-        )
-        save_calibration(scorer.verifier, replace(scorer.verifier.calibration, tested=tested, counts=counts))
+        write_report(arguments.html, evaluation, verifier)
 
 
 def _calibrate(
     trials: "Trials", scorer: "Scorer", desk: "Desk | None", arguments: argparse.Namespace
 ) -> None:
-    from sigdesk.desk.actions.install_models import install_calibration
-    from sigdesk.evaluation.calibration import Policy, propose, save_calibration
+    from sigdesk.evaluation.calibration import Policy, propose
     from sigdesk.evaluation.run import validate
-    from sigdesk.reports.evaluation import proposal_tables, write_report
-    from sigdesk.reports.evaluation_tables import as_text
+    from sigdesk.reports.validation import limits_of
 
     verifier, scored = scorer.verifier, scorer.score_all(trials)
     source = arguments.source or f"{len(trials.specimens)} writers in {trials.labels.path.name}"
-    limits = {**LIMITS, **verifier.calibration.limits, **_limits(arguments)}
-    proposal = propose(scored, verifier.calibration, source, Policy(limits), own_data=desk is not None)
+    policy = Policy(limits_of(verifier.calibration, _limits(arguments)))
+    proposal = propose(scored, verifier.calibration, source, policy, own_data=desk is not None)
+
+    def validation() -> "Evaluation":
+        return _with_selection(validate(scored, verifier, trials.labels.path.as_posix()), arguments)
+
+    _offer(proposal, validation, verifier, desk, arguments)
+
+
+def _offer(
+    proposal: "Proposal",
+    validation: Callable[[], "Evaluation"],
+    verifier: "Verifier",
+    desk: "Desk | None",
+    arguments: argparse.Namespace,
+) -> None:
+    """Shows the new bands, and saves them unless they are refused or only previewed."""
+    from sigdesk.evaluation.calibration import save_calibration
+    from sigdesk.reports.evaluation import proposal_tables, write_report
+    from sigdesk.reports.evaluation_tables import as_text
+    from sigdesk.reports.replay import Replay, replay, replay_summary, replay_table
+    from sigdesk.reports.validation import install
+
+    replayed = replay(desk, proposal.calibration) if desk else Replay()
+    on_history = [replay_table(replayed)] if replayed else []
     figures = proposal.calibration.to_json()
     figures |= {"before": proposal.before, "notes": proposal.notes, "refusals": proposal.refusals}
-    _output(figures, "\n".join([*map(as_text, proposal_tables(proposal)), *proposal.notes]), arguments)
+    figures["history"] = [
+        {"decision": decision, "current": current, "new": new, "count": count}
+        for (decision, current, new), count in replayed.items()
+    ]
+    tables = map(as_text, [*proposal_tables(proposal), *on_history])
+    _output(
+        figures,
+        "\n".join([*tables, *([replay_summary(replayed)] if desk else []), *proposal.notes]),
+        arguments,
+    )
     if arguments.html:
-        validation = validate(scored, verifier, trials.labels.path.as_posix())
-        write_report(arguments.html, _with_selection(validation, arguments), verifier, proposal)
+        write_report(arguments.html, validation(), verifier, proposal, on_history)
     calibration = proposal.accepted()
     if arguments.preview:
-        return
-    if desk:
-        install_calibration(desk, calibration)
-    else:
+        result = "This was a preview: nothing was saved."
+    elif desk is None:
         save_calibration(verifier, calibration)
+        result = f"The new bands are saved in {arguments.models}."
+    elif install(desk, proposal, replayed):
+        result = "The new bands are in use. `sigdesk models rollback` takes them back."
+    else:
+        result = (
+            "The new bands are NOT in use yet: they wait for a second person (`sigdesk admin approvals`)."
+        )
+    print(result, file=sys.stderr if arguments.json == "-" else sys.stdout)
 
 
 def _output(figures: dict, text: str, arguments: argparse.Namespace) -> None:

@@ -47,6 +47,11 @@ def progress_bar(unit: str, delay: float, title: str | None = None) -> Iterator[
         yield show
 
 
+def one_line(text: str) -> str:
+    """So that a sender's text can neither add a line to what is printed nor steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from tabulate import tabulate
 

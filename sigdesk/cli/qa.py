@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk.cli import periods
-from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, one_line, print_table
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
@@ -60,8 +60,7 @@ def _story(desk: "Desk", arguments: Arguments) -> None:
 
 def _print_part(heading: str, details: Iterable[tuple[str, str]]) -> None:
     for line in heading, *(f"    {label}: {text}" for label, text in details):
-        # A sender's text must not be able to add a line to the story, or to steer the terminal.
-        print("".join(letter if letter.isprintable() else " " for letter in line))
+        print(one_line(line))
 
 
 @on_desk
@@ -106,7 +105,10 @@ def _truths(desk: "Desk", arguments: Arguments) -> int:
     if arguments.json:
         print(json.dumps(asdict(report)))
     else:
-        rows = ((row.row, RESULT_NAMES[row.result], row.truth, row.source, row.text) for row in report.rows)
+        rows = (
+            (row.row, RESULT_NAMES[row.result], row.truth, row.source, one_line(row.text))
+            for row in report.rows
+        )
         print_table(("Row", "Result", "Truth", "Source", "Order, or the cause"), rows)
         print(", ".join(f"{result} {report.count(result)}" for result in RESULT_NAMES))
         for note in report.notes + ["Nothing was recorded: this was a dry run."] * arguments.dry_run:

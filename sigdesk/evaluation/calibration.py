@@ -10,10 +10,11 @@ from itertools import islice
 import numpy as np
 from scipy.special import bdtrc, expit, logit
 
-from sigdesk.evaluation.limits import ERRORS, LIMITS, TRUTH_WORDS, Limits, signatures_needed
+from sigdesk.evaluation.limits import ERRORS, LIMITS, Limits, signatures_needed
 from sigdesk.evaluation.protocols import Figures, band_shares, curve, group, truth_counts
 from sigdesk.evaluation.rates import EvaluationError, resample
 from sigdesk.evaluation.trials import Scored
+from sigdesk.language import tr
 from sigdesk.vision.bands import CONDITIONS, Calibration, Thresholds, times_the_odds
 from sigdesk.vision.manifest import write_manifest
 from sigdesk.vision.verifier import Verifier
@@ -23,6 +24,20 @@ _WORST_EER = 0.35  # Beyond it the scores say so little that the labels are more
 _CHANCE = 0.05
 _FOLDS = 4
 _RESAMPLES = 200
+
+_OVER_THE_LIMIT = {
+    "forged": tr("{:.1%} of {:,} skilled forgeries would be a match, where the limit is {:.1%}"),
+    "other": tr("{:.1%} of {:,} other people would be a match, where the limit is {:.1%}"),
+    "genuine": tr("{:.1%} of {:,} genuine signatures would be a mismatch, where the limit is {:.1%}"),
+}
+_NOT_TOLD_APART = {
+    "forged": tr("the scores do not tell genuine signatures from skilled forgeries (EER {:.0%})"),
+    "other": tr("the scores do not tell genuine signatures from other people (EER {:.0%})"),
+}
+_TOO_FEW = {
+    "forged": tr('With {:,} skilled forgeries, the threshold of "match" can only rise.'),
+    "genuine": tr('With {:,} genuine signatures, the threshold of "mismatch" can only fall.'),
+}
 
 UNCALIBRATED = Calibration(
     dict.fromkeys(CONDITIONS, Thresholds(0, 1.001)), {"other": 0.5, "forged": 0.5}, "nothing"
@@ -53,7 +68,7 @@ class Proposal:
 
     def accepted(self) -> Calibration:
         if self.refusals:
-            raise EvaluationError(f"the new bands are refused: {'; '.join(self.refusals)}")
+            raise EvaluationError(tr("the new bands are refused: {}").format("; ".join(self.refusals)))
         return self.calibration
 
 
@@ -69,10 +84,11 @@ def propose(
     everything = [one for part in scored.values() for one in part]
     groups = _grouped(everything, policy)
     if not any(map(_enough, groups.values())):
-        raise EvaluationError(
-            f"too few signatures to calibrate on: that takes {FEWEST_COMPARISONS} comparisons of one kind "
-            f"from {FEWEST_WRITERS} writers or more"
+        words = tr(
+            "too few signatures to calibrate on: "
+            "that takes {} comparisons of one kind from {} writers or more"
         )
+        raise EvaluationError(words.format(FEWEST_COMPARISONS, FEWEST_WRITERS))
     equal_error, alone = dict(current.equal_error), scored.get("one", ())
     for truth in ("forged", "other"):
         if against := _against(alone, truth):
@@ -197,35 +213,29 @@ def _refusals(held_out: Mapping[str, Sequence[Scored]], limits: Limits) -> list[
             # Twins, and one signature against each of three specimens, are no further evidence.
             count = len({(one.trial.questioned.original, one.trial.writers) for one in part})
             if bdtrc(math.floor(share * count) - 1, count, limits[truth]) < _CHANCE:
-                refusals.append(
-                    f"{share:.1%} of {count:,} {TRUTH_WORDS[truth]} would be a {error}, "
-                    f"where the limit is {limits[truth]:.1%}"
-                )
+                refusals.append(_OVER_THE_LIMIT[truth].format(share, count, limits[truth]))
                 break
     for truth in ("forged", "other"):
         rates = [
             curve(both).equal_error().rate for part in held_out.values() if (both := _against(part, truth))
         ]
         if rates and min(rates) > _WORST_EER:
-            refusals.append(
-                f"the scores do not tell genuine signatures from {TRUTH_WORDS[truth]} "
-                f"(EER {min(rates):.0%}): check that the labels are not swapped, "
-                "and that each picture shows the signature"
-            )
+            advice = tr("check that the labels are not swapped, and that each picture shows the signature")
+            refusals.append(f"{_NOT_TOLD_APART[truth].format(min(rates))}: {advice}")
     return refusals
 
 
 def _notes(scored: Sequence[Scored], policy: Policy) -> list[str]:
     notes, limits = [], policy.limits
-    for truth, move in ("forged", "rise"), ("genuine", "fall"):
+    for truth, words in _TOO_FEW.items():
         count, needed = _signatures(scored, truth), signatures_needed(limits[truth])
         if count < needed:
-            notes.append(
-                f'With {count:,} {TRUTH_WORDS[truth]}, the threshold of "{ERRORS[truth]}" can only {move}. '
-                f"It takes {needed:,} to show that a limit of {limits[truth]:.1%} is kept."
-            )
+            takes = tr("It takes {:,} to show that a limit of {:.1%} is kept.").format(needed, limits[truth])
+            notes.append(f"{words.format(count)} {takes}")
         elif policy.biased and truth == "forged":
-            notes.append('The known forgeries are mostly those that were caught, so "match" can only rise.')
+            notes.append(
+                tr('The known forgeries are mostly those that were caught, so "match" can only rise.')
+            )
     return notes
 
 

@@ -17,7 +17,7 @@ class Agreement:
 
 
 def agreement(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> Agreement:
-    where, parameters = wanted.where()
+    where, parameters = desk.history.where(wanted)
     # CROSS JOIN makes SQLite start from the few looks, not from the many decisions.
     source = f"FROM second_looks l CROSS JOIN decisions d WHERE d.id = l.id AND {where}"
     same = "CASE WHEN l.decision = d.decision THEN 1 ELSE 0 END"

@@ -124,7 +124,7 @@ def _rows(
     pseudonym: Callable[[str], str] | None,
     progress: Callable[[int], object] | None,
 ) -> Generator[Row, None, None]:
-    where, parameters = wanted.where()
+    where, parameters = desk.history.where(wanted)
     selected = ", ".join(COLUMNS[name] for name in columns)
     sql = f"SELECT {selected} FROM {_SOURCE} WHERE {where} ORDER BY d.at, d.id"
     converted: dict[str, Callable[[str], str]] = {

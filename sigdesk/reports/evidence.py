@@ -15,7 +15,7 @@ from sigdesk.documents import open_document
 from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.language import tr
 from sigdesk.reports.page import render_page
-from sigdesk.reports.story import story_of
+from sigdesk.reports.story import past_images, story_of
 from sigdesk.reports.words import OBSTACLES, score_note
 from sigdesk.reports.writers import replacing
 from sigdesk.store.values import sha256
@@ -57,7 +57,9 @@ def _facts(desk: Desk, decision: Decision) -> dict[str, Any]:
         "reasons": REASON_CODES,
         "obstacles": OBSTACLES,
         "score_note": score_note,
-        "signatures": [(one, desk.specimens.images(one.specimen_ids)) for one in signatures],
+        "signatures": [
+            (one, desk.specimens.images(one.specimen_ids), past_images(desk, one)) for one in signatures
+        ],
         "signatories": {one.id: one.name for one in signatories},
         "pages": pages,
         "why_no_pages": why_no_pages,

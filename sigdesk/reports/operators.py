@@ -54,7 +54,7 @@ class OperatorFigures:
 def by_operator(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> list[OperatorFigures]:
     """The busiest first. A decision that was corrected later still counts."""
     desk.require(Permission.EXPORT)
-    where, parameters = wanted.where()
+    where, parameters = desk.history.where(wanted)
     source = f"FROM decisions d LEFT JOIN second_looks l ON l.id = d.id WHERE {where}"
     rows = defaultdict(list)
     sql = f"SELECT {OPERATOR}, d.seconds, {', '.join(_SHARES.values())} {source}"

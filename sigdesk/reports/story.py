@@ -10,6 +10,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError, NotFound
 from sigdesk.desk.records import signature_rows
 from sigdesk.desk.records.history import Decision
+from sigdesk.desk.records.past_signatures import PastSignature
 from sigdesk.desk.rules.calls import ANSWERS
 from sigdesk.desk.rules.facts import FACT_LABELS, SOURCE_LABELS, Fact, by_trust
 from sigdesk.desk.rules.mandates import MandateVersion
@@ -25,6 +26,7 @@ from sigdesk.reports.log import LogLine, lines_of_order
 from sigdesk.reports.words import BAND_NAMES, OBSTACLES, TRUTH_NAMES, TRUTH_SOURCE_NAMES, VERDICT_NAMES
 from sigdesk.store.table import Row
 from sigdesk.store.values import sha256, storable
+from sigdesk.vision.image import Image
 
 Detail = tuple[str, str]  # a label, and its text
 _TOLD_IN_FULL = ("decision", "order.call", "second-look", "truth")  # from their own records
@@ -200,19 +202,32 @@ def _signature(desk: Desk, signature: Signature) -> Iterator[Detail]:
         yield tr("Signature"), words.format(signature.page + 1, name, result)
     else:
         yield tr("Signature"), tr("On page {}: {}").format(signature.page + 1, result)
-    specimens = {specimen.id: specimen for specimen in desk.specimens.of(signature.customer_id or "")}
-    for specimen_id, score in zip(signature.specimen_ids, signature.specimen_scores, strict=False):
-        specimen = specimens[specimen_id]
-        words = tr("Score {}; enrolled by {} on {}")
-        yield tr("Specimen"), words.format(_score(score), specimen.enrolled_by, specimen.enrolled_at[:10])
-    still_kept = {past.id: past for past in desk.past_signatures.get_all(signature.past_ids)}
-    for past_id, score in zip(signature.past_ids, signature.past_scores, strict=True):
-        if past := still_kept.get(past_id):
+    scores = dict(zip(signature.specimen_ids, signature.specimen_scores, strict=False))
+    for specimen in desk.specimens.of(signature.customer_id or ""):
+        if specimen.id in scores:
+            enrolled = specimen.enrolled_by, specimen.enrolled_at[:10]
+            yield (
+                tr("Specimen"),
+                tr("Score {}; enrolled by {} on {}").format(_score(scores[specimen.id]), *enrolled),
+            )
+    for past, score in _past_used(desk, signature):
+        if past:
             words = tr("Score {}; from the order {}, accepted on {}")
             told = words.format(_score(score), desk.orders.get(past.order_id).title, past.at[:10])
         else:
             told = tr("Score {}; erased since").format(_score(score))
         yield tr("Past signature"), told
+
+
+def past_images(desk: Desk, signature: Signature) -> list[tuple[Image, str, float]]:
+    """Each past signature that had a part in the score, with when it was accepted and its own score."""
+    return [(desk.image(past.image), past.at, score) for past, score in _past_used(desk, signature) if past]
+
+
+def _past_used(desk: Desk, signature: Signature) -> Iterator[tuple[PastSignature | None, float]]:
+    """None stands for one that has been erased."""
+    kept = {past.id: past for past in desk.past_signatures.get_all(signature.past_ids)}
+    return zip(map(kept.get, signature.past_ids), signature.past_scores, strict=True)
 
 
 def _filled(*details: Detail) -> tuple[Detail, ...]:

@@ -76,7 +76,7 @@ def days_of(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> list[Day]:
 def rows_by_day(desk: Desk, wanted: HistoryFilter) -> dict[date, np.ndarray]:
     """Arrays of ROW, under this machine's days, oldest first."""
     desk.require(Permission.READ)
-    where, parameters = wanted.where()
+    where, parameters = desk.history.where(wanted)
     # Straight into one array, in the order of storage: sorting and Python's objects would double the time.
     rows = np.fromiter(desk.store.stream(f"{_SELECT} WHERE {where}", parameters), ROW)
     order = np.argsort(rows["minute"], kind="stable")

@@ -20,9 +20,10 @@ from sigdesk.store.values import new_id
 # A pulled cable is noticed within seconds. The URL can override these.
 _TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15000}
 # A confirmed decision is on the server's disk, and a workstation that vanishes soon loses its locks.
+# Compiling a query would cost a search more than it saves.
 # The rest keeps the server's own habits from changing how times and numbers are read.
 _SESSION = f"""
-    SET synchronous_commit = on; SET lock_timeout = '60s'; SET tcp_user_timeout = '30s';
+    SET synchronous_commit = on; SET lock_timeout = '60s'; SET tcp_user_timeout = '30s'; SET jit = off;
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
     SET DateStyle = 'ISO'; SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET sigdesk.format = '{FORMAT}'
 """

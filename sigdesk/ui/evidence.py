@@ -10,6 +10,7 @@ from sigdesk.desk.records.history import Decision
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
+from sigdesk.reports.story import past_images
 from sigdesk.reports.words import OBSTACLES, score_note
 from sigdesk.ui import theme
 from sigdesk.ui.large_dialog import LargeDialog
@@ -38,6 +39,7 @@ from sigdesk.vision.image import Image
 class _Seen:
     signature: Signature
     specimens: list[Image]
+    past: list[tuple[Image, str, float]]
 
 
 class Evidence(QWidget):
@@ -101,7 +103,10 @@ class Evidence(QWidget):
     async def _load(self, decision: Decision) -> None:
         def seen(desk: Desk) -> list[_Seen]:
             signatures = desk.history.signatures(decision.id)
-            return [_Seen(one, desk.specimens.images(one.specimen_ids)) for one in signatures]
+            return [
+                _Seen(one, desk.specimens.images(one.specimen_ids), past_images(desk, one))
+                for one in signatures
+            ]
 
         self._seen = await self._session.desk(seen)
         self._show_signature(tr("No signature was boxed, or it has been erased."))
@@ -131,12 +136,15 @@ class Evidence(QWidget):
         if not self._seen:
             self.comparison.show_crop(None, None, otherwise)
             self.comparison.show_specimens([])
+            self.comparison.show_past([])
             self.scale.show_score(None, None, None)
             return
         signature = self._seen[self._place].signature
         scores = () if self._blind else signature.specimen_scores
         self.comparison.show_crop(signature.raw, signature.cleaned)
         self.comparison.show_specimens(self._seen[self._place].specimens, scores)
+        past = self._seen[self._place].past
+        self.comparison.show_past([(image, at, None if self._blind else score) for image, at, score in past])
         if not self._blind:
             self.scale.show_score(signature.score, signature.band, signature.thresholds)
             self.score_note.show_text(score_note(signature))

@@ -14,8 +14,8 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.decision_table import DecisionTable
 from sigdesk.ui.widgets.dialogs import choose_target
-from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, card, column, holder, row
+from sigdesk.ui.widgets.labels import Label, plain_tip
+from sigdesk.ui.widgets.layouts import STRETCH, card, column, evenly, holder, row
 from sigdesk.ui.words import joined, time_text
 
 _LABEL_WIDTH = 130
@@ -38,9 +38,7 @@ class StoryDialog(LargeDialog):
         self.commands.enable(False, "original")
         self.buttons.insertWidget(0, self.commands.button("original"))
         self._about, self._events = _scroller(tr("The order")), _scroller(tr("What happened"))
-        sides = row(self._about, self._events, spacing=10)
-        sides.setStretch(0, 4)
-        sides.setStretch(1, 5)
+        sides = evenly(self._about, self._events)
         self.set_body(sides, grow=sides)
         self._events.setFocus()
         self.tasks.start(self._load(order))
@@ -93,6 +91,7 @@ def _grid(details: Iterable[Detail]) -> QLayout:
         value = Label(text, wrap=True)
         value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         value.setMinimumWidth(1)  # or a hash, which cannot wrap, would widen the whole column
+        value.setToolTip(plain_tip(text))
         grid.addWidget(Label(name, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(value, line, 1)
     return grid

@@ -35,7 +35,7 @@ def test_a_decision_is_found_by_all_that_it_mentions_until_it_is_erased(desk):  
     for text in texts:
         assert desk.history.search(HistoryFilter(text=text)) == [wanted], text
         assert desk.history.count(HistoryFilter(text=text)) == 1, text
-    for text in "1250", "1250.51", "f_x", "%%", "' OR 1=1 --", "\0x\ud800q", "9.,.6":
+    for text in "1250", "1250.51", "5320,13", "f_x", "%%", "' OR 1=1 --", "\0x\ud800q", "9.,.6":
         assert desk.history.search(HistoryFilter(text=text)) == [], text
     assert [found.order_id for found in desk.history.search(HistoryFilter(text="125,050"))] == [other.id]
 
@@ -50,7 +50,8 @@ def test_a_decision_is_found_by_all_that_it_mentions_until_it_is_erased(desk):  
 
 
 def test_both_ways_of_searching_give_the_pages_that_a_plain_filter_gives(past, desk, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(history, "_FIRST_SORTED", 2)
+    monkeypatch.setattr(history, "_RARE", 3)
+    monkeypatch.setattr(history, "_MOST_TRIED", 9)
     monkeypatch.setattr(history, "_FIRST_TRIED", 3)
     chance, start = random.Random(1), datetime(2026, 3, 2, tzinfo=UTC)
     for _ in range(40):
@@ -60,8 +61,11 @@ def test_both_ways_of_searching_give_the_pages_that_a_plain_filter_gives(past, d
         *(HistoryFilter(text=text) for text in ("ref", "REF-1", "ref-2", "rare", "isik", "1234,50")),
         HistoryFilter(text="ref-2", decision="reject", until=start + timedelta(hours=9)),
     ):
-        where, parameters = wanted.where()
+        where, parameters = desk.history.where(wanted)
         pages = []
         while page := desk.history.search(wanted, 4, pages[-1] if pages else None):
             pages += page
         assert pages == desk.history.select(f"WHERE {where} ORDER BY d.at DESC, d.id DESC", parameters) != []
+        assert all(
+            wanted.text.lower() in f"{found.reference} {found.note} isik 1234,50".lower() for found in pages
+        )

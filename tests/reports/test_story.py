@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+import pymupdf
 import pytest
 
 import sigdesk
@@ -21,11 +22,12 @@ from sigdesk.desk.errors import NotAllowed
 from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.desk.rules.customers import Phone
 from sigdesk.desk.rules.mandates import Mandate
+from sigdesk.reports.evidence import export_evidence
 from sigdesk.reports.log import LogFilter, log_lines, log_page
 from sigdesk.reports.story import export_original, story_of
 from sigdesk.reports.words import ACTIONS, OBSTACLES
 from tests.desk import bank
-from tests.desk.conftest import desk, location, scripted, team  # noqa: F401
+from tests.desk.conftest import desk, local, location, scripted, team  # noqa: F401
 from tests.desk.test_upgrading import unpacked
 
 
@@ -136,6 +138,18 @@ def test_an_operator_reads_the_story_but_neither_the_log_nor_the_original(team, 
     with pytest.raises(NotAllowed):
         export_original(operator, order.id, tmp_path / "copy.pdf")
     assert not (tmp_path / "copy.pdf").exists()
+
+
+def test_the_past_signatures_that_had_a_part_are_told_and_shown(local, monkeypatch, tmp_path):  # noqa: F811
+    customer = bank.enrol(local)
+    first = bank.decide(local, customer, order=bank.receive(local, reference="FIRST"))
+    bank.days_later(local, monkeypatch, 100)
+    later = bank.decide(local, customer)
+    told = dict(story_of(local, later.order_id).events[-1].details)
+    assert told["Past signature"] == f"Score 0.90; from the order FIRST, accepted on {first.at[:10]}"
+    export_evidence(local, later.id, tmp_path / "sheet.pdf")
+    with pymupdf.open(tmp_path / "sheet.pdf") as sheet:
+        assert len(sheet[0].get_image_info()) == 2 + 3 + 1
 
 
 def test_a_desk_of_format_1_tells_what_it_knows_and_no_more(tmp_path):

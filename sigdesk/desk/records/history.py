@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import datetime
 from pathlib import PureWindowsPath
 from typing import Any, Literal, get_args
@@ -17,7 +17,7 @@ from sigdesk.desk.rules.reasons import Verdict
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.store.chain import Entry
-from sigdesk.store.table import Row, chunks, marks
+from sigdesk.store.table import Row, marks
 from sigdesk.store.values import storable, timestamp
 from sigdesk.vision.bands import Band
 
@@ -26,7 +26,7 @@ NAMINGS: tuple[Naming, ...] = get_args(Naming)
 Place = tuple[str, str]  # of a decision in the history: its time and its id
 MODEL = "(model)"  # stands for the operator of a straight-through acceptance
 
-# The aliases that `HistoryFilter.where` uses; a query needs only `decisions d` for it to work.
+# The aliases that `History.where` uses; a query needs only `decisions d` for it to work.
 DECISIONS_JOINED = """
     decisions d LEFT JOIN orders o ON o.id = d.order_id LEFT JOIN customers c ON c.id = d.customer_id
     LEFT JOIN files f ON f.id = d.file_id LEFT JOIN notes n ON n.id = d.id LEFT JOIN payments p ON p.id = d.id
@@ -54,7 +54,8 @@ class HistoryFilter:
     text: str = ""  # see `mentions` for where it is looked for
     channel: str | None = None
 
-    def where(self) -> tuple[str, list[Any]]:
+    def plain_conditions(self) -> tuple[str, list[Any]]:
+        """All but the text, which `History.where` adds."""
         wanted: dict[str, Any] = {
             "d.at >= ?": self.since and timestamp(self.since),
             "d.at < ?": self.until and timestamp(self.until),
@@ -68,15 +69,11 @@ class HistoryFilter:
             "d.channel = ?": self.channel,
         }
         clauses = [clause for clause, value in wanted.items() if value]
-        parameters = [wanted[clause] for clause in clauses]
-        if found := mentions(self.text):
-            clauses.append(f"d.id IN ({' UNION ALL '.join(mention.all_ids for mention in found)})")
-            parameters += [value for mention in found for value in mention.parameters]
-        return " AND ".join(clauses) or "1 = 1", parameters
+        return " AND ".join(clauses) or "1 = 1", [wanted[clause] for clause in clauses]
 
 
-# A search first sorts up to so many decisions that mention its text, or tries so many recent ones.
-_FIRST_SORTED, _FIRST_TRIED = 15_000, 8000
+_RARE = 1500  # a text with fewer mentions is rare
+_FIRST_TRIED, _MOST_TRIED = 2000, 40_000  # recent decisions, for a text that is not
 EVERYTHING = HistoryFilter()
 
 
@@ -148,7 +145,7 @@ class History(Records):
         self, wanted: HistoryFilter = EVERYTHING, limit: int = 200, after: Decision | None = None
     ) -> list[Decision]:
         """Newest first. For the next page, pass the last decision of this one."""
-        where, parameters = replace(wanted, text="").where()
+        where, parameters = wanted.plain_conditions()
         if after:
             where, parameters = f"{where} AND (d.at, d.id) < (?, ?)", [*parameters, after.at, after.id]
 
@@ -162,35 +159,54 @@ class History(Records):
         return self.select(f"WHERE d.id IN ({marks(ids)}) {_NEWEST_FIRST}", ids)
 
     def _mentioning(self, mention: Mention, where: str, parameters: list[Any], limit: int) -> list[Place]:
-        """A rare text is found by its index, and a common one among recent decisions.
-
-        Which it is cannot be known, so both ways are tried in turn, each time four times as far.
-        """
-        both, reach = [*parameters, *mention.parameters], 1
-        while True:
-            most = reach * _FIRST_SORTED
-            ids = self.store.column(f"{mention.all_ids} LIMIT {most}", mention.parameters)
-            if len(ids) < most:
-                return [
-                    place
-                    for some in chunks(ids)
-                    for place in self._newest(
-                        f"{where} AND d.id IN ({marks(some)})", [*parameters, *some], limit
-                    )
-                ]
-            oldest = f"SELECT d.at FROM decisions d WHERE {where} ORDER BY d.at DESC LIMIT 1 OFFSET ?"
-            since = self.store.value(oldest, [*parameters, reach * _FIRST_TRIED]) or ""
-            recent = self._newest(f"{where} AND {mention.test} AND d.at >= ?", [*both, since], limit)
-            if len(recent) == limit or not since:
-                return recent
-            reach *= 4
+        """A rare text is found by its index, and a common one by trying the recent decisions in turn."""
+        ids = self.store.column(f"{mention.all_ids} LIMIT {_RARE}", mention.parameters)
+        if len(ids) < _RARE:
+            return (
+                self._newest(f"{where} AND d.id IN ({marks(ids)})", [*parameters, *ids], limit) if ids else []
+            )
+        oldest = f"SELECT d.at FROM decisions d WHERE {where} ORDER BY d.at DESC LIMIT 1 OFFSET ?"
+        for tried in _FIRST_TRIED, _MOST_TRIED:
+            since = self.store.value(oldest, [*parameters, tried]) or ""
+            recent = f"d.at >= ? AND {where} AND {mention.test}"
+            found = self._newest(recent, [since, *parameters, *mention.parameters], limit)
+            if len(found) == limit or not since:
+                return found
+            if len(found) * _MOST_TRIED < limit * tried:  # at this rate, going on would not fill the page
+                break
+        # CASE and || keep the filters and the order from drawing the engine away from the mention's index.
+        passes, order = f"CASE WHEN {where} THEN 1 ELSE 0 END = 1", "ORDER BY d.at || '' DESC, d.id DESC"
+        sql = f"SELECT d.at, d.id FROM {mention.joined('d')} AND {passes} {order} LIMIT ?"
+        return self._places(sql, [*mention.parameters, *parameters, limit])
 
     def _newest(self, where: str, parameters: list[Any], limit: int) -> list[Place]:
         sql = f"SELECT d.at, d.id FROM decisions d WHERE {where} {_NEWEST_FIRST} LIMIT ?"
-        return [(row["at"], row["id"]) for row in self.store.query(sql, [*parameters, limit])]
+        return self._places(sql, [*parameters, limit])
+
+    def _places(self, sql: str, parameters: list[Any]) -> list[Place]:
+        return [(row["at"], row["id"]) for row in self.store.query(sql, parameters)]
+
+    def where(self, wanted: HistoryFilter) -> tuple[str, list[Any]]:
+        """The filter as a condition on `decisions d`, for a query that reads all that pass it."""
+        where, parameters = wanted.plain_conditions()
+        if not (found := mentions(wanted.text)):
+            return where, parameters
+        # Where a text's mentions outnumber the decisions that pass the rest, those are tried one by one.
+        passing = self.store.value(f"SELECT count(*) FROM decisions d WHERE {where}", parameters)
+        counted = "SELECT count(*) FROM ({} LIMIT ?) some_ids"
+        common = [
+            mention
+            for mention in found
+            if self.store.value(counted.format(mention.all_ids), [*mention.parameters, passing]) == passing
+        ]
+        rare = [mention for mention in found if mention not in common]
+        listed = [f"d.id IN ({' UNION ALL '.join(mention.all_ids for mention in rare)})"] if rare else []
+        either = " OR ".join([*listed, *(mention.test for mention in common)])
+        values = [value for mention in rare + common for value in mention.parameters]
+        return f"{where} AND ({either})", parameters + values
 
     def count(self, wanted: HistoryFilter = EVERYTHING) -> int:
-        where, parameters = wanted.where()
+        where, parameters = self.where(wanted)
         return self.store.value(f"SELECT count(*) FROM decisions d WHERE {where}", parameters)
 
     def get(self, decision_id: str) -> Decision:

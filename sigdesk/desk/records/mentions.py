@@ -12,7 +12,8 @@ from sigdesk.desk.rules.names import MAX_NAME, account_key, name_key
 from sigdesk.store.table import marks
 from sigdesk.store.values import storable
 
-_LIKE = "LIKE ? ESCAPE '!'"
+# For columns that are stored in one letter case. PostgreSQL gets ILIKE for "LIKE", which is far slower.
+_HOLDS = "like ? ESCAPE '!'"
 _SHORTEST_PART = 3  # of a payee's name or account, since nearly every one holds any shorter text
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _CURRENCY = r"[^\d\s.,-]{0,3}"
@@ -29,12 +30,18 @@ class Mention:
     parameters: tuple[str | None, ...]
 
     @property
+    def _keys(self) -> str:
+        once = "DISTINCT" if self.source == "signatures" else ""  # a decision may have several
+        return f"SELECT {once} {self.key} AS linked FROM {self.source} WHERE {self.condition}"
+
+    def joined(self, alias: str) -> str:
+        """Follows FROM. CROSS JOIN makes SQLite start from the mentions."""
+        return f"({self._keys}) k CROSS JOIN decisions {alias} WHERE {alias}.{self.link} = k.linked"
+
+    @property
     def all_ids(self) -> str:
-        """Selects the ids of the decisions. It is quick where there are few."""
-        keys = f"SELECT {self.key} AS linked FROM {self.source} WHERE {self.condition}"
-        # A join, unlike IN, can stop at a LIMIT. CROSS JOIN makes SQLite keep this order.
-        linked = f"SELECT m.id FROM ({keys}) k CROSS JOIN decisions m WHERE m.{self.link} = k.linked"
-        return keys if self.link == "id" else linked
+        """Selects the ids of the decisions. It is quick where there are few, and can stop at a LIMIT."""
+        return self._keys if self.link == "id" else f"SELECT m.id FROM {self.joined('m')}"
 
     @property
     def test(self) -> str:
@@ -49,19 +56,22 @@ def mentions(text: str) -> list[Mention]:
         return []
 
     name, account, key = *search_patterns(text), name_key(text)
-    signatories = f"signatory_id IN (SELECT id FROM signatories WHERE search {_LIKE})"
+    amounts = _spellings_of_amount(text)
+    if amounts and re.search(r",|\.\d\d?\D*$", text):  # the digits of "810,70" are no account's
+        account, key = None, ""
+    signatories = f"signatory_id IN (SELECT id FROM signatories WHERE search {_HOLDS})"
     files = "files f JOIN orders o ON o.file_id = f.id"
     found = [
-        Mention("customer_id", "id", "customers", f"search {_LIKE} OR search {_LIKE}", (name, account)),
+        Mention("customer_id", "id", "customers", f"search {_HOLDS} OR search {_HOLDS}", (name, account)),
         Mention("id", "decision_id", "signatures", signatories, (name,)),
-        Mention("id", "id", "notes", f"note {_LIKE}", (contains(text),)),
+        Mention("id", "id", "notes", "note LIKE ? ESCAPE '!'", (contains(text),)),
         Mention("order_id", "o.id", files, *_starts("lower(f.name)", sql_lower(text))),
         Mention("id", "id", "decisions", "id = ? OR order_id = ?", (text, text)),
     ]
     starts = [("reference", text), ("reference", text.upper()), ("reference_key", key)]
     conditions, ranges = zip(*(_starts(*start) for start in dict.fromkeys(starts) if start[1]), strict=True)
     found.append(Mention("order_id", "id", "orders", " OR ".join(conditions), sum(ranges, ())))
-    if amounts := _spellings_of_amount(text):
+    if amounts:
         is_amount = f"amount IN ({marks(amounts)})", tuple(amounts)
         found += [
             Mention("order_id", "id", "orders", *is_amount),
@@ -86,7 +96,7 @@ def _starts(column: str, start: str) -> tuple[str, tuple[str, str]]:
 
 def _part_of_payment(column: str, part: str) -> Mention:
     """The comparison with '' has the engine read the narrow index, and not the table."""
-    return Mention("id", "id", "payments", f"{column} > '' AND {column} {_LIKE}", (contains(part),))
+    return Mention("id", "id", "payments", f"{column} > '' AND {column} {_HOLDS}", (contains(part),))
 
 
 def _spellings_of_amount(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from sigdesk.desk.records.base import Records
 from sigdesk.desk.records.decisions import SUPERSEDED
-from sigdesk.desk.records.history import HistoryFilter
+from sigdesk.desk.records.history import History, HistoryFilter
 from sigdesk.store.transaction import Transaction
 
 TruthName = Literal["genuine", "forged", "other"]  # "other": another person's own signature
@@ -37,7 +37,7 @@ class Truth:
 class Qa(Records):
     def unsampled(self, wanted: HistoryFilter) -> Iterator[str]:
         """Ids of the decisions on a signature that still stand and were not sampled before."""
-        where, parameters = wanted.where()
+        where, parameters = History(self.store).where(wanted)
         rows = self.store.stream(
             f"SELECT d.id FROM decisions d WHERE {where} AND d.about_signature = 1 AND d.decision <> 'refer' "
             f"AND d.score IS NOT NULL AND NOT {SUPERSEDED} AND {_HAS_EVIDENCE} "

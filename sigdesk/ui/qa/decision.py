@@ -57,7 +57,7 @@ class DecisionDialog(EvidenceDialog):
         )
         self.since = Line("", "muted")
         for place, part in enumerate(
-            (self.commands.button("truth"), self.commands.button("sheet"), self.since)
+            (self.commands.button("truth"), self.commands.button("sheet"), self.since), 1
         ):
             self.buttons.insertWidget(place, part)
         self.tasks.start(self._load())

@@ -1,4 +1,4 @@
-"""Exports from the window: the filtered decisions, and one decision's evidence sheet."""
+"""Exports from the window: the filtered decisions, an evidence sheet, and the validation report."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -74,6 +74,20 @@ async def save_evidence_sheet(parent: QWidget, session: Session, decision: Decis
     title = tr("Save the evidence sheet")
     if path := await choose_target(parent, title, f"evidence-{decision.id}.pdf", "PDF (*.pdf)"):
         await session.background(lambda desk: _in_own_process(desk.location, decision.id, path))
+        session.say(tr("Saved {}").format(path))
+
+
+async def save_validation_report(parent: QWidget, session: Session, evaluation: Any, *new_bands: Any) -> None:
+    """`new_bands` are the proposal and the tables that `write_report` takes."""
+
+    def write(desk: Desk, path: Path) -> None:
+        from sigdesk.reports.evaluation import write_report  # the statistics are slow to load
+
+        write_report(path, evaluation, desk.verifier, *new_bands)
+
+    title = tr("Save the report…")
+    if path := await choose_target(parent, title, f"validation-{date.today()}.html", "HTML (*.html)"):
+        await session.background(lambda desk: write(desk, path))
         session.say(tr("Saved {}").format(path))
 
 

@@ -9,6 +9,7 @@ from sigdesk.ui.qa.filters import Filters
 from sigdesk.ui.qa.log import LogTab
 from sigdesk.ui.qa.operators import OperatorsTab
 from sigdesk.ui.qa.second_look import SecondLookTab
+from sigdesk.ui.qa.validation import ValidationTab
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import TabbedScreen
 from sigdesk.ui.widgets.actions import Action, key_text
@@ -23,6 +24,7 @@ class QaView(TabbedScreen):
         self.second_look = SecondLookTab(session, filters.wanted)
         self.audit = AuditTab(session)
         self.operators = OperatorsTab(session, filters.wanted)
+        self.validation = ValidationTab(session, filters.wanted)
         self.log = LogTab(session)
         self.set_tabs(
             {
@@ -32,6 +34,7 @@ class QaView(TabbedScreen):
                 tr("Audit"): self.audit,
                 tr("Log"): self.log,
                 tr("Operators"): self.operators,
+                tr("Validation"): self.validation,
             }
         )
         self.commands.add(
@@ -41,7 +44,7 @@ class QaView(TabbedScreen):
                 Action("export", tr("Export…"), "Ctrl+E", self._export, "download"),
             ]
         )
-        for tab in self.decisions, self.second_look, self.audit:
+        for tab in self.decisions, self.second_look, self.audit, self.validation:
             self.commands.hints += [(action.text(), [key_text(action)]) for action in tab.commands.values()]
         self.decisions.table.steer_from(filters.text)
         filters.text.textChanged.connect(lambda: self.decisions.table.expect_rows())
@@ -56,6 +59,7 @@ class QaView(TabbedScreen):
 
     def close_down(self) -> None:
         self.audit.progress.stop()
+        self.validation.progress.stop()
 
     def _search(self) -> None:
         (self.log.order if self.tab is self.log else self.filters.text).setFocus()
