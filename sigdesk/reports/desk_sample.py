@@ -14,7 +14,7 @@ from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.stored_features import features_of
 from sigdesk.evaluation.calibration import banded
-from sigdesk.evaluation.labels import TRUTHS, Signature, Trial
+from sigdesk.evaluation.labels import TRUTHS, Signature, Trial, Truth
 from sigdesk.evaluation.protocols import group
 from sigdesk.evaluation.trials import Scored
 from sigdesk.language import tr
@@ -88,7 +88,8 @@ def desk_sample(
     if not rows:
         raise DeskError(tr("no order in that period was accepted by a person or has a recorded truth"))
     versions, cautious = desk.verifier.versions, cautious_thresholds(desk)
-    scored, again = [], 0
+    scored: list[Scored] = []
+    again = 0
     for row in rows.values():
         if json.loads(row["models"]) == versions:
             reasons, simple = tuple(json.loads(row["reasons"])), row["match_threshold"] in cautious
@@ -127,7 +128,8 @@ def _scored_again(desk: Desk, row: Row) -> Result:
 
 def _trial(row: Row) -> Trial:
     """An image's hash stands for its file. Nothing reads it."""
-    writer, truth = row["signatory_id"], "genuine" if row["kind"] == "presumed" else row["kind"]
+    writer = row["signatory_id"]
+    truth: Truth = "genuine" if row["kind"] == "presumed" else row["kind"]
     dataset = "presumed genuine" if row["kind"] == "presumed" else "recorded truth"
     questioned = Signature(Path(row["raw"]), writer, truth, channel=row["channel"] or "", dataset=dataset)
     return Trial((Signature(Path(writer), writer, "specimen"),), questioned, truth)
