@@ -1,8 +1,10 @@
+import io
 import json
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from sigdesk.cli.main import main
 from sigdesk.desk.actions.install_models import install_calibration
@@ -10,6 +12,7 @@ from sigdesk.desk.actions.qa import record_second_look, record_truth
 from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.reports import trends
 from sigdesk.reports.alerts import has_moved, judge
+from sigdesk.reports.plots import LIGHT
 from tests.reports.simulated import CHANGES, LAST_DAY, alert_rate, history
 
 
@@ -54,6 +57,17 @@ def test_the_command_exits_3_on_an_alert_and_names_a_change_of_bands(past, desk,
     assert (status, found["model_changes"]) == (3, [str(date.today())])
     unsure = next(alert for alert in found["alerts"] if alert["measure"] == "unsure")
     assert (unsure["channel"], unsure["before"], unsure["now"], unsure["count"]) == ("grey", 0, 12 / 13, 13)
+
+
+def test_a_chart_marks_each_change_of_models_within_its_days(past, desk):
+    for day in 1, 9:
+        past("accept", at=f"2026-03-0{day}T12:00")
+    days, axes = trends.days_of(desk), Figure().add_subplot()
+    trends.plot_one_key(days, axes, LIGHT, ["share"])
+    trends.mark_changes([date(2026, 2, 1), date(2026, 3, 4), date(2026, 3, 6)], days, axes, LIGHT, "new")
+    assert [str(line.get_xdata()[0])[:10] for line in axes.lines[1:]] == ["2026-03-04", "2026-03-06"]
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["share", "new"]
+    axes.figure.savefig(io.BytesIO(), format="png")
 
 
 def test_days_and_operators_count_what_the_manual_says(past, desk, qa):

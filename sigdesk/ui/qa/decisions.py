@@ -24,7 +24,7 @@ class DecisionsTab(Tab):
         super().__init__(session)
         self._wanted = wanted
         seconds = Column(tr("Seconds"), lambda one: f"{one.seconds:.1f}", 74, numeric=True)
-        truth = Column(tr("Truth"), lambda one: TRUTH_NAMES.get(one.truth), 120)
+        truth = Column(tr("Truth"), lambda one: TRUTH_NAMES.get(one.truth), 140)
         self.table = DecisionTable(session, wanted, seconds, truth)
         self.count = Label("", "muted")
         self.commands = Actions(self)
