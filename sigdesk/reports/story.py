@@ -243,4 +243,4 @@ def _money(amount: str, currency: str) -> str:
 
 
 def _utc(at: str) -> str:
-    return f"{at[:19].replace('T', ' ')} UTC"
+    return tr("{} UTC").format(at[:19].replace("T", " "))

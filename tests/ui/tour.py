@@ -166,6 +166,8 @@ def test_tour(qtbot, at_desk, bank_desk, tmp_path, monkeypatch):
         verifier.calibration.source,
         *(pair.origin for pair in study.pairs),
     )
+    # An entry's details are shown as the log holds them.
+    seen -= {text for text in seen if str(text).startswith('{"')}
     english = {text: left for text in seen if (left := words(text) - known)}
     assert not english, "\n".join(f"{left}: {text}" for text, left in english.items())
     assert not unnamed
