@@ -71,6 +71,8 @@ def _points(account: Account, accounts: list[Account], names: Sequence[Name]) ->
         return 0
     if is_bill(page):
         return _points_on_a_bill(account, accounts)
+    if not (account.holder or words):
+        return 0
     others = [other for other in accounts if not other.is_same(account) and not other.wording.is_aside]
     by_name = _name_points(account, names)
     if words == SURE:
@@ -124,7 +126,7 @@ def _other_points(account: Account, other: Account, by_name: int) -> int:
         return LIKELY
     page = account.page
     # An account of which nothing is said is likely the payee's if it follows the request to pay.
-    follows_request = any("pay" in cell.kinds and cell.row <= other.cell.row for cell in page.cells)
+    follows_request = page.request_row <= other.cell.row
     comes_later = (other.cell.row, other.number.start) > (account.cell.row, account.number.start)
     is_placed = comes_later or page.in_foot(account.cell) or account.wording.points > 0
     is_payees = follows_request and is_placed and other.wording.points <= 0 and not page.in_foot(other.cell)
@@ -154,7 +156,7 @@ def _name_points(account: Account, names: Sequence[Name]) -> int:
 
 def _is_writers(page: Page, cell: Cell, name: str) -> bool:
     """Whether the name is in the letterhead, in the customer's field, at the signature or at the foot."""
-    closings = [cell.row - other.row for other in page.cells if "closing" in other.kinds]
+    closings = [cell.row - row for row in page.closing_rows]
     is_alone = not any(other.has_value for other in page.rows[cell.row])
     is_signed = is_alone and (any(-1 <= rows <= 3 for rows in closings) or bool(_SIGNED_FOR.match(cell.text)))
     in_head = cell in page.titles and not cell.is_prose and shows_name(cell.text[: len(name) + 8], name)

@@ -81,7 +81,7 @@ def find_sums(page: Page) -> Iterator[Sum]:
                 None,
             )
             continue
-        for figures in cell.figures:
+        for figures in cell.money or cell.figures[-1:]:
             if figures.value and (one := _sum(page, cell, figures)):
                 yield one
 
@@ -100,6 +100,9 @@ def _sum(page: Page, cell: Cell, figures: Figures) -> Sum | None:
     if not figures.is_money:
         # A plain number is an amount only where it is all that stands in an amount's field.
         is_alone = is_field and not cell.text[figures.end :].strip(" .*") and not re.search(r"\d", before)
+        has_cents_apart = any(other.text.isdigit() for other in page.right_of(cell)[:1])
+        if has_cents_apart or cell.unknown_words(after, figures.start):
+            return None
         if not (is_alone and "amount" in kinds and set(kinds) <= _AMOUNT_LABELS):
             return None
     rank = _field_rank(set(kinds)) if is_field else _sentence_rank(cell, kinds, start, end)
@@ -132,7 +135,7 @@ def _sentence_rank(cell: Cell, lead: list[Kind], start: int, end: int) -> Rank:
     telling = [kind for kind in lead if kind in _TELLING]
     nearest = [kind for kind in telling if kind != "amount"][-1:]  # "a fee in the sum of"
     is_order = bool(set(cell.kinds_in(start, end)) & {"pay", "debit", "payee"})
-    if "negation" in lead or nearest == ["past"]:
+    if "negation" in lead or "not_whole" in lead or nearest == ["past"]:
         return Rank.OTHER
     if nearest in (["fee"], ["other_sum"], ["invoice"]) and set(lead[-2:]) & set(nearest):
         # "Pay the balance of" gives the amount, unless the page gives a better one.

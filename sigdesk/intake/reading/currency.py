@@ -21,8 +21,8 @@ def currency_fact(amount: Sum | None, pages: Sequence[Page]) -> Fact | None:
         if code and cell.is_sure(start, end) and not page.in_foot(cell)
     ]
     near = [fact for page, cell, fact in named if (amount and cell is amount.label) or _is_field(page, cell)]
-    # A fee in the small print is in the bank's currency, which need not be the payment's.
-    elsewhere = [fact for _, cell, fact in named if amount and not (cell.is_prose and cell.money)]
+    # A fee is in the bank's currency, which need not be the payment's.
+    elsewhere = [fact for _, cell, fact in named if amount and not cell.money]
     if near or elsewhere:
         codes = {fact.value for fact in near or [fact for *_, fact in named]}
         return (near or elsewhere)[0] if len(codes) == 1 else None

@@ -33,7 +33,7 @@ def find_holders(numbers: Sequence[Number], directory: Directory, text: str = ""
     spellings = [[] if number.broken else _spellings(number, codes) for number in numbers]
     found = directory(sorted({spelling for choices in spellings for spelling in choices})) if numbers else {}
     return [
-        next((Holder(found[one], one, one == number.text) for one in choices if one in found), None)
+        next((Holder(found[one], one, one.endswith(number.text)) for one in choices if one in found), None)
         for number, choices in zip(numbers, spellings, strict=True)
     ]
 

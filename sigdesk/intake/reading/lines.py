@@ -8,6 +8,7 @@ from itertools import pairwise
 Rectangle = tuple[int, int, int, int]  # x, y, width and height
 _WORD_GAP = 0.75  # line heights; a wider gap parts two cells
 _LETTER_BOX_GAP = 1.6  # the same between letters that stand in boxes of their own
+_MOST_LINES = 12  # of a paragraph, since reading one takes time by the square of its length
 _ITEM = re.compile(r"\(?[a-z1-9][.)] |[-•*>] ")
 _FIELD = re.compile(r"[A-Z][^:,.\d]{1,30}:")
 _LEGAL_FORM = re.compile(
@@ -63,7 +64,7 @@ def outline(lines: Sequence[Line], start: int, end: int) -> Rectangle:
     for line in lines:
         if start < len(line.text) and end > 0:
             letter = (line.right - line.left) / len(line.text)
-            left, right = line.left + letter * (start - 1.5), line.left + letter * (end + 1.5)
+            left, right = line.left + letter * (start - 1), line.left + letter * (end + 1)
             left, right = max(left, line.left), min(right, line.right)
             up, down = sorted((line.slope * left, line.slope * right))
             parts.append(Line("", left, line.top + up, right, line.bottom + down))
@@ -119,9 +120,13 @@ def paragraphs(rows: list[list[Line]], page_width: float) -> list[list[list[Line
             over = [cell for cell in above if cell[-1].shares_column(line)]
             last = over[0][-1] if len(over) == 1 and over[0][-1] not in row else None
             is_alone, in_table = len(row) == len(above) == 1, 3 * len(row) <= len(above)
-            if last and (
-                _runs_on(last, line, is_alone, _is_full(last, line, margin, page_width))
-                or (in_table and _is_wrapped_name(last, line))
+            if (
+                last
+                and len(over[0]) < _MOST_LINES
+                and (
+                    _runs_on(last, line, is_alone, _is_full(last, line, margin, page_width))
+                    or (in_table and _is_wrapped_name(last, line))
+                )
             ):
                 over[0].append(line)
                 continued.append(over[0])

@@ -28,7 +28,7 @@ _CURRENCY = re.compile(rf"(?<![^\W\d_]){_SIGN}(?![^\W\d_])")
 _FIGURES = re.compile(
     r"""(?<![\d.,'’/])(?<!\d[-:])
     (?P<whole>[1-9]\d{0,2}(?:(?:[.,'’]\ ?|\ )\d{3}(?!\d))+ | [1-9]\d?(?:,\d\d)+,\d{3} | [1-9]\d{0,11} | 0)
-    (?:(?:[.,]|(?<=\d{3})[.,]\ (?=\d\d\b))(?P<cents>\d\d?)(?!\d) | (?P<dash>[.,:][-–—=]+|/[-=]|,(?=\ *$)))?
+    (?:(?:[.,]|(?<=\d{3})[.,]\ (?=\d\d\b))(?P<cents>\d\d?)(?!\d) | (?P<dash>[.,:][-–—=]+|/[-=]))?
     (?![.,/:-]?\d|\ ?%)""",
     re.VERBOSE,
 )
@@ -71,14 +71,14 @@ def find_figures(text: str) -> list[Figures]:
             continue
         signs = {_code(sign[1]) for sign in (before, after) if sign}
         codes = signs - {""}
-        has_decimals = len(match["cents"] or "") == 2 or bool((match["dash"] or "").strip(","))
+        has_decimals = len(match["cents"] or "") == 2 or bool(match["dash"])
         separators = set(re.findall(r"[^\d ]", match["whole"]))
         is_clear = (
             len(codes) < 2
             and len(separators) < 2
             and not _MULTIPLE.match(text, end)
-            # In "EUR 1250 00" the decimal point may have been lost.
-            and (has_decimals or bool(after) or not re.match(r"[.,]? ?\d", text[end:]))
+            # In "EUR 1250 00" the decimal point may be lost, and after "EUR 250," the thousands.
+            and (has_decimals or bool(after) or not re.match(r"[.,]? ?\d|,$", text[end:]))
         )
         found.append(
             Figures(

@@ -11,13 +11,14 @@ from sigdesk.intake.reading.vocabulary import Kind
 
 _PART = r"[^\W\d_a-zß-ÿ][\w'’&.+/-]*"
 _NAME = re.compile(
-    rf"(?:\d\w* (?=[A-Z]))?{_PART}(?:(?: (?:&|\+|and|und|et|y|e|of|de|da|del|la|van|der|von|i))* {_PART}"
+    rf"(?:\d\w* (?=[A-Z]))?{_PART}(?:, {_PART}(?= &))?"
+    rf"(?:(?: (?:&|\+|and|und|et|y|e|of|de|da|del|la|van|der|von|i))* {_PART}"
     r"|,? (?:plc|ltd|limited|llp|sp\. z o\.o\.|s\.r\.l\.|d\.o\.o\.)|,(?= (?:Inc|Ltd|LLC|Lda|S\.?[AL])\b) \S+"
     r"| \([A-Z]\w*\)(?= [A-Z]))*"
 )
 _TO_THE_NAME = re.compile(
     r"(?: [A-Z]{0,2}\d[\dA-Z ]*(?= [a-z]))?"  # an account's number
-    r"(?:[:,]? (?:of|OF|de|der|von|van|di|the|die|la|is|es|[Ff]irma)\b)*[:,]? *"
+    r"(?: (?:of|OF|de|der|von|van|di|the|die|la|is|es|[Ff]irma)\b)*[:,]? *"
 )
 _LEGAL_FORMS = {"limited", "ltd", "plc", "llp", "gmbh", "sarl", "company", "corporation", "and", "the"}
 _NOT_A_NAMES: set[Kind] = {
@@ -106,7 +107,11 @@ def _in_sentences(page: Page, cell: Cell) -> Iterator[Name]:
 
 
 def _name_end(cell: Cell, start: int) -> int | None:
-    ends = [cue.start for cue in cell.cues if cue.kind in _ENDS_A_NAME and not cue.is_guess]
+    cues = [cue for cue in cell.cues if cue.kind in _ENDS_A_NAME and not cue.is_guess]
+    if not (cell.is_prose or cell.numbers or ":" in cell.text[start:]):
+        # The whole field is the name, as in "Total Account Services", unless the next label touches it.
+        cues = [cue for cue in cues if not cell.unknown_words(cue.end, len(cell.text))]
+    ends = [cue.start for cue in cues]
     ends += [*(one.start for one in cell.money), *(one.start for one in cell.long_numbers)]
     if cell.is_prose:  # capitals do not show where a name ends
         ends += [

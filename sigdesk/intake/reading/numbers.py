@@ -9,7 +9,7 @@ _IBAN_START = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=IBAN))(?=[A-Z] ?[A-Z] ?[\dOIl
 _IBAN_LIKE = re.compile(r"(?:[A-Z]{2}[\dO]{2}|[A-Z] [A-Z] \d \d)(?: ?[A-Z]){0,4}(?:[ -]?[A-Z\d]){4,30}")
 # A group of eight digits is whole: what follows it after a space or a full stop is something else.
 _PLAIN = re.compile(r"(?:\b[A-Z]{1,4}-?)?\d+(?:(?:[/-]|(?<!\d{8})[ .])\d+)*(?:[A-Z]{1,2}\d*\b(?!/))?")
-SORT_CODE = re.compile(r"(?<![\d-])\d\d-\d\d-\d\d(?=\d{8}\b|(?![\d-]))")
+SORT_CODE = re.compile(r"(?<![\d-])(?:\d\d-\d\d-\d\d(?=\d{8}\b|(?![\d-]))|\d\d ?\d\d ?\d\d(?= \d{8}\b))")
 DATE = re.compile(r"\d\d?([./-])\d\d?\1(19|20)?\d\d|(19|20)\d\d([./-])\d\d?\4\d\d?")
 _MISREAD = str.maketrans("OIL", "011")
 _LEAST_DIGITS = 4

@@ -193,7 +193,8 @@ def _thick_strokes(page: Image) -> Image:
     scale = min(_STAMP_SIDE / max(grey.shape), 1)
     grey = resize(grey, max(round(grey.shape[1] * scale), 1), max(round(grey.shape[0] * scale), 1))
     thick = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
-    return ~cv2.convertScaleAbs(cv2.subtract(np.full_like(thick, np.median(thick[::8, ::8])), thick), alpha=2)
+    paper = np.full_like(thick, np.median(thick[::8, ::8]))
+    return cv2.bitwise_not(cv2.convertScaleAbs(cv2.subtract(paper, thick), alpha=2))
 
 
 def _stamp(page: Image, core: cv2.typing.RotatedRect) -> Image | None:

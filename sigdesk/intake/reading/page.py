@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -139,6 +140,23 @@ class Page:
             return False
         label = self.label(cell)
         return not (label and label.kinds & {"purpose", "reference", "own_reference", "name", "payee"})
+
+    @cached_property
+    def request_row(self) -> float:
+        """Where the page first asks for a payment whose details follow."""
+        requests = (
+            cell
+            for cell in self.cells
+            if "pay" in cell.kinds and (len(cell.text.split()) > 2 or cell.money or cell.text.endswith(":"))
+        )
+        return next(
+            (cell.row for cell in requests if not re.search(r"(?i)pay the above", cell.text)), math.inf
+        )
+
+    @cached_property
+    def closing_rows(self) -> list[int]:
+        """Those of "Yours faithfully" and of the captions of signatures."""
+        return [cell.row for cell in self.cells if "closing" in cell.kinds and not cell.is_prose]
 
     def in_foot(self, cell: Cell) -> bool:
         return cell.box.top > _FOOT * self._height
@@ -332,9 +350,15 @@ def _gap(one: Cell, other: Cell) -> float:
     return max(one.box.top, other.box.top) - min(one.box.bottom, other.box.bottom)
 
 
+def _plain(letter: str) -> str:
+    """A wide digit, a narrow space or a non-breaking hyphen, as the ordinary one."""
+    plain = " " if letter.isspace() else unicodedata.normalize("NFKC", letter).replace("\N{HYPHEN}", "-")
+    return plain if len(plain) == 1 else letter
+
+
 def _with_colons(line: Line, language: str) -> Line:
     """A row of dots after a label, or a dash, does the work of a colon. Every letter keeps its place."""
-    text = re.sub(r"\s", " ", line.text)
+    text = "".join(map(_plain, line.text))
     text = re.sub(r"(?<=[^\W\d])[ :]*[._…]{3,}", lambda dots: ":".ljust(len(dots[0])), text)
     text = re.sub(r"[._…]{3,}", lambda dots: " " * len(dots[0]), text)
     if dash := re.match(r"[^\d:]{2,30}?(?= [-–=] )", text):

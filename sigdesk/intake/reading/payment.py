@@ -83,6 +83,7 @@ def _payees(accounts: Sequence[Account], payers: Sequence[Account]) -> list[Acco
             continue
         is_writers = account.wording.points > 0 or account.page.in_foot(account.cell) or account.cell.row < 2
         is_writers = is_writers or bool(account.holder and account.holder.customer.id in owners)
+        is_writers = is_writers or any(1 < row < account.cell.row for row in account.page.closing_rows)
         in_row = any(cell.money for cell in account.page.rows[account.cell.row] if cell is not account.cell)
         if account.points <= -LIKELY or ((payers or in_row) and not is_writers):
             payees.append(account)
@@ -92,7 +93,7 @@ def _payees(accounts: Sequence[Account], payers: Sequence[Account]) -> list[Acco
 def _likeliest(payees: Sequence[Account]) -> list[Account]:
     """One account that is plainly labelled outweighs others of which nothing is said."""
     labelled = [account for account in payees if account.wording.points == -SURE]
-    is_clear = all(account.wording.points in (0, -SURE) for account in payees)
+    is_clear = all(one in labelled or not (one.wording.points or one.number.iban) for one in payees)
     return _distinct(labelled if labelled and is_clear else payees)
 
 

@@ -16,6 +16,8 @@ from sigdesk.language import tr
 
 _OPENING_PAGES = 3  # are read, as are signed pages: a fax may begin with a cover sheet
 _MOST_PAGES_READ = 6
+_MOST_LINES = 800  # of a PDF's own text on one page
+_LONGEST_LINE = 400  # letters
 _LEAST_LINES = 8  # of a PDF's own text; fewer may be a fax server's header over a picture of the order
 
 
@@ -41,6 +43,7 @@ class OrderReader:
         self._pages_seen = self._pages_wanted = 0
         self._pages: list[PageValues] = []
         self._is_cancelled = False
+        self._doubt = ""  # why some pages went unread
 
     def read_page(self, document: Document, page: UprightPage) -> None:
         """Takes each of the order's pages in turn, and reads those that can matter."""
@@ -49,10 +52,14 @@ class OrderReader:
             return
         self._pages_wanted += 1
         if self._pages_wanted > _MOST_PAGES_READ:
+            self._doubt = tr("The file has many signed pages, which may be several payers' orders.")
             return
         is_moved = page.turn or (page.correction and (page.correction.skew or page.correction.perspective))
         phrases = [] if is_moved else document.text(page.index)
         lines = [Line(one.text, one.left, one.top, one.right, one.bottom) for one in phrases]
+        if len(lines) > _MOST_LINES or any(len(line.text) > _LONGEST_LINE for line in lines):
+            self._doubt = tr("A page has too much text to be read.")
+            return
         values = PageValues(Page(lines, "text", page.index, page.image.shape), self._directory)
         stamps = self._ocr.stamps(page.image) if self._ocr else []
         if self._ocr and not (values.accounts or values.sums) and len(lines) < _LEAST_LINES:
@@ -62,11 +69,12 @@ class OrderReader:
         self._is_cancelled |= not values.is_attachment and is_cancelled(values.page, stamps)
 
     def result(self, doubt: str = "") -> Reading:
-        """`doubt` is a reason to ask the operator for the payer, whatever the pages say."""
-        if not doubt and self._pages_wanted > _MOST_PAGES_READ:
-            doubt = tr("The file has many signed pages, which may be several payers' orders.")
+        """`doubt` is a reason to ask the operator, whatever the pages that were read say."""
+        doubt = doubt or self._doubt
         on_pages = [choice.on_page(one, self._directory) for page in self._pages for one in page.accounts]
         payer = choice.choose([*self._sightings, *on_pages], doubt)
         payment = read_payment(self._pages)
         marks = {"cancelled": self._is_cancelled, "several-payments": payment.is_several}
-        return Reading(payer, payment.facts, tuple(mark for mark, is_set in marks.items() if is_set))
+        # The total may be on a page that was not read.
+        facts = tuple(fact for fact in payment.facts if not (doubt and fact.name == "amount"))
+        return Reading(payer, facts, tuple(mark for mark, is_set in marks.items() if is_set))

@@ -30,6 +30,7 @@ Kind = Literal[
     "currency",
     "fee",
     "other_sum",  # a balance, a limit, a tax
+    "not_whole",  # the sum that follows is not what is paid, even in a sentence that orders a payment
     "including",
     "reference",  # the payment's
     "own_reference",  # the order's
@@ -82,6 +83,7 @@ VOCABULARY: dict[str, dict[Kind, str]] = {
         "other_sum": """balance, limit, capital, vat, tax, rate, discount, subtotal, sub total, price,
             exceeding, exceeds, in excess of, over, above, up to, more than, less than, less, maximum,
             minimum, equivalent, carried forward, brought forward, page total, outstanding, deposit of""",
+        "not_whole": "keeping, leaving, retain, instalments of, installments of",
         "including": "including, incl, inc, inclusive, excluding, excl, plus, net of",
         "reference": "reference, ref, referenced",
         "own_reference": """our ref, our reference, my ref, my reference, order no, order number,
@@ -92,7 +94,8 @@ VOCABULARY: dict[str, dict[Kind, str]] = {
         "other_number": """tel, telephone, phone, fax, mobile, call, sort code, bic, swift, aba, routing,
             ifsc, bsb, code, registered, registration, reg, company no, company number, customer no,
             customer number, client no, customer id, vendor no, supplier no, payer number, debtor no, vat no,
-            vat number, cheque, check no, cost centre, id, policy, contract, charity,
+            vat number, cheque, check no, cost centre, id, policy, contract, charity, account manager,
+            accounts department, accounts office, accounts payable, accounts receivable,
             customer reference number""",
         "field": """date, value date, address, country, city, town, postcode, email, e mail, subject, re,
             frequency, type, contact, attention, attn, page, pages, number of payments, source of funds""",

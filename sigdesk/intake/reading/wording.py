@@ -21,6 +21,7 @@ _OTHER_NUMBERS: set[Kind] = {
     "total",
     "field",
 }
+_TELEPHONE = re.compile(r"0\d{2,4} \d{3,4} ?\d{3,4}")
 _SWIFT_FIELD = re.compile(r":(5[02-79])[A-K]?: */?$")
 
 
@@ -65,6 +66,8 @@ def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> 
     if number.iban or "account" in called or any(cue.kind.endswith("_behind") for cue in clause.trail[:2]):
         return wording
     if called & _OTHER_NUMBERS or cell.text.startswith("@", number.end):
+        return None
+    if not is_customers and _TELEPHONE.fullmatch(cell.text, number.start, number.end):
         return None
     is_marked = wording.points <= -LIKELY or any(other.money for other in page.rows[cell.row])
     is_bare = (

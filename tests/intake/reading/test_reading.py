@@ -176,6 +176,28 @@ def test_a_purpose_in_large_type_is_no_title(purpose):
     assert reading.payer.customer is ADA and reading.marks == ()
 
 
+@pytest.mark.parametrize(
+    ("rows", "account"),
+    [
+        ("Account: 40 11 62 55500011", "55500011"),
+        ("Account: 40-11-62 55500011", "55500011"),
+        ("020 7946 0018", None),
+        ("Account manager: 02079460018", None),
+        ("Account: 55500011\nAccount: 55500012", None),
+        (f"Their account for us: 77001234\nIBAN: {OTHER_IBAN}", None),
+    ],
+)
+def test_the_payees_account_is_given_only_when_it_is_certain(rows, account):
+    reading = typed(f"Debit account: 0532013000\nPayee: Quay Ltd\n{rows}")
+    assert values(reading, "payee_account") == ([account] if account else [])
+
+
+def test_a_page_of_too_much_text_is_left_to_the_operator():
+    reading = typed(ORDER + "\n===\n" + "Terms\n" * 900)
+    assert reading.payer.customer is None and "too much text" in reading.payer.question
+    assert values(reading, "amount") == []
+
+
 def test_the_suggestion_shows_its_line():
     first, second = typed("Payee account: 0077000001\nPayer account: 0532 013 000").payer.suggestions
     assert (first.customer, first.role, first.line) == (ADA, "payer", "Payer account: 0532 013 000")
@@ -235,6 +257,11 @@ def test_figures_are_read_in_any_national_style(cents, separators, style):
         ("Amount|1250", "1250.00"),
         ("Amount: EUR 900.00\nFee: EUR 25.00\nTotal: EUR 925.00", "900.00"),
         ("Net amount|900.00\nVAT|180.00\nInvoice amount|1,080.00", None),
+        ("Amount: ＥＵＲ １,２５０.００", "1250.00"),
+        ("Amount: KWD 1.250", None),
+        ("Amount|1250|50", None),
+        ("Amount: EUR 250,\n000.00", None),
+        ("Please pay Quay Ltd three instalments of EUR 500.00 from account 0532013000.", None),
         ("Amount: EUR 5 mio", None),
         ("Amount: EUR 100 USD", None),
         ("Amount: EUR 900.00\nAmount: EUR 9,000.00", None),
