@@ -32,6 +32,7 @@ from sigdesk.vision.ink import is_faxed
 _MARKS = {
     "cancelled": tr("The order is marked as cancelled, void, a draft or a copy."),
     "several-payments": tr("These pages seem to hold more than one order. If they do, split them."),
+    "total-too-low": tr("The rows of the list add up to more than its total."),
 }
 T = TypeVar("T")
 

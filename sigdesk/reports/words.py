@@ -100,6 +100,7 @@ OBSTACLES = EXPLANATIONS | {
     "pdf-changed": tr("The PDF was changed after it was signed digitally."),
     "pdf-unchecked": tr("The PDF has a digital signature that cannot be checked."),
     "several-payments": tr("The pages seemed to hold more than one order."),
+    "total-too-low": tr("The rows of the list added up to more than its total."),
     "unprepared": tr("The order had not been read and checked yet."),
     "unseen-page": tr("A page that may hold a signature had not been shown."),
     "unseen-part": tr("A part of the file could not be shown."),

@@ -84,12 +84,9 @@ def _points(account: Account, accounts: list[Account], names: Sequence[Name]) ->
     if not others and not words and by_name == LIKELY and _pays_another(account, names):
         by_others = LIKELY
     # Where the only other account is plainly the payee's, a hint is enough.
-    if (
-        others
-        and "account" in (account.wording.label or account.cell).kinds
-        and all(map(_is_plainly_payees, others))
-    ):
-        by_others += HINT if by_name > 0 else 0
+    is_named = "account" in (account.wording.label or account.cell).kinds
+    if others and is_named and by_name > 0 and all(map(_is_plainly_payees, others)):
+        by_others += HINT
     has_both_parties = account.wording.heading == "payer" and any(
         page.introduces(cell) == "payee" for cell in page.cells
     )

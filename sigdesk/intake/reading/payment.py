@@ -35,6 +35,7 @@ class PageValues:
 class Payment:
     facts: tuple[Fact, ...]
     is_several: bool  # more than one order, and no list with a total
+    is_total_too_low: bool  # a list's rows add up to more, which could slip under a mandate's limit
 
 
 def read_payment(pages: Sequence[PageValues]) -> Payment:
@@ -57,13 +58,14 @@ def read_payment(pages: Sequence[PageValues]) -> Payment:
         facts += amounts.amount_facts(chosen, [found for one in pages for found in one.words])
         facts.append(currency_fact(chosen, [one.page for one in pages]))
         facts.append(reference_fact([one.page for one in pages]))
-        if is_list:
-            facts.append(_sum_of_rows(rows, chosen))
         # A row with only a part of the amount is a list's, even if its other rows could not be read.
-        elif not (chosen and rows) or any(row.value == chosen.value or row.cell.is_prose for row in rows):
+        is_part = chosen and rows and not any(row.value == chosen.value or row.cell.is_prose for row in rows)
+        if not (is_list or is_part):
             facts.append(_account_fact("payee_account", _likeliest(payees)))
             facts.append(_payee_fact([name for one in pages for name in one.names]))
-    return Payment(tuple(fact for fact in facts if fact), is_several)
+    in_rows = sum(row.value for row in rows if row.is_sure) if is_list and not is_several else 0
+    is_too_low = bool(chosen and chosen.is_sure and in_rows > chosen.value)
+    return Payment(tuple(fact for fact in facts if fact), is_several, is_too_low)
 
 
 def _distinct(accounts: Sequence[Account]) -> list[Account]:
@@ -109,14 +111,6 @@ def _rows(payees: Sequence[Account], sums: Sequence[Sum]) -> list[Sum]:
         if beside and (paid := min(beside, key=lambda one: one.value)) not in rows:
             rows.append(paid)
     return rows
-
-
-def _sum_of_rows(rows: Sequence[Sum], total: Sum | None) -> Fact | None:
-    """A second amount, if the rows add up to more than the total, which could slip under a limit."""
-    value = sum(row.value for row in rows if row.is_sure)
-    if not (total and total.is_sure and value > total.value):
-        return None
-    return Fact("amount", f"{value:.2f}", rows[0].page.source, rows[0].page.index)
 
 
 def _are_separate_orders(pages: Sequence[PageValues], payers: Sequence[Account], is_list: bool) -> bool:

@@ -25,7 +25,7 @@ _LEAST_LINES = 8  # of a PDF's own text; fewer may be a fax server's header over
 class Reading:
     payer: choice.Payer
     facts: tuple[Fact, ...]  # of the pages only; "account" is spelt as enrolled, if it is a customer's
-    marks: tuple[str, ...]  # "cancelled", "several-payments"
+    marks: tuple[str, ...]  # "cancelled", "several-payments", "total-too-low"
 
 
 class OrderReader:
@@ -74,7 +74,11 @@ class OrderReader:
         on_pages = [choice.on_page(one, self._directory) for page in self._pages for one in page.accounts]
         payer = choice.choose([*self._sightings, *on_pages], doubt)
         payment = read_payment(self._pages)
-        marks = {"cancelled": self._is_cancelled, "several-payments": payment.is_several}
+        marks = {
+            "cancelled": self._is_cancelled,
+            "several-payments": payment.is_several,
+            "total-too-low": payment.is_total_too_low,
+        }
         # The total may be on a page that was not read.
         facts = tuple(fact for fact in payment.facts if not (doubt and fact.name == "amount"))
         return Reading(payer, facts, tuple(mark for mark, is_set in marks.items() if is_set))

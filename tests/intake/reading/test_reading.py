@@ -313,8 +313,9 @@ def test_a_list_gives_its_total_and_no_payee():
     assert values(reading, "payee") == values(reading, "payee_account") == []
 
 
-def test_a_total_below_its_rows_gives_both():
-    assert values(typed(f"{LIST}\nTotal||EUR 950.00"), "amount") == ["950.00", "1000.00"]
+def test_a_total_below_its_rows_is_marked():
+    reading = typed(f"{LIST}\nTotal||EUR 950.00")
+    assert values(reading, "amount") == ["950.00"] and reading.marks == ("total-too-low",)
 
 
 @pytest.mark.parametrize(
