@@ -23,6 +23,7 @@ from sigdesk.desk.actions.claim import claim_order, park_order, release_claims
 from sigdesk.desk.actions.prepare import save_preparation
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.findings import Preparation
+from sigdesk.desk.rules.obstacles import obstacles
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.inbox import Inbox
@@ -136,17 +137,20 @@ class Operator:
         QTest.keyClick(front.windowHandle(), key)  # type: ignore[arg-type]
 
     def accept(self) -> float:
-        """The time of the key that saves. An order with more to look at, or a doubt, takes several keys."""
+        """The time of the key that saves. An order with more to look at, or a doubt, takes several keys.
+
+        One that nothing here could get accepted is rejected, which saves as much.
+        """
         state, asking = self.review.state, QApplication.activeModalWidget
+        assert state is not None
+        is_stopped = any(obstacle.lift in ("nothing", "call") for obstacle in obstacles(state.case))
         for _ in range(8):
             if asking():
-                seconds = self.timed(
-                    partial(self.press, Qt.Key.Key_Return), lambda: not self.review.flow.is_held
-                )
+                enter = partial(self.press, Qt.Key.Key_Return)
+                seconds = self.timed(enter, lambda: not self.review.flow.is_held)
             else:
-                seconds = self.timed(
-                    partial(self.press, "a"), lambda: asking() or not self.review.flow.is_held
-                )
+                letter = partial(self.press, "r" if is_stopped else "a")
+                seconds = self.timed(letter, lambda: asking() or not self.review.flow.is_held)
             if self.review.state is not state:
                 return seconds
         raise SigdeskError(f"the window would not accept an order: {self.window.status.message.text()}")

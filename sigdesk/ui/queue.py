@@ -16,6 +16,7 @@ from sigdesk.ui import theme
 from sigdesk.ui.parking import ask_parking_reason
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
+from sigdesk.ui.story import StoryDialog
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.customer_picker import CustomerFilter
 from sigdesk.ui.widgets.inputs import band_filter, choice
@@ -25,7 +26,7 @@ from sigdesk.ui.widgets.table import Column, Table, muted, time_column
 from sigdesk.ui.words import amount_text, band_name, channel_name, joined, reason_name, state_name
 
 PAGE = 200
-REASON_COLUMN = 5
+REASON_COLUMN, MINOR_COLUMNS = 5, (6, 7, 8)  # those give way to it
 
 
 class QueueView(Screen):
@@ -47,6 +48,7 @@ class QueueView(Screen):
             Action("review", tr("Review"), "", self._review, "play"),
             Action("park", tr("Park…"), "P", start(self._park), "pause"),
             Action("resume", tr("Resume"), "U", start(self._resume), "undo-2"),
+            Action("story", tr("The order's story"), "Ctrl+Y", self._show_story),
         ])  # fmt: skip
         self.commands.add([
             Action("state", tr("Next kind of order"), "Ctrl+Tab", self._next_state),
@@ -129,11 +131,16 @@ class QueueView(Screen):
             )
             if (orders, reasons) != (self.table.rows, self._reasons) or not orders:
                 self._reasons = reasons
-                self.table.setColumnHidden(REASON_COLUMN, not any(reasons.values()))
+                self._make_room(any(reasons.values()))
                 self.table.set_rows(orders, lambda order: order.id)
 
         self.tasks.start(load(self.wanted, count or max(len(self.table.rows), PAGE)), "load")
         self.session.recount()
+
+    def _make_room(self, for_reasons: bool) -> None:
+        self.table.setColumnHidden(REASON_COLUMN, not for_reasons)
+        for column in MINOR_COLUMNS:
+            self.table.setColumnHidden(column, for_reasons)
 
     def _show_counts(self) -> None:
         for place, state in enumerate(WAITING):
@@ -154,6 +161,10 @@ class QueueView(Screen):
         if order := self.table.current():
             wanted = replace(self.wanted, states=("open",)) if order.state == "parked" else self.wanted
             self.wants_screen.emit("review", (wanted, order.id))
+
+    def _show_story(self) -> None:
+        if order := self.table.current():
+            StoryDialog(self, self.session, order.id).ask()
 
     async def _park(self) -> None:
         if (order := self.table.current()) and (reason := await ask_parking_reason(self)) is not None:

@@ -117,7 +117,7 @@ def test_tour(qtbot, at_desk, bank_desk, tmp_path, monkeypatch):
     (tmp_path / "list.csv").write_text("name,account\n1,8.6E+14\n2,0042\n")
     you = Tourist(qtbot, at_desk("stranger", "joint", "batch", "reused", "unlisted").window, seen, unnamed)
 
-    you.peek("F1", "I", "A", "F", "E", "D", "M", "K", "G", "H")
+    you.peek("F1", "I", "A", "F", "E", "D", "M", "K", "G", "H", "Ctrl+Y")
     you.press("V", "V", "R", "Return", "Del", "A", "F", "Return")
     you.peek("X")
     you.press("A", "P", "Return")

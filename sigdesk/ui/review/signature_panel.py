@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from sigdesk.desk.rules.signature import Signature
@@ -31,7 +31,7 @@ class SignaturePanel(QWidget):
         self._tasks = Tasks(self, lambda error: None)  # scoring reports what is wrong with the models
         self._calibration: Calibration | None = None
         self._review: Review | None = None
-        self._shown: tuple[object, ...] = ()
+        self._shown: tuple[object, object] = (None, None)
         self.comparison = Comparison(commands)
         self.why = Tile("", self.comparison.viewpoint)
         self.why.view.setAccessibleName(tr("Why it scored so"))
@@ -69,36 +69,40 @@ class SignaturePanel(QWidget):
         return self._review.mark.signature if self._review and self._review.mark else None
 
     def show_review(self, review: Review, is_busy: bool) -> None:
-        is_another = review is not self._review
         self._review = review
-        mark, signature = review.mark, self._signature
         self._show_chips(review)
         self._show_meaning()
-        shown = (mark, review.snapshot.specimens, review.snapshot.case.payer, is_busy and mark is None)
-        if shown == self._shown and not is_another:
+        customer = (review, review.snapshot.case.payer, review.snapshot.specimens)
+        in_hand = (review.mark, is_busy and review.mark is None)
+        if (customer, in_hand) == self._shown:
             return
-        self._shown = shown
         # While a box is moved and scored, the pictures that it was compared with stay.
-        if signature or is_another or mark is None or not mark.needs_score:
-            self._show_references(review, signature)
-        if signature:
-            self.comparison.show_crop(signature.raw, signature.cleaned)
-        else:
-            self.comparison.hide_scores()
-            page = review.sheets.ready(mark.spot.page) if review.sheets and mark else None
-            no_box = (
-                "" if mark or is_busy else tr("No signature is boxed. Draw a box on the page, or press B.")
-            )
-            self.comparison.show_crop(
-                mark.spot.box.cut(page) if mark and page is not None else None, None, no_box
-            )
+        keeps_references = review.mark and review.mark.needs_score and customer == self._shown[0]
+        self._shown, signature = (customer, in_hand), self._signature
+        with QSignalBlocker(self.comparison.viewpoint):  # or each picture would have all the others refitted
+            if not keeps_references:
+                self._show_references(review, signature)
+            self._show_crop(review, is_busy)
+            self._show_why()
+        self.comparison.viewpoint.look()
         if signature and signature.customer_id:
             self.scale.show_score(signature.score, signature.band, signature.thresholds)
         else:
             self.scale.show_score(None, None, None)
-        self._show_why()
         if signature or self._calibration is None:
             self._tasks.start(self._load_calibration(), "calibration")
+
+    def _show_crop(self, review: Review, is_busy: bool) -> None:
+        if signature := self._signature:
+            self.comparison.show_crop(signature.raw, signature.cleaned)
+            return
+        self.comparison.hide_scores()
+        if review.mark and review.sheets:
+            page = review.sheets.ready(review.page)
+            self.comparison.show_crop(None if page is None else review.mark.spot.box.cut(page), None)
+        else:
+            no_box = tr("No signature is boxed. Draw a box on the page, or press B.")
+            self.comparison.show_crop(None, None, "" if is_busy else no_box)
 
     def _show_references(self, review: Review, signature: Signature | None) -> None:
         payer, references = review.snapshot.case.payer, review.references

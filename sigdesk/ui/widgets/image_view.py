@@ -107,6 +107,8 @@ class ImageView(QWidget):
         if image is not self.image or placeholder != self.placeholder:
             self._halvings, self._kept_for = {}, None
             self.update()
+        elif unit == self._unit:
+            return
         self.image, self.placeholder, self._unit = image, placeholder, unit
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, image is not None)
         self.viewpoint.changed.emit()
