@@ -49,12 +49,18 @@ def _sketched(desk: Desk, customer_id: str, order_id: str | None, ahead: bool) -
     scopes += [("customer_id = ?", [other], _RELATED_DEPTH) for other in related]
     scopes += [("1 = 1", [], DEPTH)] * ahead
     rows = []
-    for table, image in (("signatures", "raw"), ("prepared_signatures", "id")):
+    own = [order_id or ""]
+    # A waiting order that is flagged as a copy of this one must not make this one a copy in turn.
+    tables = [
+        ("raw FROM signatures WHERE", []),
+        ("id FROM prepared_signatures WHERE coalesce(copy_of, '-') <> ? AND", own),
+    ]
+    for source, unflagged in tables:
         for scope, parameters, depth in scopes:
             rows += desk.store.query(
-                f"SELECT order_id, sketch, {image} FROM {table} WHERE {scope} AND order_id <> ? "
+                f"SELECT order_id, sketch, {source} {scope} AND order_id <> ? "
                 "AND sketch IS NOT NULL AND customer_id IS NOT NULL ORDER BY id DESC LIMIT ?",
-                [*parameters, order_id or "", depth],
+                [*unflagged, *parameters, *own, depth],
             )
     return {row["sketch"]: row for row in reversed(rows)}
 

@@ -117,6 +117,7 @@ def test_two_preparers_with_one_signature_do_not_both_miss_it(desk, customer):
     for order, worked_out in [(order, preparation(desk, order, customer, [crop])) for order in orders]:
         save_preparation(desk, order, worked_out)
     assert [in_the_way(desk, order).get("reused") for order in orders] == [None, "second"]
+    assert score(desk, orders[0], customer, crop).copy_of is None
     decide(desk, customer, order=orders[1], signatures=desk.preparations.signatures(orders[1].id))
     assert in_the_way(desk, orders[0]) == {"duplicate": "reason"}
 
