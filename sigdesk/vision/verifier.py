@@ -94,11 +94,11 @@ class Verifier:
         return {role: model.device for role, model in self._models.items() if role != "comparer"}
 
     def locate(self, page: Image) -> list[Box]:
-        """The signatures on an upright page, best first."""
+        """The signatures on a page, best first, in its pixels. It may be a photo, crooked or turned."""
         return self.survey(page).boxes
 
     def survey(self, page: Image) -> locator.Survey:
-        """The page's boxes, and the turn that makes it upright."""
+        """Those boxes, and the page straightened and turned upright, with the boxes on it."""
         return locator.survey(self._models["locator"], checked(page))
 
     def clean(self, crop: Image) -> Image:
