@@ -19,6 +19,7 @@ from sigdesk.vision.bands import CONDITIONS, Calibration, Thresholds, times_the_
 from sigdesk.vision.manifest import write_manifest
 from sigdesk.vision.verifier import Verifier
 
+MARGIN = 2  # standard errors, so that a limit holds for writers at large and not only for these
 FEWEST_WRITERS, FEWEST_COMPARISONS = 5, 30  # of one truth, to fit a condition's threshold
 _WORST_EER = 0.35  # Beyond it the scores say so little that the labels are more likely wrong.
 _CHANCE = 0.05
@@ -50,8 +51,8 @@ class Policy:
 
     limits: Limits = field(default_factory=lambda: LIMITS)
     biased: bool = False  # The forgeries are mostly those that the models caught, which flatter a threshold.
-    margin: float = 2  # standard errors, so that a limit holds for writers at large and not only for these
     pooled: bool = False  # Stamped and faxed signatures share the thresholds of plain ones.
+    worst_set: float | None = None  # the most forgeries that may be a "match" in any one data set
 
     def group_of(self, condition: str | None, truth: str) -> str:
         return f"{str(condition).partition('/')[0] if self.pooled else condition} {truth}"
@@ -136,12 +137,15 @@ def fit_thresholds(
         part, side = groups.get(name, []), -1 if truth == "genuine" else 1
         scores = np.array([_as_if_usual(one, current.caution, side) for one in part], float)
         if _enough(part):
-            found = _bound(part, scores, limits[truth], side, policy.margin)
+            found = _bound(part, scores, limits[truth], side)
+            if policy.worst_set and truth == "forged":
+                sets = np.array([one.trial.questioned.dataset for one in part])
+                found = max(found, *(_passed_by(scores[sets == one], policy.worst_set) for one in set(sets)))
             # Models that have no bands yet have nothing safer to keep.
             if plenty[truth] or not 0 < old <= 1:
                 return found
         elif part:
-            found = side * (np.sort(side * scores)[::-1][int(limits[truth] * len(part))] + 1e-6)
+            found = side * _passed_by(side * scores, limits[truth])
         else:
             return old
         return float(side * max(side * found, side * old))
@@ -266,7 +270,12 @@ def _enough(scored: Sequence[Scored]) -> bool:
     return len(scored) >= FEWEST_COMPARISONS and len(writers) >= FEWEST_WRITERS
 
 
-def _bound(scored: Sequence[Scored], scores: np.ndarray, limit: float, side: int, margin: float) -> float:
+def _passed_by(scores: np.ndarray, share: float) -> float:
+    """The lowest threshold that at most that share of these very scores reach."""
+    return float(np.sort(scores)[::-1][int(share * len(scores))] + 1e-6)
+
+
+def _bound(scored: Sequence[Scored], scores: np.ndarray, limit: float, side: int) -> float:
     """The score that at most `limit` of such comparisons pass, upwards (`side` 1) or downwards (-1).
 
     So rare a share rests on a handful of scores, or lies beyond them all. It is read from an exponential
@@ -285,4 +294,4 @@ def _bound(scored: Sequence[Scored], scores: np.ndarray, limit: float, side: int
             start = values[np.searchsorted(shares.cumsum(), tail)]
             excess = shares @ np.maximum(values - start, 0) / tail
             readings.append(start + excess * np.log(tail / limit))
-    return float(expit(side * (np.mean(readings) + margin * np.std(readings) + 1e-6)))
+    return float(expit(side * (np.mean(readings) + MARGIN * np.std(readings) + 1e-6)))

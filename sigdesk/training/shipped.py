@@ -22,8 +22,8 @@ from sigdesk.vision.weighing import Weights
 
 _STEPS = {"cleaner": 24_000, "verifier": 5_000, "hand": 560}
 _NOT_COMPARER = {"cleaner", "verifier", "locator"}
-# The cleaner leaves little between the conditions, and many sources already spread the scores.
-_POLICY = Policy(margin=1, pooled=True)
+# The cleaner leaves little between the conditions, and sources differ far more.
+_POLICY = Policy(pooled=True, worst_set=0.04)
 _OTHERS = 2  # comparisons with other people for each genuine signature
 _CAUTION = 1.4  # Forgers of simple signatures score about this much higher, in odds.
 _GENERATED = 2000  # writers

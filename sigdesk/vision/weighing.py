@@ -117,8 +117,10 @@ class Weigher:
         return float(np.exp(_log_chance((np.logaddexp(odds, _HAND_FLOOR) + gate) / _SPREAD)))
 
     def _measures(self, pairs: Sequence[Pair]) -> np.ndarray:
-        """For each pair: the hands' likeness, their share of mutual partners, and the names' likeness."""
-        return np.c_[self._matched(pairs, HAND), self._matched(pairs, NAME)[:, 0]]
+        """The hands' likeness and share of mutual partners, the names' likeness, and the gap in aspect."""
+        # Framing stretches every signature to one shape, so the cells cannot show its aspect.
+        aspects = [abs(ours.proportions[0] - theirs.proportions[0]) for ours, theirs in pairs]
+        return np.c_[self._matched(pairs, HAND), self._matched(pairs, NAME)[:, 0], aspects]
 
     def _matched(self, pairs: Sequence[Pair], rows: slice) -> np.ndarray:
         if len(self._remembered) > self.most_remembered:

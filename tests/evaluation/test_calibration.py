@@ -79,6 +79,15 @@ def test_pooled_conditions_share_their_thresholds():
     assert fitted["several/unstamped/scan"] == fitted[CONDITION] != fitted["one/stamped/fax"]
 
 
+def test_the_worst_set_can_raise_match():
+    comparisons = scored(np.random.default_rng(0), 40, ["forged"])
+    trial = comparisons[0].trial
+    apart = replace(trial, questioned=replace(trial.questioned, dataset="c"))
+    comparisons.append(Scored(apart, Result(0.95, "match", condition=CONDITION)))
+    usual, guarded = (fit_thresholds(comparisons, CURRENT, Policy(worst_set=one)) for one in (None, 0.04))
+    assert usual[CONDITION].match < 0.95 < guarded[CONDITION].match
+
+
 def test_uncalibrated_models_are_always_unsure():
     assert {one.band(score) for one in UNCALIBRATED.thresholds.values() for score in (0, 1)} == {"unsure"}
 
