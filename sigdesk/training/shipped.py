@@ -20,7 +20,7 @@ from sigdesk.vision.manifest import Manifest, write_manifest
 from sigdesk.vision.verifier import Verifier
 from sigdesk.vision.weighing import Weights
 
-_STEPS = {"cleaner": 24_000, "verifier": 5_000, "hand": 560}
+_STEPS = {"cleaner": 24_000, "verifier": 5_000, "hand": 470}
 _NOT_COMPARER = {"cleaner", "verifier", "locator"}
 # The cleaner leaves little between the conditions, and sources differ far more.
 _POLICY = Policy(pooled=True, worst_set=0.04)
