@@ -64,7 +64,6 @@ def main() -> None:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         fill_demo(desk, decisions=0)
         with Renderer() as renderer:
-            Preparer(desk, renderer).prepare_next()  # the order in the picture is read
             preparer = Preparer(desk, renderer, ocr=False)
             while preparer.prepare_next():
                 pass
