@@ -9,7 +9,8 @@ import numpy as np
 
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, to_grey
-from sigdesk.vision.looking import STRIDE, Look, distinct, look_at_page, look_closer, sees_colour
+from sigdesk.vision.looking import STRIDE, Look, distinct, enlargement, look_at_page, look_closer, sees_colour
+from sigdesk.vision.pens import each_pen_alone
 from sigdesk.vision.runtime import Model
 from sigdesk.vision.straightening import Correction, box_on_original, find_correction, straightened
 
@@ -21,7 +22,8 @@ _GLIMPSED = 0.15  # worth a closer look
 _TURNED = 0.5  # the first look must be this sure of a turn,
 _UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
-_CLOSER_LOOKS = 5
+_CLOSER_LOOKS = 4
+_WORTH_A_LOOK = 1.25  # enlargement
 _CLOSER_SHARE = 0.5  # of a box's confidence, which comes from the closer look
 _OUT_OF_PLACE = 0.7  # what is left of the confidence in a box where signatures seldom are
 _A_PARAGRAPH = 0.02  # ink, as a share of the page
@@ -68,10 +70,23 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
     # The closer looks go to the boxes that have the best chance where they stand.
     chances = np.array([box.confidence for box in _weighed_by_place(glimpsed, ink, scale)])
     boxes = []
-    for rank, place in enumerate(np.argsort(-chances)):
-        closer = look_closer(model, page, glimpsed[place], scale) if rank < _CLOSER_LOOKS else None
-        boxes += _reconsidered(glimpsed[place], closer) if closer else [glimpsed[place]]
+    for rank, box in enumerate(glimpsed[place] for place in np.argsort(-chances)):
+        if rank < _CLOSER_LOOKS and (neighbours := _parted_by_pen(model, page, box, scale)):
+            boxes += neighbours
+        elif rank < _CLOSER_LOOKS and enlargement(box, scale) >= _WORTH_A_LOOK:
+            boxes += _reconsidered(box, look_closer(model, page, box, scale))
+        else:
+            boxes.append(box)
     return [box for box in distinct(_weighed_by_place(boxes, ink, scale)) if box.confidence >= _DOUBTFUL]
+
+
+def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
+    """Two boxes if each of two colours is a signature by itself, and neither fills the box; or else none."""
+    parts = []
+    for alone in each_pen_alone(page, box) if box.confidence >= SIGNED else ():
+        seen = look_closer(model, alone, box, scale).boxes(SIGNED)
+        parts += [part for part in seen if part.overlap(box) > 0.1 and part.width < 0.8 * box.width][:1]
+    return parts if len(distinct(parts)) == 2 else []
 
 
 def _reconsidered(box: Box, closer: Look) -> list[Box]:

@@ -68,16 +68,19 @@ def look_at_page(model: Model, page: Image) -> Look:
     return _look(model, ink, canvas, Box(0, 0, page.shape[1], page.shape[0]))
 
 
-def look_closer(model: Model, page: Image, box: Box, scale: float) -> Look | None:
-    """At the box and what is around it, up to twice the page's `scale`. None if the box is too large."""
-    canvas = np.array(_WINDOW[::-1])
-    closer = min(2 * scale, *(0.72 * canvas / (box.width, box.height)))
-    if closer < 1.25 * scale:
-        return None
+def enlargement(box: Box, scale: float) -> float:
+    """How much larger a closer look shows the box than a look at the page's `scale` does."""
+    height, width = _WINDOW
+    return min(2, 0.72 * width / box.width / scale, 0.72 * height / box.height / scale)
+
+
+def look_closer(model: Model, page: Image, box: Box, scale: float) -> Look:
+    """At the box and what is around it."""
+    canvas, closer = np.array(_WINDOW[::-1]), scale * enlargement(box, scale)
     sides = np.minimum(canvas / closer, page.shape[1::-1]).astype(int)
     corner = np.clip(box.middle - sides / 2, 0, page.shape[1::-1] - sides).astype(int)
     window = Box.between(*corner, *(corner + sides))
-    ink = ink_on(shrink(window.cut(page), *(sides * closer).astype(int).tolist()))
+    ink = ink_on(shrink(window.cut(page), *(sides * closer).astype(int).clip(1).tolist()))
     return _look(model, ink, _WINDOW, window)
 
 

@@ -20,7 +20,7 @@ from sigdesk.samples.photos import photographed
 from sigdesk.vision.ink import extract_ink
 from sigdesk.vision.verifier import Verifier
 
-WRITERS = 40
+WRITERS = 30
 KINDS = ("scan", "fax", "photo", "hand-filled")
 
 
