@@ -1,10 +1,14 @@
+import cv2
 import numpy as np
 import pytest
 
 from sigdesk.evaluation.locating import evaluate_locator
+from sigdesk.samples.handwriting import Hand
 from sigdesk.samples.layouts import LAYOUTS
 from sigdesk.samples.pages import make_declaration, make_order
 from sigdesk.samples.people import make_customer, make_payment
+from sigdesk.samples.photos import photographed
+from sigdesk.samples.scanning import press
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import resize
 
@@ -59,6 +63,45 @@ def test_the_turn_makes_a_fax_upright(verifier, turns):
 def test_an_empty_page_has_no_box_and_is_not_turned(verifier, shape, shade):
     survey = verifier.survey(np.full(shape, shade, np.uint8))
     assert (survey.boxes, survey.turn) == ([], 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_handwritten_entries_are_not_boxed(verifier, seed):
+    page = order(seed, layout="form", by_hand=True, stamped=True)
+    (found,) = verifier.locate(page.image)
+    assert found.overlap(page.boxes[0]) > 0.5
+
+
+@pytest.mark.parametrize(("degrees", "turns"), [(15, 0), (-8, 1), (4, 2)])
+def test_a_photos_box_is_in_the_photos_pixels(verifier, degrees, turns):
+    photo = photographed(order(4, layout="form"), np.random.default_rng(turns), degrees)
+    (true,) = photo.boxes
+    marked = np.zeros(photo.image.shape[:2], np.uint8)
+    marked[true.y : true.bottom, true.x : true.right] = 1
+    image, marked = (np.ascontiguousarray(np.rot90(picture, turns)) for picture in (photo.image, marked))
+    assert verifier.locate(image)[0].overlap(Box(*cv2.boundingRect(marked))) > 0.6
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_touching_signatures_in_two_pens_get_two_boxes(verifier, seed):
+    rng, image = np.random.default_rng(seed), order(1, layout="slip", signatures=[]).image
+    x, boxes = 500, []
+    for name, colour in (("Ruth Okafor", (20, 20, 25)), ("Piet Lammers", (25, 45, 160))):
+        ink = Hand(name, seed).sign(rng, 360)
+        press(image, ink, x, 900 - len(ink) // 2, colour)
+        boxes.append(Box(x, 900 - len(ink) // 2, ink.shape[1], len(ink)))
+        x += ink.shape[1] - 35
+    found = verifier.locate(image)
+    assert all(max(map(true.overlap, found)) > 0.6 for true in boxes)
+
+
+def test_squared_paper_is_left_upright(verifier):
+    page = order(2, layout="letter")
+    page.image[::39] //= 2
+    page.image[:, ::39] //= 2
+    survey = verifier.survey(page.image)
+    assert survey.turn == 0
+    assert survey.boxes[0].overlap(page.boxes[0]) > 0.5
 
 
 def test_it_finds_the_signatures_on_real_letters(verifier, public_data):
