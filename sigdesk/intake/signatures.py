@@ -1,7 +1,8 @@
 """Finds the signatures in a file: on an order's pages, made upright, and in specimen files and cards."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -71,6 +72,13 @@ class Candidate:
     size: float  # the box's diagonal, against the page's short side
     in_margin: bool
 
+    @classmethod
+    def on(cls, page: UprightPage, box: Box) -> "Candidate":
+        height, width = page.image.shape[:2]
+        size = float(np.hypot(box.width, box.height) / min(height, width))
+        in_margin = bool(np.abs(np.divide(box.middle, (width, height)) - 0.5).max() > 0.5 - _MARGIN)
+        return cls(page.index, page.turn, box, page.correction, size, in_margin)
+
     @property
     def sure(self) -> bool:
         return self.box.confidence >= SIGNED
@@ -90,20 +98,22 @@ class SignatureFinder:
     def __init__(self) -> None:
         self._candidates: list[Candidate] = []
         self._crops: dict[Candidate, Image] = {}
+        self._pairs: dict[tuple[Candidate, Candidate], Found] = {}  # neighbours that may be one signature
         self._ink: dict[int, float] = {}  # how much is on each page
 
     def add(self, page: UprightPage) -> None:
         self._ink[page.index] = float(page_ink(to_grey(page.image)).mean())
-        height, width = page.image.shape[:2]
-        for box in page.boxes + page.doubtful:
-            size = float(np.hypot(box.width, box.height) / min(height, width))
-            in_margin = bool(np.abs(np.divide(box.middle, (width, height)) - 0.5).max() > 0.5 - _MARGIN)
-            candidate = Candidate(page.index, page.turn, box, page.correction, size, in_margin)
-            self._candidates.append(candidate)
-            self._crops[candidate] = box.cut(page.image)
+        candidates = [Candidate.on(page, box) for box in page.boxes + page.doubtful]
+        self._candidates += candidates
+        self._crops |= {candidate: candidate.box.cut(page.image) for candidate in candidates}
+        for one, other in combinations(candidates[:_MOST_SCORED], 2):
+            if one.sure and _adjoin(one.box, other.box):
+                whole = replace(Box.around([one.box, other.box]), confidence=one.box.confidence)
+                self._pairs[one, other] = page.cut(whole)
         initials = self._initials()
         kept = sorted(self._crops, key=lambda candidate: (candidate in initials, -candidate.box.confidence))
         self._crops = {candidate: self._crops[candidate] for candidate in kept[:_MOST_CROPS]}
+        self._pairs = {pair: found for pair, found in self._pairs.items() if set(pair) <= self._crops.keys()}
 
     def choose(self, verifier: Verifier, specimens: Sequence[Features] = ()) -> Choice:
         """`specimens` are those of all the payer's signatories, if the payer is known.
@@ -112,9 +122,11 @@ class SignatureFinder:
         several times would have the best attempt picked out.
         """
         initials = self._initials()
-        full = [candidate for candidate in self._crops if candidate not in initials]
-        named = self._named(verifier, full, specimens)
-        strangers = [candidate for candidate in full if candidate.sure and candidate not in named]
+        crops = {candidate: crop for candidate, crop in self._crops.items() if candidate not in initials}
+        named: list[Candidate] = []
+        if specimens and (len(crops) > 1 or not all(candidate.sure for candidate in crops)):
+            crops, named = self._by_name(crops, lambda crop: verifier.same_name(crop, specimens) or 0)
+        strangers = [candidate for candidate in crops if candidate.sure and candidate not in named]
         cover = self._cover(named or strangers)
         chosen = [
             candidate
@@ -127,22 +139,27 @@ class SignatureFinder:
         others = [other for other in self._candidates if other.page in marked and other not in chosen]
         others.sort(key=lambda candidate: (candidate in initials, -candidate.box.confidence))
         signatures = [
-            Found(candidate.page, candidate.turn, candidate.box, self._crops[candidate], candidate.correction)
+            Found(candidate.page, candidate.turn, candidate.box, crops[candidate], candidate.correction)
             for candidate in chosen
         ]
         return Choice(signatures, chosen + others, sorted(pages), cover if cover in pages else None)
 
-    def _named(
-        self, verifier: Verifier, full: list[Candidate], specimens: Sequence[Features]
-    ) -> list[Candidate]:
-        """Those that bear a signatory's name, whoever wrote it."""
-        if not specimens or (len(full) == 1 and full[0].sure):
-            return []  # There is nothing to choose by, or nothing to choose.
-        return [
-            candidate
-            for candidate in full[:_MOST_NAMED]
-            if (verifier.same_name(self._crops[candidate], specimens) or 0) >= _SAME_NAME
-        ]
+    def _by_name(
+        self, crops: dict[Candidate, Image], likeness: Callable[[Image], float]
+    ) -> tuple[dict[Candidate, Image], list[Candidate]]:
+        """The crops, with the two parts of any one name joined, and those that bear a signatory's name."""
+        crops = dict(crops)
+        names = {candidate: likeness(crops[candidate]) for candidate in list(crops)[:_MOST_NAMED]}
+        for (one, other), found in self._pairs.items():
+            if one not in names or other not in names:
+                continue
+            whole = likeness(found.crop)
+            if whole >= _SAME_NAME and whole > max(names[one], names[other]):
+                joined = replace(one, box=found.box)
+                del crops[one], crops[other], names[one], names[other]
+                crops[joined], names[joined] = found.crop, whole
+        named = [candidate for candidate, name in names.items() if name >= _SAME_NAME]
+        return crops, sorted(named, key=lambda candidate: -candidate.box.confidence)
 
     def _initials(self) -> set[Candidate]:
         """Small marks in the margins of an order of several pages that is signed in full somewhere."""
@@ -162,6 +179,12 @@ class SignatureFinder:
         first = min(self._ink, default=None)
         fuller = first is not None and any(self._ink[found.page] > self._ink[first] for found in signatures)
         return first if fuller else None
+
+
+def _adjoin(one: Box, other: Box) -> bool:
+    """Whether they lie as close as the two lines, or the two words, of one signature."""
+    both, gap = Box.around([one, other]), 0.5 * min(one.height, other.height)
+    return both.width < one.width + other.width + gap and both.height < one.height + other.height + gap
 
 
 def _is_stray(stranger: Candidate, named: list[Candidate]) -> bool:

@@ -78,17 +78,31 @@ def test_the_name_finds_a_doubtful_joint_signature_and_drops_a_stray_box():
     order = page(
         0,
         (signature(50, 0.85), SIGNATORY),
-        (signature(350, 0.3), SIGNATORY),
-        (signature(650, 0.55), STRANGER),
+        (signature(390, 0.3), SIGNATORY),
+        (signature(700, 0.55), STRANGER),
     )
-    assert places(choose(order)) == [(0, 50), (0, 650)]
-    assert places(choose(order, specimens=[SIGNATORY])) == [(0, 50), (0, 350)]
+    assert places(choose(order)) == [(0, 50), (0, 700)]
+    assert places(choose(order, specimens=[SIGNATORY])) == [(0, 50), (0, 390)]
 
 
 def test_a_strangers_clear_signature_is_still_scored():
     beside = page(0, (signature(100), SIGNATORY), (signature(500, 0.85), STRANGER))
     assert places(choose(beside, specimens=[SIGNATORY])) == [(0, 100), (0, 500)]
     assert places(choose(page(0, (signature(500), STRANGER)), specimens=[SIGNATORY])) == [(0, 500)]
+
+
+def test_two_lines_are_joined_only_if_together_they_are_more_like_the_name():
+    class WholeNames:
+        def __init__(self, height):
+            self.same_name = lambda crop, _: 0.99 if len(crop) == height else 0.6
+
+    finder = SignatureFinder()
+    finder.add(page(0, (signature(100), SIGNATORY), (Box(140, 1010, 280, 100, 0.3), SIGNATORY)))
+    assert [found.box.height for found in finder.choose(WholeNames(210), [SIGNATORY]).signatures] == [210]
+    assert [found.box.height for found in finder.choose(WholeNames(100), [SIGNATORY]).signatures] == [
+        100,
+        100,
+    ]
 
 
 def test_an_unsigned_order_has_no_choice():
