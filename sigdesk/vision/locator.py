@@ -15,13 +15,13 @@ from sigdesk.vision.runtime import Model
 from sigdesk.vision.straightening import Correction, box_on_original, find_correction, straightened
 
 # Confidences, chosen on val pages and generated pages.
-SIGNED = 0.5  # a page is signed if its best box reaches this
-_LIKELY = 0.4  # further boxes on a signed page count from this
+SIGNED = 0.5  # a box is a signature from here up
 _DOUBTFUL = 0.2  # weaker ones are only candidates, down to this
 _GLIMPSED = 0.15  # worth a closer look
 _TURNED = 0.5  # the first look must be this sure of a turn,
 _UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
+_CALIBRATION = 0.85  # a power, which puts SIGNED midway between the signed and the unsigned val pages
 _CLOSER_LOOKS = 4
 _WORTH_A_LOOK = 1.25  # enlargement
 _CLOSER_SHARE = 0.5  # of a box's confidence, which comes from the closer look
@@ -44,7 +44,7 @@ def survey(model: Model, page: Image) -> Survey:
     correction = find_correction(page)
     upright, turn, look = _turn_upright(model, straightened(page, correction, 0))
     if sees_colour(model):
-        candidates, weakest = _candidates(model, upright, look), _LIKELY
+        candidates, weakest = _candidates(model, upright, look), SIGNED
     else:
         candidates, weakest = _candidates_at_a_glance(upright, look), _DOUBTFUL
     signed = candidates and candidates[0].confidence >= SIGNED
@@ -77,7 +77,8 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
             boxes += _reconsidered(box, look_closer(model, page, box, scale))
         else:
             boxes.append(box)
-    return [box for box in distinct(_weighed_by_place(boxes, ink, scale)) if box.confidence >= _DOUBTFUL]
+    boxes = [replace(box, confidence=box.confidence**_CALIBRATION) for box in _weighed_by_place(boxes, ink, scale)]
+    return [box for box in distinct(boxes) if box.confidence >= _DOUBTFUL]
 
 
 def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
