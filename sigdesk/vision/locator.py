@@ -15,17 +15,18 @@ from sigdesk.vision.runtime import Model
 from sigdesk.vision.straightening import Correction, box_on_original, find_correction, straightened
 
 # Confidences, chosen on val pages and generated pages.
-SIGNED = 0.5  # a box is a signature from here up
+SIGNED = 0.5  # a page is signed if its best box reaches this
+_LIKELY = 0.43  # further boxes on a signed page count from this
 _DOUBTFUL = 0.2  # weaker ones are only candidates, down to this
 _GLIMPSED = 0.15  # worth a closer look
 _TURNED = 0.5  # the first look must be this sure of a turn,
 _UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
-_CALIBRATION = 0.85  # a power, which puts SIGNED midway between the signed and the unsigned val pages
 _CLOSER_LOOKS = 4
 _WORTH_A_LOOK = 1.25  # enlargement
 _CLOSER_SHARE = 0.5  # of a box's confidence, which comes from the closer look
 _OUT_OF_PLACE = 0.7  # what is left of the confidence in a box where signatures seldom are
+_AT_THE_FOOT = 0.85  # the power to which it is raised where they mostly are
 _A_PARAGRAPH = 0.02  # ink, as a share of the page
 
 
@@ -44,7 +45,7 @@ def survey(model: Model, page: Image) -> Survey:
     correction = find_correction(page)
     upright, turn, look = _turn_upright(model, straightened(page, correction, 0))
     if sees_colour(model):
-        candidates, weakest = _candidates(model, upright, look), SIGNED
+        candidates, weakest = _candidates(model, upright, look), _LIKELY
     else:
         candidates, weakest = _candidates_at_a_glance(upright, look), _DOUBTFUL
     signed = candidates and candidates[0].confidence >= SIGNED
@@ -77,8 +78,7 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
             boxes += _reconsidered(box, look_closer(model, page, box, scale))
         else:
             boxes.append(box)
-    boxes = [replace(box, confidence=box.confidence**_CALIBRATION) for box in _weighed_by_place(boxes, ink, scale)]
-    return [box for box in distinct(boxes) if box.confidence >= _DOUBTFUL]
+    return [box for box in distinct(_weighed_by_place(boxes, ink, scale)) if box.confidence >= _DOUBTFUL]
 
 
 def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
@@ -114,8 +114,10 @@ def _weighed_by_place(boxes: list[Box], ink: np.ndarray, scale: float) -> list[B
     weighed = []
     for box in boxes:
         between = above[int(lowest * scale)] - above[int(box.bottom * scale)]
-        out_of_place = 1 if box.middle[1] * scale < 0.2 * len(ink) else np.clip(between / _A_PARAGRAPH, 0, 1)
-        weighed.append(replace(box, confidence=float(box.confidence * _OUT_OF_PLACE**out_of_place)))
+        down = box.middle[1] * scale / len(ink)
+        out_of_place = 1 if down < 0.2 else np.clip(between / _A_PARAGRAPH, 0, 1)
+        confidence = box.confidence ** (_AT_THE_FOOT if down > 0.8 else 1) * _OUT_OF_PLACE**out_of_place
+        weighed.append(replace(box, confidence=float(confidence)))
     return weighed
 
 
