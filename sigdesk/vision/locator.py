@@ -82,12 +82,13 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
 
 
 def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
-    """Two boxes if each of two colours is a signature by itself, and neither fills the box; or else none."""
+    """Two boxes if each of two colours is a signature by itself, beside the other; or else none."""
     parts = []
     for alone in each_pen_alone(page, box) if box.confidence >= SIGNED else ():
         seen = look_closer(model, alone, box, scale).boxes(SIGNED)
-        parts += [part for part in seen if part.overlap(box) > 0.1 and part.width < 0.8 * box.width][:1]
-    return parts if len(distinct(parts)) == 2 else []
+        parts += sorted((part for part in seen if part.overlap(box)), key=box.overlap)[-1:]
+    apart = len(parts) == 2 and max(part.width for part in parts) < 0.75 * Box.around(parts).width
+    return parts if apart else []
 
 
 def _reconsidered(box: Box, closer: Look) -> list[Box]:

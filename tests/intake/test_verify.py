@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from sigdesk.cli.main import main
+from sigdesk.documents import read_image
 from sigdesk.samples import files, pages, people
+from sigdesk.vision.image import encode_png
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +35,19 @@ def test_the_signature_is_found_and_is_most_like_its_own_specimens(verify, order
     (status, own), (other_status, other) = (verify(order[0], paths, "--json") for paths in specimen_files)
     assert (status, other_status, own["page"], len(own["specimens"])) == (0, 0, 2, 3)
     assert own["score"] > other["score"] and other["band"] != "match"
+
+
+def test_a_negative_order_and_a_negative_specimen_score_as_positives_do(verify, specimen_files, put):
+    order, specimen = specimen_files[0][:2]
+    negatives = [
+        put(f"negative-{path.name}", encode_png(255 - read_image(path))) for path in (order, specimen)
+    ]
+    positive, negative = (
+        verify(order, [specimen], "--json")[1],
+        verify(negatives[0], negatives[1:], "--json")[1],
+    )
+    assert negative["score"] == pytest.approx(positive["score"], abs=0.01)
+    assert (positive["correction"], negative["correction"]) == (None, {"negative": True})
 
 
 def test_a_box_is_taken_as_given(verify, order, specimen_files):
