@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from sigdesk.desk.actions.administer import change_setting, grant_role, revoke_role
+from sigdesk.desk.actions.amend import type_facts
 from sigdesk.desk.actions.approve import approve, decline
 from sigdesk.desk.actions.back_up import back_up
 from sigdesk.desk.actions.claim import claim_next, claim_order
@@ -127,6 +128,9 @@ def test_a_referred_order_is_the_supervisors(team, staff):
     referral = decide(operator, customer, "refer")
     with pytest.raises(NotAllowed):
         claim_order(operator, referral.order_id)
+    assert type_facts(operator, referral.order_id, {"amount": "5"}).details.amount == 5
+    with pytest.raises(NotAllowed, match="not their own"):
+        type_facts(team("operator2", "operator"), referral.order_id, {"amount": "6"})
     order = claim_next(supervisor, PASSED_ON)
     with pytest.raises(ClaimLost, match="supervisor1 is working"):
         save_decision(operator, draft(operator, order, customer, corrects=referral.id))

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
-from sigdesk.desk.actions.claim import hold
+from sigdesk.desk.actions.claim import hold, hold_to_amend
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.rules.concerns import concerns_of
@@ -64,8 +64,7 @@ def type_facts(desk: Desk, order_id: str, values: Mapping[FactName, str | Decima
     The order is claimed, or is decided and about to be corrected: a decision keeps its own copy.
     """
     with desk.write(Permission.DECIDE) as tx:
-        if desk.queue.locked(tx, order_id):
-            hold(desk, tx, order_id)
+        hold_to_amend(desk, tx, order_id)
         order = desk.orders.get(order_id)
         kept = [fact for fact in order.facts if fact.source != "operator" or fact.name not in values]
         typed = [

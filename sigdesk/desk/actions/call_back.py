@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sigdesk.desk.actions.claim import hold
+from sigdesk.desk.actions.claim import hold_to_amend
 from sigdesk.desk.cases import load_payer
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
@@ -39,8 +39,7 @@ def _record(desk: Desk, order_id: str, call: Call) -> None:
     with desk.write(Permission.DECIDE) as tx:
         if call.payment.customer_id is None:
             raise DeskError(tr("choose the customer before calling them"))
-        if desk.queue.locked(tx, order_id):
-            hold(desk, tx, order_id)
+        hold_to_amend(desk, tx, order_id)
         payer = load_payer(desk, call.payment.customer_id)
         numbers = [phone.number for phone in payer.phones]
         if call.answer == "waived" and numbers:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.errors import ClaimLost
+from sigdesk.desk.errors import ClaimLost, NotAllowed
 from sigdesk.desk.records.queue import OPEN, QueueFilter
+from sigdesk.desk.rules.case import Step
 from sigdesk.desk.rules.orders import Order
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.rules.states import FOR_SUPERVISORS, Move, state_after
@@ -75,6 +76,23 @@ def hold(desk: Desk, tx: Transaction, order_id: str) -> Row:
         check_free(desk, row)
         raise ClaimLost(tr("this order has changed, or is open in another window: open it again"))
     return row
+
+
+def hold_to_amend(desk: Desk, tx: Transaction, order_id: str) -> None:
+    """Locks an order that this client has claimed, or whose last decision this login may correct."""
+    row, steps = desk.queue.locked(tx, order_id), desk.decisions.steps(order_id)
+    if row and (row["claim"] == desk.client or not steps):
+        hold(desk, tx, order_id)
+    elif steps:
+        check_correctable(desk, steps[-1], row)
+
+
+def check_correctable(desk: Desk, last: Step, row: Row | None) -> None:
+    """`row` is the order's in the queue, if it is there."""
+    if row:
+        check_free(desk, row)
+    if (last.operator != desk.login or last.by_model) and not desk.roles.may(Permission.SUPERVISE):
+        raise NotAllowed(tr("only a supervisor may correct a decision that is not their own"))
 
 
 def check_free(desk: Desk, row: Row) -> None:

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from sigdesk.desk.actions.amend import note_concerns
-from sigdesk.desk.actions.claim import check_free, hold
+from sigdesk.desk.actions.claim import check_correctable, hold
 from sigdesk.desk.cases import load_case
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.errors import ClaimLost, DeskError, NotAllowed, StaleScore
+from sigdesk.desk.errors import ClaimLost, DeskError, StaleScore
 from sigdesk.desk.reuse import searched_again
 from sigdesk.desk.rules import straight_through
 from sigdesk.desk.rules.case import Case
@@ -154,12 +154,9 @@ def _check_turn(desk: Desk, tx: Transaction, draft: Draft, order: Order, queued:
     if order.last_decision_id != draft.corrects:
         raise ClaimLost(tr("only an order's last decision can be corrected, and there is a later one"))
     last = desk.decisions.steps(order.id)[-1]
-    if queued:
-        check_free(desk, queued)
-        if last.file_id != order.file_id:
-            raise ClaimLost(tr("the file grew after that decision: a supervisor takes it from the queue"))
-    if (last.operator != desk.login or last.by_model) and not desk.roles.may(Permission.SUPERVISE):
-        raise NotAllowed(tr("only a supervisor may correct a decision that is not their own"))
+    check_correctable(desk, last, queued)
+    if queued and last.file_id != order.file_id:
+        raise ClaimLost(tr("the file grew after that decision: a supervisor takes it from the queue"))
 
 
 def _check_signatures(desk: Desk, draft: Draft, order: Order) -> None:
