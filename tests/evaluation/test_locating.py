@@ -13,11 +13,11 @@ def test_a_worked_example():
     found = [[box(5, 0.9), box(0, 0.5)], [box(300, 0.8), box(0, 0.7)], [box(0, 0.4)], [], []]
     true = [[box(0)], [box(0)], [], [], [box(0)]]
     # By confidence: right, wrong, right, a repeat, wrong. Precision is 1 and 2/3 at the two that are right.
-    assert locator_figures(found, true) == LocatorFigures(3, 1, 2, 1, pytest.approx((1 + 2 / 3) / 3))
+    assert locator_figures(found, true) == LocatorFigures(3, 1, 2, 1, 3, 2, 3, pytest.approx((1 + 2 / 3) / 3))
 
 
 def test_finding_nothing_scores_nothing():
-    assert locator_figures([[]], [[box(0)]]) == LocatorFigures(1, 0, 0, 0, 0.0)
+    assert locator_figures([[]], [[box(0)]]) == LocatorFigures(1, 0, 0, 0, 1, 0, 0, 0.0)
 
 
 def test_pages_are_read_by_split(tmp_path):
