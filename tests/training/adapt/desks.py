@@ -16,10 +16,10 @@ from sigdesk.desk.actions.qa import record_truth
 from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.files import Source
-from sigdesk.desk.rules.decisions import Draft
 from sigdesk.desk.scoring import score
 from sigdesk.evaluation.labels import by_writer, read_index
 from sigdesk.evaluation.trials import specimens_among
+from tests.desk.bank import draft
 
 
 def fill_desk(desk, signatures):
@@ -36,11 +36,11 @@ def fill_desk(desk, signatures):
         # An order arrives once: by turns, the stamped twin or the other.
         for one in (both[turn % len(both)] for turn, both in enumerate(twins.values())):
             (order_id,) = receive_file(desk, Source(str(one.file)), one.file.read_bytes(), 1).order_ids
-            claim_order(desk, order_id)
+            order = claim_order(desk, order_id)
             signature = score(desk, one.read(), customer.id, order_id=order_id)
             forged = one.kind == "forged"
-            verdict = ("reject", "signature-differs") if forged else ("accept", "customer-confirmed")
-            decide(desk, Draft(order_id, *verdict, customer_id=customer.id, signatures=(signature,)))
+            decision, reason = ("reject", "signature-differs") if forged else ("accept", "customer-confirmed")
+            decide(desk, draft(desk, order, customer, decision, reason=reason, signatures=(signature,)))
             if forged:
                 record_truth(desk, order_id, "forged", "fraud-case")
 
