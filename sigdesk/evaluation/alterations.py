@@ -85,7 +85,7 @@ def _over(crop: Image, pattern: np.ndarray, colour: tuple[int, int, int]) -> Ima
 
 def _squared(crop: Image) -> Image:
     rows, columns = np.indices(crop.shape[:2])
-    return _over(crop, (rows % 39 < 2) | (columns % 39 < 2), (130, 150, 180))
+    return _over(crop, np.minimum(rows % 39, columns % 39) < 2, (130, 150, 180))
 
 
 def _guilloche(crop: Image) -> Image:

@@ -26,11 +26,13 @@ def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
         )
 
     def described(references: str, impostors: str) -> list[tuple[Trial, Features, list[Features]]]:
-        chosen = (
-            trial for trial in trials.by_references[references] if trial.truth in ("genuine", impostors)
-        )
-        found = ((trial, *scorer.describe([trial.questioned, *trial.specimens])) for trial in chosen)
-        return [(trial, one, rest) for trial, one, *rest in found if not any(x.problem for x in (one, *rest))]
+        found = []
+        for trial in trials.by_references[references]:
+            if trial.truth in ("genuine", impostors):
+                questioned, *specimens = scorer.describe([trial.questioned, *trial.specimens])
+                if not any(features.problem for features in (questioned, *specimens)):
+                    found.append((trial, questioned, specimens))
+        return found
 
     names = [(trial, weigher.names(one, specimens)) for trial, one, specimens in described("one", "other")]
     alone, together = (

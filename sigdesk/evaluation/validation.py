@@ -11,7 +11,7 @@ _FEWEST_WRITERS = 5  # An interval comes from resampling the writers.
 
 
 def validation_figures(scored: Mapping[str, Sequence[Scored]], limits: Limits = LIMITS) -> Figures:
-    """For each of the names in `scored`: in all, by channel and by set. The limits may be left empty."""
+    """For each of the names in `scored`: in all, by channel and by set. Empty limits mean the defaults."""
     limits = limits or LIMITS
     groups = {}
     for references, part in scored.items():
@@ -57,7 +57,7 @@ def _share(scored: Sequence[Scored], band: str) -> Figures:
 
 def _thin(groups: Figures, limits: Limits) -> list[str]:
     """Of the groups with the most references, since those are what a desk mostly uses."""
-    fullest = groups.get("several") or next(iter(groups.values()), {})
+    fullest: Figures = groups.get("several") or next(iter(groups.values()), {})
     sentences = []
     for truth, words in TRUTH_WORDS.items():
         thin = [

@@ -117,5 +117,10 @@ def _cycle_gan(cleaner: Cleaner, material: Material, schedule: Schedule, paired:
         descend(generators, total)
         return losses
 
-    parts = {"cleaner": cleaner, "gan": gan, "generators": generators, "judges": gan.judges_optimiser}
+    parts: dict[str, torch.nn.Module | torch.optim.Optimizer] = {
+        "cleaner": cleaner,
+        "gan": gan,
+        "generators": generators,
+        "judges": gan.judges_optimiser,
+    }
     return fit("cleaner", parts, partial(stream, partial(with_unpaired, material, BATCH)), step, schedule)
