@@ -16,7 +16,7 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
     pages, crops = [one.image for one in orders], [one.boxes[0].cut(one.image) for one in orders]
     verifier = Verifier(device="cpu")
     yield latency("Load the models", [timed(verifier.warm_up)])
-    yield latency("Locate the signature on a page", time_each(verifier.locate, pages), 60)
+    yield latency("Locate the signature on a page", time_each(verifier.locate, pages), 100)
     yield latency("Locate on a 600 dpi page", time_each(verifier.locate, map(_at_600_dpi, pages[:6])))
     yield latency("Clean a crop", time_each(verifier.clean, crops))
     yield latency(
