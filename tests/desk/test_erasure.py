@@ -31,7 +31,7 @@ from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.documents import open_document
 from sigdesk.samples.files import scanned_pdf
-from tests.desk.bank import case_of, decide, enrol, outcomes, prepare, receive, signed_by
+from tests.desk.bank import case_of, days_later, decide, enrol, outcomes, prepare, receive, signed_by
 from tests.postgres import shared_server
 
 SECRETS = (
@@ -198,8 +198,6 @@ def test_retention_is_off_by_default_and_respects_a_hold(desk, customer, monkeyp
     with pytest.raises(DeskError, match="nothing expires"):
         erase_expired(desk)
     change_setting(desk, "retention_days", " 365 ")
-    assert count_expired(desk) == 0  # the payment system has not read it
-    outcomes(desk)
     assert count_expired(desk) == 1
     assert erase_expired(desk)
     assert [len(desk.history.signatures(one.id)) for one in (old, protected, referred, recent)] == [
@@ -235,3 +233,13 @@ def test_payees_phones_calls_and_cards_go_with_the_customer(local):
     outcomes(local)
     erase_customer(local, customer.id)
     assert not re.search(rb"(?i)secret|4455667788|7946 0958", everything(local))
+
+
+def test_retention_passes_over_what_a_payment_system_has_yet_to_read(local, monkeypatch):
+    customer = enrol(local)
+    decide(local, customer)
+    outcomes(local)
+    decide(local, customer)
+    change_setting(local, "retention_days", 90)
+    days_later(local, monkeypatch, 100)
+    assert count_expired(local) == 1

@@ -8,7 +8,6 @@ from tests.study.material import StudyVerifier, write_index
 @pytest.fixture
 def scripted(monkeypatch):
     monkeypatch.setattr(Models, "verifier", lambda self: StudyVerifier())
-    monkeypatch.setattr("sigdesk.desk.models.shipped_version", lambda: "scripted")
 
 
 @pytest.fixture(scope="session")

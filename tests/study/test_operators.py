@@ -14,7 +14,7 @@ from sigdesk.study.raters import open_booklet
 from sigdesk.study.report import study_report
 from sigdesk.study.settings import Settings, StudyError
 from sigdesk.study.storage import load_study, study_names
-from tests.desk.bank import decide, draft, enrol
+from tests.desk.bank import decide, draft, enrol, outcomes
 from tests.study.material import entry, is_same, rate_on
 
 EIGHT = Settings(8, stamped=0, forged=50, subsets=1, per_pair=1, practice=0)
@@ -98,6 +98,7 @@ def test_a_study_on_the_desks_orders_loses_an_erased_customer(desk, customers, t
 
     images = {image for pair in study.pairs for image in (pair.specimen_image, pair.questioned_image)}
     theirs = {image for image in images if desk.image(image)[0, 0] in (10, 11)}
+    outcomes(desk)
     erase_customer(desk, customers[10].id)
     assert theirs
     assert theirs.isdisjoint(desk.store.column("SELECT hash FROM blobs"))
@@ -109,6 +110,7 @@ def test_a_study_on_the_desks_orders_loses_an_erased_customer(desk, customers, t
 def test_an_erasure_during_creation_is_not_undone(desk, customers):
     def erase_at_the_end(done, total):
         if done == total:
+            outcomes(desk)
             erase_customer(desk, customers[10].id)
 
     with pytest.raises(NotFound):

@@ -1,6 +1,7 @@
 """What the payment system is told, how far it has read, and what it holds that a restore lost."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from sigdesk.desk.records.base import Records
@@ -11,9 +12,11 @@ from sigdesk.desk.rules.orders import Order, payment_key
 from sigdesk.desk.rules.payments import VALUES, Payment, Told
 from sigdesk.store.table import Row
 from sigdesk.store.transaction import Transaction
+from sigdesk.store.values import timestamp
 
 # A cursor is an entry's number followed by six digits of its hash, so it fits no other history.
 _CHECK = 10**6
+_FIRST_READ_WITHIN = timedelta(30)  # or nothing would ever expire on a desk whose feed no one reads
 _PAGE = 5000
 _IS_TOLD = "d.outcome IS NOT NULL AND NOT EXISTS (SELECT 1 FROM withheld_outcomes w WHERE w.id = d.id)"
 _ENTRIES = f"log l JOIN decisions d ON d.id = l.subject AND l.action = 'decision' AND {_IS_TOLD}"
@@ -131,7 +134,9 @@ class Outcomes(Records):
         if not Settings(self.store).get("payment_system"):
             return []
         read = self.mark("acknowledged") or self.mark("exported")
-        return self.store.query(f"SELECT d.order_id, d.customer_id FROM {_ENTRIES} WHERE l.seq > ?", (read,))
+        since = "" if read else timestamp(self.store.time() - _FIRST_READ_WITHIN)
+        sql = f"SELECT d.order_id, d.customer_id FROM {_ENTRIES} WHERE l.seq > ? AND d.at >= ?"
+        return self.store.query(sql, (read, since))
 
     def mark(self, name: str) -> int:
         return self.store.value("SELECT seq FROM feed_marks WHERE id = ?", (name,)) or 0
