@@ -28,7 +28,9 @@ def _stands_out(page: Page, cell: Cell) -> bool:
         "pay" in other.kinds for other in page.rows[cell.row] if other is not cell
     )
     is_loud = cell.row < 2 or any(word.isupper() for word in words) or bool(_SPACED.fullmatch(cell.text))
-    return is_loud and not is_option and cell.height > 0.85 * page.line_height
+    # A scanned line is only as tall as its letters, and capitals have no tails.
+    least_height = (0.65 if page.source == "ocr" and cell.text.isupper() else 0.85) * page.line_height
+    return is_loud and not is_option and cell.height > least_height
 
 
 def _says_so(text: str, language: str) -> bool:

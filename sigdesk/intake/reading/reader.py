@@ -63,7 +63,9 @@ class OrderReader:
         values = PageValues(Page(lines, "text", page.index, page.image.shape), self._directory)
         stamps = self._ocr.stamps(page.image) if self._ocr else []
         if self._ocr and not (values.accounts or values.sums) and len(lines) < _LEAST_LINES:
-            scanned = Page(self._ocr.lines(page.image), "ocr", page.index, page.image.shape)
+            # Once the order has begun, any line of a later page may go on with it.
+            has_begun = any(earlier.accounts or earlier.sums for earlier in self._pages)
+            scanned = Page(self._ocr.lines(page.image, not has_begun), "ocr", page.index, page.image.shape)
             values = PageValues(scanned, self._directory)
         self._pages.append(values)
         self._is_cancelled |= not values.is_attachment and is_cancelled(values.page, stamps)

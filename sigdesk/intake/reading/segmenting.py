@@ -15,7 +15,7 @@ _LETTER_HEIGHTS = (7, 90)
 _LETTER_GAP = 0.85  # of its height, that a letter reaches towards the next
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Strip:
     """A line's ink, cut out level, and its place in the page's pixels once the page is level."""
 
@@ -31,8 +31,29 @@ class Strip:
 
     @property
     def length(self) -> float:
-        """In its own heights. Reading takes time by this."""
+        """The length in line heights, to which the time for reading it is proportional."""
         return self.ink.shape[1] / self.ink.shape[0]
+
+    def tall_stretches(self) -> list[Image]:
+        """The ink wherever most letters are as tall as capitals, as in a number, with a word on each side."""
+        marks = self.ink >= self.ink.max() / 2
+        rows = marks.sum(axis=1) / marks.sum(axis=1).max()
+        top, baseline = np.flatnonzero(rows > 0.08)[0], np.flatnonzero(rows > 0.4)[-1]
+        height = int(baseline - top + 1)
+        reaches_top = marks[top : top + round(height / 10) + 1].any(axis=0).astype(np.float32)
+        is_tall = (cv2.blur(reaches_top[None], (3 * height, 1)) > 0.5).astype(np.uint8)
+        wanted = cv2.dilate(is_tall, np.ones((1, 9 * height), np.uint8))[0]
+        edges = np.flatnonzero(np.diff(np.pad(wanted, 1))).reshape(-1, 2)
+        return [self.ink[:, start:end] for start, end in edges]
+
+
+def scaled(grey: Image, scale: float) -> Image:
+    """Scales a page several times as fast as `resize`, by halving it and then interpolating."""
+    height, width = (max(round(side * scale), 1) for side in grey.shape)
+    while len(grey) > 1.9 * height and min(grey.shape) > 1:
+        rows, columns = len(grey) // 2, grey.shape[1] // 2
+        grey = resize(grey[: 2 * rows, : 2 * columns], columns, rows)
+    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_LINEAR)
 
 
 def find_strips(page: Image) -> tuple[list[Strip], float]:
@@ -40,7 +61,9 @@ def find_strips(page: Image) -> tuple[list[Strip], float]:
     grey = to_grey(page)
     scale = min(_LONG_SIDE / max(grey.shape), 2.0)
     scale = 1.0 if 0.8 < scale < 1.5 else scale  # a slip is half a sheet, with print of the usual size
-    grey = resize(grey, round(grey.shape[1] * scale), round(grey.shape[0] * scale))
+    grey = scaled(grey, scale)
+    if min(grey.shape) < _LETTER_HEIGHTS[0]:
+        return [], 0.0
     slope = _slope(grey)
     ink = _ink(~_sheared(~grey, slope, 0, 0, grey.shape[::-1]) if slope else grey)
     marks = cv2.threshold(ink, _LEAST_INK, 255, cv2.THRESH_BINARY)[1]
@@ -116,7 +139,7 @@ def _letters(marks: Image) -> np.ndarray:
         cv2.dilate(marks, np.ones((2, 2), np.uint8)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
     )[0]
     outer = (outline for outline in outlines if cv2.contourArea(outline, oriented=True) < 0)
-    boxes = np.array([cv2.boundingRect(outline) for outline in outer]).reshape(-1, 4)
+    boxes = np.array([cv2.boundingRect(outline) for outline in outer], int).reshape(-1, 4)
     return boxes[(boxes[:, 3] >= _LETTER_HEIGHTS[0]) & (boxes[:, 3] <= _LETTER_HEIGHTS[1])]
 
 
@@ -124,11 +147,11 @@ def _lines(letters: np.ndarray, walls: Image) -> list[np.ndarray]:
     """Joins the letters' middles sideways. Their tails would join one line to the next."""
     walls = np.ascontiguousarray(walls[::2, ::2])
     joined = np.zeros_like(walls)
-    for x, y, width, height in (letters / 2).tolist():
-        reach, core = _LETTER_GAP * min(max(height, 8), 20), min(max(height / 5, 1), 2.5)
-        corner = round(x - reach), round(y + height / 2 - core)
-        opposite = round(x + width + reach), round(y + height / 2 + core)
-        cv2.rectangle(joined, corner, opposite, 255, cv2.FILLED)
+    x, y, width, height = letters.T / 2
+    reach, core = _LETTER_GAP * height.clip(8, 20), (height / 5).clip(1, 2.5)
+    bars = np.stack([x - reach, y + height / 2 - core, x + width + reach, y + height / 2 + core], axis=1)
+    for left, top, right, bottom in bars.round().clip(0).astype(int).tolist():
+        joined[top : bottom + 1, left : right + 1] = 255
     combs = _opened(_closed(walls, 33, 1), 71, 1)
     joined |= cv2.dilate(joined, np.ones((1, 21), np.uint8)) & combs
     joined &= ~walls | combs
