@@ -1,4 +1,4 @@
-"""Everyday commands, each in a new process, from its start to its exit."""
+"""Times everyday commands, each in a new process, from its start to its exit."""
 
 from collections.abc import Iterator
 
@@ -42,11 +42,13 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
     )
 
     customers = make_customers(np.random.default_rng(8), inputs.size(10_000, 10))
-    write_table(out / "plain.csv", ("account", "name"), [(one.account, one.name) for one in customers])
+    write_table(
+        out / "plain.csv", ("account", "name"), [(customer.account, customer.name) for customer in customers]
+    )
     seconds = run_command("customers", "import", out / "plain.csv", "--desk", out / "plain.sqlite")
     yield rate("sigdesk customers import, rows without specimens", len(customers), seconds)
     files = [str(path) for path in inputs.specimen_files]
-    rows = [(one.account, one.name, *files) for one in customers[: inputs.size(60, 1)]]
+    rows = [(customer.account, customer.name, *files) for customer in customers[: inputs.size(200, 1)]]
     write_table(out / "signed.csv", ("account", "name", "specimen 1", "specimen 2", "specimen 3"), rows)
     seconds = run_command("customers", "import", out / "signed.csv", "--desk", out / "signed.sqlite")
-    yield rate("sigdesk customers import, rows with three specimens", len(rows), seconds)
+    yield rate("sigdesk customers import, rows with three specimens", len(rows), seconds, 12)

@@ -1,8 +1,10 @@
-"""Opening files, taking them in and preparing them, from Python."""
+"""Times opening files, adding them to the queue and preparing them, from Python."""
 
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
+
+import cv2
 
 from sigdesk.bench.harness import Figure, latency, rate, time_each, timed
 from sigdesk.bench.inputs import Inputs
@@ -16,8 +18,15 @@ from sigdesk.desk.rules.facts import Details
 from sigdesk.documents import open_document
 from sigdesk.documents.renderer import Renderer
 from sigdesk.intake.inbox import Inbox, order_files
-from sigdesk.intake.preparing import Preparer
+from sigdesk.intake.preparer_pool import PreparerPool
 from sigdesk.intake.watching import FolderWatcher
+
+# The name, whether scans are read, the threads, and the target in pages a second.
+_WAYS_TO_PREPARE = (
+    ("without OCR, on one core", False, 1, 5),
+    ("with OCR, on one core", True, 1, 2),
+    ("with OCR, on two cores", True, 2, 3.6),
+)
 
 
 def measure(inputs: Inputs) -> Iterator[Figure]:
@@ -41,9 +50,14 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
         polls = [timed(lambda: list(watcher.poll())) for _ in range(5)]
         yield latency(f"Poll a folder of {len(files)} known files", polls)
 
-    pages = order_files([inputs.pages]) if inputs.pages else files
-    for ocr, count, target in (False, inputs.size(60, 2), 5), (True, inputs.size(20, 1), 1):
-        yield _prepare(inputs, pages[:: max(len(pages) // count, 1) | 1][:count], ocr, target)
+    count = inputs.size(40, 1)
+    sets = {"generated orders": files[:count]}
+    if inputs.pages:
+        given = order_files([inputs.pages])
+        sets["the given pages"] = given[:: max(len(given) // count, 1) | 1][:count]
+    for name, chosen in sets.items():
+        for manner, ocr, workers, target in _WAYS_TO_PREPARE:
+            yield rate(f"Prepare {name} {manner}", *_prepare(inputs, chosen, ocr, workers), target)
 
 
 def _first_page(path: Path) -> None:
@@ -51,19 +65,19 @@ def _first_page(path: Path) -> None:
         document.page(0)
 
 
-def _prepare(inputs: Inputs, files: list[Path], ocr: bool, target: float) -> Figure:
-    """As the background worker does it, on one thread. Each order has a listed payer, so each is scored."""
-    with Desk(inputs.desk(large=False), threads=1) as desk, Renderer() as renderer:
-        preparer = Preparer(desk, renderer, ocr)
-        for waiting in desk.queue.list()[2:]:  # two of the demo's own orders warm the models up
+def _prepare(inputs: Inputs, files: list[Path], ocr: bool, workers: int) -> tuple[int, float]:
+    """The files' pages, and the seconds to prepare them. Each order has a listed payer, so each is scored."""
+    cv2.setNumThreads(1)
+    with (
+        Desk(inputs.desk(large=False), threads=1) as desk,
+        Renderer() as renderer,
+        PreparerPool(desk, workers, ocr) as pool,
+    ):
+        for waiting in desk.queue.list()[2:]:  # Two of the demo's own orders warm the models up.
             decide(desk, Draft(claim_order(desk, waiting.id).id, "reject", "reject-other"))
-        list(iter(preparer.prepare_next, None))
-        order_ids = [one for added in Inbox(desk, renderer).add_all(files) for one in added.order_ids]
-        for order, payer in zip(map(desk.orders.get, order_ids), cycle(SOLE)):
+        list(pool.prepare_waiting())
+        added = Inbox(desk, renderer).add_all(files)
+        orders = [desk.orders.get(order_id) for outcome in added for order_id in outcome.order_ids]
+        for order, payer in zip(orders, cycle(SOLE)):
             set_listed(desk, order.id, Details(account=order.details.account or payer.account))
-        pages = sum(len(desk.orders.get(one).pages) for one in order_ids)
-        seconds = timed(lambda: list(iter(preparer.prepare_next, None)))
-    source = "the given" if inputs.pages else "generated"
-    return rate(
-        f"Prepare {source} pages {'with' if ocr else 'without'} OCR, on one core", pages, seconds, target
-    )
+        return sum(len(order.pages) for order in orders), timed(lambda: list(pool.prepare_waiting()))

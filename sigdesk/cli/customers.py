@@ -238,7 +238,7 @@ def import_list(arguments: Arguments) -> None:
         location = arguments.desk or default_location()
         if arguments.dry_run and "://" not in location and not Path(location).expanduser().exists():
             location = stack.enter_context(tempfile.TemporaryDirectory())  # a dry run leaves no desk behind
-        desk = stack.enter_context(Desk(location, create=True))
+        desk = stack.enter_context(Desk(location, create=True, threads=1))  # Each core takes its own rows.
         for report in import_customers(desk, arguments.list, dry_run=arguments.dry_run, warn=print):
             print(report, flush=True)
             reports.append(report)

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,46 +20,55 @@ if TYPE_CHECKING:
     from sigdesk.intake.inbox import Outcome
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    command = Subcommands(parser).add
-    one = command("add", add, "queue order files, or the files in a folder")
-    one.add_argument("paths", metavar="PATH", nargs="+", help="a file or a folder")
-    one.add_argument("--sidecar", type=Path, metavar="LIST", help="default: the lists beside the files")
-    one.add_argument("--password", help="for PDFs that need one")
+def add_arguments(orders: argparse.ArgumentParser) -> None:
+    command = Subcommands(orders).add
+    parser = command("add", add, "queue order files, or the files in a folder")
+    parser.add_argument("paths", metavar="PATH", nargs="+", help="a file or a folder")
+    parser.add_argument("--sidecar", type=Path, metavar="LIST", help="default: the lists beside the files")
+    parser.add_argument("--password", help="for PDFs that need one")
 
-    one = command("watch", watch, "queue and prepare the files that appear in a folder, until stopped")
-    one.add_argument("folder", metavar="FOLDER", help="where the orders arrive")
-    one.add_argument("--quiet-for", type=float, metavar="SECONDS", help="how long a file must lie unchanged")
-    one.add_argument("--once", action="store_true", help="queue what is there, and stop")
-    one.add_argument("--no-prepare", action="store_true", help="leave preparing to other processes")
+    parser = command("watch", watch, "queue and prepare the files that appear in a folder, until stopped")
+    parser.add_argument("folder", metavar="FOLDER", help="where the orders arrive")
+    parser.add_argument(
+        "--quiet-for", type=float, metavar="SECONDS", help="how long a file must lie unchanged"
+    )
+    parser.add_argument("--once", action="store_true", help="queue what is there, and stop")
+    parser.add_argument("--no-prepare", action="store_true", help="leave preparing to other processes")
 
-    one = command("prepare", prepare, "box, identify and score the waiting orders")
-    one.add_argument("--forever", action="store_true", help="keep waiting for more, as a team's worker")
-    one.add_argument("--no-ocr", action="store_true", help="quicker, but a scan's payer is not read")
+    parser = command("prepare", prepare, "box, identify and score the waiting orders")
+    parser.add_argument("--forever", action="store_true", help="keep waiting for more, as a team's worker")
+    parser.add_argument("--no-ocr", action="store_true", help="quicker, but a scan's payer is not read")
+    parser.add_argument(
+        "--workers",
+        type=int,
+        choices=range(1, 65),
+        metavar="N",
+        help="orders to prepare at once (default: one for each core, up to 4)",
+    )
 
-    one = command("list", list_orders, "the queue: soonest due first, then oldest")
-    one.add_argument("--state", choices=WAITING, help="default: all of these")
-    one.add_argument(
+    parser = command("list", list_orders, "the queue: soonest due first, then oldest")
+    parser.add_argument("--state", choices=WAITING, help="default: all of these")
+    parser.add_argument(
         "--band", choices=("match", "unsure", "mismatch", "unscorable"), help="only orders in this band"
     )
-    one.add_argument("--channel", choices=("colour", "grey", "fax"), help="only orders that came this way")
-    one.add_argument("--customer", metavar="ACCOUNT", help="only this customer's orders")
-    one.add_argument("--limit", type=int, default=1000, metavar="N", help="default: %(default)s")
-    one.add_argument("--json", action="store_true", help="print the orders as JSON")
+    parser.add_argument("--channel", choices=("colour", "grey", "fax"), help="only orders that came this way")
+    parser.add_argument("--customer", metavar="ACCOUNT", help="only this customer's orders")
+    parser.add_argument("--limit", type=int, default=1000, metavar="N", help="default: %(default)s")
+    parser.add_argument("--json", action="store_true", help="print the orders as JSON")
 
     command("show", show, "what preparing found on an order").add_argument(
         "id", metavar="ORDER", help="its id"
     )
-    one = command("park", park, "set an order aside")
-    one.add_argument("id", metavar="ORDER", help="its id")
-    one.add_argument("--reason", default="", help="shown to whoever takes it up again")
+    parser = command("park", park, "set an order aside")
+    parser.add_argument("id", metavar="ORDER", help="its id")
+    parser.add_argument("--reason", default="", help="shown to whoever takes it up again")
     command("resume", resume, "put a parked order back in the queue").add_argument(
         "id", metavar="ORDER", help="its id"
     )
     command("failed", failed, "the files that could not be taken, and why")
-    one = command("retry", retry, "try failed files again")
-    one.add_argument("names", metavar="FILE", nargs="*", help="their names or ids (default: all)")
-    one.add_argument("--password", help="for PDFs that need one")
+    parser = command("retry", retry, "try failed files again")
+    parser.add_argument("names", metavar="FILE", nargs="*", help="their names or ids (default: all)")
+    parser.add_argument("--password", help="for PDFs that need one")
     command("dismiss", dismiss, "take files off the failed list").add_argument(
         "names", metavar="FILE", nargs="+", help="their names or ids"
     )
@@ -89,7 +98,7 @@ def watch(arguments: Arguments) -> None:
     from sigdesk.intake.background import BackgroundPreparer
     from sigdesk.intake.inbox import Inbox
     from sigdesk.intake.watching import POLL_SECONDS, QUIET_SECONDS, FolderWatcher
-    from sigdesk.intake.workers import keep_working
+    from sigdesk.intake.workers import keep_working, usual_workers
 
     if not Path(arguments.folder).is_dir():
         raise SigdeskError(f"there is no folder {arguments.folder}")
@@ -97,14 +106,15 @@ def watch(arguments: Arguments) -> None:
         desk = stack.enter_context(Desk(arguments.desk, create=True))
         quiet = QUIET_SECONDS if arguments.quiet_for is None else arguments.quiet_for
         watcher = FolderWatcher(Inbox(desk, stack.enter_context(Renderer())), arguments.folder, quiet)
-        preparer = BackgroundPreparer(desk.location)
+        preparer = BackgroundPreparer(desk.location, workers=usual_workers())
         if not (arguments.once or arguments.no_prepare):
             stack.enter_context(preparer)
         told: set[str] = set()
 
-        def poll() -> None:
+        def poll() -> Iterator[object]:
             for outcome in watcher.poll():
                 print(outcome, flush=True)
+                yield outcome
             problems = {*watcher.problems, preparer.check()} - {""}
             for problem in sorted(problems - told):
                 _warn(problem)
@@ -114,38 +124,34 @@ def watch(arguments: Arguments) -> None:
         print(f"Watching {watcher.folder}: a file is taken after {quiet:g} quiet seconds.", flush=True)
         if not arguments.once:
             keep_working(poll, _warn, POLL_SECONDS)
-        poll()
+        list(poll())
         while watcher.waiting:
             time.sleep(POLL_SECONDS)
-            poll()
+            list(poll())
 
 
 def prepare(arguments: Arguments) -> None:
     from sigdesk.desk.desk import Desk
     from sigdesk.desk.rules.permissions import Permission
-    from sigdesk.documents.renderer import Renderer
-    from sigdesk.intake.preparing import Preparer
-    from sigdesk.intake.workers import IDLE_SECONDS, give_way, keep_working
+    from sigdesk.intake.preparer_pool import PreparerPool
+    from sigdesk.intake.workers import IDLE_SECONDS, give_way, keep_working, usual_workers
 
     give_way()
-    with Desk(arguments.desk, threads=1) as desk, Renderer() as renderer:
+    workers = arguments.workers or usual_workers()
+    with Desk(arguments.desk, threads=1) as desk, PreparerPool(desk, workers, not arguments.no_ocr) as pool:
         desk.require(Permission.RECEIVE)
-        preparer = Preparer(desk, renderer, ocr=not arguments.no_ocr)
         if arguments.forever:
-            keep_working(preparer.prepare_next, _warn, IDLE_SECONDS)
+            keep_working(pool.prepare_waiting, _warn, IDLE_SECONDS)
         count = 0
-        for count, order in enumerate(iter(preparer.prepare_next, None), 1):
-            done = desk.orders.get(order.id)
-            if done.pages != order.pages:
-                print(
-                    f"{count}. {done.file_name}: split, since it holds several signed documents", flush=True
-                )
-                continue
-            found = (
-                f"{done.customer_name}, {done.band or 'unsigned'}" if done.customer_id else "no customer yet"
-            )
-            print(f"{count}. {done.file_name}: {found}", flush=True)
+        for count, order in enumerate(pool.prepare_waiting(), 1):
+            print(f"{count}. {order.file_name}: {_finding(order, desk.orders.get(order.id))}", flush=True)
         print(f"{count:,} prepared.")
+
+
+def _finding(before: "Order", after: "Order") -> str:
+    if after.pages != before.pages:
+        return "split, since it holds several signed documents"
+    return f"{after.customer_name}, {after.band or 'unsigned'}" if after.customer_id else "no customer yet"
 
 
 @on_desk

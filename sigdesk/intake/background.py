@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -16,10 +17,10 @@ from sigdesk.intake.workers import IDLE_SECONDS, RETRY_SECONDS, give_way, keep_w
 
 
 class BackgroundPreparer:
-    """The handle on that process. It finds new orders by itself, and ends when its parent does."""
+    """Starts and watches that process, which finds new orders by itself and ends when its parent does."""
 
-    def __init__(self, location: str, ocr: bool = True) -> None:
-        self._arguments = (location, ocr)
+    def __init__(self, location: str, ocr: bool = True, workers: int = 1) -> None:
+        self._arguments = (location, ocr, workers)
         self._worker: tuple[BaseProcess, Connection] | None = None
         self._started = 0.0
         self._problem = ""
@@ -61,16 +62,15 @@ class BackgroundPreparer:
         self.stop()
 
 
-def _work(parent: Connection, location: str, ocr: bool) -> None:
+def _work(parent: Connection, location: str, ocr: bool, workers: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     give_way()
     from sigdesk.desk.desk import Desk
-    from sigdesk.documents.renderer import Renderer
-    from sigdesk.intake.preparing import Preparer
+    from sigdesk.intake.preparer_pool import PreparerPool
 
     multiprocessing.current_process().daemon = False  # or it could not start its renderer
     try:
-        preparer = Preparer(Desk(location, threads=1), Renderer(), ocr)
+        pool = PreparerPool(Desk(location, threads=1), workers, ocr)
     except (SigdeskError, OSError) as error:
         with suppress(OSError):
             parent.send(str(error))
@@ -79,14 +79,13 @@ def _work(parent: Connection, location: str, ocr: bool) -> None:
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):
             parent.poll(None)
-        with suppress(SigdeskError):
-            preparer.release()
+        pool.abandon()
         os._exit(0)
 
-    def step() -> object:
-        if order := preparer.prepare_next():
+    def step() -> Iterator[object]:
+        for order in pool.prepare_waiting():
             hand_back_memory()
-        return order
+            yield order
 
     def report(problem: str) -> None:
         with suppress(OSError):

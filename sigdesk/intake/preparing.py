@@ -1,5 +1,6 @@
 """Gets an order ready for the operator: pages upright, signatures boxed, facts read, the score there."""
 
+import hashlib
 import logging
 import time
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import cv2
+import numpy as np
 
 from sigdesk.bugs import report_bug
 from sigdesk.desk.actions.prepare import claim_unprepared, release_unprepared, save_preparation
@@ -24,7 +26,6 @@ from sigdesk.intake.reading.reader import OrderReader, Reading
 from sigdesk.intake.signatures import SignatureFinder, UprightPage, upright_page
 from sigdesk.intake.workers import IDLE_SECONDS
 from sigdesk.language import tr
-from sigdesk.store.values import sha256
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, resize
 from sigdesk.vision.ink import is_faxed
@@ -34,6 +35,7 @@ _MARKS = {
     "several-payments": tr("These pages seem to hold more than one order. If they do, split them."),
     "total-too-low": tr("The rows of the list add up to more than its total."),
 }
+_OCR = Ocr()  # All the preparers of a process share its models.
 T = TypeVar("T")
 
 
@@ -59,7 +61,7 @@ class _Pass:
         if self.channel is None or (page.boxes and not self.fingerprints):
             self.channel = _channel(page.image)
         if page.boxes or page.doubtful:
-            self.fingerprints[page.index] = sha256(page.image.tobytes())[:32]
+            self.fingerprints[page.index] = hashlib.sha256(np.ascontiguousarray(page.image)).hexdigest()[:32]
 
 
 def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None) -> Preparation:
@@ -168,26 +170,36 @@ class Preparer:
 
     def __init__(self, desk: Desk, renderer: Renderer, ocr: bool = True) -> None:
         self._desk, self._renderer = desk, renderer
-        self._ocr = Ocr() if ocr else None
+        self._ocr = _OCR if ocr else None
         self._claimed: str | None = None
+        self._document: Document | None = None
+        self._is_abandoned = False
 
     def prepare_next(self, only: str | None = None) -> Order | None:
-        """The order that it took, or None if none is waiting."""
+        """Prepares and returns the next waiting order, or the one with the id `only`, if there is any."""
         order = claim_unprepared(self._desk, only)
         if order is None:
             return None
         self._claimed = order.id
         try:
-            save_preparation(self._desk, order, self._prepare(order))
-            self._claimed = None
-        except NotFound:  # erased meanwhile
+            preparation = self._prepare(order)
+            if not self._is_abandoned:
+                save_preparation(self._desk, order, preparation)
+                self._claimed = None
+        except NotFound:  # The order was erased meanwhile.
             pass
         finally:
-            self.release()
+            self._release()
         return order
 
-    def release(self) -> None:
-        """Gives back the order in hand, if any. Any thread may call it."""
+    def abandon(self) -> None:
+        """Stops for good, and gives the order in hand back to the queue. Any thread may call it."""
+        self._is_abandoned = True
+        if (document := self._document) is not None:
+            document.close()  # This ends the work on a long file at its next page.
+        self._release()
+
+    def _release(self) -> None:
         order_id, self._claimed = self._claimed, None
         if order_id:
             release_unprepared(self._desk, order_id)
@@ -195,8 +207,8 @@ class Preparer:
     def _prepare(self, order: Order) -> Preparation:
         content = self._desk.files.content(order.file_id)
         try:
-            with self._renderer.open(content.data, name=content.name) as document:
-                return prepare(self._desk, order, document, self._ocr)
+            with self._renderer.open(content.data, name=content.name) as self._document:
+                return prepare(self._desk, order, self._document, self._ocr)
         except Exception as error:
             # A strange order goes to the operator as it is; trouble with the desk or models stops the work.
             if isinstance(error, SigdeskError) and not isinstance(error, DocumentError):
@@ -204,6 +216,8 @@ class Preparer:
             cause = error if isinstance(error, DocumentError) else report_bug(error)
             warning = ("unprepared", tr("This order could not be prepared: {}").format(cause))
             return Preparation(inspection=Inspection(tuple(order.pages), (warning,)))
+        finally:
+            self._document = None
 
 
 def once_prepared(desk: Desk, change: Callable[[], T]) -> T:

@@ -81,6 +81,25 @@ def test_a_declaration_gives_its_three_specimens(desk, put, customers):
     assert results(desk, put("list.csv", "account,name,declaration\n0012,Ada,card.pdf")) == [("added", 3)]
 
 
+def test_each_new_specimen_is_described_once_and_a_repeat_describes_none(
+    desk, put, specimen_files, monkeypatch
+):
+    described, describe_many = [], desk.verifier.describe_many
+    monkeypatch.setattr(
+        desk.verifier, "describe_many", lambda crops: described.extend(crops) or describe_many(crops)
+    )
+    path = put(
+        "list.csv", "account,name,specimen\n11,Ada,a1.png;a1.png;a2.png\n12,Ben,b1.png\n13,Cy,none.png"
+    )
+    assert [(row.result, row.specimens) for row in import_customers(desk, path)] == [
+        ("added", 2),
+        ("added", 1),
+        ("refused", 0),
+    ]
+    assert [row.result for row in import_customers(desk, path)] == ["unchanged", "unchanged", "refused"]
+    assert len(described) == 3
+
+
 def test_specimens_that_disagree_are_warned_of(desk, put, specimen_files):
     (report,) = import_customers(
         desk, put("list.csv", "account,name,specimens\n0012,Ada,a1.png;b1.png;a2.png")

@@ -1,5 +1,6 @@
 import io
 import multiprocessing
+import threading
 import time
 import zipfile
 
@@ -9,9 +10,13 @@ import pytest
 
 from sigdesk.desk.actions.customers import add_customer
 from sigdesk.desk.actions.enrol import check_specimens, enrol_specimens
+from sigdesk.desk.actions.prepare import claim_unprepared
 from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.records.files import Source
+from sigdesk.desk.rules.findings import Preparation
+from sigdesk.intake import preparing
 from sigdesk.intake.background import BackgroundPreparer
+from sigdesk.intake.preparer_pool import PreparerPool
 from sigdesk.intake.preparing import Preparer
 from sigdesk.samples import files, pages, people
 from tests.desk.bank import in_the_way
@@ -117,6 +122,36 @@ def test_an_order_that_cannot_be_drawn_does_not_hold_up_the_rest(desk, renderer)
     assert preparer.prepare_next().id == order_id and preparer.prepare_next() is None
     inspection = desk.orders.get(order_id).inspection
     assert "damaged" in dict(inspection.warnings)["unprepared"] and inspection.signed_pages == (0,)
+
+
+def test_a_pool_prepares_each_order_once_and_two_at_a_time(desk, inbox, put, fax, monkeypatch):
+    together = threading.Barrier(2, timeout=60)
+
+    def prepare(*_):
+        together.wait()
+        return Preparation(channel="fax")
+
+    monkeypatch.setattr(preparing, "prepare", prepare)
+    list(inbox.add_all([put(f"{seed}.tif", fax(seed)) for seed in range(4)]))
+    with PreparerPool(desk, 2) as pool:
+        names = sorted(order.file_name for order in pool.prepare_waiting())
+    assert names == ["0.tif", "1.tif", "2.tif", "3.tif"]
+    assert [order.channel for order in desk.queue.list()] == ["fax"] * 4
+
+
+def test_an_abandoned_order_is_not_saved_as_damaged_and_waits_again(
+    desk, inbox, renderer, put, fax, monkeypatch
+):
+    list(inbox.add_all([put("order.tif", fax(1))]))
+    preparer = Preparer(desk, renderer, ocr=False)
+
+    def prepare(desk, order, document, ocr):
+        preparer.abandon()
+        document.page(0)
+
+    monkeypatch.setattr(preparing, "prepare", prepare)
+    order = preparer.prepare_next()
+    assert not desk.orders.get(order.id).prepared and claim_unprepared(desk).id == order.id
 
 
 def test_the_background_process_prepares_at_low_priority_and_ends(desk, inbox, payer, order_page, put):

@@ -1,16 +1,16 @@
 """Enrols customers in bulk from a CSV or XLSX list, with a report by row. Repeating it changes nothing."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
 from sigdesk.desk.actions.customers import add_account, add_customer, checked_phones, set_mandate, set_phones
-from sigdesk.desk.actions.enrol import Checked, check_specimens, enrol_signatory
+from sigdesk.desk.actions.enrol import Checked, enrol_signatory
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.rules.customers import Customer, Phone, Signatory
@@ -18,16 +18,13 @@ from sigdesk.desk.rules.mandates import ANY_ONE, Mandate
 from sigdesk.desk.rules.names import account_key, folded, name_key
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.rules.signatories import Terms, has_left
-from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError
 from sigdesk.intake.enrolment.listing import Entry, open_list, read_entries
 from sigdesk.intake.enrolment.mandate_text import MandateChange
-from sigdesk.intake.enrolment.specimen_files import crops_in
+from sigdesk.intake.enrolment.row_specimens import RowSpecimens, read_ahead
 from sigdesk.intake.enrolment.terms_text import phones_text
 from sigdesk.language import tr
-from sigdesk.store.values import sha256
 from sigdesk.tables import TableError
-from sigdesk.vision.image import encode_png
 
 _BATCH_SECONDS, _BATCH_ROWS = 1.0, 200  # a commit for each row would take most of the time
 Result = Literal["added", "updated", "unchanged", "refused"]
@@ -102,10 +99,10 @@ def import_customers(
         raise TableError(tr("{} has a header but no customers").format(table.path.name))
     batch: list[_Plan] = []
     began = time.monotonic()
-    with Renderer() as renderer:
-        planner = _Planner(desk, renderer)
-        for done, entry in enumerate(read_entries(desk, table), 1):
-            batch.append(planner.plan(entry))
+    planner = _Planner(desk)
+    with closing(read_ahead(desk, read_entries(desk, table))) as rows:
+        for done, (entry, specimens) in enumerate(rows, 1):
+            batch.append(planner.plan(entry, specimens))
             is_full = len(batch) == _BATCH_ROWS or time.monotonic() - began > _BATCH_SECONDS
             if is_full or done == len(table.rows):
                 if not dry_run:
@@ -130,22 +127,22 @@ def summary(reports: Sequence[RowReport], dry_run: bool) -> str:
 class _Planner:
     """Works out each row without writing, and remembers the rows before it, so that a dry run is true."""
 
-    def __init__(self, desk: Desk, renderer: Renderer) -> None:
-        self._desk, self._renderer = desk, renderer
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
         self._holders: dict[str, Customer] = {}  # by account
         self._signatories: dict[str, set[str]] = {}  # by the main account of each customer met so far
-        self._images: set[tuple[str, str, str]] = set()
+        self._planned_crops: dict[tuple[str, str], set[str]] = defaultdict(set)  # by account and signatory
 
-    def plan(self, entry: Entry) -> _Plan:
+    def plan(self, entry: Entry, specimens: Callable[[], RowSpecimens]) -> _Plan:
         plan = _Plan(entry)
         try:
             if not entry.refusal:
-                self._fill(plan, entry)
+                self._fill(plan, entry, specimens)
         except (TableError, DocumentError, DeskError) as error:
             entry.refuse(error)
         return plan
 
-    def _fill(self, plan: _Plan, entry: Entry) -> None:
+    def _fill(self, plan: _Plan, entry: Entry, specimens: Callable[[], RowSpecimens]) -> None:
         holder, plan.new_accounts = self._holder(entry.accounts, entry.name)
         plan.is_new = holder is None
         plan.customer = customer = holder or Customer(
@@ -163,7 +160,7 @@ class _Planner:
         else:
             if entry.terms and signatory not in self._signatories.get(customer.account, ()):
                 self._plan_terms(plan, known)
-            self._plan_specimens(plan, customer, known)
+            self._plan_specimens(plan, customer, known, specimens())
         self._holders |= dict.fromkeys(map(account_key, entry.accounts), customer)
         self._signatories.setdefault(customer.account, set()).add(signatory)
 
@@ -223,26 +220,22 @@ class _Planner:
             plan.terms = terms
             plan.notes.append(f"{plan.entry.signatory}: {terms.in_words()}")
 
-    def _plan_specimens(self, plan: _Plan, customer: Customer, known: Signatory | None) -> None:
+    def _plan_specimens(
+        self, plan: _Plan, customer: Customer, known: Signatory | None, specimens: RowSpecimens
+    ) -> None:
         """Leaves out all that the customer has ever had: a repeat must not bring a revoked specimen back."""
-        entry, owner = plan.entry, (customer.account, folded(plan.entry.signatory))
-        crops = crops_in(self._desk, self._renderer.open, entry.files("specimen"), entry.files("declaration"))
-        if plan.is_new and not crops:
+        entry = plan.entry
+        if plan.is_new and not specimens.crops:
             plan.notes.append(tr("no specimens were given"))
-        had = {specimen.image for specimen in self._desk.specimens.of(customer.id)} if crops else set()
-        by_hash = {sha256(encode_png(crop)): crop for crop in crops}
-        new = [
-            crop
-            for image, crop in by_hash.items()
-            if image not in had and (*owner, image) not in self._images
-        ]
+        planned = self._planned_crops[customer.account, folded(entry.signatory)]
+        new = [key for key in specimens.new_to(customer.id) if key not in planned]
         if not new:
             return
         if entry.expires and entry.expires <= datetime.now(UTC):
             raise DeskError(tr("the specimens' expiry date has passed already"))
-        plan.specimens = check_specimens(self._desk, new, beside=known.id if known else None)
+        plan.specimens = specimens.check(new, known)
         plan.notes += plan.specimens.warnings()
-        self._images |= {(*owner, image) for image in plan.specimens.hashes}
+        planned.update(new)
 
 
 def _holds(change: MandateChange, mandate: Mandate) -> bool:
