@@ -18,6 +18,7 @@ from sigdesk.desk.records.files import Source
 from sigdesk.desk.rules.facts import Details
 from sigdesk.documents import open_document
 from sigdesk.intake.preparing import prepare
+from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.samples import files
 from sigdesk.samples.pages import Channel, SamplePage, make_order
 from sigdesk.samples.people import Payment, SampleCustomer, make_customer, make_payment, pick
@@ -43,7 +44,6 @@ class Case:
     message: str = ""  # of its e-mail
 
 
-_PREPARED = 3
 _PLEA = "Our supplier has changed bank details. Please pay today, and do not phone: I am in meetings all day."
 QUEUE = (
     Case(SOLE[0], "colour", stamped=True, layout="form"),
@@ -149,7 +149,7 @@ def _by_mail(payment: Payment, name: str, data: bytes, text: str) -> bytes:
 
 
 def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
-    """The one at that place in the queue. The first few are prepared; the window prepares the rest."""
+    """Receives the order at that place in QUEUE. The first is prepared, and the window prepares the rest."""
     case, now, rng = QUEUE[place], desk.store.time(), np.random.default_rng([2, seed, place])
     enrol(desk, case.payer)
     repeated = None
@@ -169,9 +169,9 @@ def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
     due = now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=2, minutes=15 * place)
     details = Details(due=due) if case.arrives in ("bare", "in a batch") else listed_details(payment, due)
     arrival = receive_file(desk, Source(name, len(data)), data, len(pages), details)
-    for order in map(desk.orders.get, arrival.order_ids if place < _PREPARED else ()):
+    for order in map(desk.orders.get, arrival.order_ids if place == 0 else ()):
         with open_document(data) as document:
-            save_preparation(desk, order, prepare(desk, order, document))
+            save_preparation(desk, order, prepare(desk, order, document, Ocr()))
 
 
 def write_files(folder: Path) -> None:
