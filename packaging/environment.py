@@ -24,7 +24,7 @@ TEST_PROGRAMS = {
 
 
 def run(*command, **options):
-    """Ends this script if the command fails; the command has said why."""
+    """Runs a command, and ends this script if it fails. The command has said why."""
     words = [str(word) for word in command]
     status = subprocess.run(words, check=False, **options).returncode
     if status:
@@ -45,7 +45,7 @@ def _installed(manager):
 
 
 def install_system_packages(*lists):
-    """Each list gives names by package manager. Windows and macOS need none."""
+    """Installs what Linux lacks. Each list gives the packages' names for each package manager."""
     if sys.platform != "linux":
         return
     manager = next(filter(shutil.which, QT_LIBRARIES), None)
@@ -67,8 +67,8 @@ def install_system_packages(*lists):
     run(*as_root, "install", "-y", "-q", *missing)
 
 
-def has_nvidia_card():
-    """The driver brings nvidia-smi, and CUDA is of no use without the driver."""
+def has_nvidia_gpu():
+    """Asks nvidia-smi, which comes with the driver. CUDA is of no use without the driver."""
     tool = shutil.which("nvidia-smi")
     return bool(tool) and b"GPU" in subprocess.run([tool, "-L"], capture_output=True, check=False).stdout
 
@@ -83,6 +83,6 @@ def set_up(extras=(), system_packages=()):
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"sigdesk needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     install_system_packages(QT_LIBRARIES, *system_packages)
-    extras = [*extras, *(["cuda"] if has_nvidia_card() else [])]
+    extras = [*extras, *(["cuda"] if has_nvidia_gpu() else [])]
     print(f"Installing sigdesk in {ENVIRONMENT}. The first time, this takes a few minutes.", flush=True)
     pip_install("--quiet", "--editable", f"{ROOT}[{','.join(extras)}]" if extras else ROOT)

@@ -37,7 +37,7 @@ def _sentence(text):
 
 
 def _commands(parser):
-    """argparse offers no public way to walk a parser."""
+    """Yields the lines for each subcommand. It uses argparse's private names, as there is no public way."""
     for group in parser._actions:
         if isinstance(group, argparse._SubParsersAction):
             for entry in group._choices_actions:
@@ -58,9 +58,9 @@ def _commands(parser):
 
 def _call(name, function):
     parameters = [
-        one.replace(annotation=one.empty)
-        for one in inspect.signature(function).parameters.values()
-        if one.name != "self"
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(function).parameters.values()
+        if parameter.name != "self"
     ]
     summary = re.split(r"\n\n", inspect.getdoc(function) or "")[0]
     return _row(f"{name}{inspect.Signature(parameters)}", summary)

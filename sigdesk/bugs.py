@@ -24,10 +24,8 @@ def report_bug(error: BaseException) -> str:
 
     An exception's message can quote a customer's data, so the file gets only types and lines of code.
     """
-    lines, cause = (
-        [f"sigdesk {__version__}, Python {platform.python_version()}, {platform.platform()}\n"],
-        error,
-    )
+    lines = [f"sigdesk {__version__}, Python {platform.python_version()}, {platform.platform()}\n"]
+    cause = error
     seen: list[BaseException] = []
     while cause not in seen:
         seen.append(cause)

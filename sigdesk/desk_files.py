@@ -1,4 +1,4 @@
-"""The files of the local desks that this process has open, which only SQLite may read."""
+"""Keeps track of the local desks that this process has open, whose files only SQLite may read."""
 
 import os
 from collections import Counter
@@ -16,6 +16,6 @@ def closed(path: Path) -> None:
 
 
 def is_desk_file(path: str | os.PathLike[str]) -> bool:
-    """Ask before opening a file that a user named: closing it would drop SQLite's locks."""
+    """Whether a file belongs to an open desk. Never open one: closing it would drop SQLite's locks."""
     desks = +_OPEN
     return bool(desks) and Path(os.path.realpath(path).removesuffix("-wal").removesuffix("-shm")) in desks

@@ -20,7 +20,7 @@ _FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write, in a private folder, that takes the place of `path` once the block succeeds."""
+    """Yields a draft to write, in a private folder. It replaces `path` once the block succeeds."""
     if not path.parent.is_dir():
         raise SigdeskError(tr("cannot write {}: the folder {} does not exist").format(path, path.parent))
     if path.exists() and not path.is_file():

@@ -7,12 +7,12 @@ _M_ARENA_MAX = -8
 
 
 def share_one_heap() -> None:
-    """Otherwise each thread keeps a heap as large as the largest page that it ever held."""
+    """Makes all threads share one heap. Otherwise each keeps one as large as its largest page."""
     _call("mallopt", _M_ARENA_MAX, 1)
 
 
 def hand_back_memory() -> None:
-    """Loading a model, showing a page and OCR each free tens of megabytes."""
+    """Returns freed memory to the system. A model, a page and OCR each free tens of megabytes."""
     _call("malloc_trim", 0)
 
 

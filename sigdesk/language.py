@@ -25,10 +25,10 @@ def catalogue() -> NullTranslations:
 
 
 def tr(text: str, meaning: str = "") -> str:
-    """Takes literals only, for xgettext to find. `meaning` tells apart two uses of one English word."""
+    """Translates a literal, which xgettext must be able to find. `meaning` tells two uses of a word apart."""
     return catalogue().pgettext(meaning, text) if meaning else catalogue().gettext(text)
 
 
 def ngettext(one: str, many: str, count: int) -> str:
-    """The form that suits the count in the user's language. Takes literals only, like `tr`."""
+    """Translates a literal in the singular or plural form that suits the count."""
     return catalogue().ngettext(one, many, count)

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image as Pillow
 
 from sigdesk.demo.cast import SOLE, declaration
-from sigdesk.demo.orders import Case, as_file, draw_order
+from sigdesk.demo.orders import Scenario, as_file, draw_order
 from sigdesk.reports.writers import replacing, write_table
 from sigdesk.samples.composite import signed_crop
 from sigdesk.samples.pages import Channel, SamplePage
@@ -32,9 +32,9 @@ def sample_order(number: int) -> SamplePage:
     return draw_order(_case(number), date(2027, 1, 4), np.random.default_rng([9, number]))[1]
 
 
-def _case(number: int) -> Case:
+def _case(number: int) -> Scenario:
     payer = SOLE[number % len(SOLE)]
-    return Case(payer, _CHANNELS[number % len(_CHANNELS)], stamped=payer.company)
+    return Scenario(payer, _CHANNELS[number % len(_CHANNELS)], stamped=payer.company)
 
 
 def specimens() -> list[Image]:

@@ -1,4 +1,4 @@
-"""A study from its creation to its report, and an evaluation, on the command line."""
+"""Times a study from its creation to its report, and an evaluation, on the command line."""
 
 from collections.abc import Iterator
 from functools import partial

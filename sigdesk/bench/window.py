@@ -1,4 +1,4 @@
-"""The window, driven by keys and the mouse: the operator's waits and its freezes."""
+"""Drives the real window with keys and the mouse, and times the operator's waits and any freezes."""
 
 import multiprocessing
 import os
@@ -19,17 +19,14 @@ from PySide6.QtWidgets import QApplication
 
 from sigdesk.bench.harness import Figure, command_line, latency
 from sigdesk.bench.inputs import Inputs
-from sigdesk.desk.actions.claim import claim_order, park_order, release_claims
-from sigdesk.desk.actions.prepare import save_preparation
+from sigdesk.bench.stock import Stock, stock_desk
+from sigdesk.desk.actions.claim import claim_order, release_claims
 from sigdesk.desk.desk import Desk
-from sigdesk.desk.rules.findings import Preparation
 from sigdesk.desk.rules.obstacles import obstacles
-from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
-from sigdesk.intake.inbox import Inbox
-from sigdesk.intake.preparing import Preparer, prepare
 from sigdesk.ui import app, guard, work
 from sigdesk.ui.main_window import MainWindow
+from sigdesk.ui.review.state import Review
 from sigdesk.ui.review.view import ReviewView
 
 PATIENCE_SECONDS = 180
@@ -38,21 +35,29 @@ PATIENCE_SECONDS = 180
 def measure(inputs: Inputs) -> Iterator[Figure]:
     for large in (False, True):
         orders = inputs.size(60, 4)
-        with stocked_desk(inputs, large, orders, inputs.size(1000, 8)) as (desk, arrivals):
+        stock = Stock(large, orders=orders + 1, pages=orders + 1, arrivals=inputs.size(1000, 8))
+        with stocked_desk(inputs, stock) as (desk, arrivals):
             figures = _on_desk(inputs, desk, orders, arrivals)
-            yield from (replace(one, name=f"{one.name}, {inputs.desk_name(large)}") for one in figures)
+            yield from (
+                replace(figure, name=f"{figure.name}, {inputs.desk_name(large)}") for figure in figures
+            )
 
 
-@contextmanager
-def stocked_desk(inputs: Inputs, large: bool, orders: int, more: int) -> Iterator[tuple[Desk, list[Path]]]:
-    """A desk with so many prepared orders to accept, and the files of `more` that it has not seen."""
+def drive_offscreen(inputs: Inputs) -> None:
+    """Lets a window open with no screen and no settings of the user's, and take keys at once."""
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         os.environ.update(QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false")
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(inputs.scratch()))
     guard.LOOK_SECONDS = 0  # the benchmark does not need to look at an order
-    # Elsewhere, or the window would be charged with the memory that generating takes.
+
+
+@contextmanager
+def stocked_desk(inputs: Inputs, stock: Stock) -> Iterator[tuple[Desk, list[Path]]]:
+    """Yields a desk with prepared orders to decide, and order files that it has not seen."""
+    drive_offscreen(inputs)
+    # Another process stocks it, so that the memory that this takes does not count as the window's.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        path, arrivals = process.submit(_stock, inputs, large, orders + 1, more).result()
+        path, arrivals = process.submit(stock_desk, inputs, stock).result()
     with Desk(path) as desk:
         yield desk, arrivals
 
@@ -62,8 +67,9 @@ def _on_desk(inputs: Inputs, desk: Desk, orders: int, arrivals: list[Path]) -> I
     with app.open_window(desk) as window:
         operator = Operator(window)
         waits = [operator.nudge_box(-6 if turn % 2 else 6) for turn in range(inputs.size(20, 2))]
-        yield latency("Box released to new score", waits, 100)
-        waits = [operator.accept() for _ in range(orders)]
+        past = len(operator.state.signatures[0].past_ids)
+        yield latency(f"Box released to new score, with {past} past signatures", waits, 60)
+        waits = [operator.decide() for _ in range(orders)]
         yield latency("Decision key to the next order drawn", waits, 50, percentile=95)
         yield from _other_screens(operator)
         yield _opening(inputs, operator, "a 300 dpi scan", inputs.scan_300)
@@ -77,7 +83,7 @@ def _on_desk(inputs: Inputs, desk: Desk, orders: int, arrivals: list[Path]) -> I
 
 def _opening(inputs: Inputs, operator: "Operator", name: str, file: Path) -> Figure:
     copies = (_distinct_copy(file, inputs.scratch()) for _ in range(inputs.size(3, 1)))
-    return latency(f"Opening {name} to its first page", [operator.open(one) for one in copies], 250)
+    return latency(f"Opening {name} to its first page", [operator.open(copy) for copy in copies], 250)
 
 
 def _other_screens(operator: "Operator") -> Iterator[Figure]:
@@ -94,6 +100,8 @@ def _other_screens(operator: "Operator") -> Iterator[Figure]:
 
 
 class Operator:
+    """Works the review screen, and times each step."""
+
     def __init__(self, window: MainWindow) -> None:
         self.window = window
         review = window.screens["review"]
@@ -105,8 +113,13 @@ class Operator:
         window.session.failed.connect(lambda error: print(f"The window said: {error}", file=sys.stderr))
         self.until(lambda: review.state and work.is_idle() and window.status.has_device)
 
+    @property
+    def state(self) -> Review:
+        assert self.review.state is not None
+        return self.review.state
+
     def until(self, done: Callable[[], object], tick_ms: int = 50) -> None:
-        """Runs Qt's own loop and asks at each turn, so that waiting takes nothing from the threads."""
+        """Waits in Qt's own event loop, which leaves the processor to the window's threads."""
         loop, ticker, deadline = QEventLoop(), QTimer(interval=tick_ms), time.monotonic() + PATIENCE_SECONDS
         turns = QAbstractEventDispatcher.instance().aboutToBlock
         asking = turns.connect(lambda: loop.quit() if done() or time.monotonic() > deadline else None)
@@ -136,24 +149,20 @@ class Operator:
             QApplication.processEvents()
         QTest.keyClick(front.windowHandle(), key)  # type: ignore[arg-type]
 
-    def accept(self) -> float:
-        """The time of the key that saves. An order with more to look at, or a doubt, takes several keys.
-
-        One that nothing here could get accepted is rejected, which saves as much.
-        """
-        state, asking = self.review.state, QApplication.activeModalWidget
-        assert state is not None
-        is_stopped = any(obstacle.lift in ("nothing", "call") for obstacle in obstacles(state.case))
+    def decide(self, reject: bool = False) -> float:
+        """Accepts the order, or rejects one that cannot be accepted. Returns the seconds of the last key."""
+        state, asking = self.state, QApplication.activeModalWidget
+        reject = reject or any(obstacle.lift in ("nothing", "call") for obstacle in obstacles(state.case))
         for _ in range(8):
             if asking():
                 enter = partial(self.press, Qt.Key.Key_Return)
-                seconds = self.timed(enter, lambda: not self.review.flow.is_held)
+                seconds = self.timed(enter, lambda: not self.review.flow.is_in_step)
             else:
-                letter = partial(self.press, "r" if is_stopped else "a")
-                seconds = self.timed(letter, lambda: asking() or not self.review.flow.is_held)
+                letter = partial(self.press, "r" if reject else "a")
+                seconds = self.timed(letter, lambda: asking() or not self.review.flow.is_in_step)
             if self.review.state is not state:
                 return seconds
-        raise SigdeskError(f"the window would not accept an order: {self.window.status.message.text()}")
+        raise SigdeskError(f"the window would not decide an order: {self.window.status.message.text()}")
 
     def nudge_box(self, pixels: int) -> float:
         view, left = self.review.pane.view, Qt.MouseButton.LeftButton
@@ -174,7 +183,7 @@ class Operator:
         return self.timed(partial(self.window.open_files, [file]), shown)
 
     def gaps(self, seconds: float) -> list[float]:
-        """Between the turns of the window's loop, for so long and then until its own work is done."""
+        """The seconds between turns of the event loop, for `seconds` and then until the window is idle."""
         ticks, end = [time.perf_counter()], time.perf_counter() + seconds
 
         def is_over() -> bool:
@@ -186,7 +195,7 @@ class Operator:
 
 
 def _start(desk: Desk) -> float:
-    """A window claims its second order only after it has painted the first, ready to be decided."""
+    """Seconds until a new window claims a second order, which it does once it has painted the first."""
     start = time.perf_counter()
     window = subprocess.Popen(command_line("--desk", desk.location))
     try:
@@ -200,26 +209,6 @@ def _start(desk: Desk) -> float:
         window.wait()
         for order in desk.queue.list(limit=2):
             release_claims(desk, claim_order(desk, order.id).id)
-
-
-def _stock(inputs: Inputs, large: bool, orders: int, more: int) -> tuple[Path, list[Path]]:
-    """Leaves only these orders open, all prepared. A page that repeats gets the preparation of its first."""
-    path, files = inputs.desk(large), inputs.order_files(orders + more)
-    with Desk(path) as desk, Renderer() as renderer:
-        while Preparer(desk, renderer, ocr=False).prepare_next():
-            pass
-        for order in desk.queue.list():
-            park_order(desk, order.id)
-        outcomes = list(Inbox(desk, renderer).add_all(files[:orders]))
-        preparations: dict[bytes, Preparation] = {}
-        for outcome in outcomes:
-            order = desk.orders.get(outcome.order_ids[0])
-            page = outcome.path.read_bytes().rpartition(b"\n% ")[0]  # without what makes its file distinct
-            if page not in preparations:
-                with renderer.open(outcome.path) as document:
-                    preparations[page] = prepare(desk, order, document)
-            save_preparation(desk, order, preparations[page])
-    return path, files[orders:]
 
 
 def _distinct_copy(file: Path, folder: Path) -> Path:

@@ -50,7 +50,7 @@ def _system() -> Iterator[str]:
 
 
 class _Doctor:
-    """The desk is checked first, since it may have models of its own."""
+    """The checks of the desk and the models. The desk comes first, since it may have models of its own."""
 
     def __init__(self, location: str | None) -> None:
         self._location = location
@@ -60,7 +60,7 @@ class _Doctor:
         from sigdesk.desk.desk import Desk, default_location
 
         path = Path(self._location or default_location()).expanduser()
-        # A server's URL has no folder here, and a missing folder is more likely a slip.
+        # A missing folder means a typing error or a server's URL, so that desk is tried and reported.
         if not path.exists() and (path.parent.is_dir() or not self._location):
             yield f"none in {path.resolve().parent} yet: the window will make it"
             return
@@ -79,7 +79,7 @@ class _Doctor:
         score, seconds = _try_on_an_order(verifier)
         devices = verifier.devices()
         for role, device in devices.items():
-            why = device.reason or ("no NVIDIA card was found" if device.name == "CPU" else "the card works")
+            why = device.reason or ("no NVIDIA GPU was found" if device.name == "CPU" else "the GPU works")
             yield f"{role} {verifier.versions[role]} runs on {device.name}: {why}"
         yield f"a generated order is located and scored in {1000 * seconds:.0f} ms, at {score:.4f}"
         if any(device.name == "CUDA" for device in devices.values()):
@@ -92,7 +92,7 @@ class _Doctor:
 
 
 def _try_on_an_order(verifier: "Verifier") -> tuple[float, float]:
-    """Its score, and the seconds that the fastest of a few tries took."""
+    """Scores a generated order a few times. Returns its score, and the seconds of the fastest try."""
     import numpy as np
 
     from sigdesk.samples.pages import make_declaration, make_order

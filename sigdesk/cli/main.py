@@ -44,7 +44,7 @@ class CommandParser(argparse.ArgumentParser):
 
 
 def build_parser(loaded: Sequence[str]) -> argparse.ArgumentParser:
-    """The whole command line, with arguments only for the `loaded` subcommands."""
+    """Builds the whole command line, with arguments only for the `loaded` subcommands."""
     parser = CommandParser(
         prog="sigdesk",
         description="Check the signatures on payment orders. With no command, the window opens.",
@@ -72,14 +72,14 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def expand_wildcards(arguments: argparse.Namespace) -> None:
-    """In lists of files, since the shells of Windows leave that to each program."""
+    """Expands wildcards in lists of files, which the shells of Windows leave to each program."""
     for name in _FILE_LISTS:
         if isinstance(given := getattr(arguments, name, None), list):
-            given[:] = [type(one)(found) for one in given for found in _matches(str(one))]
+            given[:] = [type(word)(found) for word in given for found in _matches(str(word))]
 
 
 def _matches(word: str) -> list[str]:
-    """On Windows a bracket is part of a name, and no wildcard."""
+    """The files that a word names. On Windows a bracket is part of a name, and no wildcard."""
     return sorted(glob(word.replace("[", "[[]"))) or [word]  # noqa: PTH207
 
 

@@ -48,11 +48,11 @@ def progress_bar(unit: str, delay: float, title: str | None = None) -> Iterator[
 
 
 def one_line(text: str) -> str:
-    """So that a sender's text can neither add a line to what is printed nor steer the terminal."""
+    """Blanks control characters, so that a sender's text can neither add a line nor steer the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from tabulate import tabulate
 
-    print(tabulate(rows, columns, disable_numparse=True))  # or accounts would lose their leading zeros
+    print(tabulate(rows, columns, disable_numparse=True))  # accounts keep their leading zeros

@@ -25,9 +25,9 @@ _SETTINGS = {
         "share of skilled forgeries among the non-matching pairs; the rest are other people",
     ),
     "subsets": ("N", "balanced subsets; each rater rates one"),
-    "raters": ("N", "blind raters, which is subsets times raters to a pair"),
-    "per_pair": ("N", "blind raters to a pair"),
-    "assisted_per_pair": ("N", "further raters to a pair, who also see the cleaned image and the score"),
+    "raters": ("N", "blind raters in all: the subsets times the raters for each pair"),
+    "per_pair": ("N", "blind raters for each pair"),
+    "assisted_per_pair": ("N", "further raters for each pair, who also see the cleaned image and the score"),
     "practice": ("N", "practice pairs, of generated signatures"),
     "checks": ("N", "attention checks for each rater: generated pairs whose answer is obvious"),
     "seed": ("N", "the same source, settings and seed give the same plan"),
@@ -38,13 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     commands = Subcommands(parser)
 
     def command(name: str, run: Run, summary: str, named: bool = True) -> argparse.ArgumentParser:
-        made = commands.add(name, run, summary)
+        subcommand = commands.add(name, run, summary)
         if named:
-            made.add_argument("name", metavar="NAME", help="the study's name")
-        return made
+            subcommand.add_argument("name", metavar="NAME", help="the study's name")
+        return subcommand
 
-    def out(made: argparse.ArgumentParser, kinds: str, required: bool = True) -> None:
-        made.add_argument("--out", type=Path, required=required, metavar="FILE", help=kinds)
+    def out(subcommand: argparse.ArgumentParser, kinds: str, required: bool = True) -> None:
+        subcommand.add_argument("--out", type=Path, required=required, metavar="FILE", help=kinds)
 
     create = command("create", _create, "choose the pairs, score them, and freeze the study on the desk")
     source = create.add_mutually_exclusive_group(required=True)
@@ -76,16 +76,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     exclude.add_argument("--reason", required=True, metavar="TEXT", help="why; it is printed in the report")
     include = command("include", _include, "take a rater's exclusion back")
     package = command("package", _package, "write one rater's pairs, without the truth, to rate elsewhere")
-    for made in (replace, exclude, include, package):
-        made.add_argument("rater", type=int, metavar="RATER", help="the rater's number")
+    for subcommand in (replace, exclude, include, package):
+        subcommand.add_argument("rater", type=int, metavar="RATER", help="the rater's number")
     out(package, ".html for a browser, or .zip for `sigdesk study rate`")
     packages = command("packages", _packages, "write a package for every rater who has pairs left to rate")
     packages.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="made if it is not there")
     packages.add_argument(
         "--zip", action="store_true", help="for `sigdesk study rate`, and not for a browser"
     )
-    for made in (package, packages):
-        made.add_argument(
+    for subcommand in (package, packages):
+        subcommand.add_argument(
             "--approve", action="store_true", help="let customers' signatures leave a local desk"
         )
     answers = command("import", _import, "take in the answers of raters elsewhere", named=False)
@@ -95,8 +95,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--label", default="", help="its name in the report (default: the folder's)")
     report = command("report", _report, "people against the model; printed, unless --out is given")
     decisions = command("decisions", _decisions, "the same report on operators' real decisions", named=False)
-    for made in (report, decisions):
-        out(made, ".html, .csv or .xlsx", required=False)
+    for subcommand in (report, decisions):
+        out(subcommand, ".html, .csv or .xlsx", required=False)
     out(command("ratings", _ratings, "write a row for each rating given"), ".csv or .xlsx")
 
 
@@ -207,7 +207,7 @@ def _packages(desk: "Desk", arguments: Arguments) -> None:
 
 @on_desk
 def _import(desk: "Desk", arguments: Arguments) -> None:
-    """One bad file does not keep the others out."""
+    """Imports each file, so that a bad one does not keep the others out."""
     from sigdesk.study.exchange import import_answers
 
     refusals = []
@@ -233,14 +233,14 @@ def _add_model(desk: "Desk", arguments: Arguments) -> None:
 def _report(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.report import study_report
 
-    _hand_over(desk, study_report(_load(desk, arguments)), arguments.out)
+    _print_or_write(desk, study_report(_load(desk, arguments)), arguments.out)
 
 
 @on_desk
 def _decisions(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.study.operators import decisions_report
 
-    _hand_over(desk, decisions_report(desk), arguments.out)
+    _print_or_write(desk, decisions_report(desk), arguments.out)
 
 
 @on_desk
@@ -250,7 +250,7 @@ def _ratings(desk: "Desk", arguments: Arguments) -> None:
     print(f"Wrote {write_ratings(desk, _load(desk, arguments), arguments.out):,} ratings to {arguments.out}.")
 
 
-def _hand_over(desk: "Desk", report: "Report", out: Path | None) -> None:
+def _print_or_write(desk: "Desk", report: "Report", out: Path | None) -> None:
     from sigdesk.study.export import write_report
 
     if out:

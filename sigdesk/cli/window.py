@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def check_screen() -> None:
-    """Says in words why no window can open here, where Qt would abort the process."""
+    """Raises an error that says why no window can open here. Qt would just abort the process."""
     if sys.platform != "linux":
         return
     platform = os.environ.get("QT_QPA_PLATFORM") or (

@@ -25,7 +25,7 @@ def demo_folder() -> Path:
 
 
 def start_demo(desk: Desk) -> None:
-    """The least that a window needs: the customers, and one order ready. Refuses a desk with real data."""
+    """Adds the least that a window needs: the customers, and one prepared order. Refuses a real desk."""
     if not desk.settings.get("demo"):
         with without_second_person(desk):
             change_setting(desk, "name", "Demo")
@@ -34,7 +34,7 @@ def start_demo(desk: Desk) -> None:
 
 
 def is_finished(desk: Desk) -> bool:
-    """The study is made last."""
+    """Whether the demo is complete, which the study shows, since it is made last."""
     return bool(desk.store.value("SELECT 1 FROM studies LIMIT 1"))
 
 
@@ -60,9 +60,9 @@ def fill_demo(
         )
     if not finished:
         say("Enrolling customers, and receiving their orders")
-        for place in range(desk.store.value("SELECT count(*) FROM files"), len(QUEUE)):
-            receive_order(desk, place)
-        for customer in CAST:  # a file that the user added meanwhile took an order's place
+        for index in range(desk.store.value("SELECT count(*) FROM files"), len(QUEUE)):
+            receive_order(desk, index)
+        for customer in CAST:  # an order is skipped for each file that the user added meanwhile
             enrol(desk, customer)
     if customers > desk.customers.count():
         say(f"Adding customers, up to {customers:,}")
@@ -79,13 +79,13 @@ def fill_demo(
     if not desk.queue.count():
         say("Receiving orders")
         seed = desk.store.head().seq  # so that each set differs
-        for place in range(len(QUEUE)):
-            receive_order(desk, place, seed)
+        for index in range(len(QUEUE)):
+            receive_order(desk, index, seed)
 
 
 @contextmanager
 def filling_behind(location: str) -> Iterator[None]:
-    """`fill_demo` in a process of low priority, for as long as the block lasts."""
+    """Runs `fill_demo` in a process of low priority, for as long as the block lasts."""
     process = multiprocessing.get_context("spawn").Process(target=_fill, args=(location,), daemon=True)
     process.start()
     try:

@@ -29,7 +29,7 @@ Signer = Literal["genuine", "forged", "other", "copy", "nobody"]
 
 
 @dataclass(frozen=True)
-class Case:
+class Scenario:
     payer: SampleCustomer
     channel: Channel
     signer: Signer = "genuine"
@@ -40,32 +40,32 @@ class Case:
     amount: int | None = None
     payee: Literal["new", "the supplier", "the supplier, at a new account"] = "new"
     by_hand: bool = False
-    repeats: int | None = None  # the place of the order whose payment it asks for again
+    repeats: int | None = None  # the index of the order whose payment it asks for again
     message: str = ""  # of its e-mail
 
 
 _PLEA = "Our supplier has changed bank details. Please pay today, and do not phone: I am in meetings all day."
 QUEUE = (
-    Case(SOLE[0], "colour", stamped=True, layout="form"),
-    Case(SOLE[2], "colour", layout="letter"),
-    Case(SOLE[1], "colour", "forged", stamped=True, layout="columns"),
-    Case(SOLE[3], "fax", stamped=True, layout="form"),
-    Case(SOLE[5], "digital", layout="columns", arrives="bare"),
-    Case(SOLE[4], "grey", "other", stamped=True, layout="letter"),
-    Case(SOLE[6], "colour", stamped=True, layout="slip", arrives="by e-mail"),
-    Case(SOLE[2], "grey", "copy", layout="form"),
-    Case(SOLE[7], "fax", layout="letter", arrives="upside down"),
-    Case(JOINT, "colour", layout="form", signatories=(0, 1)),
-    Case(SOLE[5], "fax", "forged", layout="slip"),
-    Case(SOLE[0], "grey", stamped=True, layout="columns", arrives="bare"),
-    Case(SOLE[4], "fax", layout="form", arrives="in a batch"),
-    Case(SOLE[3], "colour", "nobody", stamped=True, layout="form"),
-    Case(TIERED, "colour", layout="form", signatories=(0, 2), amount=48_500),
-    Case(TIERED, "grey", layout="columns", signatories=(2,), amount=25_000),
-    Case(TIERED, "colour", layout="slip", signatories=(LEAVER,), amount=3_200),
-    Case(SOLE[3], "colour", layout="columns", repeats=3),
-    Case(SOLE[0], "colour", layout="letter", payee="the supplier, at a new account"),
-    Case(
+    Scenario(SOLE[0], "colour", stamped=True, layout="form"),
+    Scenario(SOLE[2], "colour", layout="letter"),
+    Scenario(SOLE[1], "colour", "forged", stamped=True, layout="columns"),
+    Scenario(SOLE[3], "fax", stamped=True, layout="form"),
+    Scenario(SOLE[5], "digital", layout="columns", arrives="bare"),
+    Scenario(SOLE[4], "grey", "other", stamped=True, layout="letter"),
+    Scenario(SOLE[6], "colour", stamped=True, layout="slip", arrives="by e-mail"),
+    Scenario(SOLE[2], "grey", "copy", layout="form"),
+    Scenario(SOLE[7], "fax", layout="letter", arrives="upside down"),
+    Scenario(JOINT, "colour", layout="form", signatories=(0, 1)),
+    Scenario(SOLE[5], "fax", "forged", layout="slip"),
+    Scenario(SOLE[0], "grey", stamped=True, layout="columns", arrives="bare"),
+    Scenario(SOLE[4], "fax", layout="form", arrives="in a batch"),
+    Scenario(SOLE[3], "colour", "nobody", stamped=True, layout="form"),
+    Scenario(TIERED, "colour", layout="form", signatories=(0, 2), amount=48_500),
+    Scenario(TIERED, "grey", layout="columns", signatories=(2,), amount=25_000),
+    Scenario(TIERED, "colour", layout="slip", signatories=(LEAVER,), amount=3_200),
+    Scenario(SOLE[3], "colour", layout="columns", repeats=3),
+    Scenario(SOLE[0], "colour", layout="letter", payee="the supplier, at a new account"),
+    Scenario(
         SOLE[6],
         "grey",
         layout="form",
@@ -73,18 +73,18 @@ QUEUE = (
         payee="the supplier, at a new account",
         message=_PLEA,
     ),
-    Case(SOLE[1], "digital", layout="form"),
-    Case(SOLE[2], "colour", layout="slip", by_hand=True, payee="the supplier"),
-    Case(SOLE[4], "colour", layout="form", arrives="as a photo", payee="the supplier"),
-    Case(NEWCOMER, "colour", stamped=True, layout="columns"),
+    Scenario(SOLE[1], "digital", layout="form"),
+    Scenario(SOLE[2], "colour", layout="slip", by_hand=True, payee="the supplier"),
+    Scenario(SOLE[4], "colour", layout="form", arrives="as a photo", payee="the supplier"),
+    Scenario(NEWCOMER, "colour", stamped=True, layout="columns"),
 )
 
 
-def _signatures(case: Case, rng: np.random.Generator) -> Sequence[np.ndarray]:
-    payer = case.payer
-    match case.signer:
+def _signatures(scenario: Scenario, rng: np.random.Generator) -> Sequence[np.ndarray]:
+    payer = scenario.payer
+    match scenario.signer:
         case "genuine":
-            return [payer.hand(signatory).sign(rng) for signatory in case.signatories]
+            return [payer.hand(signatory).sign(rng) for signatory in scenario.signatories]
         case "forged":
             return [payer.hand().forge(rng)]
         case "other":
@@ -94,27 +94,27 @@ def _signatures(case: Case, rng: np.random.Generator) -> Sequence[np.ndarray]:
     return []
 
 
-def _payment(case: Case, day: date, rng: np.random.Generator) -> Payment:
-    payment = make_payment(rng, case.payer, day=day)
-    if case.payee == "the supplier":
-        payment = replace(payment, payee=supplier(case.payer))
-    elif case.payee != "new":
-        payment = replace(payment, payee=replace(payment.payee, name=supplier(case.payer).name))
-    return replace(payment, amount=Decimal(case.amount)) if case.amount else payment
+def _payment(scenario: Scenario, day: date, rng: np.random.Generator) -> Payment:
+    payment = make_payment(rng, scenario.payer, day=day)
+    if scenario.payee == "the supplier":
+        payment = replace(payment, payee=supplier(scenario.payer))
+    elif scenario.payee != "new":
+        payment = replace(payment, payee=replace(payment.payee, name=supplier(scenario.payer).name))
+    return replace(payment, amount=Decimal(scenario.amount)) if scenario.amount else payment
 
 
 def draw_order(
-    case: Case, day: date, rng: np.random.Generator, payment: Payment | None = None
+    scenario: Scenario, day: date, rng: np.random.Generator, payment: Payment | None = None
 ) -> tuple[Payment, SamplePage]:
-    payment, inks = payment or _payment(case, day, rng), _signatures(case, rng)
+    payment, inks = payment or _payment(scenario, day, rng), _signatures(scenario, rng)
     page = make_order(
         payment,
         rng,
         signatures=inks,
-        stamped=case.stamped,
-        channel=case.channel,
-        layout=case.layout,
-        by_hand=case.by_hand,
+        stamped=scenario.stamped,
+        channel=scenario.channel,
+        layout=scenario.layout,
+        by_hand=scenario.by_hand,
     )
     return payment, page
 
@@ -127,7 +127,7 @@ def as_file(name: str, channel: Channel, pages: Sequence[SamplePage]) -> tuple[s
 
 
 def listed_details(payment: Payment, due: datetime | None = None) -> Details:
-    """As the payment system would give them in a sidecar list."""
+    """The payment's details, as the bank's list would give them."""
     payer, payee = payment.payer, payment.payee
     return Details(
         payment.reference,
@@ -148,46 +148,48 @@ def _by_mail(payment: Payment, name: str, data: bytes, text: str) -> bytes:
     return message.as_bytes()
 
 
-def receive_order(desk: Desk, place: int, seed: int = 0) -> None:
-    """Receives the order at that place in QUEUE. The first is prepared, and the window prepares the rest."""
-    case, now, rng = QUEUE[place], desk.store.time(), np.random.default_rng([2, seed, place])
-    enrol(desk, case.payer)
+def receive_order(desk: Desk, index: int, seed: int = 0) -> None:
+    """Receives that order of QUEUE. Only the first is prepared here, since the window prepares the rest."""
+    scenario, now, rng = QUEUE[index], desk.store.time(), np.random.default_rng([2, seed, index])
+    enrol(desk, scenario.payer)
     repeated = None
-    if case.repeats is not None:
-        repeated = _payment(QUEUE[case.repeats], now.date(), np.random.default_rng([2, seed, case.repeats]))
-    payment, page = draw_order(case, now.date(), rng, repeated)
+    if scenario.repeats is not None:
+        repeated = _payment(
+            QUEUE[scenario.repeats], now.date(), np.random.default_rng([2, seed, scenario.repeats])
+        )
+    payment, page = draw_order(scenario, now.date(), rng, repeated)
     pages = [page]
-    if case.arrives == "in a batch":
-        pages.append(draw_order(Case(pick(rng, SOLE), "fax", layout="letter"), now.date(), rng)[1])
-    name, data = as_file(payment.reference, case.channel, pages)
-    if case.arrives == "upside down":
+    if scenario.arrives == "in a batch":
+        pages.append(draw_order(Scenario(pick(rng, SOLE), "fax", layout="letter"), now.date(), rng)[1])
+    name, data = as_file(payment.reference, scenario.channel, pages)
+    if scenario.arrives == "upside down":
         data = files.fax_tiff([np.rot90(page.image, 2).copy()])
-    elif case.arrives == "by e-mail":
-        name, data = f"{payment.reference}.eml", _by_mail(payment, name, data, case.message)
-    elif case.arrives == "as a photo":
+    elif scenario.arrives == "by e-mail":
+        name, data = f"{payment.reference}.eml", _by_mail(payment, name, data, scenario.message)
+    elif scenario.arrives == "as a photo":
         name, data = f"{payment.reference}.jpg", files.jpeg(photographed(page, rng).image)
-    due = now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=2, minutes=15 * place)
-    details = Details(due=due) if case.arrives in ("bare", "in a batch") else listed_details(payment, due)
+    due = now.replace(minute=0, second=0, microsecond=0) + timedelta(hours=2, minutes=15 * index)
+    details = Details(due=due) if scenario.arrives in ("bare", "in a batch") else listed_details(payment, due)
     arrival = receive_file(desk, Source(name, len(data)), data, len(pages), details)
-    for order in map(desk.orders.get, arrival.order_ids if place == 0 else ()):
+    for order in map(desk.orders.get, arrival.order_ids if index == 0 else ()):
         with open_document(data) as document:
             save_preparation(desk, order, prepare(desk, order, document, Ocr()))
 
 
 def write_files(folder: Path) -> None:
-    """The newcomer's declaration, specimens and orders, and a card, to open, enrol and verify by hand."""
+    """Writes files to try by hand: the newcomer's declaration, specimens and orders, and a card."""
     rng, page = np.random.default_rng(3), declaration(NEWCOMER)
     contents = {
         f"specimen-{number}.png": encode_png(box.cut(page.image)) for number, box in enumerate(page.boxes, 1)
     }
     contents["declaration.pdf"] = files.scanned_pdf([page.image])
     contents["card.pdf"] = files.scanned_pdf([card().image])
-    for name, case in (
-        ("order", Case(NEWCOMER, "colour", stamped=True, layout="form")),
-        ("fax", Case(NEWCOMER, "fax", layout="letter")),
-        ("forged", Case(NEWCOMER, "colour", "forged", layout="columns")),
+    for name, scenario in (
+        ("order", Scenario(NEWCOMER, "colour", stamped=True, layout="form")),
+        ("fax", Scenario(NEWCOMER, "fax", layout="letter")),
+        ("forged", Scenario(NEWCOMER, "colour", "forged", layout="columns")),
     ):
-        contents.update([as_file(name, case.channel, [draw_order(case, date.today(), rng)[1]])])
+        contents.update([as_file(name, scenario.channel, [draw_order(scenario, date.today(), rng)[1]])])
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in contents.items():
         if not (folder / name).exists():

@@ -1,6 +1,6 @@
-"""Simulated operators' decisions. A few orders are drawn and really scored; a longer past repeats them."""
+"""Simulates past decisions. A few orders are drawn and really scored, and a long past repeats them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from sigdesk.demo.cast import SOLE
-from sigdesk.demo.orders import Case, Signer, as_file, draw_order, listed_details
+from sigdesk.demo.orders import Scenario, Signer, as_file, draw_order, listed_details
 from sigdesk.desk.actions.generate import PastDecision, PastOrder
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.decisions import Draft
@@ -17,10 +17,10 @@ from sigdesk.desk.rules.reasons import Verdict
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.desk.scoring import score
 from sigdesk.samples.pages import Channel
-from sigdesk.samples.people import pick
+from sigdesk.samples.people import SampleCustomer, pick
 from sigdesk.store.values import new_id
 
-_IMPOSTORS: dict[int, Signer] = {1: "other", 3: "forged"}  # by place in each run of _FEWEST_DRAWN
+_IMPOSTORS: dict[int, Signer] = {1: "other", 3: "forged"}  # by index in each run of _FEWEST_DRAWN
 _CHANNELS: tuple[Channel, ...] = ("colour", "fax", "grey")
 _FEWEST_DRAWN, _MOST_DRAWN = 11, 66
 _DECISIONS_A_DAY = 3000
@@ -44,31 +44,31 @@ _SLIP: Step = ("accept", "signature-matches", "Pressed the wrong key before.")
 
 @dataclass(frozen=True)
 class _Drawn:
-    case: Case
+    scenario: Scenario
     suffix: str
     document: bytes
     details: Details
     signature: Signature
 
 
-def _usual_case(place: int, rng: np.random.Generator) -> Case:
-    payer, signer = SOLE[place % len(SOLE)], _IMPOSTORS.get(place % _FEWEST_DRAWN, "genuine")
+def _usual_scenario(index: int, rng: np.random.Generator) -> Scenario:
+    payer, signer = SOLE[index % len(SOLE)], _IMPOSTORS.get(index % _FEWEST_DRAWN, "genuine")
     stamped = payer.company and rng.random() < 0.6
     payee: Literal["the supplier", "new"] = "the supplier" if signer == "genuine" else "new"
-    return Case(payer, _CHANNELS[place % len(_CHANNELS)], signer, stamped, payee=payee)
+    return Scenario(payer, _CHANNELS[index % len(_CHANNELS)], signer, stamped, payee=payee)
 
 
-def _draw(desk: Desk, case: Case, day: datetime, rng: np.random.Generator) -> _Drawn:
-    payment, page = draw_order(case, day.date(), rng)
-    customer, box = desk.customers.by_account(case.payer.account), page.boxes[0]
+def _draw(desk: Desk, scenario: Scenario, day: datetime, rng: np.random.Generator) -> _Drawn:
+    payment, page = draw_order(scenario, day.date(), rng)
+    customer, box = desk.customers.by_account(scenario.payer.account), page.boxes[0]
     signature = score(desk, box.cut(page.image), customer.id if customer else None, box=box)
-    return _Drawn(case, *as_file("", case.channel, [page]), listed_details(payment), signature)
+    return _Drawn(scenario, *as_file("", scenario.channel, [page]), listed_details(payment), signature)
 
 
 def _steps(drawn: _Drawn, number: int, chance: float) -> tuple[Step, ...]:
-    """Operators mostly know the truth, refer what the model doubts, and now and then slip."""
+    """Chooses an order's decisions. Operators mostly know the truth, refer some doubts, and can slip."""
     doubtful = drawn.signature.band != "match"
-    if drawn.case.signer != "genuine":
+    if drawn.scenario.signer != "genuine":
         return (_REFER, _DENIED) if number % 4 == 3 else (_ACCEPT,) if chance > 0.9 else (_REJECT,)
     if chance < (0.15 if doubtful else 0.01):
         return _REFER, _CONFIRMED
@@ -77,8 +77,16 @@ def _steps(drawn: _Drawn, number: int, chance: float) -> tuple[Step, ...]:
     return (_ACCEPT,)
 
 
+def accepted_orders(
+    desk: Desk, customer: SampleCustomer, times: Iterable[datetime], rng: np.random.Generator
+) -> list[PastOrder]:
+    """A genuine order, signed afresh and accepted, for each time. Old ones give past signatures."""
+    scenario = Scenario(customer, "colour", payee="the supplier")
+    return [_decided(_draw(desk, scenario, at, rng), [_ACCEPT], at, rng) for at in times]
+
+
 def past_orders(desk: Desk, decisions: int) -> Iterator[PastOrder]:
-    """Oldest first, in office hours up to yesterday, with exactly that many decisions among them.
+    """Yields orders with exactly that many decisions, oldest first, in office hours up to yesterday.
 
     A desk's first past begins with a few old orders, and ends with one that waits for a call-back.
     """
@@ -86,32 +94,28 @@ def past_orders(desk: Desk, decisions: int) -> Iterator[PastOrder]:
     rng = np.random.default_rng([4, first])
     morning = now.replace(hour=8, minute=0, second=0, microsecond=0)
     days = min(max(decisions // _DECISIONS_A_DAY, 14), 365)
-
-    def single(case: Case, step: Step, at: datetime) -> PastOrder:
-        return _decided(_draw(desk, case, at, rng), [step], at, rng)
-
     old, waiting = [], []
     if decisions >= _FEWEST_FOR_A_STORY and not desk.history.count():
-        case = Case(OLD_CUSTOMER, "colour", payee="the supplier")
-        old = [single(case, _ACCEPT, morning - timedelta(days + ago)) for ago in _OLD_DAYS]
-        case = Case(SOLE[6], "colour", layout="form", amount=180_000, payee="the supplier")
-        waiting = [single(case, _CALL_BACK, morning - timedelta(hours=14, minutes=50))]
+        old = accepted_orders(desk, OLD_CUSTOMER, (morning - timedelta(days + ago) for ago in _OLD_DAYS), rng)
+        scenario = Scenario(SOLE[6], "colour", layout="form", amount=180_000, payee="the supplier")
+        at = morning - timedelta(hours=14, minutes=50)
+        waiting = [_decided(_draw(desk, scenario, at, rng), [_CALL_BACK], at, rng)]
     decisions, start = decisions - len(old) - len(waiting), morning - timedelta(days)
     count = min(max(decisions // 500, _FEWEST_DRAWN), _MOST_DRAWN, decisions)
-    drawn_orders = [_draw(desk, _usual_case(place, rng), start, rng) for place in range(count)]
+    drawn_orders = [_draw(desk, _usual_scenario(index, rng), start, rng) for index in range(count)]
     yield from old
-    made = number = 0
-    while made < decisions:
+    decided = number = 0
+    while decided < decisions:
         drawn = drawn_orders[number % count]
-        day, share = divmod((made + rng.random()) * days / decisions, 1)
+        day, share = divmod((decided + rng.random()) * days / decisions, 1)
         steps = _steps(drawn, number, rng.random())
-        steps = steps[made - decisions :]  # at the end, no referral is left half way
+        steps = steps[decided - decisions :]  # at the end, no referral is left half way
         at = start + timedelta(days=day, hours=9 * share)
         called_back = steps[-1] in (_CONFIRMED, _DENIED) or rng.random() < _CALLED_BACK
         yield _decided(
-            drawn, steps, at, rng, f"/{first + number}", drawn.case.signer if called_back else None
+            drawn, steps, at, rng, f"/{first + number}", drawn.scenario.signer if called_back else None
         )
-        made, number = made + len(steps), number + 1
+        decided, number = decided + len(steps), number + 1
     yield from waiting
 
 
@@ -123,7 +127,7 @@ def _decided(
     serial: str = "",
     truth: str | None = None,
 ) -> PastOrder:
-    """`serial` tells the references of a repeated order apart."""
+    """Makes a past order of a drawn one. `serial` tells the references of its repeats apart."""
     order_id, signature = new_id(), drawn.signature
     history: list[PastDecision] = []
     for step in steps:
@@ -146,7 +150,7 @@ def _decided(
         file_name=details.reference.replace("/", "-") + drawn.suffix,
         document=drawn.document,
         details=details,
-        channel=drawn.case.channel,
+        channel=drawn.scenario.channel,
         received=at - timedelta(minutes=12),
         decisions=tuple(history),
         truth=truth,

@@ -1,4 +1,4 @@
-"""Turns ratings and scores into judges (a majority, the individuals, a model) who are all measured alike."""
+"""Turns ratings and scores into judges, which are all measured alike: a majority, individuals, a model."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -17,7 +17,7 @@ from sigdesk.study.statistics import Estimate
 TIE = 0.5  # a tied vote is half right: what tossing a coin would give on average
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     pair: Pair
     same: float  # 1, 0 or TIE
     by: int = 0  # the rater, or the panel of a majority
@@ -30,50 +30,51 @@ class Verdict(NamedTuple):
 @dataclass(frozen=True)
 class Judge:
     name: str
-    verdicts: list[Verdict]
+    judgements: list[Judgement]
 
     def accuracy(self, among: Callable[[Pair], bool] = lambda pair: True) -> Estimate | None:
-        return self._share(among, lambda verdict: verdict.right)
+        return self._share(among, lambda judgement: judgement.right)
 
     def error(self, among: Callable[[Pair], bool]) -> Estimate | None:
-        return self._share(among, lambda verdict: 1 - verdict.right)
+        return self._share(among, lambda judgement: 1 - judgement.right)
 
     def gain_over(self, other: "Judge") -> Estimate | None:
-        both = self.verdicts + other.verdicts
-        mine = np.arange(len(both)) < len(self.verdicts)
-        return statistics.difference([verdict.right for verdict in both], mine, *_clusters(both))
+        """This judge's accuracy minus the other's, where they are different people."""
+        both = self.judgements + other.judgements
+        mine = np.arange(len(both)) < len(self.judgements)
+        return statistics.difference([judgement.right for judgement in both], mine, *_clusters(both))
 
     def lead_over(self, model: "Judge", among: Callable[[Pair], bool] = lambda pair: True) -> Estimate | None:
-        """This judge's accuracy less the model's, on the pairs that both judged."""
-        theirs = {verdict.pair.number: verdict.right for verdict in model.verdicts}
-        shared = [each for each in self.verdicts if each.pair.number in theirs and among(each.pair)]
-        differences = [verdict.right - theirs[verdict.pair.number] for verdict in shared]
+        """This judge's accuracy minus the model's, on the pairs that both judged."""
+        theirs = {judgement.pair.number: judgement.right for judgement in model.judgements}
+        shared = [ours for ours in self.judgements if ours.pair.number in theirs and among(ours.pair)]
+        differences = [judgement.right - theirs[judgement.pair.number] for judgement in shared]
         return statistics.paired_difference(differences, *_clusters(shared))
 
     def against(self, other: "Judge") -> tuple[int, int, int]:
         """Counts the pairs on which neither ties: all, those only this judge got right, and the reverse."""
-        theirs = {verdict.pair.number: verdict.right for verdict in other.verdicts}
-        both = [(verdict.right, theirs.get(verdict.pair.number, TIE)) for verdict in self.verdicts]
+        theirs = {judgement.pair.number: judgement.right for judgement in other.judgements}
+        both = [(judgement.right, theirs.get(judgement.pair.number, TIE)) for judgement in self.judgements]
         both = [rights for rights in both if TIE not in rights]
         return len(both), both.count((1, 0)), both.count((0, 1))
 
-    def _share(self, among: Callable[[Pair], bool], outcome: Callable[[Verdict], float]) -> Estimate | None:
-        verdicts = [verdict for verdict in self.verdicts if among(verdict.pair)]
-        return statistics.share([outcome(verdict) for verdict in verdicts], *_clusters(verdicts))
+    def _share(self, among: Callable[[Pair], bool], outcome: Callable[[Judgement], float]) -> Estimate | None:
+        judgements = [judgement for judgement in self.judgements if among(judgement.pair)]
+        return statistics.share([outcome(judgement) for judgement in judgements], *_clusters(judgements))
 
 
-def _clusters(verdicts: Sequence[Verdict]) -> tuple[list[int], list[list[int]]]:
-    return [verdict.by for verdict in verdicts], [
-        [verdict.pair.writer for verdict in verdicts],
-        [verdict.pair.specimen_writer for verdict in verdicts],
+def _clusters(judgements: Sequence[Judgement]) -> tuple[list[int], list[list[int]]]:
+    return [judgement.by for judgement in judgements], [
+        [judgement.pair.writer for judgement in judgements],
+        [judgement.pair.specimen_writer for judgement in judgements],
     ]
 
 
-class Panel(NamedTuple):
+class Votes(NamedTuple):
     """Pairs that several people answered, for measuring their agreement."""
 
     counts: list[tuple[int, int]]  # how many said same and different on each pair
-    raters: list[int]  # the next two group the pairs that are not independent
+    raters: list[int]  # these and the writers group the pairs that are not independent
     writers: list[list[int]]
 
 
@@ -102,11 +103,11 @@ class People:
 
     @cached_property
     def majority(self) -> Judge:
-        verdicts = []
+        judgements = []
         for number, votes in self.votes.items():
             pair, lead = self.pairs[number], np.sign(2 * sum(votes) - len(votes))
-            verdicts.append(Verdict(pair, TIE + float(lead) / 2, pair.subset))
-        return Judge(tr("{}, by majority").format(self.name), verdicts)
+            judgements.append(Judgement(pair, TIE + float(lead) / 2, pair.subset))
+        return Judge(tr("{}, by majority").format(self.name), judgements)
 
     @cached_property
     def individuals(self) -> Judge:
@@ -120,17 +121,23 @@ class People:
         return dict(sorted(ratings.items()))
 
     def judge(self, name: str, ratings: Sequence[Rating]) -> Judge:
-        return Judge(name, [Verdict(self.pairs[each.pair], each.answer.same, each.rater) for each in ratings])
+        return Judge(
+            name, [Judgement(self.pairs[rating.pair], rating.answer.same, rating.rater) for rating in ratings]
+        )
 
-    def panel(self) -> Panel:
-        verdicts = [verdict for verdict in self.majority.verdicts if len(self.votes[verdict.pair.number]) > 1]
-        votes = [self.votes[verdict.pair.number] for verdict in verdicts]
-        return Panel([(sum(each), len(each) - sum(each)) for each in votes], *_clusters(verdicts))
+    def panel(self) -> Votes:
+        judgements = [
+            judgement for judgement in self.majority.judgements if len(self.votes[judgement.pair.number]) > 1
+        ]
+        votes = [self.votes[judgement.pair.number] for judgement in judgements]
+        return Votes(
+            [(sum(answers), len(answers) - sum(answers)) for answers in votes], *_clusters(judgements)
+        )
 
 
 @dataclass(frozen=True)
-class Machine:
-    """A model on the study's pairs."""
+class ScoredModel:
+    """A model's scores on the study's pairs."""
 
     model: Model
     pairs: list[Pair]
@@ -147,18 +154,18 @@ class Machine:
 
     @cached_property
     def frozen(self) -> Judge:
-        verdicts = [Verdict(pair, self.model.says_same(pair.number)) for pair in self.pairs]
-        return Judge(tr("{}, frozen threshold").format(self.model.name), verdicts)
+        judgements = [Judgement(pair, self.model.says_same(pair.number)) for pair in self.pairs]
+        return Judge(tr("{}, frozen threshold").format(self.model.name), judgements)
 
     @cached_property
     def at_equal_error(self) -> Judge:
-        """The paper's way. The threshold is chosen with the truth in view, so it flatters the model."""
-        verdicts = []
+        """The model at the threshold of its EER, as in the paper. That uses the truth, so it flatters."""
+        judgements = []
         if self.equal_error:
             for pair in self.pairs:
                 score = self.score(pair)
-                verdicts.append(Verdict(pair, score is not None and score >= self.equal_error.threshold))
-        return Judge(tr("{}, at these pairs' EER").format(self.model.name), verdicts)
+                judgements.append(Judgement(pair, score is not None and score >= self.equal_error.threshold))
+        return Judge(tr("{}, at these pairs' EER").format(self.model.name), judgements)
 
     def score(self, pair: Pair) -> float | None:
         return self.model.scores[pair.number].value

@@ -1,4 +1,4 @@
-"""All that one rater may see. The rating window and packages get this and nothing else, so cannot hint."""
+"""All that one rater may see. The rating window and the packages get nothing else, so they cannot hint."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -60,6 +60,6 @@ class Booklet:
 
 
 def spell_code(typed: str) -> str:
-    """A rater's code as it is kept, from however it was typed."""
+    """Spells a rater's code as the desk keeps it, however it was typed."""
     letters = "".join(filter(str.isalnum, typed)).upper()
     return f"{letters[:4]}-{letters[4:]}"

@@ -51,7 +51,7 @@ def is_rating_page(path: Path) -> bool:
 
 
 def _data_address(png: bytes) -> str:
-    """JPEG at a quality that the eye takes for the original, since PNG would be too large to e-mail."""
+    """An image as a data URL, in JPEG of high quality, since PNG would be too large to e-mail."""
     image = scale_to_width(decode_png(png), WIDTH)
     stored = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
     jpeg = cv2.imencode(".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, 92])[1]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def charts(report: Report) -> list[tuple[Plot, str]]:
-    """With their captions."""
+    """The plots of a report, each with its caption."""
     caption = tr("Accuracy with its 95% interval.")
     if report.study:
         caption += " " + tr("A cross is the figure of Engin et al.")
@@ -36,12 +36,12 @@ def _accuracy(report: Report, axes: "Axes", theme: Theme) -> None:
     names: list[str] = []
     for name, found, *others in report.tables[0].rows:
         if isinstance(found, Estimate):
-            place = len(names)
+            index = len(names)
             names.append(_literal(str(name)).replace(", ", ",\n"))
-            axes.plot([100 * found.low, 100 * found.high], [place] * 2, color=theme.accent)
-            axes.plot(100 * found.value, place, "o", color=theme.accent, clip_on=False)
+            axes.plot([100 * found.low, 100 * found.high], [index] * 2, color=theme.accent)
+            axes.plot(100 * found.value, index, "o", color=theme.accent, clip_on=False)
             if isinstance(published := others[-1], Number):
-                axes.plot(100 * published.value, place, "x", color=theme.muted)
+                axes.plot(100 * published.value, index, "x", color=theme.muted)
     axes.set_yticks(range(len(names)), names)
     axes.set(xlabel=tr("Right, %"), xlim=(None, 100), ylim=(len(names) - 0.5, -0.6))
 
@@ -61,8 +61,8 @@ def _roc(report: Report, axes: "Axes", theme: Theme) -> None:
             (line,) = axes.plot(100 * curve.false_match, 100 * (1 - curve.false_non_match), label=label)
             mark([machine.frozen], marker="s", color=line.get_color())
     for people, colour in zip(report.groups, (theme.bad, theme.other), strict=False):
-        each = [people.judge("", ratings) for ratings in people.by_rater.values()]
-        mark(each, color=colour, alpha=0.5, label=people.name)
+        individuals = [people.judge("", ratings) for ratings in people.by_rater.values()]
+        mark(individuals, color=colour, alpha=0.5, label=people.name)
         if people.per_pair > 1:
             mark([people.majority], color=colour, marker="*", s=150, label=tr("Their majority"))
     axes.set(xlim=(0, reach), ylim=(100 - reach, 100))
@@ -72,12 +72,12 @@ def _roc(report: Report, axes: "Axes", theme: Theme) -> None:
 
 
 def _point(judge: Judge) -> tuple[float, float] | None:
-    """Only a judge who met both matching and non-matching pairs has a place in the ROC plot."""
-    matching = [verdict.same for verdict in judge.verdicts if verdict.pair.same]
-    others = [verdict.same for verdict in judge.verdicts if not verdict.pair.same]
+    """A judge's point in the ROC plot, if they met both matching and non-matching pairs."""
+    matching = [judgement.same for judgement in judge.judgements if judgement.pair.same]
+    others = [judgement.same for judgement in judge.judgements if not judgement.pair.same]
     return (100 * fmean(others), 100 * fmean(matching)) if matching and others else None
 
 
 def _literal(name: str) -> str:
-    """To matplotlib, a dollar sign starts a formula, and a leading underscore hides a label."""
+    """Escapes a name for matplotlib, where $ starts a formula and a leading underscore hides a label."""
     return name.replace("$", r"\$").lstrip("_")

@@ -19,7 +19,7 @@ from sigdesk.study.design import Choice, Crop, design
 from sigdesk.study.images import scale_to_width
 from sigdesk.study.raters import insert_rater
 from sigdesk.study.records import CHECK, PRACTICE, Arm, Model, Score, Study
-from sigdesk.study.settings import MOST_SEED, Cell, Settings, StudyError
+from sigdesk.study.settings import MAX_SEED, Cell, Settings, StudyError
 from sigdesk.study.sources import Source, generated
 from sigdesk.study.storage import find_name, load_study
 from sigdesk.vision.features import Features
@@ -30,8 +30,8 @@ Progress = Callable[[int, int], object]  # pairs done, of how many
 LONGEST_NAME = 80
 _BATCH = 16
 _THREADS = 3  # one crop's small networks do not keep the cores busy
-_MANY_FORGED = 20  # percent; from about here, forgers let in cost more than genuine pairs turned away
-_PRACTICE_SEED, _CHECK_SEED = MOST_SEED + 1, MOST_SEED + 2  # no study's generated writers come from these
+_MANY_FORGED = 20  # percent; from this share of forgeries on, the threshold is the one set against forgers
+_PRACTICE_SEED, _CHECK_SEED = MAX_SEED + 1, MAX_SEED + 2  # seeds that no study can have
 
 
 def create_study(
@@ -42,7 +42,10 @@ def create_study(
     progress: Progress = lambda done, total: None,
     allow_cues: bool = False,
 ) -> Study:
-    """All of it is saved at the end, or none of it. `allow_cues` accepts pairs that give the answer away."""
+    """Designs, scores and saves a study, whole or not at all.
+
+    `allow_cues` accepts pairs that give the answer away.
+    """
     name = _free_name(desk, name)
     subsets = design(source.questions, settings)
     if source.has_customers:
@@ -98,7 +101,7 @@ def create_study(
                 **_columns(choice, writers),
             )
         _insert_model(transaction, study_id, 1, _model("sigdesk", verifier, settings, scores))
-        for number, (arm, subset) in enumerate(_seats(settings), 1):
+        for number, (arm, subset) in enumerate(_assignments(settings), 1):
             insert_rater(transaction, study_id, number, subset, arm)
         transaction.log("study.create", study_id, pairs=settings.pairs, seed=settings.seed)
     return load_study(desk, name)
@@ -157,7 +160,7 @@ def _with_customers(desk: Desk, choice: Choice) -> Choice:
 
 
 def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[Choice]) -> None:
-    """An erasure made while the pairs were being scored must not be undone by saving them."""
+    """Raises if a customer or order was erased during the scoring, since saving would bring it back."""
     transaction.lock("holds")  # which every erasure takes
     crops = [crop for choice in choices for crop in (choice.specimen, choice.question.crop)]
     for customer in {crop.customer for crop in crops if crop.customer}:
@@ -167,38 +170,38 @@ def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[Choic
 
 
 def _practice(settings: Settings) -> Sequence[Choice]:
-    """The study's sorts of pair, by generated writers, so that practice teaches nothing about real ones."""
+    """Makes practice pairs of the study's kinds. They are generated, so teach nothing about real writers."""
     questions = generated(settings.practice + 1, _PRACTICE_SEED).questions
     cells = sorted(settings.cells(), key=lambda cell: (cell.kind == "genuine") == cell.stamped)
     choices = []
-    for place, cell in enumerate(islice(cycle(cells), settings.practice)):
-        question = [question for question in questions if question.cell == cell][place]
+    for index, cell in enumerate(islice(cycle(cells), settings.practice)):
+        question = [question for question in questions if question.cell == cell][index]
         choices.append(Choice(question, question.specimens[-1]))
     return random.Random(settings.seed).sample(choices, len(choices))
 
 
 def _attention_checks(settings: Settings) -> list[Choice]:
-    """In turn, two generated writers' signatures, and one image beside itself. None is stamped."""
+    """Makes pairs with an obvious answer: in turn two different writers, and one image beside itself."""
     questions = generated(2 * settings.checks, _CHECK_SEED).questions
     others = [question for question in questions if question.cell == Cell(False, "other")]
     checks = []
-    for place, question in enumerate(others[: settings.checks]):
-        if place % 2:
+    for index, question in enumerate(others[: settings.checks]):
+        if index % 2:
             checks.append(Choice(replace(question, cell=Cell(False, "genuine")), question.crop))
         else:
-            checks.append(Choice(question, question.specimens[-1 - place]))
+            checks.append(Choice(question, question.specimens[-1 - index]))
     return checks
 
 
-def _seats(settings: Settings) -> list[tuple[Arm, int]]:
-    """Raters take the subsets in turn, so that the first few already cover every pair."""
+def _assignments(settings: Settings) -> list[tuple[Arm, int]]:
+    """Gives each rater an arm and a subset. The subsets go in turn, so the first few cover every pair."""
     arms: list[Arm] = ["blind"] * settings.per_pair
     arms += ["assisted"] * settings.assisted_per_pair
     return list(product(arms, range(1, settings.subsets + 1)))
 
 
 def _freeze(crop: Crop) -> bytes:
-    """As PNG, with nothing of the file but its pixels."""
+    """Encodes a crop as PNG, with nothing of its file but the pixels."""
     image = crop.read()
     return encode_png(scale_to_width(image, image.shape[1]))  # only an image that is too large changes
 
@@ -206,7 +209,7 @@ def _freeze(crop: Crop) -> bytes:
 def _score(
     verifier: Verifier, images: dict[int, PairImages], progress: Progress, clean: bool = False
 ) -> tuple[dict[int, Score], dict[bytes, bytes]]:
-    """Each pair's score and, with `clean`, each image cleaned. An image goes through the models once."""
+    """Returns each pair's score and, with `clean`, each image cleaned. No image is described twice."""
     cleaned: dict[bytes, bytes] = {}
 
     def describe(batch: list[bytes]) -> list[Features]:
@@ -232,7 +235,7 @@ def _score(
 
 
 def _model(name: str, verifier: Verifier, settings: Settings, scores: dict[int, Score]) -> Model:
-    """Its threshold was calibrated elsewhere, for the study's stated mix, and owes nothing to these pairs."""
+    """Freezes a model's scores with its calibrated threshold, which owes nothing to these pairs."""
     threshold = verifier.calibration.equal_error["forged" if settings.forged >= _MANY_FORGED else "other"]
     return Model(name, verifier.versions, threshold, scores)
 
@@ -242,7 +245,7 @@ def _insert_model(transaction: Transaction, study_id: str, number: int, model: M
 
 
 def _columns(choice: Choice, writers: dict[str, int]) -> dict[str, Any]:
-    """Writers become numbers, which `writers` keeps track of."""
+    """A pair's columns in the database. Writers become numbers, which are added to `writers`."""
     questioned, specimen = choice.question.crop, choice.specimen
     return {
         **choice.question.cell._asdict(),

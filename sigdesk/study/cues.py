@@ -21,14 +21,14 @@ from sigdesk.vision.image import Image, decode_png, to_grey, to_rgb
 from sigdesk.vision.ink import darkness_of, even_ink
 
 _SIGNIFICANT = 0.001  # strict, since a study is put to about thirty of these tests
-_LEAST_REPORTED = 0.6  # the share of right answers from which a cue is levelled, or reported
-_LEAST_REFUSED = 0.8
+_LEAST_REPORTED = 0.6  # a cue that gives this share of right answers is levelled, or else reported
+_LEAST_REFUSED = 0.8  # one that still gives this share after levelling stops the study
 _GRAIN = 16  # grey levels under white that are still paper
 
 PairImages = tuple[bytes, bytes]  # the specimen and the questioned signature, as PNG
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     """What an image shows apart from the handwriting. A tint is how much bluer it is than red."""
 
     paper_shade: int
@@ -57,9 +57,9 @@ class Levelling:
 
 
 def check_cues(choices: Sequence[Choice], images: Sequence[PairImages]) -> tuple[list[Cue], Levelling]:
-    """How much each cue gives away, before and after the levelling that the images need."""
+    """Measures how much each cue gives away, before and after the levelling that the images need."""
     levelling = Levelling()
-    looks = _looks(images, levelling)
+    looks = _appearances(images, levelling)
     before = after = _accuracies(choices, looks)
     width = median_low(questioned.width for _, questioned in looks)
     while True:  # levelling one cue can uncover another, as white paper does the ink's shade
@@ -71,7 +71,7 @@ def check_cues(choices: Sequence[Choice], images: Sequence[PairImages]) -> tuple
         if needed == levelling:
             break
         levelling = needed
-        after = _accuracies(choices, _looks(images, levelling))
+        after = _accuracies(choices, _appearances(images, levelling))
     levelled = {"paper": levelling.paper or levelling.ink, "ink": levelling.ink, "size": levelling.width}
     return [Cue(name, before[name], after[name], bool(levelled.get(name))) for name in CUES], levelling
 
@@ -88,12 +88,12 @@ def refuse_giveaways(cues: Sequence[Cue]) -> None:
             )
 
 
-def _looks(images: Sequence[PairImages], levelling: Levelling) -> list[tuple[Look, Look]]:
-    look = cache(lambda png: _look(levelling.apply(decode_png(png))))
+def _appearances(images: Sequence[PairImages], levelling: Levelling) -> list[tuple[Appearance, Appearance]]:
+    look = cache(lambda png: _appearance(levelling.apply(decode_png(png))))
     return [(look(specimen), look(questioned)) for specimen, questioned in images]
 
 
-def _look(image: Image) -> Look:
+def _appearance(image: Image) -> Appearance:
     grey, colours = to_grey(image), to_rgb(image)
     # The darkest half percent is the middle of the strokes, and most of a crop is paper.
     ink_limit, paper_limit = np.percentile(grey[::2, ::2], [0.5, 50])
@@ -101,17 +101,19 @@ def _look(image: Image) -> Look:
     for mask in (grey >= paper_limit, grey <= ink_limit):
         red, green, blue, _ = cv2.mean(colours, mask.view(np.uint8))
         values += [round((red + green + blue) / 3), round(blue - red)]
-    return Look._make([*values, image.shape[1]])
+    return Appearance._make([*values, image.shape[1]])
 
 
-def _accuracies(choices: Sequence[Choice], looks: Sequence[tuple[Look, Look]]) -> dict[str, float | None]:
+def _accuracies(
+    choices: Sequence[Choice], looks: Sequence[tuple[Appearance, Appearance]]
+) -> dict[str, float | None]:
     """For each cue, the share that the best rule on it gets right, or None if that could be chance."""
     kinds = np.array([choice.question.cell.kind for choice in choices])
     crops = [(choice.specimen, choice.question.crop) for choice in choices]
     specimens, questioned = np.array(looks).transpose(1, 2, 0)
     measures = {
         field: [specimen, other, abs(specimen - other)]
-        for field, specimen, other in zip(Look._fields, specimens, questioned, strict=True)
+        for field, specimen, other in zip(Appearance._fields, specimens, questioned, strict=True)
     }
     amounts = {
         "paper": measures["paper_shade"] + measures["paper_tint"],
@@ -131,8 +133,8 @@ def _accuracies(choices: Sequence[Choice], looks: Sequence[tuple[Look, Look]]) -
                 for column in columns
                 for kind in set(kinds) - {"genuine"}
             ]
-            telling = [share for share, p in results if p < _SIGNIFICANT and share >= _LEAST_REPORTED]
-            accuracies[name] = max(telling, default=None)
+            significant = [share for share, p in results if p < _SIGNIFICANT and share >= _LEAST_REPORTED]
+            accuracies[name] = max(significant, default=None)
     return accuracies
 
 

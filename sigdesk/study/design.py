@@ -1,4 +1,4 @@
-"""Choose a study's pairs and deal them into subsets, so that no subset holds a signature twice.
+"""Chooses a study's pairs and deals them into subsets, so that no subset holds a signature twice.
 
 Both steps are exact: if the source allows any such design, one is found.
 """
@@ -45,7 +45,7 @@ class Choice:
 
 
 def design(questions: Sequence[Question], settings: Settings) -> list[list[Choice]]:
-    """The subsets, each in a shuffled order."""
+    """Returns the subsets, each in a shuffled order."""
     rng = random.Random(settings.seed)
     subsets = _deal(_choose(questions, settings, rng), settings.subsets, rng)
     for subset in subsets:
@@ -56,7 +56,7 @@ def design(questions: Sequence[Question], settings: Settings) -> list[list[Choic
 def _offers(
     questions: Sequence[Question], settings: Settings, rng: random.Random
 ) -> list[tuple[Choice, float]]:
-    """Possible pairs with a cost, which is least for a spread over many writers and crops."""
+    """Lists the possible pairs with costs, which are least for a spread over many writers and crops."""
     offers = []
     for cell in settings.cells():
         fitting = [question for question in questions if question.cell == cell and question.specimens]
@@ -127,7 +127,7 @@ def _what_is_short(offers: Sequence[Choice], possible: int, settings: Settings) 
     if not lacks:
         signatures = len({offer.question.signature for offer in offers})
         lacks = [
-            tr("{} short, from {} different questioned signatures, where each subset needs {}").format(
+            tr("{} short; different questioned signatures: {}; needed in each subset: {}").format(
                 settings.pairs - possible, signatures, settings.pairs // settings.subsets
             )
         ]
@@ -140,9 +140,9 @@ def _what_is_short(offers: Sequence[Choice], possible: int, settings: Settings) 
 
 
 def _deal(chosen: Sequence[Choice], subsets: int, rng: random.Random) -> list[list[Choice]]:
-    """Cuts the pairs into hands of one sort, and gives each subset one pair of every hand.
+    """Cuts the pairs into groups of one sort, and gives each subset one pair of every group.
 
-    Hands and signatures form a bipartite graph whose edges are pairs, and subsets are its edge colours.
+    Groups and signatures form a bipartite graph whose edges are pairs, and subsets are its edge colours.
     By König's theorem, swapping two colours along a path always frees one.
     """
     by_cell = defaultdict(list)
@@ -154,11 +154,11 @@ def _deal(chosen: Sequence[Choice], subsets: int, rng: random.Random) -> list[li
         whole += choices[odd:]
         rest += choices[:odd]
     pairs = whole + rest
-    ends = [(("hand", index // subsets), pair.question.signature) for index, pair in enumerate(pairs)]
-    dealt: dict[Hashable, dict[int, int]] = defaultdict(dict)  # hand or signature -> subset -> pair
+    ends = [(("group", index // subsets), pair.question.signature) for index, pair in enumerate(pairs)]
+    dealt: dict[Hashable, dict[int, int]] = defaultdict(dict)  # group or signature -> subset -> pair
 
-    for index, (hand, signature) in enumerate(ends):
-        mine = rng.choice([subset for subset in range(subsets) if subset not in dealt[hand]])
+    for index, (group, signature) in enumerate(ends):
+        mine = rng.choice([subset for subset in range(subsets) if subset not in dealt[group]])
         if mine in dealt[signature]:
             free = next(subset for subset in range(subsets) if subset not in dealt[signature])
             swap = {mine: free, free: mine}
@@ -169,7 +169,7 @@ def _deal(chosen: Sequence[Choice], subsets: int, rng: random.Random) -> list[li
                 subset = swap[subset]
             for at in path:
                 dealt[at] = {swap.get(subset, subset): pair for subset, pair in dealt[at].items()}
-        dealt[hand][mine] = dealt[signature][mine] = index
+        dealt[group][mine] = dealt[signature][mine] = index
 
-    hands = [dealt["hand", number] for number in range(len(pairs) // subsets)]
-    return [[pairs[hand[subset]] for hand in hands] for subset in range(subsets)]
+    groups = [dealt["group", number] for number in range(len(pairs) // subsets)]
+    return [[pairs[group[subset]] for group in groups] for subset in range(subsets)]

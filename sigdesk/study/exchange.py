@@ -1,4 +1,4 @@
-"""Raters elsewhere: a package leaves the desk, and its answers come back."""
+"""Sends packages to raters elsewhere, and takes their answers back in."""
 
 import zipfile
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.permissions import Permission
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.study.browser import is_rating_page, write_rating_page
 from sigdesk.study.export import logged_file
 from sigdesk.study.package import WEB_ENDINGS, read_answers, write_package
@@ -39,14 +39,16 @@ class Imported:
                 )
             )
         if self.erased:
-            parts.append(tr("{} on erased pairs").format(self.erased))
+            parts.append(
+                ngettext("{} on an erased pair", "{} on erased pairs", self.erased).format(self.erased)
+            )
         return tr("Answers of rater {} in {}: {}.").format(self.rater, self.study, ", ".join(parts))
 
 
 def export_package(desk: Desk, name: str, number: int, path: Path, approved: bool = False) -> Rater:
-    """For a browser if the file's name ends in .html, and otherwise for `sigdesk study rate`.
+    """Writes a rater's package: for a browser if its name ends in .html, else for `sigdesk study rate`.
 
-    Customers' signatures need a second person's approval, or on a desk with none, `approved`.
+    Customers' signatures need a second person's approval or, on a desk with none, `approved`.
     """
     study = load_study(desk, name)
     rater = study.rater(number)
@@ -58,7 +60,7 @@ def export_package(desk: Desk, name: str, number: int, path: Path, approved: boo
 def export_packages(
     desk: Desk, name: str, folder: Path, ending: str = ".html", approved: bool = False
 ) -> list[Path]:
-    """A package for each rater who has pairs left to rate. One approval covers them all."""
+    """Writes a package for each rater who has pairs left to rate. One approval covers them all."""
     study = load_study(desk, name)
     paths = {
         rater: folder / f"rater-{rater.number}{ending}" for rater in study.raters if study.is_awaited(rater)
@@ -74,7 +76,7 @@ def export_packages(
 
 
 def import_answers(desk: Desk, path: Path) -> Imported:
-    """Importing a file again changes nothing, and logs nothing."""
+    """Saves a rater's answers. Importing a file again changes nothing, and logs nothing."""
     file = read_answers(path)
     study, rater = find_rater(desk, file.code)
     numbers = study.aliases(rater)
@@ -105,7 +107,7 @@ def _write(desk: Desk, study: Study, rater: Rater, path: Path, approval: str | N
 
 
 def _approval(desk: Desk, study: Study, rater: Rater | None, approved: bool) -> str | None:
-    """The approval's id, or the login of the one user who gave it. With no rater, it is for all of them."""
+    """Returns the approval's id, or the login of the user who approved. With no `rater`, it covers all."""
     if not study.has_customers:
         return None
     if not desk.settings.second_person:

@@ -25,14 +25,14 @@ PICTURED = 40  # the pairs whose images an HTML report holds
 
 @contextmanager
 def logged_file(desk: Desk, kind: str, path: Path, **details: Any) -> Iterator[Path]:
-    """A draft that becomes `path` only once its hash is on the log."""
+    """Yields a draft, which becomes `path` only once its hash is on the log."""
     with replacing(path) as draft:
         yield draft
         desk.log_export(kind, Permission.STUDY, sha256=sha256(draft.read_bytes()), **details)
 
 
 def write_plan(desk: Desk, study: Study, path: Path) -> int:
-    """A row for each rating to give, in each rater's order. It holds the truth: keep it from the raters."""
+    """Writes a row for each rating to give, in each rater's order. It holds the truth: keep it secret."""
     rows = (
         (pair.number, pair.subset, rater.number, int(pair.stamped), int(pair.same))
         for rater in study.active_raters
@@ -43,21 +43,18 @@ def write_plan(desk: Desk, study: Study, path: Path) -> int:
 
 
 def write_raters(desk: Desk, study: Study, path: Path) -> int:
-    """The codes to hand out."""
+    """Writes the codes to hand out."""
     rows = ((rater.number, rater.code, rater.subset, rater.arm) for rater in study.active_raters)
     return _write_table(desk, "study-raters", path, ("rater", "code", "subset", "arm"), rows, study=study.id)
 
 
 def write_ratings(desk: Desk, study: Study, path: Path) -> int:
-    """A row for each rating given, with its pair and each model's score, for an analysis of one's own."""
+    """Writes a row for each rating given, with its pair and each model's score."""
 
     def rows() -> Iterator[Row]:
         for rating in study.ratings:
-            pair, rater, answer = (
-                study.pairs_by_number[rating.pair],
-                study.raters[rating.rater - 1],
-                rating.answer,
-            )
+            pair, rater = study.pairs_by_number[rating.pair], study.raters[rating.rater - 1]
+            answer = rating.answer
             yield (
                 *(pair.number, pair.subset, rater.number, int(pair.stamped), int(pair.same), pair.kind),
                 *(
@@ -84,7 +81,7 @@ def write_ratings(desk: Desk, study: Study, path: Path) -> int:
 
 
 def write_report(desk: Desk, report: Report, path: Path) -> None:
-    """HTML, or a row for each figure, as the file's ending says. Customers' images stay on the desk."""
+    """Writes HTML, or a row for each figure, as the file's ending says. No customer's image is in it."""
     study_id = report.study.id if report.study else None
     if path.suffix.lower() in WRITERS:
         columns = ("table", "row", "column", "value", "low", "high", "count")
@@ -124,12 +121,12 @@ def _figures(report: Report) -> Iterator[Row]:
     for table in (*report.tables, report.disagreements):
         for name, *entries in table.rows:
             for column, entry in zip(table.columns[1:], entries, strict=True):
-                place = table.title, name, column
+                cell = table.title, name, column
                 if isinstance(entry, Estimate):
                     yield (
-                        *place,
-                        *(round(each, 6) for each in (entry.value, entry.low, entry.high)),
+                        *cell,
+                        *(round(number, 6) for number in (entry.value, entry.low, entry.high)),
                         entry.count,
                     )
                 elif entry is not None:
-                    yield *place, entry.value if isinstance(entry, Number) else entry, None, None, None
+                    yield *cell, entry.value if isinstance(entry, Number) else entry, None, None, None

@@ -10,7 +10,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.store.table import Row
-from sigdesk.study.analysis import Machine, Panel, People
+from sigdesk.study.analysis import People, ScoredModel, Votes
 from sigdesk.study.design import Crop, Question
 from sigdesk.study.records import Answer, Model, Pair, Rating, Score
 from sigdesk.study.report import Report, build_report
@@ -43,7 +43,7 @@ WHERE d.by_model = 0 AND d.about_signature = 1 AND d.decision <> 'refer'
 
 
 def from_desk(desk: Desk) -> Source:
-    """Each order's crop beside the specimens it was decided on, and beside other customers' if genuine."""
+    """Pairs each order's crop with the specimens it was decided on and, if genuine, other customers'."""
     desk.require(Permission.STUDY)
     orders = {row["order_id"]: row for row in desk.store.query(_KNOWN)}
     usable = [
@@ -79,7 +79,7 @@ def from_desk(desk: Desk) -> Source:
 
 
 def decisions_report(desk: Desk) -> Report:
-    """The study's analysis, on each operator's last word about a signature before its truth was recorded."""
+    """Analyses each operator's last decision on a signature before its truth was recorded, like a study."""
     desk.require(Permission.STUDY)
     with desk.store.snapshot():
         decisions = {row["id"]: row for row in desk.store.query(_KNOWN)}
@@ -111,14 +111,14 @@ def decisions_report(desk: Desk) -> Report:
     model = Model("sigdesk", {}, None, {numbers[id]: _score(row) for id, row in orders.items()})
     accepts = [[look["first"], look["second"]].count("accept") for look in looks]
     looked_at = _numbers(look["operator"] for look in looks)
-    panel = Panel(
+    panel = Votes(
         [(count, 2 - count) for count in accepts], [looked_at[look["operator"]] for look in looks], []
     )
     return build_report(
         study=None,
         title=tr("Operators' decisions"),
         subtitle=tr(
-            "{:,} decisions on {:,} orders whose truth is known. The score is the one that was shown, "
+            "Decisions: {:,}. Orders whose truth is known: {:,}. The score is the one that was shown, "
             "and its frozen threshold is the middle of the unsure band that was saved with it."
         ).format(len(counted), len(pairs)),
         warnings=[
@@ -129,7 +129,7 @@ def decisions_report(desk: Desk) -> Report:
             *([tr("Decisions left out: {}.").format(reasons)] if reasons else []),
         ],
         groups=[People(tr("Operators"), pairs, ratings, {n: login for login, n in operators.items()}, 1)],
-        machines=[Machine(model, list(pairs.values()))],
+        machines=[ScoredModel(model, list(pairs.values()))],
         panels={tr("Operators and QA's second looks, truth known or not"): panel},
     )
 
@@ -153,7 +153,7 @@ def _numbers(names: Iterable[str]) -> dict[str, int]:
 
 
 def _specimen_images(desk: Desk) -> dict[str, str]:
-    """By id, for the customers of the orders whose truth is known."""
+    """The hashes of the specimens' images by id, for the customers of orders whose truth is known."""
     rows = desk.store.query(
         "SELECT id, image FROM specimens WHERE customer_id IN "
         "(SELECT d.customer_id FROM truths t CROSS JOIN decisions d WHERE d.order_id = t.order_id)"

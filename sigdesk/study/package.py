@@ -22,9 +22,9 @@ from sigdesk.study.settings import StudyError
 
 FORMAT = 2  # format 1 has no consent text, instructions or participant
 WEB_ENDINGS = (".html", ".htm")
-MOST_PACKAGE_BYTES = 2**30
-MOST_ANSWERS_BYTES = 2**22
-_LONGEST_ANSWER = 10**7  # seconds
+MAX_PACKAGE_BYTES = 2**30
+MAX_ANSWERS_BYTES = 2**22
+_MAX_SECONDS = 10**7  # for one answer
 _CONTENTS = "package.json"
 _IMAGES = ("specimen", "questioned", "cleaned")
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
@@ -66,16 +66,16 @@ def write_package(path: Path, booklet: Booklet) -> None:
 
 
 def open_package(path: Path) -> Booklet:
-    """The booklet, which saves each answer to `answers_path(path)` and resumes from there."""
+    """Opens a package as a booklet, which saves each answer to `answers_path(path)` and resumes there."""
     if path.suffix.lower() in WEB_ENDINGS:
         raise StudyError(tr("{} is rated in a web browser: open it there").format(path.name))
     try:
         with zipfile.ZipFile(path) as package:
-            if sum(entry.file_size for entry in package.infolist()) > MOST_PACKAGE_BYTES:
+            if sum(entry.file_size for entry in package.infolist()) > MAX_PACKAGE_BYTES:
                 raise StudyError(
-                    tr("{} holds over {} MB of images").format(path.name, MOST_PACKAGE_BYTES // 2**20)
+                    tr("{} holds over {} MB of images").format(path.name, MAX_PACKAGE_BYTES // 2**20)
                 )
-            contents = _current(json.loads(package.read(_CONTENTS)), path)
+            contents = _readable(json.loads(package.read(_CONTENTS)), path)
 
             def read(entry: dict[str, Any]) -> Trial:
                 images = {role: package.read(entry[role]) for role in _IMAGES if role in entry}
@@ -137,10 +137,10 @@ def read_answers(path: Path) -> AnswersFile:
                 path.name
             )
         )
-    if path.stat().st_size > MOST_ANSWERS_BYTES:
+    if path.stat().st_size > MAX_ANSWERS_BYTES:
         raise StudyError(tr("{} is too large to be a rater's answers").format(path.name))
     try:
-        contents = _current(json.loads(path.read_bytes()), path)
+        contents = _readable(json.loads(path.read_bytes()), path)
         answers = {alias: _checked(Answer(**answer)) for alias, answer in contents["answers"].items()}
         return AnswersFile(spell_code(contents["code"]), _participant(contents), answers)
     except _MALFORMED as error:
@@ -163,14 +163,14 @@ def _participant(contents: dict[str, Any]) -> Participant:
     return replace(said, consented_at=timestamp(datetime.fromisoformat(said.consented_at)))
 
 
-def _current(contents: dict[str, Any], path: Path) -> dict[str, Any]:
+def _readable(contents: dict[str, Any], path: Path) -> dict[str, Any]:
     if contents["format"] > FORMAT:
         raise StudyError(tr("{} comes from a newer release of sigdesk").format(path.name))
     return contents
 
 
 def _checked(answer: Answer) -> Answer:
-    plausible = answer.confidence in (None, *CONFIDENCES) and 0 <= answer.seconds <= _LONGEST_ANSWER
+    plausible = answer.confidence in (None, *CONFIDENCES) and 0 <= answer.seconds <= _MAX_SECONDS
     if not (plausible and isinstance(answer.same, bool)):
         raise ValueError(answer)
     rated_at = timestamp(datetime.fromisoformat(answer.rated_at))

@@ -21,7 +21,7 @@ _CODE_SIGNS = "ACDEFHJKMNPRTWXY3479"  # none that looks like another
 def insert_rater(
     transaction: Transaction, study_id: str, number: int, subset: int, arm: Arm, replaces: int | None = None
 ) -> Rater:
-    """The code does not come from the seed, so that nobody can work out another's."""
+    """Adds a rater with a random code. It does not come from the seed, so no one can work out another's."""
     code = spell_code("".join(secrets.choice(_CODE_SIGNS) for _ in range(8)))
     rater = Rater(number, code, subset, arm, replaces)
     transaction.insert("study_raters", study_id=study_id, **asdict(rater))
@@ -29,7 +29,7 @@ def insert_rater(
 
 
 def replace_rater(desk: Desk, name: str, number: int) -> Rater:
-    """The new rater rates the whole subset. The old one's ratings stay on the log, but no longer count."""
+    """Adds a rater for the whole subset. The old one's ratings stay on the log, but no longer count."""
     with desk.write(Permission.STUDY) as transaction:
         study = _locked_study(desk, transaction, name)
         old = study.rater(number)
@@ -45,7 +45,7 @@ def replace_rater(desk: Desk, name: str, number: int) -> Rater:
 
 
 def exclude_rater(desk: Desk, name: str, number: int, reason: str) -> None:
-    """The report then gives its figures without and with the rater. Excluding again replaces the reason."""
+    """Leaves a rater out of the figures, or changes the reason. The report gives them with the rater too."""
     reason = " ".join(reason.split())
     if not 0 < len(reason) <= LONGEST_REASON:
         raise StudyError(tr("an exclusion needs a reason, of at most {} characters").format(LONGEST_REASON))
@@ -119,7 +119,7 @@ def save_participant(desk: Desk, study: Study, rater: Rater, participant: Partic
 def save_answers(
     desk: Desk, study: Study, rater: Rater, answers: Mapping[int, Answer], action: str
 ) -> tuple[int, int]:
-    """The first answer on a pair stands. Returns how many were new, and how many went against one."""
+    """Saves answers, but never over an earlier one. Returns how many were new, and how many disagreed."""
     store, whose = desk.store, (study.id, rater.number)
     with desk.write(Permission.STUDY) as transaction:
         transaction.lock(study.id)
@@ -141,7 +141,7 @@ def save_answers(
 
 
 def _locked_study(desk: Desk, transaction: Transaction, name: str) -> Study:
-    """Read again under its lock, since another evaluator may have changed it."""
+    """Locks a study and reads it again, since another evaluator may have changed it."""
     transaction.lock(load_study(desk, name).id)
     return load_study(desk, name)
 

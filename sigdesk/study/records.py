@@ -113,7 +113,7 @@ class Participant:
     experience: str | None = None  # a key of EXPERIENCES
 
     def completed_by(self, later: "Participant") -> "Participant":
-        """What was said first stands."""
+        """Fills in what is missing from a later answer. What was said first stands."""
         return Participant(self.consented_at or later.consented_at, self.experience or later.experience)
 
 
@@ -152,7 +152,7 @@ class Study:
     cues: list[Cue] = field(default_factory=list)  # empty in a study that was frozen without the check
 
     def describe(self) -> str:
-        return tr("A blind study on {}, frozen on {}. {}").format(
+        return tr("A blind study, frozen on {1}. Source: {0}. {2}").format(
             self.source, self.created_at[:10], self.settings.describe()
         )
 
@@ -163,7 +163,7 @@ class Study:
 
     @property
     def active_raters(self) -> list[Rater]:
-        """Those who count: neither replaced nor excluded."""
+        """The raters who count: those who are neither replaced nor excluded."""
         left_out = self.replaced.keys() | self.exclusions.keys()
         return [rater for rater in self.raters if rater.number not in left_out]
 
@@ -200,8 +200,8 @@ class Study:
     def progress(self, rater: Rater | None = None) -> tuple[int, int]:
         """Ratings given and wanted, of one rater or of all who count."""
         raters = [rater] if rater else self.active_raters
-        given = sum(len(self.ratings_of(each)) for each in raters)
-        return given, sum(self._subset_sizes[each.subset] for each in raters)
+        given = sum(len(self.ratings_of(counted)) for counted in raters)
+        return given, sum(self._subset_sizes[counted.subset] for counted in raters)
 
     def state(self, rater: Rater) -> str:
         given, wanted = self.progress(rater)
@@ -215,7 +215,7 @@ class Study:
         return self.state(rater) in ("started", "not started")
 
     def rater(self, number: int) -> Rater:
-        """Refuses a rater who was replaced."""
+        """The rater with that number. Raises for one who was replaced."""
         if number in self.replaced:
             raise StudyError(tr("rater {} was replaced by rater {}").format(number, self.replaced[number]))
         if not 1 <= number <= len(self.raters):
@@ -229,7 +229,7 @@ class Study:
         return self._shuffled(rater, [pair for pair in self.pairs if pair.subset == rater.subset])
 
     def order_with_checks(self, rater: Rater) -> list[Pair]:
-        """The checks are spread evenly and none comes last, so a rater who has finished has met them all."""
+        """The rater's pairs with the checks spread evenly. None is last, so whoever finishes has met all."""
         pairs = self.order(rater)
         size = len(pairs)
         for count, check in enumerate(self._shuffled(rater, self.checks)):
@@ -237,11 +237,11 @@ class Study:
         return pairs
 
     def _shuffled(self, rater: Rater, pairs: list[Pair]) -> list[Pair]:
-        """Hashes, unlike a random generator, give the same order in any release."""
+        """Shuffles by hashes, which unlike a random generator give the same order in any release."""
         return sorted(pairs, key=lambda pair: _digest(self.settings.seed, rater.number, pair.number))
 
     def alias(self, rater: Rater, pair: Pair) -> str:
-        """The name under which the rater gets a pair. Only the study's id, which stays here, leads back."""
+        """The name under which a rater gets a pair. Without the study's id, it cannot be traced back."""
         return _digest(self.id, rater.number, pair.number)[:16]
 
     def aliases(self, rater: Rater) -> dict[str, int]:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.study import tables
-from sigdesk.study.analysis import TIE, Judge, Machine, Panel, People
+from sigdesk.study.analysis import TIE, Judge, People, ScoredModel, Votes
 from sigdesk.study.doubts import doubts
 from sigdesk.study.records import CUES, Arm, Pair, Rater, Study
 from sigdesk.study.settings import KINDS, STAMPS
@@ -30,7 +30,7 @@ class Report:
     disagreements: ReportTable
     disputed: list[Pair]  # the pair of each row of `disagreements`
     groups: list[People]
-    machines: list[Machine]
+    machines: list[ScoredModel]
 
     @property
     def has_customers(self) -> bool:
@@ -49,7 +49,7 @@ class Report:
 def study_report(study: Study) -> Report:
     arms = [arm for arm in _ARMS if any(rater.arm == arm for rater in study.raters)]
     groups = [_arm(study, arm, study.active_raters) for arm in arms]
-    machines = [Machine(model, study.pairs) for model in study.models]
+    machines = [ScoredModel(model, study.pairs) for model in study.models]
     panels = {people.name: people.panel() for people in groups if people.per_pair > 1}
     own_tables = [tables.experience(study, groups), tables.attention(study)]
     if study.exclusions:
@@ -78,8 +78,8 @@ def build_report(
     subtitle: str,
     warnings: list[str],
     groups: list[People],
-    machines: list[Machine],
-    panels: dict[str, Panel],
+    machines: list[ScoredModel],
+    panels: dict[str, Votes],
     own_tables: Sequence[ReportTable] = (),
 ) -> Report:
     """The first of `groups` and the first of `machines` are the main comparison.
@@ -92,21 +92,21 @@ def build_report(
         return [people.majority, people.individuals] if study else [people.individuals]
 
     people, machine = groups[0], machines[0]
-    humans = [judge for each in groups for judge in judges_of(each)]
-    models = [judge for each in machines for judge in (each.frozen, each.at_equal_error)]
+    humans = [judge for group in groups for judge in judges_of(group)]
+    models = [judge for scored in machines for judge in (scored.frozen, scored.at_equal_error)]
     judges = humans + models
     published = {
         people.majority.name: tables.PUBLISHED_MAJORITY,
         people.individuals.name: tables.PUBLISHED_INDIVIDUAL,
         machine.at_equal_error.name: tables.PUBLISHED_MODEL,
     }
-    comparisons = [(each.majority, model) for each in groups for model in models]
-    comparisons += [(each.majority, people.majority) for each in groups[1:]]
-    comparisons += [(each.frozen, machine.frozen) for each in machines[1:]]
+    comparisons = [(group.majority, model) for group in groups for model in models]
+    comparisons += [(group.majority, people.majority) for group in groups[1:]]
+    comparisons += [(other.frozen, machine.frozen) for other in machines[1:]]
     everything = [
         tables.accuracy(judges, published if study else {}),
         tables.people_less_models(humans, models),
-        *(tables.assistance(people, each) for each in groups[1:]),
+        *(tables.assistance(people, group) for group in groups[1:]),
         *tables.by_stamp_and_kind(judges, machine.pairs),
         *tables.by_source(humans, machine.frozen),
         tables.errors(judges),
@@ -132,24 +132,28 @@ def build_report(
     )
 
 
-def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[ReportTable, list[Pair]]:
-    """A study's pairs have numbers that its other files share; a decision is known by its order."""
+def _disagreements(people: People, machine: ScoredModel, numbered: bool) -> tuple[ReportTable, list[Pair]]:
+    """Lists the disputed pairs. A study's pair is named by its number, and a decision by its order."""
     disputed = [
-        verdict
-        for verdict in people.majority.verdicts
-        if verdict.same != machine.model.says_same(verdict.pair.number)
+        judgement
+        for judgement in people.majority.judgements
+        if judgement.same != machine.model.says_same(judgement.pair.number)
     ]
-    disputed.sort(key=lambda verdict: -verdict.right)
+    disputed.sort(key=lambda judgement: -judgement.right)
     rows: list[list[tables.Entry]] = []
-    for verdict in disputed:
-        pair, votes, score = verdict.pair, people.votes[verdict.pair.number], machine.score(verdict.pair)
+    for judgement in disputed:
+        pair, votes, score = (
+            judgement.pair,
+            people.votes[judgement.pair.number],
+            machine.score(judgement.pair),
+        )
         rows.append(
             [
                 tr("Pair {}").format(pair.number) if numbered else pair.origin,
                 KINDS[pair.kind] + (f", {STAMPS[True]}" if pair.stamped else ""),
                 tr("{} of {}").format(sum(votes), len(votes)),
                 tr("unscorable") if score is None else Number(score, ".3f"),
-                {1.0: tr("the people"), TIE: tr("tied"), 0.0: tr("the model")}[verdict.right],
+                {1.0: tr("the people"), TIE: tr("tied"), 0.0: tr("the model")}[judgement.right],
             ]
         )
     table = ReportTable(
@@ -158,7 +162,7 @@ def _disagreements(people: People, machine: Machine, numbered: bool) -> tuple[Re
         rows,
         tr("{}, against {}.").format(people.majority.name, machine.frozen.name),
     )
-    return table, [verdict.pair for verdict in disputed]
+    return table, [judgement.pair for judgement in disputed]
 
 
 def _arm(study: Study, arm: Arm, raters: Sequence[Rater]) -> People:
@@ -207,17 +211,20 @@ def _gaps(study: Study, groups: Sequence[People]) -> list[str]:
             for rater, has, needs in owing
             if 0 < has < needs
         )
-        whole = tr(" and ").join(
-            tr("{} for {}").format(len(people.votes), people.name.lower()) for people in groups
-        )
+        share = tr("{}: {} of {}")
+        complete = "; ".join(share.format(group.name, len(group.votes), len(study.pairs)) for group in groups)
         gaps.append(
-            tr("Unfinished: {:,} of {:,} ratings are missing.").format(wanted - given, wanted)
+            ngettext(
+                "Unfinished: {:,} of {:,} ratings is missing.",
+                "Unfinished: {:,} of {:,} ratings are missing.",
+                wanted - given,
+            ).format(wanted - given, wanted)
             + (tr(" Raters who have not started: {}.").format(waiting) if waiting else "")
             + (tr(" Raters who have not finished: {}.").format(begun) if begun else "")
             + tr(
-                " A majority counts only on pairs with all their ratings: {}, of {}. The models are "
+                " A majority counts only on pairs with all their ratings ({}). The models are "
                 "measured on every pair."
-            ).format(whole, len(study.pairs))
+            ).format(complete)
         )
     for old, new in study.replaced.items():
         left_out = study.progress(study.raters[old - 1])[0]

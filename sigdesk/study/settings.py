@@ -15,12 +15,12 @@ KINDS: dict[Kind, str] = {
 }
 STAMPS = {False: tr("unstamped"), True: tr("stamped")}
 
-MOST_PAIRS = 2400
-MOST_RATERS = 1000
-MOST_PRACTICE = 20
-MOST_CHECKS = 20
+MAX_PAIRS = 2400
+MAX_RATERS = 1000
+MAX_PRACTICE = 20
+MAX_CHECKS = 20
 LONGEST_TEXT = 20_000  # characters of consent text, or of instructions
-MOST_SEED = 2**31 - 1
+MAX_SEED = 2**31 - 1
 
 
 class StudyError(SigdeskError):
@@ -28,7 +28,7 @@ class StudyError(SigdeskError):
 
 
 class Cell(NamedTuple):
-    """One sort of pair. Every subset gets the same share of each."""
+    """One kind of pair, stamped or not. Every subset gets the same share of each cell."""
 
     stamped: bool
     kind: Kind
@@ -44,7 +44,7 @@ class Settings:
     matching: int = 50  # percent of the stamped pairs, and of the unstamped
     forged: int = 0  # percent of the non-matching pairs; the rest are other people
     subsets: int = 6
-    per_pair: int = 3  # blind raters
+    per_pair: int = 3  # blind raters for each pair
     assisted_per_pair: int = 0  # further raters, who also see the cleaned image and the score
     practice: int = 4
     seed: int = 0
@@ -54,38 +54,40 @@ class Settings:
 
     def __post_init__(self) -> None:
         limits = {
-            tr("the number of pairs"): (self.pairs, 2, MOST_PAIRS),
+            tr("the number of pairs"): (self.pairs, 2, MAX_PAIRS),
             tr("the percentage of stamped pairs"): (self.stamped, 0, 100),
             tr("the percentage of matching pairs"): (self.matching, 1, 99),
             tr("the percentage of skilled forgeries"): (self.forged, 0, 100),
             tr("the number of subsets"): (self.subsets, 1, self.pairs),
-            tr("the number of raters to a pair"): (self.per_pair, 1, MOST_RATERS),
-            tr("the number of assisted raters to a pair"): (self.assisted_per_pair, 0, MOST_RATERS),
-            tr("the number of raters"): (self.raters + self.assisted_raters, 1, MOST_RATERS),
-            tr("the number of practice pairs"): (self.practice, 0, MOST_PRACTICE),
-            tr("the seed"): (self.seed, 0, MOST_SEED),
-            tr("the number of attention checks"): (self.checks, 0, MOST_CHECKS),
+            tr("the number of raters for each pair"): (self.per_pair, 1, MAX_RATERS),
+            tr("the number of assisted raters for each pair"): (self.assisted_per_pair, 0, MAX_RATERS),
+            tr("the number of raters"): (self.raters + self.assisted_raters, 1, MAX_RATERS),
+            tr("the number of practice pairs"): (self.practice, 0, MAX_PRACTICE),
+            tr("the seed"): (self.seed, 0, MAX_SEED),
+            tr("the number of attention checks"): (self.checks, 0, MAX_CHECKS),
             tr("the length of the consent text"): (len(self.consent), 0, LONGEST_TEXT),
             tr("the length of the instructions"): (len(self.instructions), 0, LONGEST_TEXT),
         }
         for name, (value, least, most) in limits.items():
             if not least <= value <= most:
-                raise StudyError(tr("{} must be from {} to {}, not {}").format(name, least, most, value))
+                raise StudyError(tr("{}: it must be from {} to {}, not {}").format(name, least, most, value))
         if self.pairs % self.subsets:
             raise StudyError(
-                tr("{} pairs do not divide into {} equal subsets").format(self.pairs, self.subsets)
+                tr("the pairs ({}) do not divide equally among the subsets ({})").format(
+                    self.pairs, self.subsets
+                )
             )
         if len({cell.kind == "genuine" for cell in self.cells()}) < 2:
             raise StudyError(
                 tr(
-                    "{}% matching of {} pairs leaves only one answer: a study needs both matching and "
+                    "{}% matching of {} leaves only one answer: a study needs both matching and "
                     "non-matching pairs"
                 ).format(self.matching, self.pairs)
             )
 
     @classmethod
     def for_raters(cls, raters: int, **chosen: Any) -> "Settings":
-        """Raters are subsets times raters to a pair: whichever of those two is not chosen follows."""
+        """Settings for that many raters. The subsets or the raters for each pair follow, if not chosen."""
         if "per_pair" not in chosen:
             chosen["per_pair"] = max(raters // max(chosen.get("subsets", cls.subsets), 1), 1)
         else:
@@ -93,9 +95,9 @@ class Settings:
         settings = cls(**chosen)
         if settings.raters != raters:
             raise StudyError(
-                tr(
-                    "{} subsets with {} to a pair take {} raters, not {}: each rater rates one whole subset"
-                ).format(settings.subsets, settings.per_pair, settings.raters, raters)
+                tr("each rater rates one whole subset, so the raters must be {} × {} = {}, not {}").format(
+                    settings.subsets, settings.per_pair, settings.raters, raters
+                )
             )
         return settings
 
@@ -108,7 +110,7 @@ class Settings:
         return self.subsets * self.assisted_per_pair
 
     def cells(self) -> dict[Cell, int]:
-        """How many pairs of each sort. Rounding carries over, so that the totals are as near as can be."""
+        """Counts the pairs of each cell. Rounding carries over, so that the totals are as near as can be."""
         matching = _percent(self.pairs, self.matching)
         forged = _percent(self.pairs - matching, self.forged)
         stamped = _percent(self.pairs, self.stamped)
@@ -129,7 +131,7 @@ class Settings:
         cells = "; ".join(f"{count} {cell}" for cell, count in self.cells().items())
         assisted = tr(" Assisted raters: {}.").format(self.assisted_raters) if self.assisted_raters else ""
         checks = tr(" Attention checks for each rater: {}.").format(self.checks) if self.checks else ""
-        words = tr("{} pairs ({}). Subsets: {}, of {} each. Blind raters: {}, {} to a pair.{} Seed {}.")
+        words = tr("Pairs: {} ({}). Subsets: {}, of {} each. Blind raters: {}, {} for each pair.{} Seed: {}.")
         size = self.pairs // self.subsets
         return words.format(
             self.pairs, cells, self.subsets, size, self.raters, self.per_pair, assisted + checks, self.seed
@@ -137,7 +139,7 @@ class Settings:
 
 
 def read_text(path: Path) -> str:
-    """The evaluator's consent text or instructions."""
+    """Reads the evaluator's consent text or instructions."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(LONGEST_TEXT + 1)

@@ -29,7 +29,7 @@ class Source:
 
 
 def from_file(path: Path, split: str | None = None, has_customers: bool = False) -> Source:
-    """An index or a pair list, as `sigdesk evaluate` reads it."""
+    """Reads an index or a pair list, as `sigdesk evaluate` does."""
     labels = read_labels(path, split)
     folder = path.resolve().parent
 
@@ -63,7 +63,7 @@ def from_file(path: Path, split: str | None = None, has_customers: bool = False)
 
 
 def generated(writers: int, seed: int) -> Source:
-    """One question of each sort for each made-up writer. An image is drawn only if it is read."""
+    """Makes one question of each cell for each generated writer. An image is drawn only if it is read."""
     customers = make_customers(np.random.default_rng(seed), writers)
 
     def crop(customer: SampleCustomer, number: int, cell: Cell | None) -> Crop:
@@ -71,12 +71,12 @@ def generated(writers: int, seed: int) -> Source:
 
     specimens = [crop(customer, 0, None) for customer in customers]
     questions = []
-    for place, customer in enumerate(customers):
+    for index, customer in enumerate(customers):
         for number, cell in enumerate(map(Cell._make, product((False, True), KINDS)), 1):
             theirs = (
-                specimens[:place] + specimens[place + 1 :] if cell.kind == "other" else [specimens[place]]
+                specimens[:index] + specimens[index + 1 :] if cell.kind == "other" else [specimens[index]]
             )
-            questions.append(Question(crop(customer, number, cell), (place, number), cell, theirs))
+            questions.append(Question(crop(customer, number, cell), (index, number), cell, theirs))
     return Source(tr("generated signatures"), questions)
 
 

@@ -43,7 +43,7 @@ def share(outcomes: ArrayLike, raters: ArrayLike | None, writers: Sequence[Array
         margin = _margin(values, np.ones((len(values), 1)), raters, writers)
         effective = min(effective, mean * (1 - mean) * (_NORMAL / margin) ** 2)
     elif writers:  # no spread to learn from, so answers on one pair of writers count as one
-        effective = len(np.unique(np.column_stack([_numbered(each) for each in writers]), axis=0))
+        effective = len(np.unique(np.column_stack([_numbered(labels) for labels in writers]), axis=0))
     low, high = proportion.proportion_confint(mean * effective, effective, 1 - LEVEL, method="wilson")
     return Estimate(mean, min(float(low), mean), max(float(high), mean), len(values))
 
@@ -83,15 +83,15 @@ def _margin(
     from statsmodels.stats import sandwich_covariance
 
     fit = OLS(values, terms).fit()
-    by_rater = [each for each in map(_numbered, [] if raters is None else [raters]) if each.max()]
-    by_writer = [each for each in map(_numbered, writers) if each.max()]
+    by_rater = [labels for labels in map(_numbered, [] if raters is None else [raters]) if labels.max()]
+    by_writer = [labels for labels in map(_numbered, writers) if labels.max()]
     margins = [_NORMAL * fit.HC0_se[-1]]
     for groups in [*zip(by_rater + by_writer), *product(by_rater, by_writer)]:
         if len(groups) == 1:
             covariance = sandwich_covariance.cov_cluster(fit, *groups)
         else:
             covariance = sandwich_covariance.cov_cluster_2groups(fit, *groups)[0]
-        freedom = min(each.max() for each in groups)
+        freedom = min(labels.max() for labels in groups)
         margins.append(stats.t.ppf((1 + LEVEL) / 2, freedom) * np.sqrt(max(covariance[-1, -1], 0)))
     return float(max(margins))
 
@@ -118,7 +118,7 @@ def fleiss_kappa(
     chances = shares @ shares.mean(axis=0)
     agreed, chance = share(agreement, raters, writers), float(chances.mean())
     assert agreed is not None
-    kappa, low, high = ((each - chance) / (1 - chance) for each in (agreed.value, agreed.low, agreed.high))
+    kappa, low, high = ((value - chance) / (1 - chance) for value in (agreed.value, agreed.low, agreed.high))
     parts = (agreement - 2 * (1 - kappa) * chances) / (1 - chance)
     margin = _margin(parts, np.ones((len(parts), 1)), raters, writers) if np.ptp(parts) else 0
     return Coefficient(

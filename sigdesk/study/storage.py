@@ -24,7 +24,7 @@ from sigdesk.study.settings import Settings, StudyError
 
 
 def study_names(desk: Desk) -> list[str]:
-    """Newest first."""
+    """The names of the desk's studies, newest first."""
     desk.require(Permission.STUDY)
     return desk.store.column("SELECT name FROM studies ORDER BY created_at DESC, id DESC")
 
@@ -47,7 +47,7 @@ def load_study(desk: Desk, name: str) -> Study:
             Rating(rating["rater"], rating["pair"], _record(Answer, rating, same=bool(rating["same"])))
             for rating in rows("study_ratings", "rater, pair")
         ]
-        participants = {each["rater"]: each for each in rows("study_participants", "rater")}
+        participants = {said["rater"]: said for said in rows("study_participants", "rater")}
         return _record(
             Study,
             row,
@@ -60,9 +60,9 @@ def load_study(desk: Desk, name: str) -> Study:
             ratings=[rating for rating in ratings if rating.pair in counted],
             checks=list(checks.values()),
             check_ratings=[rating for rating in ratings if rating.pair in checks],
-            participants={rater: _record(Participant, each) for rater, each in participants.items()},
+            participants={rater: _record(Participant, said) for rater, said in participants.items()},
             exclusions={
-                rater: each["exclusion"] for rater, each in participants.items() if each["exclusion"]
+                rater: said["exclusion"] for rater, said in participants.items() if said["exclusion"]
             },
             cues=[Cue(**cue) for cue in json.loads(row["cues"] or "[]")],
         )

@@ -9,7 +9,7 @@ import numpy as np
 from sigdesk.evaluation.rates import equal_error_interval
 from sigdesk.language import tr
 from sigdesk.study import doubts, statistics
-from sigdesk.study.analysis import TIE, Judge, Machine, Panel, People
+from sigdesk.study.analysis import TIE, Judge, People, ScoredModel, Votes
 from sigdesk.study.records import CONFIDENCES, CUES, EXPERIENCES, Cue, Pair, Rating, Study
 from sigdesk.study.settings import KINDS, STAMPS
 from sigdesk.study.statistics import Coefficient, Estimate
@@ -36,7 +36,7 @@ class ReportTable:
 
     def text_columns(self) -> set[int]:
         """The columns that hold words, which are aligned to the left."""
-        return {place for row in self.rows for place, entry in enumerate(row) if isinstance(entry, str)}
+        return {index for row in self.rows for index, entry in enumerate(row) if isinstance(entry, str)}
 
 
 def show(entry: Entry) -> tuple[str, str]:
@@ -56,9 +56,9 @@ def in_one_line(entry: Entry) -> str:
 
 
 def accuracy(judges: Sequence[Judge], published: dict[str, float]) -> ReportTable:
-    """`published` holds the paper's figures by judge, and is empty where they do not compare."""
+    """Each judge's accuracy. `published` holds the paper's figures by judge, where they compare."""
     columns = [tr("Judge"), tr("Right"), tr("Answers")]
-    rows: list[list[Entry]] = [[judge.name, judge.accuracy(), len(judge.verdicts)] for judge in judges]
+    rows: list[list[Entry]] = [[judge.name, judge.accuracy(), len(judge.judgements)] for judge in judges]
     note = tr(
         "Ranges are 95% intervals that allow for repeated raters and writers. The EER's threshold is chosen "
         "with the truth in view, which flatters a model."
@@ -109,7 +109,7 @@ def by_source(people: Sequence[Judge], model: Judge) -> list[ReportTable]:
     """A table by channel and one by data set. Each is empty where the source did not say."""
 
     def table(title: str, column: str, source: Callable[[Pair], str | None]) -> ReportTable:
-        counts = Counter(source(verdict.pair) or "" for verdict in model.verdicts)
+        counts = Counter(source(judgement.pair) or "" for judgement in model.judgements)
         rows: list[list[Entry]] = []
         for name in sorted(counts) if any(counts) else ():
 
@@ -142,7 +142,7 @@ def errors(judges: Sequence[Judge]) -> ReportTable:
     )
 
 
-def thresholds(machines: Sequence[Machine]) -> ReportTable:
+def thresholds(machines: Sequence[ScoredModel]) -> ReportTable:
     rows: list[list[Entry]] = []
     for machine in machines:
         pairs, model, found = machine.pairs, machine.model, machine.equal_error
@@ -169,7 +169,7 @@ def thresholds(machines: Sequence[Machine]) -> ReportTable:
     )
 
 
-def agreement(panels: dict[str, Panel]) -> ReportTable:
+def agreement(panels: dict[str, Votes]) -> ReportTable:
     return ReportTable(
         tr("Agreement"),
         [tr("People"), tr("Pairs"), tr("Unanimous"), tr("Fleiss' kappa")],
@@ -222,13 +222,13 @@ def assistance(blind: People, assisted: People) -> ReportTable:
 def times(groups: Sequence[People]) -> ReportTable:
     rows: list[list[Entry]] = []
     for people in groups:
-        verdicts = list(zip(people.ratings, people.individuals.verdicts, strict=True))
+        judgements = list(zip(people.ratings, people.individuals.judgements, strict=True))
         parts = {
             tr("all"): people.ratings,
-            STAMPS[False]: [rating for rating, verdict in verdicts if not verdict.pair.stamped],
-            STAMPS[True]: [rating for rating, verdict in verdicts if verdict.pair.stamped],
-            tr("when right"): [rating for rating, verdict in verdicts if verdict.right],
-            tr("when wrong"): [rating for rating, verdict in verdicts if not verdict.right],
+            STAMPS[False]: [rating for rating, judgement in judgements if not judgement.pair.stamped],
+            STAMPS[True]: [rating for rating, judgement in judgements if judgement.pair.stamped],
+            tr("when right"): [rating for rating, judgement in judgements if judgement.right],
+            tr("when wrong"): [rating for rating, judgement in judgements if not judgement.right],
         }
         rows += [
             [f"{people.name}, {part}", len(ratings), *(_seconds(ratings, at) for at in (25, 50, 75, 95))]
@@ -268,7 +268,7 @@ def raters(groups: Sequence[People]) -> ReportTable:
 
 
 def experience(study: Study, groups: Sequence[People]) -> ReportTable:
-    """Empty where no rater answered the question."""
+    """Accuracy by the raters' experience. It is empty if no rater gave theirs."""
     levels = {rater.number: study.participant(rater).experience for rater in study.active_raters}
     rows: list[list[Entry]] = []
     for people in groups if any(levels.values()) else ():
@@ -276,7 +276,7 @@ def experience(study: Study, groups: Sequence[People]) -> ReportTable:
             if ratings := [rating for rating in people.ratings if levels[rating.rater] == level]:
                 judge = people.judge(f"{people.name}: {words}", ratings)
                 rows.append(
-                    [judge.name, len({each.rater for each in ratings}), len(ratings), judge.accuracy()]
+                    [judge.name, len({rating.rater for rating in ratings}), len(ratings), judge.accuracy()]
                 )
     return ReportTable(
         tr("Accuracy by experience"), [tr("People"), tr("Raters"), tr("Answers"), tr("Right")], rows
@@ -284,7 +284,7 @@ def experience(study: Study, groups: Sequence[People]) -> ReportTable:
 
 
 def attention(study: Study) -> ReportTable:
-    """Every rater who met an attention check, is doubted, or was excluded."""
+    """Lists every rater who met an attention check, is doubted, or was excluded."""
     rows: list[list[Entry]] = []
     for rater in study.raters:
         passed, answered = study.checks_passed(rater)
@@ -299,7 +299,7 @@ def attention(study: Study) -> ReportTable:
         tr(
             "A rater is doubted who fails a check, gives one answer {:.0%} of the time, or takes a median of "
             "under {} s. Only the evaluator excludes a rater."
-        ).format(doubts.MOST_OF_ONE_ANSWER, doubts.FASTEST_SECONDS),
+        ).format(doubts.MAX_ANSWER_SHARE, doubts.FASTEST_SECONDS),
     )
 
 
@@ -319,7 +319,7 @@ def exclusions(without: Sequence[People], everyone: Sequence[People], model: Jud
             tr("Less model, with"),
         ],
         rows,
-        tr("The model is {}.").format(model.name),
+        tr("The model: {}.").format(model.name),
     )
 
 
@@ -342,16 +342,20 @@ def cues(found: Sequence[Cue]) -> ReportTable:
 
 
 def ties(people: People) -> str | None:
-    verdicts = people.majority.verdicts
-    tied = [verdict.pair.number for verdict in verdicts if verdict.same == TIE]
+    judgements = people.majority.judgements
+    tied = [judgement.pair.number for judgement in judgements if judgement.same == TIE]
     if not tied:
         return None
-    right = sum(verdict.right == 1 for verdict in verdicts)
+    right = sum(judgement.right == 1 for judgement in judgements)
     return tr(
-        "{} tied on {} of {} pairs. A tie counts as half right. The majority would have {:.1%} if all"
+        "{}: tied pairs, {} of {}. A tie counts as half right. The majority would have {:.1%} if all"
         " ties were wrong, and {:.1%} if all were right."
     ).format(
-        people.name, len(tied), len(verdicts), right / len(verdicts), (right + len(tied)) / len(verdicts)
+        people.name,
+        len(tied),
+        len(judgements),
+        right / len(judgements),
+        (right + len(tied)) / len(judgements),
     )
 
 

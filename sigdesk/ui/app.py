@@ -28,11 +28,11 @@ from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.words import sentence
 
-UNSCALED_4K = 2000  # a screen's height
+UNSCALED_4K = 2000  # pixels; on a taller screen the text would be too small to read
 
 
 def create_application() -> QApplication:
-    """The one QApplication, in the user's theme and language."""
+    """Returns the QApplication, which the first call sets up in the user's theme and language."""
     application = cast(QApplication, QApplication.instance() or _new_application())
     if not application.styleSheet():
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
@@ -49,17 +49,15 @@ def create_application() -> QApplication:
 
 
 def _translate_qt(application: QApplication) -> None:
-    """Qt has its own catalogues, for the file dialogs and the names of keys."""
-    translator, folder = (
-        QTranslator(application),
-        QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath),
-    )
+    """Loads Qt's own catalogue, for the file dialogs and the names of keys."""
+    translator = QTranslator(application)
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     if (language := catalogue().info().get("language")) and translator.load(f"qtbase_{language}", folder):
         application.installTranslator(translator)
 
 
 def _new_application() -> QApplication:
-    """On a 4K screen that the system does not scale, the text would be too small to read."""
+    """Starts Qt, and enlarges the window on a 4K screen that the system does not scale."""
     application = QApplication(["sigdesk"])
     if application.primaryScreen().size().height() >= UNSCALED_4K and "QT_SCALE_FACTOR" not in os.environ:
         application.shutdown()
@@ -72,7 +70,7 @@ def _new_application() -> QApplication:
 def open_window(
     desk: Desk, files: Sequence[Path] = (), renderer: Renderer | None = None
 ) -> Iterator[MainWindow]:
-    """The window, showing and at work. Its threads and processes end with the block."""
+    """Opens the window on a desk. Its threads and processes end with the block."""
     create_application()
     share_one_heap()
     sys.setswitchinterval(0.001)  # a busy thread gives way to the window's sooner
@@ -80,7 +78,7 @@ def open_window(
     window = MainWindow(session)
     try:
         window.start(files)
-        gc.freeze()  # what is loaded by now stays, and need not lengthen every collection
+        gc.freeze()  # the collector skips what is loaded by now, which makes its pauses shorter
         yield window
     finally:
         gc.unfreeze()
@@ -93,7 +91,7 @@ def run(location: str | None, files: Sequence[Path], renderer: Renderer) -> int:
     with _open_desk(location) as desk, open_window(desk, files, renderer) as window:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: QApplication.exit())
-        sys.excepthook = partial(_report_fault, window.session)
+        sys.excepthook = partial(_show_bug, window.session)
         return QApplication.exec()
 
 
@@ -110,6 +108,6 @@ def _open_desk(location: str | None) -> Desk:
         raise
 
 
-def _report_fault(session: Session, kind: type, error: BaseException, _: object) -> None:
-    """Without this, a fault in a handler would leave only a key that does nothing."""
+def _show_bug(session: Session, kind: type, error: BaseException, _: object) -> None:
+    """Shows a bug in a handler, which would otherwise look like a key that does nothing."""
     session.report(SigdeskError(report_bug(error)))

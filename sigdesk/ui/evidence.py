@@ -1,4 +1,4 @@
-"""One decision as its operator saw it: the page with its box, the crops, the specimens and the score."""
+"""Shows a decision as its operator saw it: the page with its box, the crops, the specimens and the score."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -14,18 +14,19 @@ from sigdesk.reports.story import past_images
 from sigdesk.reports.words import OBSTACLES, score_note
 from sigdesk.ui import theme
 from sigdesk.ui.large_dialog import LargeDialog
+from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.session import Session
-from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.story import StoryDialog
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Comparison
 from sigdesk.ui.widgets.document_pane import DocumentPane
-from sigdesk.ui.widgets.labels import Label, Line, Notice
-from sigdesk.ui.widgets.layouts import card, column, row
+from sigdesk.ui.widgets.labels import ElidedLabel, Label, Notice
+from sigdesk.ui.widgets.layouts import column, framed, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.ui.words import (
     amount_text,
     decision_name,
+    flag_sentence,
     joined,
     reason_name,
     sentence,
@@ -37,13 +38,23 @@ from sigdesk.vision.image import Image
 
 @dataclass(frozen=True)
 class _Seen:
+    """A signature with the pictures that the operator compared it with."""
+
     signature: Signature
     specimens: list[Image]
-    past: list[tuple[Image, str, float]]
+    past: list[tuple[Image, str, float]]  # the most alike first, as on the review screen
+
+    @classmethod
+    def load(cls, desk: Desk, signature: Signature) -> "_Seen":
+        past = sorted(past_images(desk, signature), key=lambda entry: entry[2], reverse=True)
+        return cls(signature, desk.specimens.images(signature.specimen_ids), past)
 
 
 class Evidence(QWidget):
-    """With `blind`, nothing shows what was decided or by whom."""
+    """The page and pictures of one decision.
+
+    With `blind`, it hides the score, the decision and who made it.
+    """
 
     def __init__(self, session: Session, commands: Actions, blind: bool = False) -> None:
         """Adds its keys to `commands`."""
@@ -51,19 +62,21 @@ class Evidence(QWidget):
         self._session, self._blind = session, blind
         self._tasks = Tasks(self, session.report)
         self._seen: list[_Seen] = []
-        self._place = 0
+        self._index = 0
         self.pane = DocumentPane(session, commands, editable=False)
         self.pane.page_shown.connect(self._mark_page)
         self.comparison = Comparison(commands)
         self.scale = ScoreScale()
-        self.customer, self.details = Line("", "title"), Line("", "muted")
-        self.verdict, self.reason = Label("", "badge"), Line()
-        self.by, self.note = Line("", "caption"), Label(wrap=True)
+        self.customer, self.details = ElidedLabel("", "title"), ElidedLabel("", "muted")
+        self.verdict, self.reason = Label("", "badge"), ElidedLabel()
+        self.by, self.note = ElidedLabel("", "caption"), Label(wrap=True)
         self.flags, self.score_note = Notice(), Label("", "caption", wrap=True)
         commands.add([Action("next-signature", tr("Next signature"), "J N", self._next_signature)])
         self._next = commands.button("next-signature")
         verdict = row(self.verdict, self.reason, grow=self.reason)
-        summary = card(column(self.scale, self.score_note, verdict, self.note, self.by, spacing=6, margin=10))
+        summary = framed(
+            column(self.scale, self.score_note, verdict, self.note, self.by, spacing=6, margin=10)
+        )
         summary.setHidden(blind)
         names = column(self.customer, self.details, spacing=1)
         heading = row(names, self._next, grow=names)
@@ -79,8 +92,8 @@ class Evidence(QWidget):
         self.details.setText(joined(decision.account, decision.reference, amount, decision.payee))
         if not self._blind:
             self._show_verdict(decision)
-        self._seen, self._place = [], 0
-        self.pane.set_sheets(None)
+        self._seen, self._index = [], 0
+        self.pane.set_file(None)
         self._show_signature("")
         self._tasks.start(self._load(decision), "load")
 
@@ -102,61 +115,58 @@ class Evidence(QWidget):
 
     async def _load(self, decision: Decision) -> None:
         def seen(desk: Desk) -> list[_Seen]:
-            signatures = desk.history.signatures(decision.id)
-            return [
-                _Seen(one, desk.specimens.images(one.specimen_ids), past_images(desk, one))
-                for one in signatures
-            ]
+            return [_Seen.load(desk, signature) for signature in desk.history.signatures(decision.id)]
 
         self._seen = await self._session.desk(seen)
         self._show_signature(tr("No signature was boxed, or it has been erased."))
         renderer = self._session.renderer
         try:
-            sheets = await self._session.background(
-                lambda desk: Sheets.of_file(desk, renderer, decision.file_id, decision.pages)
+            file = await self._session.background(
+                lambda desk: OpenFile.of_file(desk, renderer, decision.file_id, decision.pages)
             )
         except SigdeskError as error:
-            self.pane.set_sheets(None, placeholder=sentence(error))
+            self.pane.set_file(None, placeholder=sentence(error))
             return
-        sheets.corrections = {
-            one.signature.page: fix for one in self._seen if (fix := one.signature.correction)
-        }
-        sheets.turns = {one.signature.page: one.signature.turn for one in self._seen}
-        self.pane.set_sheets(sheets, self._seen[self._place].signature.page if self._seen else None)
+        signatures = [seen.signature for seen in self._seen]
+        file.corrections = {signed.page: signed.correction for signed in signatures if signed.correction}
+        file.turns = {signed.page: signed.turn for signed in signatures}
+        self.pane.set_file(file, self._seen[self._index].signature.page if self._seen else None)
 
     def _next_signature(self) -> None:
         if self._seen:
-            self._place = (self._place + 1) % len(self._seen)
+            self._index = (self._index + 1) % len(self._seen)
             self._show_signature("")
-            self.pane.show_page(self._seen[self._place].signature.page)
+            self.pane.show_page(self._seen[self._index].signature.page)
 
-    def _show_signature(self, otherwise: str) -> None:
+    def _show_signature(self, placeholder: str) -> None:
         self._next.setVisible(len(self._seen) > 1)
         self.score_note.hide()
         if not self._seen:
-            self.comparison.show_crop(None, None, otherwise)
+            self.comparison.show_crop(None, None, placeholder)
             self.comparison.show_specimens([])
             self.comparison.show_past([])
             self.scale.show_score(None, None, None)
             return
-        signature = self._seen[self._place].signature
+        signature = self._seen[self._index].signature
         scores = () if self._blind else signature.specimen_scores
         self.comparison.show_crop(signature.raw, signature.cleaned)
-        self.comparison.show_specimens(self._seen[self._place].specimens, scores)
-        past = self._seen[self._place].past
+        self.comparison.show_specimens(self._seen[self._index].specimens, scores)
+        past = self._seen[self._index].past
         self.comparison.show_past([(image, at, None if self._blind else score) for image, at, score in past])
         if not self._blind:
             self.scale.show_score(signature.score, signature.band, signature.thresholds)
-            self.score_note.show_text(score_note(signature))
+            unflagged = (reason for reason in signature.reasons if reason not in signature.concerns)
+            notes = [*map(flag_sentence, unflagged), score_note(signature)]
+            self.score_note.show_text(" ".join(filter(None, notes)))
 
     def _mark_page(self) -> None:
         here = {
-            place: seen.signature.box
-            for place, seen in enumerate(self._seen)
+            index: seen.signature.box
+            for index, seen in enumerate(self._seen)
             if seen.signature.page == self.pane.page
         }
-        box = here.pop(self._place, None)
-        self.pane.view.set_boxes(box, kept=[(other, str(place + 1)) for place, other in here.items()])
+        box = here.pop(self._index, None)
+        self.pane.view.set_boxes(box, kept=[(other, str(index + 1)) for index, other in here.items()])
 
 
 class EvidenceDialog(LargeDialog):

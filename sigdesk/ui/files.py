@@ -1,4 +1,4 @@
-"""How files reach the window: chosen, dropped or watched for, and with their passwords."""
+"""Helps files reach the window: choosing, dropping, the watched folder, and passwords."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ def ask_password(parent: QWidget, path: Path, again: bool) -> Pending[str | None
 
 
 def watched_folder(session: Session) -> Path | None:
-    """The folder that this user had watched for this desk when the window last closed."""
+    """The folder that this user was watching for this desk when the window last closed."""
     folder = QSettings().value(_watch_key(session))
     return Path(folder) if folder else None
 

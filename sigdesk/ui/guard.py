@@ -12,13 +12,13 @@ LOOK_SECONDS = 0.7
 REPEAT_MS = 200
 
 
-class Guard(QObject):
-    """Lets a key through once `watched` has been on the screen, and the keys at rest, for a moment."""
+class KeyGuard(QObject):
+    """Lets a key through once `watched` has been shown for a moment, unless one was just pressed."""
 
     drawn = Signal()  # the first paint after `restart`
 
     def __init__(self, watched: QWidget, keys_from: QWidget | None = None) -> None:
-        """`keys_from` holds every widget that may have the focus."""
+        """`keys_from` is the parent of every widget that may have the focus."""
         super().__init__(watched)
         self._watched = watched
         self._drawn_at = math.inf
@@ -32,9 +32,9 @@ class Guard(QObject):
         return self._drawn_at != math.inf
 
     def restart(self) -> None:
-        """There is something new to look at."""
+        """Makes keys wait again, because there is something new to look at."""
         self._drawn_at = math.inf
-        self._watched.update(0, 0, 1, 1)  # the least that brings a paint
+        self._watched.update(0, 0, 1, 1)  # one pixel is enough to cause a paint event
 
     def admits(self) -> bool:
         now, pressed_at = time.monotonic(), self._pressed_at
@@ -43,7 +43,7 @@ class Guard(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            # On X11, Qt takes a few of a held key's repeats for new presses. They come among the others.
+            # On X11, Qt reports a few of a held key's repeats as new presses, so those go by their time.
             if event.isAutoRepeat() or abs(event.timestamp() - self._repeated_ms) < REPEAT_MS:
                 self._repeated_ms, self._pressed_at = event.timestamp(), time.monotonic()
         elif event.type() == QEvent.Type.Paint and watched is self._watched and not self.is_drawn:

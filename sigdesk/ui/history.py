@@ -1,4 +1,4 @@
-"""Past decisions: searched, opened as they were seen, corrected and exported."""
+"""The history screen: searches past decisions, and opens, corrects or exports them."""
 
 from datetime import date, timedelta
 
@@ -30,11 +30,13 @@ class HistoryView(Screen):
             29: tr("Last 30 days"),
         }
         self.period = choice(tr("Period"), periods)
-        self.operator = choice(tr("Operator"), {None: tr("Anyone's"), session.login: tr("Mine")})
+        self.operator = choice(tr("Operator"), {None: tr("Any operator"), session.login: tr("Only mine")})
         self.decision, self.band = decision_filter(), band_filter()
-        amount = Column(tr("Amount"), lambda one: amount_text(one.amount, one.currency), 136, numeric=True)
+        amount = Column(
+            tr("Amount"), lambda decision: amount_text(decision.amount, decision.currency), 136, numeric=True
+        )
         self.table = DecisionTable(
-            session, lambda: self.wanted, Column(tr("Payee"), lambda one: one.payee), amount
+            session, lambda: self.wanted, Column(tr("Payee"), lambda decision: decision.payee), amount
         )
         self.table.steer_from(self.search)
         self.commands.add(
@@ -53,7 +55,7 @@ class HistoryView(Screen):
         filters = [self.period, self.operator, self.decision, self.band]
         tools = [self.commands.button(id) for id in ("open", "story", "correct", "export")]
         self.set_body(tr("History"), [*tools], row(self.search, STRETCH, *filters), self.table)
-        for changed in (self.search.textChanged, *(one.currentIndexChanged for one in filters)):
+        for changed in (self.search.textChanged, *(box.currentIndexChanged for box in filters)):
             changed.connect(lambda: self.table.refresh())
         self.table.chosen.connect(self._open)
         self.table.moved.connect(self._enable)

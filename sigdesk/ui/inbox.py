@@ -16,20 +16,20 @@ from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.intake.inbox import Inbox, Outcome, order_files, source_of
 from sigdesk.intake.watching import POLL_SECONDS, FolderWatcher
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.ui.files import Arriving, ask_password, choose_documents, remember_watched, watched_folder
 from sigdesk.ui.screen import Screen
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.dialogs import choose_folder
-from sigdesk.ui.widgets.labels import Label, Line, Notice
-from sigdesk.ui.widgets.layouts import STRETCH, card, row
-from sigdesk.ui.widgets.table import Column, Table, time_column
+from sigdesk.ui.widgets.labels import ElidedLabel, Label, Notice
+from sigdesk.ui.widgets.layouts import STRETCH, framed, row
+from sigdesk.ui.widgets.table import Column, TableView, time_column
 from sigdesk.ui.words import joined, sentence
 from sigdesk.ui.work import USER_ERRORS, Pending
 from sigdesk.vision.image import Image
 
-FEW = 5  # files that someone waits for: they may be asked about, and share the operator's renderer
+FEW = 5  # up to so many files, the operator is waiting for them and is asked for any password
 LARGE_BYTES = 2_000_000
 PREVIEW_PIXELS = 1400  # enough for a screen, and a scan unpacks to it in a third of the time
 KEPT_ARRIVALS = 2000
@@ -61,7 +61,7 @@ class InboxView(Screen):
         self.watch(watched_folder(session))
 
     def _lay_out(self) -> None:
-        self.watching, self.problem = Line("", "muted"), Notice()
+        self.watching, self.problem = ElidedLabel("", "muted"), Notice()
         self.adding, self.progress = Label("", "muted"), QProgressBar()
         self.progress.setAccessibleName(tr("Files added"))
         self.progress.setFixedWidth(220)
@@ -71,20 +71,20 @@ class InboxView(Screen):
             time_column(tr("When"), lambda arrival: arrival[0]),
             Column(tr("File"), lambda arrival: arrival[1].path.name, 320),
             Column(
-                tr("What became of it"),
+                tr("Result"),
                 lambda arrival: sentence(arrival[1].remark),
                 0,
                 lambda arrival: tones[arrival[1].result],
             ),
         ]
         nothing = tr("Files that this window adds are listed here. Drop some on it, or watch a folder.")
-        self.arrivals = Table(tr("Files added"), columns, nothing)
+        self.arrivals = TableView(tr("Files added"), columns, nothing)
         columns = [
             time_column(tr("When"), lambda file: file.received_at),
             Column(tr("File"), lambda file: file.name, 320),
             Column(tr("Why it failed"), lambda file: sentence(file.reason), 0, lambda _: "bad"),
         ]
-        self.failed = Table(tr("Files that failed"), columns, tr("No file has failed."))
+        self.failed = TableView(tr("Files that failed"), columns, tr("No file has failed."))
         button = self.commands.button
         status = row(
             self.watching, self.adding, self.progress, button("unwatch"), grow=self.watching, margin=8
@@ -92,7 +92,7 @@ class InboxView(Screen):
         status.setContentsMargins(12, 6, 6, 6)
         failed = row(Label(tr("Failed"), "heading"), STRETCH, button("retry"), button("dismiss"))
         tools = [button("watch"), button("add", "accent")]
-        self.set_body(tr("Inbox"), [*tools], card(status), self.problem, self.arrivals, failed, self.failed)
+        self.set_body(tr("Inbox"), [*tools], framed(status), self.problem, self.arrivals, failed, self.failed)
 
     def activate(self, subject: object = None) -> None:
         self.failed.setFocus()
@@ -106,10 +106,10 @@ class InboxView(Screen):
         await self.add(await choose_documents(self.window(), tr("Open orders")), review)
 
     async def add(self, paths: Sequence[Path], review: bool) -> None:
-        """With `review`, the first order among them comes up at once."""
+        """Adds files or folders. With `review`, the first order among them comes up at once."""
         files = await self.session.background(lambda _: order_files(paths))
         few = len(files) <= FEW
-        renderer = self.session.renderer if few else Renderer()  # a pile would hold up the pages
+        renderer = self.session.renderer if few else Renderer()  # many files would hold up the review
         inbox = await self.session.desk(lambda desk: Inbox(desk, renderer))
         awaited = await self._preview(files[0]) if review and few and files else None
         outcomes, done = inbox.add_all(files, warn=self.tasks.from_any_thread(self.problem.show_text)), 0
@@ -129,10 +129,14 @@ class InboxView(Screen):
             if not few:
                 self.session.background(lambda _: renderer.close())
         if not few:
-            self.session.say(tr("{:,} files were read. The inbox says what became of each.").format(done))
+            self.session.say(
+                ngettext(
+                    "{:,} file was read: see the inbox.", "{:,} files were read: see the inbox.", done
+                ).format(done)
+            )
 
     async def _preview(self, file: Path) -> "Future[str | None] | None":
-        """Shows a large file's first page, and returns what the review then waits for."""
+        """Shows a large file's first page. Returns the future in which the review screen awaits its order."""
 
         def peek(renderer: Renderer) -> Image | None:
             if source_of(file).size > LARGE_BYTES:
@@ -154,7 +158,10 @@ class InboxView(Screen):
         self.watching.setText(
             tr("Watching {}").format(folder) if folder else tr("No folder is being watched.")
         )
-        self._poller.start() if folder else self._poller.stop()
+        if folder:
+            self._poller.start()
+        else:
+            self._poller.stop()
 
     async def _choose_folder(self) -> None:
         if folder := await choose_folder(self, tr("Watch a folder for orders")):
@@ -179,11 +186,11 @@ class InboxView(Screen):
             self.problem.show_text(sentence(error), "bad")
             return
         self.problem.show_text(" ".join(map(sentence, watcher.problems)))
-        waiting = tr("new files, to be taken once they stop changing: {:,}").format(watcher.waiting)
+        waiting = tr("New files that may still be changing: {:,}").format(watcher.waiting)
         self.watching.setText(joined(tr("Watching {}").format(folder), waiting if watcher.waiting else ""))
 
     def _next(self, outcomes: Iterator[Outcome]) -> Pending[Outcome | None]:
-        """One file at a time, so that closing the window waits for one at most."""
+        """Adds one file, so that closing the window never waits for more than one."""
         return self.session.background(lambda _: next(outcomes, None))
 
     async def _unlock(self, inbox: Inbox, outcome: Outcome) -> Outcome:

@@ -21,14 +21,14 @@ from sigdesk.ui.status_bar import StatusBar
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.dialogs import tell
 from sigdesk.ui.widgets.labels import Notice
-from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, row
 from sigdesk.ui.words import role_name, sentence
 from sigdesk.ui.work import Tasks
 
 if TYPE_CHECKING:
     from sigdesk.ui.inbox import InboxView
 
-LOAD_MS = 1500  # after the first order and the models
+LOAD_MS = 1500  # the other screens load only after the first order and the models
 
 
 class MainWindow(QMainWindow):
@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.offline = Notice()
         self.status = StatusBar(session)
         body = column(self.offline, self.banner, self._stack, grow=self._stack, spacing=0)
-        self.setCentralWidget(holder(row(self._build_rail(), body, grow=body, spacing=0)))
+        self.setCentralWidget(as_widget(row(self._build_rail(), body, grow=body, spacing=0)))
         self.setStatusBar(self.status)
         roles = ", ".join(map(role_name, session.roles)) if session.shared else tr("all roles")
         self.setWindowTitle(f"{session.name} — {session.login} ({roles}) — sigdesk")
@@ -61,7 +61,7 @@ class MainWindow(QMainWindow):
     def show_screen(self, id: str, subject: object = None) -> None:
         if id not in self.entries:
             return
-        self._built(id)
+        self._screen(id)
         if id != self.current:
             self.current = id
             self.session.clear_report()
@@ -81,14 +81,14 @@ class MainWindow(QMainWindow):
         if files:
             self.open_files(files)
         elif "inbox" in self.entries and watched_folder(self.session):
-            self._built("inbox")
+            self._screen("inbox")
 
     def open_files(self, paths: Sequence[Path] | None = None) -> None:
         """Adds orders, asking which if none are given, and brings the first up."""
         if "inbox" not in self.entries:
             self.session.report(NotAllowed(tr("Adding orders takes the role of operator or supervisor.")))
             return
-        inbox, review = cast("InboxView", self._built("inbox")), self.current != "inbox"
+        inbox, review = cast("InboxView", self._screen("inbox")), self.current != "inbox"
         self.session.clear_report()
         self.tasks.start(inbox.choose_and_add(review) if paths is None else inbox.add(paths, review))
 
@@ -99,10 +99,10 @@ class MainWindow(QMainWindow):
         self.open_files(dropped_files(event))
 
     async def _load_screens(self) -> None:
-        """Or the first opening of each would freeze the window while its libraries load."""
+        """Imports the screens ahead of time, so that opening one does not freeze the window."""
         await self.session.background(lambda _: [entry.load() for entry in self.entries.values()])
 
-    def _built(self, id: str) -> Screen:
+    def _screen(self, id: str) -> Screen:
         if id not in self.screens:
             self.screens[id] = screen = self.entries[id].load()(self.session)
             screen.wants_screen.connect(self.show_screen)

@@ -8,6 +8,6 @@ from sigdesk.ui.work import Pending
 
 
 def ask_parking_reason(parent: QWidget) -> Pending[str | None]:
-    """The reason may be empty. None if the operator cancels."""
+    """Returns the reason, which may be empty, or None if the operator cancels."""
     question = tr("What is it waiting for? The queue shows your answer, if you give one.")
     return ask_text(parent, tr("Park this order"), question, tr("Park"))

@@ -22,11 +22,12 @@ from sigdesk.ui.widgets.customer_picker import CustomerFilter
 from sigdesk.ui.widgets.inputs import band_filter, choice
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, row
-from sigdesk.ui.widgets.table import Column, Table, muted, time_column
+from sigdesk.ui.widgets.table import Column, TableView, muted, time_column
 from sigdesk.ui.words import amount_text, band_name, channel_name, joined, reason_name, state_name
 
 PAGE = 200
-REASON_COLUMN, MINOR_COLUMNS = 5, (6, 7, 8)  # those give way to it
+REASON_COLUMN = 5
+MINOR_COLUMNS = (6, 7, 8)  # hidden while the reasons need their room
 
 
 class QueueView(Screen):
@@ -37,12 +38,12 @@ class QueueView(Screen):
         for state in WAITING:
             self.states.addTab(state_name(state))
         self.band = band_filter()
-        channels = {one: channel_name(one) for one in ("colour", "grey", "fax")}
+        channels = {channel: channel_name(channel) for channel in ("colour", "grey", "fax")}
         self.channel = choice(tr("Channel"), {None: tr("Any channel")} | channels)
         self.customer = CustomerFilter(session)
         self.total = Label("", "muted")
         self._reasons: dict[str, str] = {}  # why each order was parked or passed on, by its id
-        self.table = Table(tr("Orders"), self._columns(), tr("No orders here."))
+        self.table = TableView(tr("Orders"), self._columns(), tr("No orders here."))
         start = self.tasks.starter
         self.commands.add([
             Action("review", tr("Review"), "", self._review, "play"),
@@ -95,7 +96,7 @@ class QueueView(Screen):
             Column(tr("Customer"), customer, 0, lambda order: None if order.customer_id else "muted"),
             Column(
                 tr("Amount"),
-                lambda o: amount_text(o.details.amount, o.details.currency),
+                lambda order: amount_text(order.details.amount, order.details.currency),
                 140,
                 numeric=True,
             ),
@@ -127,7 +128,7 @@ class QueueView(Screen):
         async def load(wanted: QueueFilter, limit: int) -> None:
             orders, total, reasons = await self.session.desk(lambda desk: _listed(desk, wanted, limit))
             self.total.setText(
-                tr("{:,} pass these filters").format(total) if wanted != QueueFilter(wanted.states) else ""
+                tr("With these filters: {:,}").format(total) if wanted != QueueFilter(wanted.states) else ""
             )
             if (orders, reasons) != (self.table.rows, self._reasons) or not orders:
                 self._reasons = reasons
@@ -143,8 +144,8 @@ class QueueView(Screen):
             self.table.setColumnHidden(column, for_reasons)
 
     def _show_counts(self) -> None:
-        for place, state in enumerate(WAITING):
-            self.states.setTabText(place, f"{state_name(state)}\u2002{self.session.counts.of(state):,}")
+        for index, state in enumerate(WAITING):
+            self.states.setTabText(index, f"{state_name(state)}\u2002{self.session.counts.of(state):,}")
 
     def _next_state(self) -> None:
         self.states.setCurrentIndex((self.states.currentIndex() + 1) % len(WAITING))
@@ -157,7 +158,7 @@ class QueueView(Screen):
         self.commands.enable(state in MOVES["resume"][0], "resume")
 
     def _review(self) -> None:
-        """The orders that follow it come from the same filters."""
+        """Opens the chosen order. The orders after it come from the same filters."""
         if order := self.table.current():
             wanted = replace(self.wanted, states=("open",)) if order.state == "parked" else self.wanted
             self.wants_screen.emit("review", (wanted, order.id))

@@ -1,4 +1,4 @@
-"""What a screen is, and the table of them all."""
+"""The base class of the screens, and the list of them all."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -27,16 +27,16 @@ class Screen(QWidget):
         self.commands = Actions(self)
 
     def set_body(self, title: str, tools: list[Part], *parts: Part, grow: Part = None) -> None:
-        """The usual layout: a title with tools to its right, and parts below."""
+        """Lays the screen out as usual: a title with tools to its right, and the parts below."""
         header = row(Label(title, "title"), STRETCH, *tools)
         header.addStrut(32)
         self.setLayout(column(header, *parts, grow=grow, spacing=10, margin=14))
 
     def activate(self, subject: object = None) -> None:
-        """Called each time the screen comes to the front, and when a lost desk is back: load it here."""
+        """Loads the screen. It is called when the screen comes to the front, and when a lost desk is back."""
 
     def close_down(self) -> None:
-        """Called once, as the window closes."""
+        """Stops the screen's work. It is called once, as the window closes."""
 
 
 @dataclass(frozen=True)

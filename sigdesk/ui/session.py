@@ -1,4 +1,4 @@
-"""The open desk, and the threads that work on it so that the window's own never waits."""
+"""Holds the open desk, and the worker threads that use it, so that the window's thread never waits."""
 
 import time
 from collections.abc import Callable
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from sigdesk.vision.verifier import Verifier
 
 T = TypeVar("T")
-PULSE_MS, QUICK_PULSE_MS = 1500, 200
-QUIET_SECONDS = 15  # claims run out and specimens expire with no entry in the log
+POLL_MS, QUICK_POLL_MS = 1500, 200
+QUIET_SECONDS = 15  # screens read again this often, since claims and specimens expire with no log entry
 THREADS = {"desk": 1, "models": 1, "pages": 1, "ahead": 1, "search": 1, "background": 4}
 
 
@@ -45,57 +45,59 @@ class Session(QObject):
         self.connected = True
         self.counts = Counts()
         self._last_entry, self._changed_at = -1, 0.0
-        self._lanes = {lane: ThreadPoolExecutor(count, f"sigdesk-{lane}") for lane, count in THREADS.items()}
+        self._workers = {
+            worker: ThreadPoolExecutor(count, f"sigdesk-{worker}") for worker, count in THREADS.items()
+        }
         self._closed = False
         self._tasks = Tasks(self, self.report)
-        self._pulse = QTimer(self, interval=PULSE_MS)
-        self._pulse.timeout.connect(self.recount)
-        self._pulse.start()
-        self._tidying = QTimer(self, interval=PULSE_MS)
-        self._tidying.timeout.connect(lambda: self._submit("ahead", hand_back_memory))
-        self._tidying.start()
+        self._poller = QTimer(self, interval=POLL_MS)
+        self._poller.timeout.connect(self.recount)
+        self._poller.start()
+        self._trimmer = QTimer(self, interval=POLL_MS)
+        self._trimmer.timeout.connect(lambda: self._submit("ahead", hand_back_memory))
+        self._trimmer.start()
         self.recount()
 
     def desk(self, job: Callable[[Desk], T]) -> Pending[T]:
-        """Short reads and writes, done in the order in which they were asked for."""
+        """Runs short reads and writes, in the order in which they were asked for."""
         return self._submit("desk", lambda: job(self._desk))
 
     def search(self, job: Callable[[Desk], T]) -> Pending[T]:
-        """Queries that follow the typing, and that must not hold up a decision."""
+        """Runs queries that must not hold up a decision, such as those that follow typing."""
         return self._submit("search", lambda: job(self._desk))
 
     def scoring(self, job: Callable[[Desk], T]) -> Pending[T]:
-        """Calls on the desk that run the models while the operator waits."""
+        """Runs calls on the desk that use the models while the operator waits."""
         return self._submit("models", lambda: job(self._desk))
 
     def models(self, job: Callable[["Verifier"], T]) -> Pending[T]:
         return self.scoring(lambda desk: job(desk.verifier))
 
     def pages(self, job: Callable[[Renderer], T]) -> Pending[T]:
-        """Opening and drawing files while the operator waits."""
+        """Opens and draws files while the operator waits."""
         return self._submit("pages", lambda: job(self.renderer))
 
     def opening(self, job: Callable[[Desk, Renderer], T]) -> Pending[T]:
-        """The same, for a file that is on the desk."""
+        """Opens and draws a file that is on the desk, while the operator waits."""
         return self.pages(lambda renderer: job(self._desk, renderer))
 
     def ahead(self, job: Callable[[Desk], T]) -> Pending[T]:
-        """What the operator will want soon: the next order, thumbnails."""
+        """Prepares what the operator will want soon, such as the next order and thumbnails."""
         return self._submit("ahead", lambda: job(self._desk))
 
     def background(self, job: Callable[[Desk], T]) -> Pending[T]:
-        """Long jobs, such as an export, which must hold up nothing else."""
+        """Runs long jobs, such as an export, which must hold up nothing else."""
         return self._submit("background", lambda: job(self._desk))
 
     def may(self, permission: Permission) -> bool:
-        """For showing or hiding controls. The desk checks again at each call."""
+        """Whether to offer a control. The desk checks the permission again at each call."""
         return permission.is_held_by(self.roles)
 
     def say(self, text: str) -> None:
         self.said.emit(text, "")
 
     def prompt(self, text: str) -> None:
-        """Says, so that it is noticed, why a key did not do the usual thing."""
+        """Says in amber why a key did not do the usual thing."""
         self.said.emit(text, "warn")
 
     def report(self, error: Exception) -> None:
@@ -108,31 +110,31 @@ class Session(QObject):
         self.recovered.emit()
 
     def reconnection(self) -> Pending[None]:
-        """Done once a lost desk can be reached again."""
+        """Awaiting this waits until a lost desk can be reached again."""
         back: Future[None] = Future()
         self.connection_changed.connect(lambda: back.set_result(None), Qt.ConnectionType.SingleShotConnection)
         return Pending(back)
 
     def recount(self) -> None:
-        """Looks for a change now, which also finds out whether the desk can be reached."""
+        """Polls the desk for a change now, which also finds out whether it can be reached."""
         if not self._tasks.is_running("count"):
             self._tasks.start(self._count(), "count")
 
     def expect_change(self, soon: bool) -> None:
-        """Looks more often while the operator waits for one."""
-        if (interval := QUICK_PULSE_MS if soon else PULSE_MS) != self._pulse.interval():
-            self._pulse.setInterval(interval)
+        """Polls more often while the operator waits for a change."""
+        if (interval := QUICK_POLL_MS if soon else POLL_MS) != self._poller.interval():
+            self._poller.setInterval(interval)
 
     def close(self) -> None:
         """Lets the writes that were asked for finish, and drops the rest."""
         self._closed = True
-        self._pulse.stop()
-        self._tidying.stop()
+        self._poller.stop()
+        self._trimmer.stop()
         self._preparer.stop()
-        for lane in ("pages", "ahead", "models", "search"):
-            self._lanes[lane].shutdown(wait=False, cancel_futures=True)
+        for worker in ("pages", "ahead", "models", "search"):
+            self._workers[worker].shutdown(wait=False, cancel_futures=True)
         self.renderer.close()
-        for threads in self._lanes.values():
+        for threads in self._workers.values():
             threads.shutdown()
         self.renderer.close()
 
@@ -141,7 +143,7 @@ class Session(QObject):
             desk.require(Permission.READ)  # a role can be taken away while the window is open
             return desk.queue.counts(), desk.store.head().seq
 
-        counts, last_entry = await self.desk(count)
+        counts, last_entry = await self.search(count)
         self._set_connected(True)
         self._keep_preparing(counts)
         now = time.monotonic()
@@ -162,12 +164,12 @@ class Session(QObject):
             self.connected = connected
             self.connection_changed.emit(connected)
 
-    def _submit(self, lane: str, job: Callable[[], T]) -> Pending[T]:
-        return Pending.never() if self._closed else Pending(self._lanes[lane].submit(_logged, job))
+    def _submit(self, worker: str, job: Callable[[], T]) -> Pending[T]:
+        return Pending.never() if self._closed else Pending(self._workers[worker].submit(_logged, job))
 
 
 def _logged(job: Callable[[], T]) -> T:
-    """A bug is logged here, since no task may be waiting for this job."""
+    """Runs a job and logs any bug in it, since no task may be waiting for its result."""
     try:
         return job()
     except USER_ERRORS:

@@ -1,4 +1,4 @@
-"""Every key that works just now, from the same rows as the menus."""
+"""Lists the keys of the current screen, from the same actions as its menu."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,19 +20,23 @@ class ShortcutSheet(Dialog):
         super().__init__(parent, tr("Keyboard shortcuts"))
         columns = []
         for title, actions in sections:
-            for place, groups in enumerate(_columns(actions)):
+            for index, groups in enumerate(_columns(actions)):
                 blocks = (column(*map(_line, group), spacing=5) for group in groups)
-                heading = [Label("" if place else title, "heading")] if title else []
+                heading = [Label("" if index else title, "heading")] if title else []
                 columns.append(column(*heading, *blocks, STRETCH, spacing=14))
         self.set_body(row(*columns, spacing=30))
         self.setMinimumWidth(max(self.sizeHint().width(), self.minimumWidth()))
 
 
 def _columns(actions: Actions) -> Iterator[list[list[Entry]]]:
-    """Whole groups, as many to a column as fit."""
+    """Fills each column with as many whole groups of keys as fit."""
     native = QKeySequence.SequenceFormat.NativeText
     groups = [
-        [(one.text(), [key.toString(native) for key in one.shortcuts()]) for one in group if one.shortcuts()]
+        [
+            (action.text(), [key.toString(native) for key in action.shortcuts()])
+            for action in group
+            if action.shortcuts()
+        ]
         for group in actions.groups
     ]
     filled: list[list[Entry]] = []

@@ -9,7 +9,7 @@ from sigdesk.desk.rules.states import FOR_SUPERVISORS
 from sigdesk.errors import ModelError
 from sigdesk.language import tr
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.labels import Label, Line, set_tone
+from sigdesk.ui.widgets.labels import ElidedLabel, Label, set_tone
 from sigdesk.ui.words import joined
 from sigdesk.ui.work import Tasks
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 MESSAGE_MS = 12_000
 PROMPT_MS = 5_000
-WARM_UP_MS = 700  # after the first order, which needs no model if it is prepared
-DEVICE_MS = 15_000  # a card can fail in mid-run
+WARM_UP_MS = 700  # the models load after the first order, which needs none if it is prepared
+DEVICE_MS = 15_000  # how often to ask again, since a GPU can fail while the window is open
 
 
 class StatusBar(QStatusBar):
@@ -29,9 +29,9 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self._session = session
         self._tasks = Tasks(self, session.report)
-        self.message = Line("", "caption")
+        self.message = ElidedLabel("", "caption")
         self.counts = Label("", "caption")
-        self.device = Line(tr("Loading the models…"), "caption")
+        self.device = ElidedLabel(tr("Loading the models…"), "caption")
         self.device.setMaximumWidth(560)
         self.addWidget(self.message, 1)
         self.addPermanentWidget(self.counts)
@@ -46,11 +46,11 @@ class StatusBar(QStatusBar):
 
     @property
     def has_device(self) -> bool:
-        """The models have been loaded and run."""
+        """Whether the models have been loaded and run."""
         return self._watch.isActive()
 
     def _show_device(self) -> None:
-        """The first call loads the models."""
+        """Shows where the models run. The first call loads them."""
         self._tasks.start(self._ask_device(warm_up=not self.has_device), "device")
 
     async def _ask_device(self, warm_up: bool) -> None:
@@ -67,7 +67,7 @@ class StatusBar(QStatusBar):
         self._watch.start()
 
     def describe(self, devices: dict[str, "Device"]) -> tuple[str, str]:
-        """Words and a tone."""
+        """Says where the models run, with the tone to show that in."""
         names = sorted({device.name for device in devices.values()})
         text = tr("Models run on {}").format(" + ".join(names))
         reason = next((device.reason for device in devices.values() if device.reason), "")
@@ -83,10 +83,10 @@ class StatusBar(QStatusBar):
     def _show_counts(self) -> None:
         counts = self._session.counts
         others = {
-            tr("{:,} being prepared"): counts.unprepared,
-            tr("{:,} parked"): counts.of("parked"),
-            tr("{:,} for a supervisor"): counts.of(*FOR_SUPERVISORS),
-            tr("{:,} failed"): counts.failed,
+            tr("Being prepared: {:,}"): counts.unprepared,
+            tr("Parked: {:,}"): counts.of("parked"),
+            tr("For a supervisor: {:,}"): counts.of(*FOR_SUPERVISORS),
+            tr("Failed: {:,}"): counts.failed,
         }
         parts = (words.format(count) for words, count in others.items() if count)
-        self.counts.setText(joined(tr("{:,} open").format(counts.of("open")), *parts))
+        self.counts.setText(joined(tr("Open: {:,}").format(counts.of("open")), *parts))

@@ -1,4 +1,4 @@
-"""An order's whole story: its arrival and facts on the left, and all that happened to it on the right."""
+"""Shows an order's story: its arrival and facts on the left, and all that happened to it on the right."""
 
 from collections.abc import Iterable
 from pathlib import PurePath
@@ -15,14 +15,14 @@ from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.decision_table import DecisionTable
 from sigdesk.ui.widgets.dialogs import choose_target
 from sigdesk.ui.widgets.labels import Label, plain_tip
-from sigdesk.ui.widgets.layouts import STRETCH, card, column, evenly, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, equal_row, framed, row
 from sigdesk.ui.words import joined, time_text
 
 _LABEL_WIDTH = 130
 
 
 def show_story_from(table: DecisionTable, session: Session) -> None:
-    """Of the chosen decision's order. An order with no decision is found by the search's whole text."""
+    """Shows the story of the chosen decision's order or, if none is listed, of the order searched for."""
     if order := table.current().order_id if table.current() else table.wanted().text:
         StoryDialog(table, session, order).ask()
 
@@ -38,7 +38,7 @@ class StoryDialog(LargeDialog):
         self.commands.enable(False, "original")
         self.buttons.insertWidget(0, self.commands.button("original"))
         self._about, self._events = _scroller(tr("The order")), _scroller(tr("What happened"))
-        sides = evenly(self._about, self._events)
+        sides = equal_row(self._about, self._events)
         self.set_body(sides, grow=sides)
         self._events.setFocus()
         self.tasks.start(self._load(order))
@@ -48,10 +48,10 @@ class StoryDialog(LargeDialog):
             lambda desk: story_of(desk, desk.history.order_named(order))
         )
         self.heading.setText(joined(self.windowTitle(), story.title))
-        about = [_card(tr("The order"), "", story.summary)]
-        about += [_card(tr("Facts and their sources"), "", story.facts)] if story.facts else []
-        self._about.setWidget(holder(column(*about, STRETCH)))
-        self._events.setWidget(holder(column(*map(_event_card, story.events), STRETCH)))
+        about = [_section(tr("The order"), "", story.summary)]
+        about += [_section(tr("Facts and their sources"), "", story.facts)] if story.facts else []
+        self._about.setWidget(as_widget(column(*about, STRETCH)))
+        self._events.setWidget(as_widget(column(*map(_event_section, story.events), STRETCH)))
         self.commands.enable(bool(story.file_name) and self._session.may(Permission.EXPORT), "original")
 
     async def _save_original(self) -> None:
@@ -71,13 +71,13 @@ def _scroller(name: str) -> QScrollArea:
     return area
 
 
-def _event_card(event: Event) -> QFrame:
-    return _card(event.what, joined(event.who, time_text(event.at)), event.details)
+def _event_section(event: Event) -> QFrame:
+    return _section(event.what, joined(event.who, time_text(event.at)), event.details)
 
 
-def _card(title: str, caption: str, details: Iterable[Detail]) -> QFrame:
+def _section(title: str, caption: str, details: Iterable[Detail]) -> QFrame:
     heading = Label(title, "heading", wrap=True)
-    return card(
+    return framed(
         column(row(heading, Label(caption, "muted"), grow=heading), _grid(details), spacing=6, margin=12)
     )
 
@@ -90,7 +90,7 @@ def _grid(details: Iterable[Detail]) -> QLayout:
     for line, (name, text) in enumerate(details):
         value = Label(text, wrap=True)
         value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        value.setMinimumWidth(1)  # or a hash, which cannot wrap, would widen the whole column
+        value.setMinimumWidth(1)  # a hash cannot wrap, and must not widen the column
         value.setToolTip(plain_tip(text))
         grid.addWidget(Label(name, "muted"), line, 0, Qt.AlignmentFlag.AlignTop)
         grid.addWidget(value, line, 1)

@@ -36,7 +36,7 @@ class Tab(QWidget):
         """Reads what the tab shows."""
 
     async def change(self, job: Callable[[Desk], T], done: str = "") -> T:
-        """Makes a change on the desk, which may take long. The tab takes no other until it is over."""
+        """Makes a change on the desk, which may take long. The tab is disabled until it is done."""
         focus = self.focusWidget()
         self.setEnabled(False)
         try:
@@ -52,15 +52,15 @@ class Tab(QWidget):
 
 class TabbedScreen(Screen):
     def set_tabs(self, tabs: Mapping[str, Tab]) -> None:
-        """Gives each tab a key, in the order of the titles."""
+        """Adds the tabs, and gives each Alt and its number as a key."""
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName(tr("Sections"))
         self.tabs.tabBar().setAccessibleName(tr("Sections"))
         for title, tab in tabs.items():
             self.tabs.addTab(tab, title)
         self.commands.add(
-            Action(f"tab-{place}", title, f"Alt+{place + 1}", partial(self.tabs.setCurrentIndex, place))
-            for place, title in enumerate(tabs)
+            Action(f"tab-{index}", title, f"Alt+{index + 1}", partial(self.tabs.setCurrentIndex, index))
+            for index, title in enumerate(tabs)
         )
         self.commands.add([Action("refresh", tr("Refresh"), "F5", self.refresh, "refresh-cw")])
         self.tabs.currentChanged.connect(

@@ -48,7 +48,7 @@ TONES = {
 }
 ICONS = RESOURCES / "icons"
 ICON_PIXELS = 72
-ICON_STROKE = "#8791a1"  # as the files have it: a grey that the style sheet can use on either background
+ICON_STROKE = "#8791a1"  # the colour in the icons' files, which shows on either background
 PALETTE = {
     QPalette.ColorRole.Window: "window",
     QPalette.ColorRole.WindowText: "text",
@@ -67,7 +67,7 @@ _dark = False
 
 
 def colour(name: str) -> QColor:
-    """Ask at each paint, since the theme can change while the window is open."""
+    """A colour of the current theme. Ask at each paint, since the theme can change."""
     return QColor(COLOURS[name][_dark])
 
 
@@ -77,7 +77,7 @@ def on_paper(name: str) -> QColor:
 
 
 def dimmed(image: Image) -> Image:
-    """White paper would glare in the dark theme."""
+    """Dims a picture in the dark theme, where white paper would glare."""
     return cv2.convertScaleAbs(image, alpha=colour("paper").lightnessF()) if _dark else image
 
 
@@ -87,7 +87,7 @@ def toggle() -> None:
 
 
 def apply(choice: str | None = None) -> None:
-    """Dresses the application as "light" or "dark": by default as last chosen, or as the system is."""
+    """Applies the "light" or the "dark" theme. By default it is the last one chosen, or the system's."""
     global _dark
     application = cast(QApplication, QApplication.instance())
     choice = choice or str(QSettings().value("theme", "system"))

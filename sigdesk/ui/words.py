@@ -35,7 +35,7 @@ def reason_name(code: str) -> str:
 
 
 def flag_sentence(flag: str) -> str:
-    """Why a band was held down, or why an order needs a second person."""
+    """Says why a band was held down, or why an order needs a second person."""
     return EXPLANATIONS.get(flag, flag)
 
 
@@ -78,10 +78,10 @@ def joined(*parts: str | None) -> str:
     return "  ·  ".join(filter(None, parts))
 
 
-def shortened(text: str, most: int) -> str:
-    """On one line, and cut with an ellipsis after so many characters."""
-    line = " ".join(text[: 20 * most].split())
-    return line if len(line) <= most and len(text) <= 20 * most else f"{line[:most]}…"
+def shortened(text: str, limit: int) -> str:
+    """Puts a text on one line, and cuts it with an ellipsis after `limit` characters."""
+    line = " ".join(text[: 20 * limit].split())
+    return line if len(line) <= limit and len(text) <= 20 * limit else f"{line[:limit]}…"
 
 
 def score_text(score: float | None) -> str:
@@ -89,7 +89,7 @@ def score_text(score: float | None) -> str:
 
 
 def time_text(moment: datetime | str | None) -> str:
-    """In this machine's zone. Text is read as ISO 8601."""
+    """A time in this machine's zone. A string is read as ISO 8601."""
     if not moment:
         return ""
     moment = datetime.fromisoformat(moment) if isinstance(moment, str) else moment
@@ -97,7 +97,7 @@ def time_text(moment: datetime | str | None) -> str:
 
 
 def sentence(error: object) -> str:
-    """An error's message as a sentence. One that opens with a file's name keeps its letters."""
+    """Makes a sentence of an error's message. A file's name at its start is not capitalised."""
     text = str(error).strip()
     if text.split(" ")[0].isalpha():
         text = text[0].upper() + text[1:]

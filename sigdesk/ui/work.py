@@ -26,7 +26,7 @@ USER_ERRORS = (SigdeskError, OSError)
 
 
 def for_the_user(error: Exception) -> Exception:
-    """An error that the user can mend stays as it is. A bug is logged, and becomes a message about that."""
+    """Returns an error that the user can mend as it is. It logs a bug, and returns a message about it."""
     return error if isinstance(error, USER_ERRORS) else SigdeskError(report_bug(error))
 
 
@@ -44,7 +44,7 @@ class Pending(Generic[T]):
 
     @classmethod
     def never(cls) -> "Pending[T]":
-        """Ends the task that awaits it."""
+        """A job that never runs. It ends the task that awaits it."""
         future: Future[T] = Future()
         future.cancel()
         return cls(future)
@@ -59,7 +59,7 @@ class Answer(Future[T]):
 
 
 def painted() -> Pending[None]:
-    """Done once the window has drawn what was changed so far."""
+    """Awaiting this waits until the window has drawn what was changed so far."""
     done: Future[None] = Future()
     QTimer.singleShot(0, lambda: None if done.cancelled() else done.set_result(None))
     return Pending(done)
@@ -85,9 +85,10 @@ def _relay() -> _Relay:
 
 
 def is_idle(but_for_dialogs: bool = False) -> bool:
-    """No task is waiting for a result."""
+    """Whether no task is waiting for a result."""
     return all(
-        but_for_dialogs and isinstance(one, Answer) and not one.done() for one in _relay().waiting.values()
+        but_for_dialogs and isinstance(future, Answer) and not future.done()
+        for future in _relay().waiting.values()
     )
 
 
@@ -102,14 +103,14 @@ class Tasks(QObject):
         self._awaited: dict[Task, Future[Any]] = {}
 
     def start(self, task: Task, name: str | None = None) -> None:
-        """Leave a write unnamed: a job that is replaced before it begins never runs."""
+        """Starts a task, and cancels any with the same name. Give a write no name, or it may never run."""
         if name is not None:
             self.cancel(name)
             self._latest[name] = task
         self._step(task)
 
     def starter(self, work: Callable[..., Task], *arguments: object) -> Callable[[], None]:
-        """A handler that starts `work` each time it is called."""
+        """Makes a handler that starts `work` each time it is called."""
         return lambda: self.start(work(*arguments))
 
     def cancel(self, name: str) -> None:

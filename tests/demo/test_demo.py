@@ -47,13 +47,13 @@ def test_each_lesson_has_its_obstacle_and_the_first_order_has_none(path):
     with Desk(path) as desk:
         waiting = desk.queue.list() + desk.queue.list(QueueFilter(("referred",)))
         found = {}
-        for place in (0, 3, 14, 15, 16, 17, 18, 20, -1):
-            content = desk.files.content(waiting[place].file_id)
-            if place:
+        for index in (0, 3, 14, 15, 16, 17, 18, 20, -1):
+            content = desk.files.content(waiting[index].file_id)
+            if index:
                 with open_document(content.data) as document:
-                    save_preparation(desk, waiting[place], prepare(desk, waiting[place], document))
-            case = prepared_case(desk, desk.orders.get(waiting[place].id))
-            found[place] = {obstacle.code for obstacle in obstacles(case)} - {"unsure"}
+                    save_preparation(desk, waiting[index], prepare(desk, waiting[index], document))
+            case = prepared_case(desk, desk.orders.get(waiting[index].id))
+            found[index] = {obstacle.code for obstacle in obstacles(case)} - {"unsure"}
         customer = desk.customers.by_account(OLD_CUSTOMER.account)
         assert len(past_signatures(desk, customer.id, desk.customers.signatories(customer.id)[0].id)) >= 3
     assert list(found.values()) == [
@@ -67,6 +67,11 @@ def test_each_lesson_has_its_obstacle_and_the_first_order_has_none(path):
         {"pasted"},
         {"call-back"},
     ]
+
+
+def test_the_first_order_has_the_facts_of_its_page(path):
+    with Desk(path) as desk:
+        assert {"amount", "payee_account"} <= {fact.name for fact in desk.queue.list()[0].facts if fact.box}
 
 
 def test_running_it_again_changes_nothing(path):
@@ -103,10 +108,10 @@ def test_the_window_opens_on_the_demos_own_desk_whatever_the_environment_says(pa
 
 
 def test_a_demo_that_was_stopped_part_way_is_finished_the_next_time(tmp_path, monkeypatch):
-    def stop_at_the_third(desk, place):
-        if place == 2:
+    def stop_at_the_third(desk, index):
+        if index == 2:
             raise KeyboardInterrupt
-        receive_order(desk, place)
+        receive_order(desk, index)
 
     monkeypatch.setattr("sigdesk.demo.filling.QUEUE", QUEUE[:4])
     monkeypatch.setattr("sigdesk.demo.filling.enrol", lambda *_: None)

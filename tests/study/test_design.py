@@ -77,7 +77,7 @@ def test_a_short_cell_is_named():
 
 
 def test_too_few_signatures_for_one_subset_are_counted():
-    with pytest.raises(StudyError, match="36 short, from 54 different questioned signatures"):
+    with pytest.raises(StudyError, match="36 short; different questioned signatures: 54"):
         design(source(writers=6), Settings())
 
 
@@ -98,11 +98,11 @@ def test_raters_decide_the_setting_left_open(raters, chosen, shape):
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: Settings(pairs=100), "100 pairs do not divide into 6"),
-        (lambda: Settings(pairs=10**9), "pairs must be from 2 to 2400"),
-        (lambda: Settings(subsets=0), "subsets must be from 1"),
+        (lambda: Settings(pairs=100), "do not divide equally"),
+        (lambda: Settings(pairs=10**9), "pairs: it must be from 2 to 2400"),
+        (lambda: Settings(subsets=0), "subsets: it must be from 1"),
         (lambda: Settings(pairs=6, matching=1), "both matching and non-matching"),
-        (lambda: Settings.for_raters(17), "take 12 raters, not 17"),
+        (lambda: Settings.for_raters(17), "= 12, not 17"),
     ],
 )
 def test_impossible_settings_say_why(make, message):

@@ -26,9 +26,9 @@ def known(desk, customer, truth, *how, **more):
     return decision
 
 
-def correct(desk, customer, decision, verdict):
+def correct(desk, customer, decision, judgement):
     order = desk.orders.get(decision.order_id)
-    save_decision(desk, draft(desk, order, customer, verdict, corrects=decision.id))
+    save_decision(desk, draft(desk, order, customer, judgement, corrects=decision.id))
 
 
 def test_only_decisions_about_the_signature_count(desk, customer):

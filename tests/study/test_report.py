@@ -99,7 +99,7 @@ def test_mcnemar_counts_the_pairs_of_the_disagreements(report):
 def test_a_tie_is_half_right_and_said_so():
     report = study_report(study(SAID_SAME[:2], per_pair=2))
     assert entry(report, "Accuracy", MAJORITY, "Right").value == 7 / 8
-    assert "tied on 2 of 8 pairs" in report.warnings[0]
+    assert "tied pairs, 2 of 8" in report.warnings[0]
     assert "75.0% if all ties were wrong, and 100.0% if all were right" in report.warnings[0]
     assert entry(report, "McNemar's test", f"{MAJORITY}  /  {FROZEN}", "Pairs") == 6
 

@@ -27,7 +27,7 @@ ANNA, BORIS = SOLE[2], SOLE[0]
 def page(payer, seed, signer=None, signing=None):
     """Signed by each signatory of `signer`, by default the payer. One `signing` is one and the same ink."""
     signer, pen = signer or payer, np.random.default_rng([1, signing or seed])
-    inks = [signer.hand(place).sign(pen) for place in range(len(signer.signatories))]
+    inks = [signer.hand(index).sign(pen) for index in range(len(signer.signatories))]
     rng = np.random.default_rng([2, seed])
     return make_order(make_payment(rng, payer), rng, signatures=inks, channel="grey", layout="form")
 
@@ -52,8 +52,8 @@ def enrol(desk, *customers):
     for customer in customers:
         needed = len(customer.signatories)
         added = add_customer(desk, customer.name, customer.account, mandate=Mandate.of_any(needed))
-        for place, name in enumerate(customer.signatories):
-            sheet = declaration(customer, place)
+        for index, name in enumerate(customer.signatories):
+            sheet = declaration(customer, index)
             enrol_specimens(
                 desk, added.id, name, check_specimens(desk, [box.cut(sheet.image) for box in sheet.boxes])
             )

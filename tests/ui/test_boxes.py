@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.actions import amend
 from sigdesk.errors import ModelError
-from sigdesk.ui.sheets import turned, turned_box
+from sigdesk.ui.open_file import turned, turned_box
 from sigdesk.ui.widgets.actions import Actions
 from sigdesk.ui.widgets.comparison import Comparison
 from sigdesk.ui.widgets.page_view import PageView
@@ -160,3 +160,16 @@ def test_any_drag_leaves_the_box_on_the_page(qapp, drags, zoom):
             assert np.array_equal(
                 turned_box(view.box, 90).cut(turned(page, 1)), turned(view.box.cut(page), 1)
             )
+
+
+def test_a_straightened_page_says_so_and_its_original_can_be_seen(at_desk):
+    driver = at_desk("second")
+    pane = driver.review.pane
+    driver.press("Shift+T")
+    assert driver.dialog is None and "straightened" not in pane.caption.text()
+    original = pane.view.image
+    pane.file.corrections[0] = {"skew": 5.0}
+    pane.show_page(0)
+    driver.press("Shift+T")
+    assert "straightened" in pane.caption.text() and not np.array_equal(pane.view.image, original)
+    assert np.array_equal(driver.dialog.findChild(PageView).image, original)

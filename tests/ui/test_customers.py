@@ -17,10 +17,10 @@ from tests.ui.test_whole_path import begin_customer
 
 def specimen_files(folder, *customers):
     paths = []
-    for place, customer in enumerate(customers):
+    for index, customer in enumerate(customers):
         sheet = declaration(customer)
-        paths.append(folder / f"specimen-{place}.png")
-        paths[-1].write_bytes(encode_png(sheet.boxes[place].cut(sheet.image)))
+        paths.append(folder / f"specimen-{index}.png")
+        paths[-1].write_bytes(encode_png(sheet.boxes[index].cut(sheet.image)))
     return paths
 
 
@@ -118,7 +118,7 @@ def test_a_supervisor_makes_a_past_signature_a_specimen_and_strikes_another_out(
         panel = find(driver, OLD_CUSTOMER.account)
 
         def counts():
-            captions = [panel.gallery.item(place).text() for place in range(panel.gallery.count())]
+            captions = [panel.gallery.item(index).text() for index in range(panel.gallery.count())]
             return [sum(word in caption for caption in captions) for word in ("Version", "Past")]
 
         past = counts()[1]

@@ -11,7 +11,7 @@ from sigdesk.ui.review import deciding
 from tests.ui.bank import ANNA
 
 
-def in_hand(driver):
+def current(driver):
     return driver.review.case and driver.review.case.order.details.reference
 
 
@@ -31,7 +31,7 @@ def test_orders_follow_each_other_and_keep_their_reasons_and_notes(at_desk):
     referral, rejection, _ = driver.desk.history.search()
     assert (rejection.reason, rejection.note) == ("wrong-date", "<b>dated</b> 1999")
     assert referral.reason == "customer-unknown"
-    assert in_hand(driver) is None
+    assert current(driver) is None
 
 
 def test_a_mismatch_is_never_accepted_with_one_key(at_desk):
@@ -41,7 +41,7 @@ def test_a_mismatch_is_never_accepted_with_one_key(at_desk):
     driver.press("Esc", "A")
     driver.dialog.cancel_button.setFocus()
     driver.press("Return")
-    assert (decided(driver), in_hand(driver), driver.dialog) == ([], "stranger", None)
+    assert (decided(driver), current(driver), driver.dialog) == ([], "stranger", None)
 
 
 def test_a_bounced_or_repeating_key_decides_only_the_order_that_was_seen(at_desk, monkeypatch):
@@ -52,15 +52,15 @@ def test_a_bounced_or_repeating_key_decides_only_the_order_that_was_seen(at_desk
     driver.tap("A")
     driver.tap("A")
     driver.settle()
-    place = driver.state.place
+    index = driver.state.index
     for pause in (0.5, *[0.04] * 25):  # a remote desktop's repeats look like new presses
         now[0] += pause
         driver.press("A")
-    assert (decided(driver), driver.state.place) == ([("second", "accept")], place)
+    assert (decided(driver), driver.state.index) == ([("second", "accept")], index)
     assert "too quickly" in driver.status
     now[0] += 1
     driver.press("A")
-    assert driver.state.place == 1 - place
+    assert driver.state.index == 1 - index
 
 
 def test_a_held_key_is_ignored_even_where_a_repeat_looks_like_a_press(at_desk, monkeypatch):
@@ -78,10 +78,10 @@ def test_a_held_key_is_ignored_even_where_a_repeat_looks_like_a_press(at_desk, m
 def test_the_last_decision_is_corrected_by_a_new_row_and_work_resumes(at_desk):
     driver = at_desk("second", "stranger")
     driver.press("A", "U", "Esc")
-    assert in_hand(driver) == "stranger"
+    assert current(driver) == "stranger"
     driver.press("U")
-    assert in_hand(driver) == "second"
-    assert "Correcting" in driver.review.notes.text()
+    assert current(driver) == "second"
+    assert "You are correcting" in driver.review.notes.text()
     driver.press("R", "Return")
     correction, original = driver.desk.history.search()
     assert (correction.corrects, correction.decision, original.decision) == (original.id, "reject", "accept")
@@ -134,7 +134,7 @@ def test_a_reused_signature_is_flagged_and_its_other_order_shown(at_desk):
     driver = at_desk("reused")
     assert "on another order" in driver.review.obstacles.text()
     driver.press("O")
-    assert driver.dialog.pane.sheets.document.name == "first.pdf"
+    assert driver.dialog.pane.file.document.name == "first.pdf"
     assert all(tile.view.image is not None for tile in (driver.dialog.theirs, driver.dialog.overlay))
     driver.press("Esc", "R", "Return")
     assert driver.desk.history.search()[0].reason == "signature-copied"
@@ -160,9 +160,9 @@ def test_a_lost_connection_is_shown_and_the_decision_is_saved_once(at_desk, monk
     driver.tap("A")
     driver.until(driver.window.offline.isVisible)
     driver.tap("A")
-    assert in_hand(driver) == "second"
+    assert current(driver) == "second"
     down.clear()
-    driver.until(lambda: in_hand(driver) == "stranger")
+    driver.until(lambda: current(driver) == "stranger")
     assert not driver.window.offline.isVisible()
     assert decided(driver) == [("second", "accept")]
 
@@ -175,7 +175,7 @@ def test_a_full_disk_keeps_the_order_in_hand(at_desk, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(deciding, "decide", full)
         driver.press("A")
-    assert (driver.banner, in_hand(driver)) == ("The disk is full.", "second")
+    assert (driver.banner, current(driver)) == ("The disk is full.", "second")
     driver.press("A")
     assert decided(driver) == [("second", "accept")]
 

@@ -8,7 +8,7 @@ from sigdesk.intake.watching import FolderWatcher
 from sigdesk.ui.queue import REASON_COLUMN
 from sigdesk.vision.image import resize
 from tests.ui.bank import ANNA, BORIS, page, pdf
-from tests.ui.test_deciding import in_hand
+from tests.ui.test_deciding import current
 
 
 def listed(table):
@@ -20,15 +20,15 @@ def test_the_queue_filters_and_hands_its_filter_to_the_review(at_desk):
     driver.press("Ctrl+2")
     queue = driver.screen
     assert listed(queue.table) == ["second", "stranger", "unlisted"]
-    assert [queue.states.tabText(place).split()[-1] for place in (0, 1)] == ["3", "4"]
+    assert [queue.states.tabText(index).split()[-1] for index in (0, 1)] == ["3", "4"]
     driver.press("C")
     driver.type(ANNA.name)
     driver.press("Return")
     assert listed(queue.table) == ["stranger"]
     driver.press("Return")
-    assert in_hand(driver) == "stranger" and driver.review.filter.isVisible()
+    assert current(driver) == "stranger" and driver.review.filter.isVisible()
     driver.press("R", "Return")
-    assert in_hand(driver) == "second" and not driver.review.filter.isVisible()
+    assert current(driver) == "second" and not driver.review.filter.isVisible()
 
 
 def test_an_order_is_parked_and_resumed(at_desk):
@@ -36,18 +36,18 @@ def test_an_order_is_parked_and_resumed(at_desk):
     driver.press("P")
     driver.type("Funds arrive at noon")
     driver.press("Return")
-    assert in_hand(driver) == "stranger"
+    assert current(driver) == "stranger"
     driver.press("Ctrl+2", "Ctrl+Tab", "Down")
     assert driver.screen.table.model().index(1, REASON_COLUMN).data() == "Funds arrive at noon"
     driver.press("Return")
-    assert (in_hand(driver), driver.review.case.order.state) == ("second", "open")
+    assert (current(driver), driver.review.case.order.state) == ("second", "open")
     assert driver.review.notes.text() == "It was parked: Funds arrive at noon"
 
 
 def test_an_order_parked_from_the_queue_leaves_the_review(at_desk):
     driver = at_desk("second", "stranger")
     driver.press("Ctrl+2", "P", "Return", "Ctrl+1")
-    assert in_hand(driver) == "stranger"
+    assert current(driver) == "stranger"
 
 
 def test_a_password_is_asked_for_until_it_is_right(drive, desk, tmp_path):
@@ -98,7 +98,7 @@ def test_a_repeat_of_a_decided_file_names_its_original(at_desk, tmp_path):
     driver.press("A")
     driver.drop(tmp_path / "again.pdf")
     assert "a duplicate of second.pdf" in driver.banner
-    assert in_hand(driver) is None
+    assert current(driver) is None
 
 
 def test_a_watched_folder_feeds_the_review_and_is_remembered(drive, desk, tmp_path, monkeypatch):

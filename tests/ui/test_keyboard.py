@@ -13,8 +13,8 @@ PLACES = {"2": 3, "6": 7, "R": 19, "A": 30, "J": 36}
 OFFSET = 0 if sys.platform == "win32" else 8
 
 
-def press(driver, place, character, modifiers=Qt.KeyboardModifier.NoModifier):
-    code = PLACES[place] + OFFSET
+def press(driver, index, character, modifiers=Qt.KeyboardModifier.NoModifier):
+    code = PLACES[index] + OFFSET
     event = QKeyEvent(QEvent.Type.KeyPress, ord(character.upper()), modifiers, code, 0, 0, character)
     QApplication.sendEvent(driver.front().windowHandle(), event)
     driver.settle()

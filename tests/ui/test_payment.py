@@ -3,7 +3,6 @@
 from dataclasses import replace
 from decimal import Decimal
 from email.message import EmailMessage
-from types import SimpleNamespace
 
 import pytest
 
@@ -20,12 +19,10 @@ from sigdesk.documents import open_document
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.preparing import prepare
 from sigdesk.ui.review import deciding
-from sigdesk.ui.review.bands_dialog import band_meaning, why_lower
 from sigdesk.ui.review.facts_dialog import parsed
-from sigdesk.vision.bands import Calibration
 from sigdesk.vision.box import Box
 from tests.ui.bank import BORIS, JOINT, page, pdf
-from tests.ui.test_deciding import decided, in_hand
+from tests.ui.test_deciding import current, decided
 
 UP_TO_1000 = Mandate((Tier(Decimal(1000), ((ANYONE,),)),), "EUR", "Ask <b>Boris</b> about rent.")
 PAYEE = "DE89370400440532013000"
@@ -78,7 +75,7 @@ def test_an_accept_asks_for_the_amount_that_the_mandate_needs(at_desk, bank_desk
     driver = at_desk("second")
     assert "Ask <b>Boris</b> about rent." in driver.review.notes.text()
     driver.press("Shift+M")
-    assert driver.dialog.pane.sheets.document.name == "card.pdf"
+    assert driver.dialog.pane.file.document.name == "card.pdf"
     driver.press("Esc", "A")
     assert driver.dialog.fields["amount"].hasFocus() and driver.dialog.fields["amount"].text() == ""
     driver.type("1.200,50")
@@ -117,10 +114,10 @@ def test_a_repeat_of_the_order_just_accepted_is_stopped_though_it_was_loaded_ahe
     driver.press("D", "Tab", "Tab", "Tab")
     driver.type(PAYEE)
     driver.press("Return", "A")
-    assert in_hand(driver) == "batch"
+    assert current(driver) == "batch"
     assert "It may repeat the order second" in driver.review.obstacles.text()
     driver.press("O")
-    assert driver.dialog.pane.sheets.document.name == "second.pdf"
+    assert driver.dialog.pane.file.document.name == "second.pdf"
     driver.press("Esc", "R", "Return")
     assert driver.desk.history.search()[0].reason == "duplicate"
 
@@ -188,7 +185,7 @@ def test_a_wrong_pick_of_signatory_leaves_no_mark_and_a_referral_reopens_on_the_
     driver.type("Look at the second")
     driver.press("Return", "Ctrl+2", "Ctrl+Tab", "Ctrl+Tab", "Return")
     assert driver.review.header.customer.text() == JOINT.name
-    assert driver.state.place == 1 and "Look at the second" in driver.review.notes.text()
+    assert driver.state.index == 1 and "Look at the second" in driver.review.notes.text()
 
 
 def test_an_accept_waits_for_the_order_to_be_read_and_shows_the_e_mail(at_desk, tmp_path):
@@ -255,30 +252,3 @@ def test_past_signatures_stand_beside_the_specimens_and_can_be_struck_out(
     assert driver.dialog.table.rows == []
     driver.press("Esc")
     assert not tile.isVisible() and len(driver.state.mark.signature.specimen_ids) == 4
-
-
-def test_a_band_is_quoted_in_counts_for_its_own_condition():
-    shares = {"forged": {"match": 0.0, "unsure": 1.0}}
-    calibration = Calibration(
-        {},
-        {},
-        "a sample",
-        own_data=True,
-        tested={"history": shares, "several": shares},
-        counts={"history": {"forged": 18}},
-        fitted={"history/unstamped/scan": ["match", "mismatch"]},
-    )
-    signature = SimpleNamespace(band="match", condition="history/unstamped/scan")
-    assert band_meaning(calibration, signature) == (
-        "In testing, this band took 0 of 18 skilled forgeries. Calibrated on this bank's signatures."
-    )
-    signature.condition = "several/stamped/fax"
-    assert band_meaning(calibration, signature) == (
-        "In testing, this band took none of the skilled forgeries. Not calibrated on this bank's signatures."
-    )
-
-
-def test_only_a_score_below_each_specimens_own_is_explained():
-    scored = {"specimen_scores": (0.64, None, 0.79), "past_scores": ()}
-    assert "steady writer" in why_lower(SimpleNamespace(score=0.49, **scored))
-    assert why_lower(SimpleNamespace(score=0.66, **scored)) == ""

@@ -10,9 +10,9 @@ from sigdesk.desk.rules.case import Case, Payer
 from sigdesk.desk.rules.customers import Customer, Signatory
 from sigdesk.desk.rules.findings import Candidate, Findings, Preparation
 from sigdesk.desk.rules.signature import Signature
+from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.review.values import Score, Snapshot
-from sigdesk.ui.sheets import Sheets
 from sigdesk.vision.box import Box
 
 ORDER = SimpleNamespace(pages=range(2), inspection=None, state="open", prepared=True, revision=0)
@@ -36,9 +36,9 @@ def scored(spot, customer_id, signatory_id=None):
 class Changes(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
-        self.review = Review(snapshot("anna"), Sheets(None, ORDER.pages))
+        self.review = Review(snapshot("anna"), OpenFile(None, ORDER.pages))
         self.review.show_to(lambda change: None)
-        self.asked, self.in_hand = [], set()
+        self.asked, self.current = [], set()
 
     @rule(change=st.sampled_from([Review.next_signature, Review.add_signature, Review.remove_signature]))
     def press(self, change):
@@ -56,7 +56,7 @@ class Changes(RuleBasedStateMachine):
     @rule(page=pages)
     def turn(self, page):
         self.review.see_page(page)
-        self.review.sheets.turns[page] = (self.review.sheets.turn(page) + 1) % 4
+        self.review.file.turns[page] = (self.review.file.turn(page) + 1) % 4
         self.review.turn_page(page, 100)
 
     @rule()
@@ -82,9 +82,9 @@ class Changes(RuleBasedStateMachine):
     @invariant()
     def each_score_is_for_its_box_and_customer(self):
         review = self.review
-        assert review.place <= len(review.marks)
+        assert review.index <= len(review.marks)
         for mark in review.marks:
-            assert mark.spot.turn == review.sheets.turn(mark.spot.page)
+            assert mark.spot.turn == review.file.turn(mark.spot.page)
             assert mark.signatory_id in (None, f"{review.case.customer_id}'s")
             if signature := mark.signature:
                 assert Candidate(signature.page, signature.turn, signature.box) == mark.spot
@@ -94,9 +94,9 @@ class Changes(RuleBasedStateMachine):
     def no_signature_counts_as_seen_before_it_was_in_hand(self):
         review = self.review
         if review.mark and review.mark.signature:
-            self.in_hand.add(review.mark.spot)
-        if review.unseen_place() is None:
-            assert {mark.spot for mark in review.marks if mark.signature} <= self.in_hand
+            self.current.add(review.mark.spot)
+        if review.unseen_index() is None:
+            assert {mark.spot for mark in review.marks if mark.signature} <= self.current
 
 
 TestChanges = Changes.TestCase

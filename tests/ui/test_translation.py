@@ -25,7 +25,7 @@ def pseudo_translated(entry):
     source, mark, target = entry.partition("\nmsgstr")
     if 'msgid ""' in source.splitlines()[-1:]:
         return 'msgid ""\nmsgstr "Language: ru\\nContent-Type: text/plain; charset=UTF-8\\n"'
-    parts = (part if place % 2 else part.translate(CYRILLIC) for place, part in enumerate(KEPT.split(target)))
+    parts = (part if index % 2 else part.translate(CYRILLIC) for index, part in enumerate(KEPT.split(target)))
     return source + mark + "".join(parts)
 
 

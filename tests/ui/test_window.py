@@ -14,7 +14,7 @@ from sigdesk.vision.runtime import Device
 from tests.desk.bank import alone
 from tests.postgres import GROUP, shared_server
 from tests.ui import bank
-from tests.ui.test_deciding import in_hand
+from tests.ui.test_deciding import current
 
 OPERATORS_SCREENS = ("review", "queue", "inbox", "customers", "history")
 
@@ -67,7 +67,7 @@ def test_history_finds_a_decision_and_opens_it_as_it_was_seen(at_desk):
     driver.until(lambda: driver.dialog)
     assert "stranger" in driver.dialog.evidence.details.text()
     driver.press("Esc", "Ctrl+5", "Ctrl+R")
-    assert in_hand(driver) == "second" and driver.state.correcting
+    assert current(driver) == "second" and driver.state.correcting
 
 
 def test_on_a_team_desk_a_second_person_confirms_a_mismatch(drive):

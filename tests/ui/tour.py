@@ -67,7 +67,7 @@ def texts_of(widget):
         yield from map(widget.itemText, range(widget.count()))
     elif isinstance(widget, QHeaderView):
         yield from (
-            widget.model().headerData(place, widget.orientation()) or "" for place in range(widget.count())
+            widget.model().headerData(index, widget.orientation()) or "" for index in range(widget.count())
         )
     elif isinstance(widget, QAbstractItemView):
         model = widget.model()
@@ -111,8 +111,8 @@ def test_tour(qtbot, at_desk, bank_desk, tmp_path, monkeypatch):
     study = create_study(bank_desk, "demo", generated(4, seed=0), settings)
     for rater in study.raters[:-1]:
         booklet = open_booklet(bank_desk, rater.code)
-        for place, trial in enumerate(booklet.trials):
-            booklet.save(trial.alias, Answer(place > rater.number, 2, 2.0, NOON))
+        for index, trial in enumerate(booklet.trials):
+            booklet.save(trial.alias, Answer(index > rater.number, 2, 2.0, NOON))
     (tmp_path / "cut.pdf").write_bytes(bank.pdf(bank.page(bank.ANNA, 1))[:5000])
     (tmp_path / "list.csv").write_text("name,account\n1,8.6E+14\n2,0042\n")
     you = Tourist(qtbot, at_desk("stranger", "joint", "batch", "reused", "unlisted").window, seen, unnamed)

@@ -1,4 +1,4 @@
-"""Changes that wait for a second person, each value as it is beside what it would become."""
+"""Lists the changes that wait for a second person, with each old value beside the new one."""
 
 from functools import partial
 
@@ -17,8 +17,8 @@ from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.dialogs import confirm
 from sigdesk.ui.widgets.inputs import button
 from sigdesk.ui.widgets.labels import Label, section, set_tone
-from sigdesk.ui.widgets.layouts import STRETCH, clear, column, evenly, holder, row
-from sigdesk.ui.widgets.table import Column, Table, time_column
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, clear, column, equal_row, row
+from sigdesk.ui.widgets.table import Column, TableView, time_column
 from sigdesk.vision.image import Image
 
 _TILES_A_ROW = 3
@@ -29,18 +29,18 @@ class ApprovalsTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         columns = [
-            Column(tr("Request"), lambda one: one.summary),
-            Column(tr("From"), lambda one: one.requested_by, 130),
-            time_column(tr("When"), lambda one: one.requested_at),
+            Column(tr("Request"), lambda approval: approval.summary),
+            Column(tr("From"), lambda approval: approval.requested_by, 130),
+            time_column(tr("When"), lambda approval: approval.requested_at),
         ]
-        self.table = Table(tr("Requests"), columns, tr("Nothing waits for a second person."))
+        self.table = TableView(tr("Requests"), columns, tr("Nothing waits for a second person."))
         self.table.moved.connect(lambda approval: self.tasks.start(self._show(approval), "show"))
         self.summary = Label(wrap=True)
         self.tiles, self.differences = QGridLayout(), QGridLayout()
         self.differences.setHorizontalSpacing(16)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setAccessibleName(tr("What would change"))
-        scroll.setWidget(specimens := holder(column(self.differences, self.tiles, STRETCH, spacing=14)))
+        scroll.setWidget(specimens := as_widget(column(self.differences, self.tiles, STRETCH, spacing=14)))
         for clear_part in specimens, scroll.viewport():
             clear_part.setAutoFillBackground(False)
         self.approve = button(tr("&Approve"), self.tasks.starter(self._approve), "good", "check")
@@ -48,13 +48,13 @@ class ApprovalsTab(Tab):
         text = tr("No one approves their own request. Orders that need a second person are in the queue.")
         answers = row(STRETCH, self.decline, self.approve)
         request = section(tr("The second person"), text, self.summary, scroll, answers, grow=scroll)
-        sides = evenly(self.table, request)
+        sides = equal_row(self.table, request)
         self.set_body(sides, grow=sides)
         self.setFocusProxy(self.table)
 
     async def load(self) -> None:
         self.table.set_rows(
-            await self.session.desk(lambda desk: desk.approvals.waiting()), lambda one: one.id
+            await self.session.desk(lambda desk: desk.approvals.waiting()), lambda approval: approval.id
         )
 
     async def _show(self, approval: Approval | None) -> None:
@@ -67,12 +67,12 @@ class ApprovalsTab(Tab):
             return
         self._show_differences(await self.session.background(lambda desk: differences(desk, approval)))
         captions = {"activate": tr("New"), "revoke": tr("To be revoked"), "keep": tr("In use")}
-        for place, (fate, image) in enumerate(await self.session.desk(partial(_specimens, approval))):
+        for index, (fate, image) in enumerate(await self.session.desk(partial(_specimens, approval))):
             tile = Tile(captions[fate])
             tile.setFixedHeight(_TILE_HEIGHT)
             tile.view.set_image(image)
             set_tone(tile.caption, {"activate": "accent", "revoke": "bad"}.get(fate, ""))
-            self.tiles.addWidget(tile, *divmod(place, _TILES_A_ROW))
+            self.tiles.addWidget(tile, *divmod(index, _TILES_A_ROW))
         self.approve.setEnabled(approval.requested_by != self.session.login)
 
     def _show_differences(self, found: list[Difference]) -> None:
@@ -82,10 +82,10 @@ class ApprovalsTab(Tab):
             for what, old, new in found
         ]
         for line, labels in enumerate([heading, *rows]):
-            for place, label in enumerate(labels):
+            for index, label in enumerate(labels):
                 label.setAlignment(Qt.AlignmentFlag.AlignTop)
-                self.differences.addWidget(label, line, place)
-                self.differences.setColumnStretch(place, 1)
+                self.differences.addWidget(label, line, index)
+                self.differences.setColumnStretch(index, 1)
 
     async def _approve(self) -> None:
         approval = self.table.current()
@@ -103,7 +103,7 @@ class ApprovalsTab(Tab):
 
 
 def _specimens(approval: Approval, desk: Desk) -> list[tuple[str, Image]]:
-    """What would become of each: "activate", "revoke" or "keep"."""
+    """Loads a request's specimens, each with what would happen to it: "activate", "revoke" or "keep"."""
     if approval.kind != "specimens" or not approval.customer_id:
         return []
     change = desk.approvals.change(approval.id)

@@ -1,4 +1,4 @@
-"""Which database login holds which roles."""
+"""Shows and changes which database login holds which roles."""
 
 from PySide6.QtWidgets import QCheckBox
 
@@ -11,7 +11,7 @@ from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.inputs import button, field
 from sigdesk.ui.widgets.labels import Label, section
 from sigdesk.ui.widgets.layouts import STRETCH, column, row
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, TableView
 from sigdesk.ui.words import role_name
 
 
@@ -23,7 +23,7 @@ class RolesTab(Tab):
             Column(tr("Login"), lambda login: login, 200),
             Column(tr("Roles"), lambda login: ", ".join(map(role_name, self._held[login]))),
         ]
-        self.table = Table(tr("Logins"), columns)
+        self.table = TableView(tr("Logins"), columns)
         self.login = field(tr("Login"), tr("Database login"))
         self.table.moved.connect(lambda login: self.login.setText(login or ""))
         self.login.textChanged.connect(self._tick)

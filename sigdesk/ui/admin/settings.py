@@ -14,7 +14,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.dialogs import choose_target
 from sigdesk.ui.widgets.inputs import button, field, form, number_field
-from sigdesk.ui.widgets.labels import Line, Notice, section
+from sigdesk.ui.widgets.labels import ElidedLabel, Notice, section
 from sigdesk.ui.widgets.layouts import STRETCH, column, row
 from sigdesk.ui.widgets.progress import Progress
 
@@ -22,17 +22,17 @@ from sigdesk.ui.widgets.progress import Progress
 def _editor(setting: Setting) -> QCheckBox | QSpinBox | QLineEdit:
     if isinstance(setting.default, bool):
         return QCheckBox()
-    made: QSpinBox | QLineEdit
+    editor: QSpinBox | QLineEdit
     if isinstance(setting.default, int):
-        made = number_field("", setting.least, setting.most, setting.default)
+        editor = number_field("", setting.least, setting.most, setting.default)
     else:
-        made = field("")
-    made.setMaximumWidth(280)
-    return made
+        editor = field("")
+    editor.setMaximumWidth(280)
+    return editor
 
 
 def _value_property(editor: QWidget) -> str:
-    """Qt's name for what an editor edits: its text, value or tick."""
+    """Qt's name for the property that an editor edits: its text, value or tick."""
     return str(editor.metaObject().userProperty().name())
 
 
@@ -41,18 +41,18 @@ class SettingsTab(Tab):
         super().__init__(session)
         self._loaded: dict[str, object] = {}
         self.editors = {key: _editor(setting) for key, setting in SETTINGS.items()}
-        captioned = {SETTINGS[key].label: one for key, one in self.editors.items()}
+        captioned = {SETTINGS[key].label: editor for key, editor in self.editors.items()}
         self.save = button(tr("&Save the settings"), self.tasks.starter(self._save), "accent")
-        self.waiting = Line(tone="warn")
-        text = tr("They hold for everyone on this desk, and each change goes on the log.")
+        self.waiting = ElidedLabel(tone="warn")
+        text = tr("They apply to everyone on this desk, and each change is logged.")
         settings = section(
             tr("Settings"), text, form(captioned), row(self.save, self.waiting, grow=self.waiting)
         )
         self.back_up = button(tr("&Back up…"), self.tasks.starter(self._back_up), icon="download")
         self.progress, self.outcome = Progress(tr("Progress of the backup"), self.tasks), Notice()
         text = tr(
-            "One file with the whole desk, taken while others work and checked before it is kept. It holds "
-            "customers' signatures, so guard it well. “sigdesk admin restore” makes a desk of it."
+            "Copies the whole desk to one file, and checks it. Others can work meanwhile. The file holds "
+            "customers' signatures, so keep it safe. “sigdesk admin restore” makes a desk from it."
         )
         backup = section(tr("Backup"), text, row(self.back_up, STRETCH), self.progress, self.outcome)
         backup.setFixedWidth(380)

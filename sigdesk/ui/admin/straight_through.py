@@ -1,4 +1,4 @@
-"""Straight-through acceptance: it can be switched on only with a policy whose preview is on the screen."""
+"""Switches straight-through acceptance on and off. Only a previewed policy can be switched on."""
 
 from decimal import Decimal
 
@@ -28,12 +28,12 @@ class StraightThroughTab(Tab):
         self.state, self.policy = Label("", "badge"), Label()
         self.off = button(tr("&Switch off"), self.tasks.starter(self._switch_off), "bad")
         text = tr(
-            "The model alone accepts a clear match, and the log names it as the one who decided. The order "
-            "must have no obstacle, no earlier decision, one signed page, one signature, and a mandate "
-            "without instructions. Its payer must not come from OCR alone, nor its amount or payee's account "
-            "from an e-mail, the keyboard or unconfirmed OCR. The amount must be within the limit, and the "
-            "customer's specimens, signatories and mandate not newly changed. New models or bands switch it "
-            "off."
+            "The model accepts a clear match by itself, and the log says so. The order must have one signed "
+            "page with one signature, no obstacle, no earlier decision, and an amount within the limit. Its "
+            "payer must not come from OCR alone. Its amount and payee's account must not come from an "
+            "e-mail, the keyboard or unconfirmed OCR. The mandate must have no instructions, and the "
+            "customer's specimens, signatories and mandate must not have changed lately. New models or bands "
+            "switch it off."
         )
         now = section(
             tr("Straight-through acceptance"), text, row(self.state, self.policy, STRETCH, self.off)
@@ -52,8 +52,8 @@ class StraightThroughTab(Tab):
             "orders": Stat(tr("Orders decided so far")),
             "taken": Stat(tr("It would have accepted")),
             "rejected": Stat(tr("Of those, people rejected")),
-            "referred": Stat(tr("Are still referred")),
-            "not_genuine": Stat(tr("Are known not to be genuine")),
+            "referred": Stat(tr("Of those, still referred")),
+            "not_genuine": Stat(tr("Of those, known to be false")),
         }
         self.remark = Notice()
         fields = {
@@ -69,7 +69,7 @@ class StraightThroughTab(Tab):
         self._forget_preview()
 
     async def load(self) -> None:
-        policy = await self.session.desk(lambda desk: current_policy(desk))
+        policy = await self.session.desk(current_policy)
         self.state.show_text(tr("On") if policy else tr("Off"), "good" if policy else "")
         self.policy.setText(self._in_words(policy) if policy else tr("People decide every order."))
         self.off.setVisible(policy is not None)
@@ -93,7 +93,7 @@ class StraightThroughTab(Tab):
 
     async def _try(self) -> None:
         if not (currency := self.currency.text().strip().upper()):
-            self.remark.show_text(tr("Give the limit's currency, such as EUR. Others are left to people."))
+            self.remark.show_text(tr("Give the currency, such as EUR. People decide orders in any other."))
             self.currency.setFocus()
             return
         policy = Policy(Decimal(self.limit.value()), currency, self.share.value() / 100)
@@ -105,4 +105,4 @@ class StraightThroughTab(Tab):
             await self.change(lambda desk: switch_on(desk, seen), tr("Switched on."))
 
     async def _switch_off(self) -> None:
-        await self.change(lambda desk: switch_off(desk), tr("Switched off."))
+        await self.change(switch_off, tr("Switched off."))

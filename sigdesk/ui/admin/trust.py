@@ -10,9 +10,9 @@ from sigdesk.ui.widgets.dialogs import choose_files, confirm
 from sigdesk.ui.widgets.inputs import button
 from sigdesk.ui.widgets.labels import section
 from sigdesk.ui.widgets.layouts import STRETCH, row
-from sigdesk.ui.widgets.table import Column, Table, muted
+from sigdesk.ui.widgets.table import Column, TableView, muted
 
-_NAMED = 8  # certificates in a question; more would not fit the screen
+_NAMED = 8  # how many certificates the confirmation lists; more would not fit the screen
 
 
 class TrustTab(Tab):
@@ -23,7 +23,7 @@ class TrustTab(Tab):
             Column(tr("Expires"), lambda certificate: certificate.expires, 110, muted),
             Column(tr("SHA-256"), lambda certificate: certificate.fingerprint, 540, muted),
         ]
-        self.table = Table(tr("Certificates"), columns, tr("No certificate is trusted."))
+        self.table = TableView(tr("Certificates"), columns, tr("No certificate is trusted."))
         self.add = button(tr("&Add from a file…"), self.tasks.starter(self._add), "accent", "plus")
         self.remove = button(tr("&Remove…"), self.tasks.starter(self._remove), icon="trash-2")
         self.table.moved.connect(lambda certificate: self.remove.setEnabled(certificate is not None))
@@ -47,7 +47,7 @@ class TrustTab(Tab):
         )
         lines = [tr("Check each SHA-256 with its issuer."), *map(str, found[:_NAMED])]
         if len(found) > _NAMED:
-            lines.append(tr("There are {:,} in all.").format(len(found)))
+            lines.append(tr("Certificates in all: {:,}.").format(len(found)))
         if found and await confirm(self, tr("Trust these certificates?"), "\n\n".join(lines), tr("Trust")):
             await self._save(add=found)
 

@@ -16,22 +16,22 @@ from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.language import ngettext, tr
 from sigdesk.ui import theme
 from sigdesk.ui.customers.new_customer import NewCustomer
-from sigdesk.ui.customers.opening import open_file
+from sigdesk.ui.customers.opening import open_document_file
 from sigdesk.ui.large_dialog import LargeDialog
+from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.session import Session
-from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.image_view import to_qimage
 from sigdesk.ui.widgets.inputs import field, form
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, row
 from sigdesk.ui.words import sentence
 
 _THUMBNAIL = QSize(96, 40)
 
 
 class CardRowEditor(QWidget):
-    """A row of the card. Its own tick leaves it out, and each signature's leaves that one out."""
+    """One row of the card. The operator can untick the whole row, or any of its signatures."""
 
     changed = Signal()
 
@@ -47,9 +47,9 @@ class CardRowEditor(QWidget):
         self.signing_class.setFixedWidth(56)
         self.name.setFixedWidth(170)
         self.ticks = []
-        for place, found in enumerate(entry.signatures, 1):
+        for index, found in enumerate(entry.signatures, 1):
             tick = QCheckBox()
-            tick.setAccessibleName(tr("Signature {} in row {}").format(place, number))
+            tick.setAccessibleName(tr("Signature {} in row {}").format(index, number))
             tick.setIcon(QPixmap.fromImage(to_qimage(theme.dimmed(found.crop))))
             tick.setIconSize(_THUMBNAIL)
             tick.setFixedWidth(_THUMBNAIL.width() + 28)
@@ -57,7 +57,7 @@ class CardRowEditor(QWidget):
             self.ticks.append(tick)
         self.warning = Label(wrap=True)
         self.warning.hide()
-        details = holder(row(self.name, self.signing_class, *self.ticks, STRETCH, spacing=6))
+        details = as_widget(row(self.name, self.signing_class, *self.ticks, STRETCH, spacing=6))
         self.setLayout(column(row(self.wanted, details, grow=details), self.warning, spacing=0))
         self.wanted.setChecked(entry.wanted)
         details.setEnabled(entry.wanted)
@@ -73,7 +73,7 @@ class CardRowEditor(QWidget):
 
 
 class CardDialog(LargeDialog):
-    """Once it is confirmed, `customer` is the one enrolled."""
+    """Enrols a card. Once it is confirmed, `customer` is the customer who was enrolled."""
 
     def __init__(self, parent: QWidget, session: Session, customer: Customer | None, path: Path) -> None:
         title = (
@@ -92,10 +92,12 @@ class CardDialog(LargeDialog):
         self._list = column(spacing=4)
         scroll = QScrollArea(widgetResizable=True)
         scroll.setAccessibleName(tr("Signatories"))
-        scroll.setWidget(inner := holder(column(self._list, STRETCH)))
+        scroll.setWidget(inner := as_widget(column(self._list, STRETCH)))
         for clear_part in inner, scroll.viewport():
             clear_part.setAutoFillBackground(False)
-        side = holder(column(form(self.new.captioned() if self.new else {}), self.hint, scroll, grow=scroll))
+        side = as_widget(
+            column(form(self.new.captioned() if self.new else {}), self.hint, scroll, grow=scroll)
+        )
         side.setFixedWidth(700)
         body = row(self.pane, side, grow=self.pane, spacing=14)
         self.set_body(body, grow=body)
@@ -110,13 +112,13 @@ class CardDialog(LargeDialog):
             self.tasks.start(self._enrol(), "enrol")
 
     async def _read(self, path: Path) -> None:
-        if not (opened := await open_file(self, self._session, path)):
+        if not (opened := await open_document_file(self, self._session, path)):
             self.reject()
             return
         document, password = opened
-        self.pane.set_sheets(sheets := Sheets(document))
+        self.pane.set_file(file := OpenFile(document))
         data = await self._session.pages(lambda _: path.read_bytes())
-        if password:  # which is not kept, so the card is kept unlocked
+        if password:  # the desk keeps no password, so it keeps an unlocked copy
             data = await self._session.pages(lambda renderer: renderer.unlocked(data, password) or data)
         self._file = path.name, data
         try:
@@ -124,8 +126,8 @@ class CardDialog(LargeDialog):
         finally:
             self.hint.setText("")
         for found in (entry.signatures[0] for entry in entries):
-            sheets.turns[found.page] = found.turn
-            sheets.corrections |= {found.page: found.correction.to_json()} if found.correction else {}
+            file.turns[found.page] = found.turn
+            file.corrections |= {found.page: found.correction.to_json()} if found.correction else {}
         self._show_rows(entries)
         self.pane.show_page(entries[0].signatures[0].page)
 
@@ -165,8 +167,8 @@ class CardDialog(LargeDialog):
         )
         if not self.isVisible():
             return
-        for place, editor in enumerate(self.rows):
-            warnings = checked[place].warnings() if place in checked else []
+        for index, editor in enumerate(self.rows):
+            warnings = checked[index].warnings() if index in checked else []
             editor.warning.show_text(" ".join(map(sentence, warnings)), "warn")
         if not self._warned and any(specimens.warnings() for specimens in checked.values()):
             self._warned = True

@@ -6,8 +6,8 @@ from sigdesk.desk.records.customers import Card
 from sigdesk.desk.rules.signatories import day_text
 from sigdesk.language import tr
 from sigdesk.ui.large_dialog import LargeDialog
+from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.session import Session
-from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.inputs import choice
 from sigdesk.ui.widgets.layouts import STRETCH, row
@@ -27,12 +27,12 @@ class CardViewer(LargeDialog):
         self._session = session
         self.pane = DocumentPane(session, self.commands, editable=False)
         options = {
-            place: joined(day_text(card.added_at), card.name, card.added_by)
-            for place, card in enumerate(cards)
+            index: joined(day_text(card.added_at), card.name, card.added_by)
+            for index, card in enumerate(cards)
         }
         self.which = choice(tr("Signature card"), options)
         self.which.currentIndexChanged.connect(
-            lambda place: self.tasks.start(self._show(cards[place]), "show")
+            lambda index: self.tasks.start(self._show(cards[index]), "show")
         )
         self.set_body(row(self.which, STRETCH), self.pane, grow=self.pane)
         self.pane.setFocus()
@@ -42,4 +42,4 @@ class CardViewer(LargeDialog):
         document = await self._session.opening(
             lambda desk, renderer: renderer.open(desk.store.blob(card.document), name=card.name)
         )
-        self.pane.set_sheets(Sheets(document))
+        self.pane.set_file(OpenFile(document))

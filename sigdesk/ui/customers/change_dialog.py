@@ -9,10 +9,10 @@ from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog
 
-Change = Callable[[Desk], bool]  # False if it waits for a second person
+ChangeJob = Callable[[Desk], bool]  # returns False if the change waits for a second person
 
 
-async def make_change(session: Session, change: Change, words: str) -> None:
+async def make_change(session: Session, change: ChangeJob, words: str) -> None:
     done = await session.desk(change)
     session.say(words if done else tr("The change waits for a second person."))
 
@@ -24,8 +24,8 @@ class ChangeDialog(Dialog):
         super().__init__(parent, title, verb, tone)
         self._session = session
 
-    def change(self) -> tuple[Change, str]:
-        """Reads the fields. The job that makes the change, and what to say when it is made."""
+    def change(self) -> tuple[ChangeJob, str]:
+        """Reads the fields. Returns the job that makes the change, and what to say once it is made."""
         raise NotImplementedError
 
     def submit(self) -> None:

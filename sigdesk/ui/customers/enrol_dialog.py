@@ -21,12 +21,12 @@ from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.inputs import choice, field, form, set_options
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import column, holder, row
+from sigdesk.ui.widgets.layouts import as_widget, column, row
 from sigdesk.ui.work import Pending
 
 
 class EnrolDialog(LargeDialog):
-    """Once it is confirmed, `customer` is the one enrolled."""
+    """Enrols specimens. Once it is confirmed, `customer` is the customer who was enrolled."""
 
     def __init__(
         self, parent: QWidget, session: Session, customer: Customer | None, chosen: Signatory | None = None
@@ -38,11 +38,11 @@ class EnrolDialog(LargeDialog):
         self.new = None if customer else NewCustomer()
         self.picker = SpecimenPicker(self, session, self.commands, self.tasks)
         self.picker.changed.connect(self._forget_warning)
-        for place, id in enumerate(("declaration", "images")):
-            self.buttons.insertWidget(place, self.commands.button(id))
+        for index, id in enumerate(("declaration", "images")):
+            self.buttons.insertWidget(index, self.commands.button(id))
         for id in ("box", "remove"):
             self.picker.pane.tools.addWidget(self.commands.tool(id))
-        side = holder(column(self._build_form(), self.picker.gallery))
+        side = as_widget(column(self._build_form(), self.picker.gallery))
         side.setFixedWidth(548)
         body = row(self.picker.pane, side, grow=self.picker.pane, spacing=14)
         self.set_body(body, grow=body)
@@ -56,7 +56,7 @@ class EnrolDialog(LargeDialog):
         self.signatory = choice(tr("Signatory"), {})
         self.signatory.setEditable(True)
         self.signatory.setCompleter(None)  # type: ignore[arg-type]
-        self.signatory.lineEdit().setPlaceholderText(tr("The customer, if left empty"))  # type: ignore[union-attr]
+        self.signatory.lineEdit().setPlaceholderText(tr("Leave empty if it is the customer"))  # type: ignore[union-attr]
         self.signing_class = field(tr("Class"), tr("Class"))
         self.signing_class.setFixedWidth(80)
         self.expiry = OptionalDay(tr("They expire on"), end_of)
@@ -118,7 +118,8 @@ class EnrolDialog(LargeDialog):
             self._warned = True
             odd = tr("The specimens disagree with each other. Check that one person signed them all.")
             simple = tr("This signature is so simple that anyone could copy it. Ask for a fuller one.")
-            self.notice.show_text(" ".join([odd] * bool(checked.odd) + [simple] * checked.simple))
+            warnings = {odd: checked.odd, simple: checked.simple}
+            self.notice.show_text(" ".join(warning for warning, holds in warnings.items() if holds))
             self.confirm_button.setText(tr("Enrol anyway"))
             return
         self.customer, waiting = await self._save(signatory, checked)

@@ -1,4 +1,4 @@
-"""Captioned signatures in rows, which the keyboard can choose among."""
+"""Shows captioned signatures in rows. The keyboard can choose among them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -7,18 +7,18 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.desk.desk import Desk
 from sigdesk.intake.enrolment.importing import import_customers, summary
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.progress import Progress
-from sigdesk.ui.widgets.table import Column, Table, muted
+from sigdesk.ui.widgets.table import Column, TableView, muted
 from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS
 
 STEP = 25  # rows that are shown together
-NOTES = 12  # on what was not used; more would push the report off the screen
+NOTES = 12  # notes about unused sheets and columns; more would push the report off the screen
 
 
 class ImportDialog(LargeDialog):
@@ -44,7 +44,7 @@ class ImportDialog(LargeDialog):
             Column(tr("Specimens"), lambda report: report.specimens or None, 84, numeric=True),
             Column(tr("Remark"), lambda report: report.note and sentence(report.note)),
         ]
-        self.table = Table(tr("Report by row"), columns)
+        self.table = TableView(tr("Report by row"), columns)
         self.summary, self.remark = Label(wrap=True), Label("", "muted", wrap=True)
         self.table.moved.connect(
             lambda report: self.remark.show_text(sentence(report.note) if report and report.note else "")
@@ -84,12 +84,15 @@ class ImportDialog(LargeDialog):
             with self.progress.running() as progress:
                 await self._session.background(read)
         except USER_ERRORS:
-            self.summary.setText(tr("Stopped after {:,} rows.").format(len(self.table.rows)))
+            count = len(self.table.rows)
+            self.summary.setText(
+                ngettext("Stopped after {:,} row.", "Stopped after {:,} rows.", count).format(count)
+            )
             raise
-        self.table.set_rows(sorted(self.table.rows, key=lambda one: (one.result != "refused", not one.note)))
+        self.table.set_rows(sorted(self.table.rows, key=lambda row: (row.result != "refused", not row.note)))
         self.summary.setText("\n".join([summary(self.table.rows, dry_run), *unused[:NOTES]]))
         self.confirm_button.setEnabled(
-            dry_run and any(one.result in ("added", "updated") for one in self.table.rows)
+            dry_run and any(row.result in ("added", "updated") for row in self.table.rows)
         )
         if not dry_run:
             self.cancel_button.setText(tr("Close"))

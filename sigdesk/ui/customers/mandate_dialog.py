@@ -1,4 +1,4 @@
-"""Changes the mandate of a customer or of one account, above the versions that there have been."""
+"""Changes the mandate of a customer or of one account, and lists its earlier versions."""
 
 from dataclasses import replace
 
@@ -9,14 +9,14 @@ from sigdesk.desk.rules.mandates import ANY_ONE, Mandate
 from sigdesk.errors import SigdeskError
 from sigdesk.intake.enrolment.mandate_text import mandate_text, typed_mandate
 from sigdesk.language import tr
-from sigdesk.ui.customers.change_dialog import Change, ChangeDialog
+from sigdesk.ui.customers.change_dialog import ChangeDialog, ChangeJob
 from sigdesk.ui.customers.new_customer import mandate_hint
 from sigdesk.ui.customers.profile import Profile
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.inputs import choice, field, form
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
-from sigdesk.ui.widgets.table import Column, Table, muted, time_column
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, row
+from sigdesk.ui.widgets.table import Column, TableView, muted, time_column
 from sigdesk.ui.words import sentence
 
 
@@ -43,7 +43,7 @@ class MandateDialog(ChangeDialog):
             tr("Instructions"): self.instructions,
             "": row(self.always_refer, self.facsimiles, STRETCH, spacing=18),
         }
-        self._fields = holder(form(fields))
+        self._fields = as_widget(form(fields))
         self._fields.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
         columns = [
             Column(tr("Version"), lambda version: version.version, 70, muted, numeric=True),
@@ -51,9 +51,11 @@ class MandateDialog(ChangeDialog):
             Column(tr("Mandate"), lambda version: version.mandate.in_full()),
             time_column(tr("Set"), lambda version: version.set_at),
             Column(tr("By"), lambda version: version.set_by, 90, muted),
-            Column("", lambda version: tr("In force") * (version in payer.mandates), 74, lambda _: "good"),
+            Column(
+                "", lambda version: tr("In force") if version in payer.mandates else "", 74, lambda _: "good"
+            ),
         ]
-        self.versions = Table(
+        self.versions = TableView(
             tr("Versions"), columns, tr("No mandate has been set, so any one signatory may sign.")
         )
         self.versions.set_rows(profile.versions[::-1])
@@ -66,7 +68,7 @@ class MandateDialog(ChangeDialog):
         self.who.setFocus()
         self.who.selectAll()
 
-    def change(self) -> tuple[Change, str]:
+    def change(self) -> tuple[ChangeJob, str]:
         customer, account = self._profile.payer.customer, self.account.currentData()
         mandate = self._typed() if self.own.isChecked() else None
         words = tr("The mandate of {} is saved.").format(customer.name)

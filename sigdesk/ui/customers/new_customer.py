@@ -22,7 +22,7 @@ def mandate_hint() -> str:
 class NewCustomer:
     def __init__(self) -> None:
         self.name, self.account, self.iban = field(""), field(""), field("", tr("Optional"))
-        self.mandate = field("")
+        self.mandate = field("", tr("As in: any one up to EUR 10,000; above, two A, or A and B"))
         self.mandate.setText(mandate_text(ANY_ONE))
         self.mandate.setToolTip(plain_tip(mandate_hint()))
 
@@ -35,7 +35,7 @@ class NewCustomer:
         }
 
     def adder(self) -> Callable[[Desk], Customer]:
-        """Reads the fields now, for a job that adds the customer on another thread."""
+        """Reads the fields now, and returns a job that adds the customer on another thread."""
         name, mandate = self.name.text(), typed_mandate(self.mandate.text(), None).applied_to(ANY_ONE)
         written = [text for text in (self.account.text(), self.iban.text()) if text.strip()]
         account, *others = [typed("account", text, parse_account) for text in written] or [""]

@@ -9,12 +9,12 @@ from sigdesk.ui.files import ask_password
 from sigdesk.ui.session import Session
 
 
-async def open_file(
+async def open_document_file(
     parent: QWidget, session: Session, path: Path, password: str | None = None
 ) -> tuple[Document, str | None] | None:
-    """The document and the password that opened it, or None if the user gives up."""
+    """Returns the document and the password that opened it, or None if the user gives up."""
     try:
         return await session.pages(lambda renderer: renderer.open(path, password)), password
     except PasswordError:
         typed = await ask_password(parent, path, again=password is not None)
-        return await open_file(parent, session, path, typed) if typed else None
+        return await open_document_file(parent, session, path, typed) if typed else None

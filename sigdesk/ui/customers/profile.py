@@ -1,4 +1,4 @@
-"""All that the customers screen shows of one customer, but for the pictures."""
+"""Loads all that the customers screen shows of one customer, except the pictures."""
 
 from dataclasses import dataclass, field
 

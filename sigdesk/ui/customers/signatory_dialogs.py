@@ -15,7 +15,7 @@ from sigdesk.desk.rules.signatories import Terms, day_text, end_of, start_of
 from sigdesk.intake.enrolment.terms_text import parse_class, parse_phones, phones_text
 from sigdesk.intake.values import typed
 from sigdesk.language import tr
-from sigdesk.ui.customers.change_dialog import Change, ChangeDialog
+from sigdesk.ui.customers.change_dialog import ChangeDialog, ChangeJob
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.inputs import day_field, field, form
 from sigdesk.ui.widgets.labels import Label
@@ -50,14 +50,14 @@ class TermsDialog(ChangeDialog):
         self.signing_class = field("", tr("As the mandate names it, such as A"))
         self.signing_class.setText(terms.signing_class)
         self.first = OptionalDay(tr("May sign from"), start_of, terms.valid_from)
-        self.last = OptionalDay(tr("May sign until, and on"), end_of, terms.valid_until)
+        self.last = OptionalDay(tr("May sign up to and including"), end_of, terms.valid_until)
         self.set_body(form({tr("Class"): self.signing_class}), self.first, self.last)
         if signatory.leave_reason:
-            self.notice.show_text(tr("This is a leaver. Changing the last day lets them sign again."))
+            self.notice.show_text(tr("This signatory has left. A later last day lets them sign again."))
         self.signing_class.setFocus()
         self.signing_class.selectAll()
 
-    def change(self) -> tuple[Change, str]:
+    def change(self) -> tuple[ChangeJob, str]:
         signing_class = typed("class", self.signing_class.text(), parse_class)
         signatory, terms = self._signatory, Terms(signing_class, self.first.value(), self.last.value())
         words = f"{signatory.name}: {terms.in_words()}."
@@ -70,18 +70,18 @@ class LeaverDialog(ChangeDialog):
             parent, session, tr("Revoke {} as a leaver?").format(signatory.name), tr("Revoke"), "bad"
         )
         self._signatory = signatory
-        self.reason, self.day = field("", tr("Such as the letter that said so")), day_field("")
+        self.reason, self.day = field("", tr("For example, the customer's letter")), day_field("")
         text = tr("Their signature will meet no mandate, and an order that bears it will say so.")
         self.set_body(
-            Label(text, wrap=True), form({tr("Reason"): self.reason, tr("Signs no more from"): self.day})
+            Label(text, wrap=True), form({tr("Reason"): self.reason, tr("May not sign from"): self.day})
         )
         self.reason.setFocus()
 
-    def change(self) -> tuple[Change, str]:
+    def change(self) -> tuple[ChangeJob, str]:
         self.day.interpretText()
         signatory, reason = self._signatory, self.reason.text()
         when = start_of(cast(date, self.day.date().toPython()))
-        words = tr("{} signs no more from {}.").format(signatory.name, day_text(when))
+        words = tr("{} may not sign from {} on.").format(signatory.name, day_text(when))
         return lambda desk: revoke_signatory(desk, signatory.id, reason, when), words
 
 
@@ -100,7 +100,7 @@ class PhonesDialog(ChangeDialog):
         QShortcut("Ctrl+Return", self).activated.connect(self.submit)
         self.numbers.setFocus()
 
-    def change(self) -> tuple[Change, str]:
+    def change(self) -> tuple[ChangeJob, str]:
         customer, phones = self._customer, typed("phone", self.numbers.toPlainText(), parse_phones)
         words = tr("The phone numbers of {} are saved.").format(customer.name)
         return lambda desk: set_phones(desk, customer.id, phones), words

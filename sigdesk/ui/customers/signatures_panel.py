@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from sigdesk.desk.actions.enrol import promote_past_signature, revoke_specimens, strike_past_signature
+from sigdesk.desk.actions.enrol import revoke_specimens
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.past_signatures import PastSignature
 from sigdesk.desk.rules.customers import Signatory, Specimen
@@ -15,13 +15,14 @@ from sigdesk.desk.scoring import past_signatures
 from sigdesk.language import tr
 from sigdesk.ui.customers.change_dialog import make_change
 from sigdesk.ui.customers.gallery import Gallery, Picture
+from sigdesk.ui.customers.past_signatures import make_specimen, strike_out
 from sigdesk.ui.customers.profile import Profile
 from sigdesk.ui.customers.signatory_dialogs import LeaverDialog, TermsDialog
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.dialogs import confirm
 from sigdesk.ui.widgets.layouts import STRETCH, column, row
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, TableView
 from sigdesk.ui.words import joined
 from sigdesk.ui.work import Tasks
 from sigdesk.vision.image import Image
@@ -35,7 +36,7 @@ class SignaturesPanel(QWidget):
     changed = Signal()
 
     def __init__(self, session: Session, commands: Actions) -> None:
-        """Adds its keys to `commands`, which has those for enrolling and for cards already."""
+        """Adds its keys to `commands`, which must already have "enrol", "card" and "cards"."""
         super().__init__()
         self._session, self._commands, self._tasks = session, commands, Tasks(self, session.report)
         self._profile: Profile | None = None
@@ -54,13 +55,13 @@ class SignaturesPanel(QWidget):
                 tr("Signatory"),
                 lambda person: person.name,
                 220,
-                lambda person: "accent" * (person in self._found),
+                lambda person: "accent" if person in self._found else "",
             ),
             Column(tr("Class"), lambda person: person.signing_class, 70),
-            Column(tr("Standing"), lambda person: standing(person, self._now), tone=self._tone),
+            Column(tr("Status"), lambda person: standing(person, self._now), tone=self._tone),
             Column(tr("Specimens"), self._count, 90, numeric=True),
         ]
-        self.table = Table(tr("Signatories"), columns)
+        self.table = TableView(tr("Signatories"), columns)
         self.gallery = Gallery(tr("Specimens and past signatures"), "")
         button = commands.button
         promote = button("promote")
@@ -77,7 +78,7 @@ class SignaturesPanel(QWidget):
         self.setFocusProxy(self.table)
 
     def show_profile(self, profile: Profile | None, found: list[Signatory]) -> None:
-        """The selection stays on its signatory, or else goes to the first of those `found` by a search."""
+        """Shows a customer. The selection stays, or else goes to the first signatory that was `found`."""
         self._profile, self._found = profile, found
         signatories = profile.payer.signatories if profile else ()
         is_kept = self.table.current() is not None and self.table.current().id in {
@@ -122,21 +123,21 @@ class SignaturesPanel(QWidget):
         self._enable()
 
     def _chosen(self) -> Signed | None:
-        place = self.gallery.currentRow()
-        return self._shown[place] if 0 <= place < len(self._shown) else None
+        index = self.gallery.currentRow()
+        return self._shown[index] if 0 <= index < len(self._shown) else None
 
     def _enable(self) -> None:
         signatory, chosen = self.table.current(), self._chosen()
-        may_rule = isinstance(chosen, PastSignature) and self._session.may(Permission.SUPERVISE)
+        may_change_past = isinstance(chosen, PastSignature) and self._session.may(Permission.SUPERVISE)
         self._commands.enable(signatory is not None, "terms")
         self._commands.enable(
             signatory is not None and (signatory.may_sign(self._now) or not has_left(signatory, self._now)),
             "leaver",
         )
         self._commands.enable(
-            may_rule or (isinstance(chosen, Specimen) and chosen.state == "active"), "revoke"
+            may_change_past or (isinstance(chosen, Specimen) and chosen.state == "active"), "revoke"
         )
-        self._commands.enable(may_rule, "promote")
+        self._commands.enable(may_change_past, "promote")
 
     async def _ask(self, dialog: type[TermsDialog | LeaverDialog]) -> None:
         if await dialog(self, self._session, self.table.current()).ask():
@@ -150,29 +151,17 @@ class SignaturesPanel(QWidget):
                 revoke = partial(revoke_specimens, customer_id=chosen.customer_id, specimen_ids=[chosen.id])
                 await make_change(self._session, revoke, tr("A specimen of {} is revoked.").format(name))
         elif chosen:
-            title = tr("Strike out this past signature of {}?").format(name)
-            text = tr("It will have no part in any score. Its order stays accepted.")
-            if await confirm(self, title, text, tr("Strike out"), "bad"):
-                await self._session.desk(lambda desk: strike_past_signature(desk, chosen.id))
-                self._session.say(tr("A past signature of {} is struck out.").format(name))
+            self._session.say(await strike_out(self, self._session, chosen, name))
         self.changed.emit()
 
     async def _promote(self) -> None:
-        name, chosen = self.table.current().name, self._chosen()
-        text = tr("Do so only if you know that they signed it. It will count until it is revoked.")
-        if chosen and await confirm(self, tr("Make this a specimen of {}?").format(name), text, tr("Enrol")):
-            enrolment = await self._session.scoring(lambda desk: promote_past_signature(desk, chosen.id))
-            words = (
-                tr("The specimens of {} wait for a second person.")
-                if enrolment.waiting
-                else tr("Enrolled {}.")
-            )
-            self._session.say(words.format(name))
+        if isinstance(chosen := self._chosen(), PastSignature):
+            self._session.say(await make_specimen(self, self._session, chosen, self.table.current().name))
             self.changed.emit()
 
 
 def _with_past(signatory: Signatory, specimens: list[Specimen], desk: Desk) -> list[tuple[Signed, Image]]:
-    """Specimens that are out of use come last."""
+    """Loads the pictures: specimens in use, then past signatures, then specimens that are out of use."""
     in_use = [specimen for specimen in specimens if specimen.state in _STATES[:2]]
     past = past_signatures(desk, signatory.customer_id, signatory.id)
     signed: list[Signed] = [*in_use, *past, *specimens[len(in_use) :]]

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui.customers.gallery import Gallery, Picture
-from sigdesk.ui.customers.opening import open_file
+from sigdesk.ui.customers.opening import open_document_file
 from sigdesk.ui.files import choose_documents
+from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.session import Session
-from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.work import Tasks
@@ -24,12 +24,12 @@ from sigdesk.vision.locator import SIGNED
 @dataclass(frozen=True, eq=False)
 class Crop:
     image: Image
-    sheet: tuple[Sheets, int, int] | None = None  # the declaration, page and turn that it was boxed on
+    sheet: tuple[OpenFile, int, int] | None = None  # the declaration, page and turn that it was boxed on
     box: Box | None = None
 
 
 class SpecimenPicker(QObject):
-    """Its `pane` and `gallery` are for the dialog to lay out."""
+    """Owns a `pane` and a `gallery`, which the dialog lays out."""
 
     changed = Signal()
 
@@ -38,7 +38,7 @@ class SpecimenPicker(QObject):
         self._dialog, self._session, self._tasks = dialog, session, tasks
         self.crops: list[Crop] = []
         self.pane = DocumentPane(session, commands)
-        self.pane.set_sheets(
+        self.pane.set_file(
             None, placeholder=tr("Open the customer's signature declaration, or drop it here.")
         )
         self.gallery = Gallery(
@@ -56,51 +56,51 @@ class SpecimenPicker(QObject):
         self.gallery.currentRowChanged.connect(self._draw_boxes)
 
     async def open_declaration(self, path: Path) -> None:
-        """Its signatures are boxed already, where the locator is sure of them."""
-        if (opened := await open_file(self._dialog, self._session, path)) is None:
+        """Shows a declaration, and boxes the signatures that the locator is sure of."""
+        if (opened := await open_document_file(self._dialog, self._session, path)) is None:
             return
-        self.pane.set_sheets(sheets := Sheets(opened[0]))
+        self.pane.set_file(file := OpenFile(opened[0]))
         self.pane.setFocus()
         count = len(self.crops)
-        page = await self._session.models(lambda verifier: sheets.survey(verifier, 0))
-        if self.pane.sheets is sheets and len(self.crops) == count:
-            sheets.turns[0] = page.turn
-            sheets.corrections |= {0: page.correction.to_json()} if page.correction else {}
+        page = await self._session.models(lambda verifier: file.survey(verifier, 0))
+        if self.pane.file is file and len(self.crops) == count:
+            file.turns[0] = page.turn
+            file.corrections |= {0: page.correction.to_json()} if page.correction else {}
             boxes = sorted(
                 (box for box in page.boxes if box.confidence >= SIGNED), key=lambda box: box.x + 2 * box.y
             )
-            self.crops += [Crop(box.cut(page.image), (sheets, 0, page.turn), box) for box in boxes]
+            self.crops += [Crop(box.cut(page.image), (file, 0, page.turn), box) for box in boxes]
             self.pane.show_page(0)
             self._show(count)
 
     async def add_images(self, paths: Sequence[Path]) -> None:
         for path in paths:
-            if opened := await open_file(self._dialog, self._session, path):
+            if opened := await open_document_file(self._dialog, self._session, path):
                 self.crops.append(Crop(await self._session.pages(lambda _, file=opened[0]: file.page(0))))  # type: ignore[misc]
                 self._show(len(self.crops) - 1)
 
-    def mark_odd(self, places: Sequence[int]) -> None:
-        self._show(places[0], places)
+    def mark_odd(self, indices: Sequence[int]) -> None:
+        self._show(indices[0], indices)
 
     async def _choose(self, declaration: bool) -> None:
         title = tr("Open a declaration") if declaration else tr("Add specimens")
         if paths := await choose_documents(self._dialog, title, several=not declaration):
             await (self.open_declaration(paths[0]) if declaration else self.add_images(paths))
 
-    def _sheet(self) -> tuple[Sheets, int, int] | None:
-        sheets = self.pane.sheets
-        return (sheets, self.pane.page, sheets.turn(self.pane.page)) if sheets else None
+    def _sheet(self) -> tuple[OpenFile, int, int] | None:
+        file = self.pane.file
+        return (file, self.pane.page, file.turn(self.pane.page)) if file else None
 
     def _box_set(self, box: Box) -> None:
         view = self.pane.view
         if view.image is None:
             return
         same = [
-            place for place, crop in enumerate(self.crops) if (crop.sheet, crop.box) == (self._sheet(), box)
+            index for index, crop in enumerate(self.crops) if (crop.sheet, crop.box) == (self._sheet(), box)
         ]
-        place = same[0] if same else len(self.crops) if view.is_new_box else self.gallery.currentRow()
-        self.crops[place : place + 1] = [Crop(box.cut(view.image), self._sheet(), box)]
-        self._show(place)
+        index = same[0] if same else len(self.crops) if view.is_new_box else self.gallery.currentRow()
+        self.crops[index : index + 1] = [Crop(box.cut(view.image), self._sheet(), box)]
+        self._show(index)
 
     def _remove(self) -> None:
         if self.crops:
@@ -110,8 +110,8 @@ class SpecimenPicker(QObject):
     def _show(self, current: int, odd: Sequence[int] = ()) -> None:
         words = {False: tr("Specimen {}"), True: tr("Specimen {} differs from the others")}
         pictures = [
-            Picture(crop.image, words[place in odd].format(place + 1), "bad" if place in odd else "text")
-            for place, crop in enumerate(self.crops)
+            Picture(crop.image, words[index in odd].format(index + 1), "bad" if index in odd else "text")
+            for index, crop in enumerate(self.crops)
         ]
         self.gallery.show_pictures(pictures, current)
         self._draw_boxes()
@@ -119,11 +119,11 @@ class SpecimenPicker(QObject):
 
     def _draw_boxes(self) -> None:
         here = {
-            place: crop.box
-            for place, crop in enumerate(self.crops)
+            index: crop.box
+            for index, crop in enumerate(self.crops)
             if crop.box and crop.sheet == self._sheet()
         }
-        in_hand = here.pop(self.gallery.currentRow(), None)
+        current = here.pop(self.gallery.currentRow(), None)
         self.pane.view.set_boxes(
-            in_hand, list(here.values()), [(box, str(place + 1)) for place, box in here.items()]
+            current, list(here.values()), [(box, str(index + 1)) for index, box in here.items()]
         )

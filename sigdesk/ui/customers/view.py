@@ -20,8 +20,8 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.customer_picker import CustomerSearch
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files
-from sigdesk.ui.widgets.labels import Line
-from sigdesk.ui.widgets.layouts import Part, column, holder, row
+from sigdesk.ui.widgets.labels import ElidedLabel
+from sigdesk.ui.widgets.layouts import Part, as_widget, column, row
 from sigdesk.ui.words import joined, sentence
 
 _FOR_A_CUSTOMER = ("enrol", "card", "mandate", "phones", "rename", "account")
@@ -48,8 +48,12 @@ class CustomersView(Screen):
             Action("rename", tr("Rename…"), "F2", start(self._rename)),
             Action("account", tr("Add an account…"), "Ctrl+U", start(self._add_account)),
         ])  # fmt: skip
-        self.name, self.accounts, self.found = Line("", "title"), Line("", "muted"), Line(tone="accent")
-        self.mandate, self.phones, self.remark = Line(), Line(), Line(tone="warn")
+        self.name, self.accounts, self.found = (
+            ElidedLabel("", "title"),
+            ElidedLabel("", "muted"),
+            ElidedLabel(tone="accent"),
+        )
+        self.mandate, self.phones, self.remark = ElidedLabel(), ElidedLabel(), ElidedLabel(tone="warn")
         self.panel = SignaturesPanel(session, self.commands)
         names = column(self.name, self.accounts, spacing=2)
         change_mandate, change_phones = button("mandate"), button("phones")
@@ -62,9 +66,9 @@ class CustomersView(Screen):
             self.panel,
             grow=self.panel,
         )
-        finder = holder(column(self.search, self.found))
+        finder = as_widget(column(self.search, self.found))
         finder.setFixedWidth(360)
-        body = row(finder, holder(detail), spacing=16)
+        body = row(finder, as_widget(detail), spacing=16)
         tools: list[Part] = [button("import"), button("new-card"), button("new", "accent")]
         self.set_body(tr("Customers"), tools, body, grow=body)
         self.search.table.moved.connect(lambda customer: self.tasks.start(self._show(customer), "show"))
@@ -82,13 +86,13 @@ class CustomersView(Screen):
 
     async def _show(self, customer: Customer | None) -> None:
         if not (customer and self._profile and self._profile.payer.customer.id == customer.id):
-            self._show_profile(None)  # so that no key acts on the customer before
+            self._show_profile(None)  # so that no key acts on the previous customer
         self.name.setText(customer.name if customer else "")
         if customer:
             self._show_profile(await self.session.desk(lambda desk: Profile.load(desk, customer.id)))
 
     async def _follow(self) -> None:
-        """Someone else may change the customer, or approve a change, while they are on the screen."""
+        """Shows any change that someone else makes or approves while the customer is on the screen."""
         if (shown := self._profile) and self.isVisible():
             try:
                 profile = await self.session.desk(lambda desk: Profile.load(desk, shown.payer.customer.id))
@@ -103,7 +107,7 @@ class CustomersView(Screen):
         self.commands.enable(bool(profile and profile.cards), "cards")
         found = found_by(self.search.field.text(), payer.customer, payer.signatories) if payer else []
         names = ", ".join(signatory.name for signatory in found)
-        self.found.show_text(names and tr("Found by its signatory {}").format(names), "accent")
+        self.found.show_text(names and tr("Found through a signatory: {}").format(names), "accent")
         self.panel.show_profile(profile, found)
         self.accounts.setText(joined(*payer.accounts) if payer else "")
         self.phones.setText((phones_text(payer.phones, "  ·  ") or tr("None on file")) if payer else "")
@@ -168,7 +172,7 @@ class CustomersView(Screen):
 
 def _mandates_text(profile: Profile) -> str:
     own, *others = profile.payer.mandates
-    apart = (tr("{} has its own").format(version.account) for version in others)
+    apart = (tr("The account {} has its own mandate").format(version.account) for version in others)
     return joined(sentence(own.mandate.in_full()), *apart)
 
 

@@ -1,4 +1,4 @@
-"""The check of the log's hash chain, and a day's close."""
+"""Checks the log's hash chain, and shows a day's close."""
 
 import re
 from datetime import date
@@ -62,10 +62,12 @@ class AuditTab(Tab):
         for name, stat in self.stats.items():
             stat.show_count(getattr(close, name), "bad" if name == "failed" else "")
         if close.unaccounted:
-            words = tr("The day does not add up, by {}. Check the log.").format(close.unaccounted)
+            words = tr("The day does not add up: the difference is {}. Check the log.").format(
+                close.unaccounted
+            )
             self.balance.show_text(words, "bad")
         else:
-            words = tr("Not counted: {} files that have since been erased.").format(close.erased)
+            words = tr("Files that are not counted, since they have been erased: {:,}.").format(close.erased)
             self.balance.show_text(words if close.erased else "", "muted")
 
     def _start(self) -> None:
@@ -84,6 +86,8 @@ class AuditTab(Tab):
         if verdict.problem:
             self.verdict.show_text(sentence(verdict.problem), "bad")
         else:
-            sound = tr("All {:,} entries hold, with their records and images.").format(verdict.head.seq)
-            found = tr("The earlier head is among them.") if earlier else ""
+            sound = tr("The log verifies up to entry {:,}, with its records and images.").format(
+                verdict.head.seq
+            )
+            found = tr("The earlier head hash is part of it.") if earlier else ""
             self.verdict.show_text(f"{sound} {found}", "good")

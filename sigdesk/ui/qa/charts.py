@@ -1,4 +1,4 @@
-"""What has moved beyond chance, and the charts of the decisions that pass the filters."""
+"""Charts the decisions that pass the filters, and says which figures have drifted."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -46,8 +46,8 @@ class ChartsTab(Tab):
         self.channel.currentIndexChanged.connect(lambda: self.refresh())
         grid = QGridLayout()
         grid.setSpacing(10)
-        for place, chart in enumerate(self.charts.values()):
-            grid.addWidget(chart, *divmod(place, 3))
+        for index, chart in enumerate(self.charts.values()):
+            grid.addWidget(chart, *divmod(index, 3))
         self.set_body(row(self.channel, self.alerts, grow=self.alerts), grid, grow=grid)
 
     async def load(self) -> None:

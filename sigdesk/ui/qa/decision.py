@@ -1,4 +1,4 @@
-"""One decision as its operator saw it, with what QA has learnt since; and recording the truth."""
+"""Shows a decision with what QA has learnt since, and records an order's truth."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,7 +12,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import choice, field, form
-from sigdesk.ui.widgets.labels import Label, Line
+from sigdesk.ui.widgets.labels import ElidedLabel, Label
 from sigdesk.ui.words import decision_name, joined, time_text
 
 
@@ -27,7 +27,7 @@ class TruthDialog(Dialog):
         text = tr("Record only what is known from outside the desk. A second opinion is not the truth.")
         fields = {tr("The signature is"): self.truth, tr("Known from"): self.source}
         self.set_body(
-            Line(joined(decision.customer_name, decision.reference, time_text(decision.at))),
+            ElidedLabel(joined(decision.customer_name, decision.reference, time_text(decision.at))),
             Label(text, "muted", wrap=True),
             form({**fields, tr("Note"): self.note}),
         )
@@ -55,11 +55,11 @@ class DecisionDialog(EvidenceDialog):
                 Action("sheet", tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
             ]
         )
-        self.since = Line("", "muted")
-        for place, part in enumerate(
+        self.since = ElidedLabel("", "muted")
+        for index, part in enumerate(
             (self.commands.button("truth"), self.commands.button("sheet"), self.since), 1
         ):
-            self.buttons.insertWidget(place, part)
+            self.buttons.insertWidget(index, part)
         self.tasks.start(self._load())
 
     def _save_sheet(self) -> None:

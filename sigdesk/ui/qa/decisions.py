@@ -23,8 +23,8 @@ class DecisionsTab(Tab):
     def __init__(self, session: Session, wanted: Callable[[], HistoryFilter]) -> None:
         super().__init__(session)
         self._wanted = wanted
-        seconds = Column(tr("Seconds"), lambda one: f"{one.seconds:.1f}", 74, numeric=True)
-        truth = Column(tr("Truth"), lambda one: TRUTH_NAMES.get(one.truth), 140)
+        seconds = Column(tr("Seconds"), lambda decision: f"{decision.seconds:.1f}", 74, numeric=True)
+        truth = Column(tr("Truth"), lambda decision: TRUTH_NAMES.get(decision.truth), 140)
         self.table = DecisionTable(session, wanted, seconds, truth)
         self.count = Label("", "muted")
         self.commands = Actions(self)
@@ -35,7 +35,7 @@ class DecisionsTab(Tab):
                 Action("sheet", tr("Evidence sheet…"), "Ctrl+P", self._save_sheet, "download"),
             ]
         )
-        of_one = list(self.commands)
+        need_a_decision = list(self.commands)
         self.commands.add(
             [
                 Action(
@@ -44,8 +44,8 @@ class DecisionsTab(Tab):
                 Action("truths", tr("Import truths…"), "Ctrl+I", self.tasks.starter(self._import), "upload"),
             ]
         )
-        self.commands.enable(False, *of_one)
-        self.table.moved.connect(lambda decision: self.commands.enable(bool(decision), *of_one))
+        self.commands.enable(False, *need_a_decision)
+        self.table.moved.connect(lambda decision: self.commands.enable(bool(decision), *need_a_decision))
         self.table.chosen.connect(lambda: self._ask(DecisionDialog))
         buttons = map(self.commands.button, ("truths", "truth", "sheet", "story", "open"))
         self.set_body(self.table, row(self.count, STRETCH, *buttons), grow=self.table)
@@ -62,11 +62,12 @@ class DecisionsTab(Tab):
         self.tasks.start(self._ask_and_update(dialog(self, self.session, self.table.current())))
 
     async def _ask_and_update(self, dialog: Dialog) -> None:
-        """Keeps the place in a long list, which loading it again would lose."""
+        """Updates only that order's rows after the dialog, so that a long list keeps its position."""
         of_order = HistoryFilter(order_id=self.table.current().order_id)
         await dialog.ask()
-        fresh = {one.id: one for one in await self.session.desk(lambda desk: desk.history.search(of_order))}
-        self.table.rows[:] = [fresh.get(one.id, one) for one in self.table.rows]
+        decisions = await self.session.desk(lambda desk: desk.history.search(of_order))
+        fresh = {decision.id: decision for decision in decisions}
+        self.table.rows[:] = [fresh.get(decision.id, decision) for decision in self.table.rows]
         self.table.viewport().update()
 
     async def _import(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.history import Decision, HistoryFilter
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.reports.decisions import export_decisions
 from sigdesk.reports.evidence import export_evidence_from
 from sigdesk.ui.session import Session
@@ -31,7 +31,7 @@ class ExportDialog(Dialog):
         self.finished.connect(self.progress.stop)
         text = tr(
             "A manifest beside the file gives the count, the filters and the log's head hash. "
-            "The export itself goes on the log."
+            "The export is logged."
         )
         fields = form({tr("Format"): self.kind})
         self.count, self._total = Label(tr("Counting…")), 0
@@ -42,7 +42,7 @@ class ExportDialog(Dialog):
         self._total = await self._session.background(lambda desk: desk.history.count(self._wanted))
         everything = await self._session.background(lambda desk: desk.history.count())
         self.count.setText(
-            tr("{:,} of the desk's {:,} decisions pass the filters.").format(self._total, everything)
+            tr("Decisions that pass the filters: {:,} of {:,}.").format(self._total, everything)
         )
 
     def submit(self) -> None:
@@ -66,7 +66,8 @@ class ExportDialog(Dialog):
 
         with self.progress.running() as report:
             manifest = await self._session.background(write)
-        self._session.say(tr("Exported {:,} decisions to {}").format(manifest["count"], path))
+        words = ngettext("Exported {:,} decision to {}", "Exported {:,} decisions to {}", manifest["count"])
+        self._session.say(words.format(manifest["count"], path))
         self.accept()
 
 
@@ -78,7 +79,7 @@ async def save_evidence_sheet(parent: QWidget, session: Session, decision: Decis
 
 
 async def save_validation_report(parent: QWidget, session: Session, evaluation: Any, *new_bands: Any) -> None:
-    """`new_bands` are the proposal and the tables that `write_report` takes."""
+    """Asks where to save the report. `new_bands` are the proposal and tables that `write_report` takes."""
 
     def write(desk: Desk, path: Path) -> None:
         from sigdesk.reports.evaluation import write_report  # the statistics are slow to load
@@ -92,6 +93,6 @@ async def save_validation_report(parent: QWidget, session: Session, evaluation: 
 
 
 def _in_own_process(location: str, decision_id: str, path: Path) -> None:
-    """PyMuPDF holds the interpreter's lock, which would freeze the window."""
+    """Writes the sheet in another process, since PyMuPDF holds the GIL and would freeze the window."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         process.submit(export_evidence_from, location, decision_id, path).result()

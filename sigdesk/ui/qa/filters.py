@@ -20,12 +20,12 @@ from sigdesk.ui.widgets.inputs import (
     set_options,
 )
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import holder, row
+from sigdesk.ui.widgets.layouts import as_widget, row
 from sigdesk.ui.work import Tasks
 
 _TYPING_PAUSE_MS = 250
 _CHOSEN_DAYS = -1
-_WIDEST_NAME = 170
+_MAX_LOGIN_WIDTH = 170
 
 
 class Filters(QWidget):
@@ -41,10 +41,10 @@ class Filters(QWidget):
         self.period.setCurrentIndex(self.period.findData(30))
         self.since = day_field(tr("First day"), QDate.currentDate().addDays(-29))
         self.until = day_field(tr("Last day"))
-        self._days = holder(row(self.since, Label("–", "muted"), self.until, spacing=3))
+        self._days = as_widget(row(self.since, Label("–", "muted"), self.until, spacing=3))
         self._days.hide()
         self.operator = choice(tr("Operator"), {None: tr("Any operator")})
-        self.operator.setMaximumWidth(_WIDEST_NAME)
+        self.operator.setMaximumWidth(_MAX_LOGIN_WIDTH)
         self.customer = CustomerFilter(session)
         self.band, self.decision = band_filter(), decision_filter()
         self.disagrees = QCheckBox(tr("Overrides"))
@@ -69,7 +69,7 @@ class Filters(QWidget):
     def wanted(self) -> HistoryFilter:
         since = until = None
         if (days := self.period.currentData()) == _CHOSEN_DAYS:
-            first, last = sorted(cast(date, one.date().toPython()) for one in (self.since, self.until))
+            first, last = sorted(cast(date, day.date().toPython()) for day in (self.since, self.until))
             since, until = day_start(first), day_end(last)
         elif days:
             since = day_start(date.today() - timedelta(days - 1))
@@ -90,7 +90,7 @@ class Filters(QWidget):
     async def _list_operators(self) -> None:
         logins = await self._session.desk(lambda desk: desk.history.operators())
         chosen = self.operator.currentData()
-        options = {None: tr("Any operator"), MODEL: tr("The model")} | {one: one for one in logins}
+        options = {None: tr("Any operator"), MODEL: tr("The model")} | {login: login for login in logins}
         with QSignalBlocker(self.operator):
             set_options(self.operator, options)
             self.operator.setCurrentIndex(list(options).index(chosen))

@@ -1,4 +1,4 @@
-"""The log in words, by date, person and order."""
+"""Shows the log in words, filtered by date, person or order."""
 
 from dataclasses import replace
 from datetime import date
@@ -17,7 +17,7 @@ from sigdesk.ui.widgets.dialogs import choose_target
 from sigdesk.ui.widgets.inputs import choice, day_field, search_field, set_options
 from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import row
-from sigdesk.ui.widgets.table import Column, Table, muted, time_column
+from sigdesk.ui.widgets.table import Column, TableView, muted, time_column
 
 
 class LogTab(Tab):
@@ -35,7 +35,7 @@ class LogTab(Tab):
             Column(tr("About"), lambda line: line.about),
             Column(tr("Details"), lambda line: line.details, tone=muted),
         ]
-        self.table = Table(tr("The log"), columns, tr("No entry passes these filters."))
+        self.table = TableView(tr("The log"), columns, tr("No entry passes these filters."))
         self.table.near_end.connect(self._load_more)
         self.table.steer_from(self.order)
         for changed in (
@@ -51,10 +51,8 @@ class LogTab(Tab):
 
     async def load(self) -> None:
         self.table.set_rows(await self._page(None))
-        chosen, logins = (
-            self.person.currentData(),
-            await self.session.search(lambda desk: desk.history.actors()),
-        )
+        chosen = self.person.currentData()
+        logins = await self.session.search(lambda desk: desk.history.actors())
         options = {None: tr("Anyone")} | {login: login for login in logins}
         if len(options) != self.person.count():
             with QSignalBlocker(self.person):

@@ -17,7 +17,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import button, form
 from sigdesk.ui.widgets.labels import Label, Notice
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, TableView
 
 
 class NewBandsDialog(Dialog):
@@ -26,9 +26,9 @@ class NewBandsDialog(Dialog):
         self._session, self._sample, self._evaluation = session, sample, evaluation
         self.previewed: tuple[Proposal, Replay] | None = None
         captions = {
-            "forged": tr("Most forgeries that may match"),
-            "other": tr("Most other people who may match"),
-            "genuine": tr("Most genuine signatures that may mismatch"),
+            "forged": tr("Limit on forgeries that match"),
+            "other": tr("Limit on other people who match"),
+            "genuine": tr("Limit on genuine signatures that mismatch"),
         }
         self.limits = {
             truth: _percent_field(limit)
@@ -38,10 +38,10 @@ class NewBandsDialog(Dialog):
             field.valueChanged.connect(self._forget)
         self.preview_button = button(tr("Preview"), lambda: self.tasks.start(self._preview(), "preview"))
         self.report_button = button(tr("Save the report…"), self.tasks.starter(self._save), icon="download")
-        for place, made in enumerate((self.preview_button, self.report_button)):
-            self.buttons.insertWidget(place, made)
-        columns = [_cell_column(title, place) for place, title in enumerate(COLUMNS)]
-        self.table = Table(tr("The current bands against the new ones"), columns)
+        for index, control in enumerate((self.preview_button, self.report_button)):
+            self.buttons.insertWidget(index, control)
+        columns = [_cell_column(title, index) for index, title in enumerate(COLUMNS)]
+        self.table = TableView(tr("The current bands against the new ones"), columns)
         self.notes, self.refusals = Label(wrap=True), Notice()
         fields = form({caption: self.limits[truth] for truth, caption in captions.items()})
         self.set_body(fields, self.table, self.notes, self.refusals, grow=self.table)
@@ -54,15 +54,15 @@ class NewBandsDialog(Dialog):
             self.tasks.start(self._install(*self.previewed), "install")
 
     def _forget(self) -> None:
-        """Only bands that have been shown can be installed."""
+        """Drops the preview, so that bands which have not been shown cannot be installed."""
         self.tasks.cancel("preview")
         self.previewed = None
         self.table.empty = tr("Preview to see what these limits would change.")
         self.table.set_rows([])
         for part in self.notes, self.refusals, self.notice:
             part.show_text("")
-        for made in self.confirm_button, self.report_button:
-            made.setEnabled(False)
+        for control in self.confirm_button, self.report_button:
+            control.setEnabled(False)
 
     async def _preview(self) -> None:
         limits = {truth: round(field.value() / 100, 6) for truth, field in self.limits.items()}
@@ -110,5 +110,5 @@ def _percent_field(share: float) -> QDoubleSpinBox:
     return field
 
 
-def _cell_column(title: str, place: int) -> Column:
-    return Column(title, lambda cells: cells[place], numeric=place > 0)
+def _cell_column(title: str, index: int) -> Column:
+    return Column(title, lambda cells: cells[index], numeric=index > 0)

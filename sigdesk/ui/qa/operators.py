@@ -8,7 +8,7 @@ from sigdesk.reports.operators import TITLES, by_operator
 from sigdesk.ui.session import Session
 from sigdesk.ui.tabs import Tab
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, TableView
 
 
 class OperatorsTab(Tab):
@@ -21,9 +21,9 @@ class OperatorsTab(Tab):
             Column(tr("Seconds"), lambda row: f"{row.seconds:.1f}", 74, numeric=True),
             *(_share_column(name, title) for name, title in TITLES.items()),
         ]
-        self.table = Table(tr("Operators"), columns)
+        self.table = TableView(tr("Operators"), columns)
         text = tr(
-            "Seconds is the median. The last two columns count only orders whose truth is recorded. "
+            "The seconds are medians. The last two columns count only orders whose truth is recorded. "
             "A false signature is stopped if it was rejected or referred."
         )
         self.set_body(self.table, Label(text, "muted", wrap=True), grow=self.table)

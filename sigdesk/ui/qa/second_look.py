@@ -1,4 +1,4 @@
-"""A random sample of decisions, judged again without sight of the first decision, its maker or the score."""
+"""Lets QA judge a random sample of decisions again, without seeing the decision, its maker or the score."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from sigdesk.language import tr
 from sigdesk.reports.agreement import agreement
 from sigdesk.ui import theme
 from sigdesk.ui.evidence import Evidence
-from sigdesk.ui.guard import Guard
+from sigdesk.ui.guard import KeyGuard
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.qa.decision import DecisionDialog
 from sigdesk.ui.session import Session
@@ -21,14 +21,14 @@ from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.inputs import field, number_field
 from sigdesk.ui.widgets.labels import Label, Stat, section
 from sigdesk.ui.widgets.layouts import STRETCH, row
-from sigdesk.ui.widgets.table import Column, Table, muted, time_column
+from sigdesk.ui.widgets.table import Column, TableView, muted, time_column
 from sigdesk.ui.words import decision_name
 
 
 class LookDialog(LargeDialog):
     def __init__(self, parent: QWidget, session: Session, waiting: list[str]) -> None:
         super().__init__(parent, tr("Is this the customer's signature?"))
-        self._session, self._waiting, self._place = session, waiting, 0
+        self._session, self._waiting, self._index = session, waiting, 0
         self.shown_at: float | None = None
         self.commands.add(
             [
@@ -38,25 +38,25 @@ class LookDialog(LargeDialog):
             ]
         )
         self.evidence = Evidence(session, self.commands, blind=True)
-        self._guard = Guard(self.evidence.comparison.raw.view, keys_from=self)
+        self._guard = KeyGuard(self.evidence.comparison.raw.view, keys_from=self)
         self.evidence.comparison.viewpoint.changed.connect(self._start_clock)
         self.counter, self.note = Label("", "muted"), field(tr("Note"), tr("Note (optional)"))
         self.note.setMinimumWidth(320)
         answers = [self.commands.button(id, theme.TONES.get(id, "")) for id in ("accept", "reject", "skip")]
-        for place, part in enumerate((*answers, self.note, self.counter)):
-            self.buttons.insertWidget(place, part)
+        for index, part in enumerate((*answers, self.note, self.counter)):
+            self.buttons.insertWidget(index, part)
         self.set_body(self.evidence, grow=self.evidence)
-        for made in (*answers, self.cancel_button):  # Enter ends a note, and must answer nothing
-            made.setAutoDefault(False)
-            made.setDefault(False)
+        for control in (*answers, self.cancel_button):  # Enter ends a note, and must answer nothing
+            control.setAutoDefault(False)
+            control.setDefault(False)
         self.setTabOrder(self.evidence.pane.view, self.note)
         self.note.returnPressed.connect(self.evidence.pane.view.setFocus)
-        self._due = False
+        self._is_loading = False
         self.tasks.start(self._show(), "step")
 
     def _start_clock(self) -> None:
-        if self._due and self.evidence.comparison.raw.view.image is not None:
-            self._due, self.shown_at = False, time.monotonic()
+        if self._is_loading and self.evidence.comparison.raw.view.image is not None:
+            self._is_loading, self.shown_at = False, time.monotonic()
             self._guard.restart()
 
     def _answer(self, decision: str | None) -> None:
@@ -67,19 +67,19 @@ class LookDialog(LargeDialog):
     async def _save(self, decision: str | None) -> None:
         if decision and self.shown_at is not None:
             seconds = round(time.monotonic() - self.shown_at, 1)
-            look = self._waiting[self._place], decision, seconds, self.note.text()
+            look = self._waiting[self._index], decision, seconds, self.note.text()
             await self._session.desk(lambda desk: record_second_look(desk, *look))
-        if self._place + 1 == len(self._waiting):
+        if self._index + 1 == len(self._waiting):
             self.accept()
         else:
-            self._place += 1
+            self._index += 1
             await self._show()
 
     async def _show(self) -> None:
-        self._due, self.shown_at, decision_id = False, None, self._waiting[self._place]
+        self._is_loading, self.shown_at, decision_id = False, None, self._waiting[self._index]
         self.evidence.show_decision(await self._session.desk(lambda desk: desk.history.get(decision_id)))
-        self._due = True
-        self.counter.setText(tr("{} of {}").format(self._place + 1, len(self._waiting)))
+        self._is_loading = True
+        self.counter.setText(tr("{} of {}").format(self._index + 1, len(self._waiting)))
         self.note.clear()
         self.notice.show_text("")
         self.evidence.pane.view.setFocus()
@@ -102,7 +102,7 @@ class SecondLookTab(Tab):
         self.sample_size = number_field(tr("Size of the sample"), 1, 1000, 20)
         self.waiting, self.looks = Stat(tr("Waiting for you")), Stat(tr("Looked at"))
         self.agreed, self.disagreed = Stat(tr("Agreed")), Stat(tr("Disagreed"))
-        self.table = Table(tr("Second looks"), self._columns(), tr("No second looks yet."))
+        self.table = TableView(tr("Second looks"), self._columns(), tr("No second looks yet."))
         self.table.chosen.connect(lambda pair: DecisionDialog(self, session, pair[0]).ask())
         text = tr(
             "Draw at random from the decisions that pass the filters. You then see each signature, but not "
@@ -149,7 +149,7 @@ class SecondLookTab(Tab):
     async def _draw(self) -> None:
         count, wanted = self.sample_size.value(), self._wanted()
         drawn = await self.change(lambda desk: draw_sample(desk, count, wanted))
-        self.session.say(tr("Drew {} of the {} asked for.").format(len(drawn), count))
+        self.session.say(tr("Decisions drawn: {} of {}.").format(len(drawn), count))
 
     async def _look(self) -> None:
         await LookDialog(self, self.session, self._waiting).ask()

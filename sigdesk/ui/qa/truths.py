@@ -11,7 +11,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog, choose_files
 from sigdesk.ui.widgets.inputs import choice, form
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, TableView
 
 
 async def import_truths_from_file(parent: QWidget, session: Session) -> None:
@@ -38,7 +38,7 @@ class TruthsDialog(Dialog):
             Column(tr("Truth"), lambda row: TRUTH_NAMES.get(row.truth), 130),
             Column(tr("Order, or the cause"), lambda row: row.text),
         ]
-        self.table, self.summary = Table(tr("Rows"), columns), Label(tr("Counting…"), wrap=True)
+        self.table, self.summary = TableView(tr("Rows"), columns), Label(tr("Counting…"), wrap=True)
         source = form({tr("Where a row names no source"): self.source})
         self.set_body(source, self.table, self.summary, grow=self.table)
         self.resize(900, 560)

@@ -1,4 +1,4 @@
-"""The bands' errors on the desk's own orders, in the filters' period."""
+"""Measures the bands' errors on the desk's own orders, in the period of the filters."""
 
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +14,7 @@ from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.labels import Label, Notice
 from sigdesk.ui.widgets.layouts import row
 from sigdesk.ui.widgets.progress import Progress
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, TableView
 
 if TYPE_CHECKING:
     from sigdesk.evaluation.run import Evaluation
@@ -32,9 +32,9 @@ _GROUPS = {
     **{f"channel {channel}": name for channel, name in CHANNEL_NAMES.items()},
 }
 _VERDICTS = {
-    "kept": (tr("Kept"), "good"),
-    "broken": (tr("Broken"), "bad"),
-    "not shown": (tr("Not shown"), "warn"),
+    "kept": (tr("Limit kept"), "good"),
+    "broken": (tr("Limit broken"), "bad"),
+    "not shown": (tr("Not shown either way"), "warn"),
     "too few": (tr("Too few to say"), "muted"),
 }
 
@@ -78,7 +78,7 @@ class ValidationTab(Tab):
                 tone=lambda line: _VERDICTS[line.figures["verdict"]][1],
             ),
         ]
-        self.table = Table(
+        self.table = TableView(
             tr("Validation"), columns, tr("Validate to measure the bands on this desk's orders.")
         )
         text = tr(

@@ -1,4 +1,4 @@
-"""What the dialog that asks for a reason warns of, and the reason that it offers first."""
+"""Words the warning of the reason dialog, and chooses the reason that it offers first."""
 
 from sigdesk.desk.rules.calls import deciding_call
 from sigdesk.desk.rules.case import Case
@@ -31,7 +31,7 @@ _REASONS = {
 
 
 def objection(case: Case, doubts: list[Obstacle]) -> str:
-    """What the reason for an accept is given for."""
+    """Lists the obstacles that the operator is asked to give a reason for."""
     second = [tr("A second person must confirm the accept.")] if needs_second_person(case, doubts) else []
     return "\n".join([*(doubt.text for doubt in doubts), *second])
 

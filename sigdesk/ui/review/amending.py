@@ -1,4 +1,4 @@
-"""The steps that change the order in hand without deciding it. Each asks, saves, and reads it again."""
+"""Changes the current order without deciding it. Each step asks, saves, and reads the order again."""
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from sigdesk.desk.actions.amend import choose_customer, split_order
 from sigdesk.desk.actions.claim import park_order, release_claims
 from sigdesk.desk.rules.obstacles import Obstacle
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.ui.parking import ask_parking_reason
 from sigdesk.ui.review.call_dialog import CallDialog
 from sigdesk.ui.review.facts_dialog import FactsDialog
@@ -32,14 +32,14 @@ class Amending:
             await self._set_payer(review, picker.customer.id)
 
     async def type_facts(self, review: Review, obstacle: Obstacle | None = None) -> None:
-        """The page shows the place of the fact that is being typed, enlarged."""
+        """Asks for the facts, and enlarges the page where the one being typed was read."""
 
-        def show_place(name: str) -> None:
+        def show_where_read(name: str) -> None:
             facts = [fact for fact in review.facts_on(self._pane.page) if fact.name == name]
             self._pane.view.look_at(Box(*facts[0].box) if facts and facts[0].box else None)
 
         dialog = FactsDialog(self._screen, self._session, review.case, obstacle)
-        dialog.fact_in_hand.connect(show_place)
+        dialog.fact_focused.connect(show_where_read)
         is_saved = await self._ask_beside_page(dialog)
         self._pane.view.look_at(None)
         if is_saved:
@@ -76,16 +76,18 @@ class Amending:
             await self._flow.read_again()
 
     async def split(self, review: Review) -> None:
-        if review.sheets is None:
+        if review.file is None:
             return
         dialog, order_id = (
-            SplitDialog(self._screen, self._session, review.sheets, self._pane.page),
+            SplitDialog(self._screen, self._session, review.file, self._pane.page),
             review.order.id,
         )
         if await dialog.ask():
             starts = dialog.starts
             parts = await self._session.desk(lambda desk: split_order(desk, order_id, starts))
-            self._session.say(tr("Split into {} orders.").format(len(parts)))
+            self._session.say(
+                ngettext("Split into {} order.", "Split into {} orders.", len(parts)).format(len(parts))
+            )
             await self._flow.open(order_id)
 
     async def park(self, review: Review) -> None:
@@ -107,7 +109,7 @@ class Amending:
         await self._flow.read_again(customer_id)
 
     async def _ask_beside_page(self, dialog: Dialog) -> bool:
-        """The page stays in sight, since the answer is read from it."""
+        """Opens a dialog to the right of the page, which the operator must be able to read."""
         left = self._pane.mapTo(self._screen, QPoint(self._pane.width() + 10, 0)).x()
         dialog.move(self._screen.mapToGlobal(QPoint(left, 10)))
         return await dialog.ask()

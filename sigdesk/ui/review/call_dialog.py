@@ -24,7 +24,7 @@ SHOWN_CALLS = 3
 
 
 class CallDialog(Dialog):
-    """With no number on file, it is where a supervisor waives the call."""
+    """Records a call. If the customer has no number on file, a supervisor can waive the call instead."""
 
     def __init__(self, parent: QWidget, session: Session, case: Case) -> None:
         assert case.payer is not None

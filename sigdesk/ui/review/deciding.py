@@ -1,4 +1,4 @@
-"""From a decision key to a saved decision. The desk's obstacles say what an accept still needs."""
+"""Turns a decision key into a saved decision. The desk's obstacles say what an accept still needs."""
 
 import time
 from dataclasses import replace
@@ -14,7 +14,7 @@ from sigdesk.desk.rules.obstacles import Obstacle, obstacles
 from sigdesk.desk.rules.reasons import Verdict
 from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
-from sigdesk.ui.guard import Guard
+from sigdesk.ui.guard import KeyGuard
 from sigdesk.ui.keyboard import keyboard
 from sigdesk.ui.review import advice
 from sigdesk.ui.review.amending import Amending
@@ -42,7 +42,7 @@ class Deciding(QObject):
         super().__init__(screen)
         self._screen, self._session, self._flow = screen, session, flow
         self._marking, self._amending, self._pane = marking, amending, pane
-        self.guard = Guard(pane.view, screen)
+        self.guard = KeyGuard(pane.view, screen)
         self._seconds, self._keys = 0.0, 0
         self._since: float | None = None
         self._looked_at: object = None
@@ -54,7 +54,7 @@ class Deciding(QObject):
         flow.changed.connect(self._follow)
 
     def start_clock(self) -> None:
-        """The time and the keys of a decision count only while its order is on the screen."""
+        """Starts timing the decision. Only the time for which its order is on the screen counts."""
         self.stop_clock()
         self._since = time.monotonic()
         self.guard.restart()
@@ -64,13 +64,13 @@ class Deciding(QObject):
             self._seconds, self._since = self._seconds + time.monotonic() - self._since, None
 
     def press(self, decision: Verdict, ask: bool = True) -> None:
-        """With `ask`, even an accept that needs no reason asks for one."""
+        """Handles a decision key. With `ask`, even an accept that needs no reason asks for one."""
         review = self._flow.review
-        if review is None or self._flow.is_held or not self._is_settled(review):
+        if review is None or self._flow.is_in_step or not self._is_settled(review):
             return
         self._reading.stop()
         if decision != "accept" or self._may_accept(review):
-            self._flow.hold(partial(self._decide, review, decision, ask))
+            self._flow.start_step(partial(self._decide, review, decision, ask))
 
     def _begin(self) -> None:
         self._reading.stop()
@@ -81,7 +81,7 @@ class Deciding(QObject):
         self._keys += self._screen.isVisible()
 
     def _follow(self) -> None:
-        """Another signature, band or payment needs a fresh look."""
+        """Makes the decision keys wait again when the signature, its band or the payment changes."""
         if (review := self._flow.review) is None:
             return
         looked_at = (review.mark and review.mark.look, review.case.payment)
@@ -109,7 +109,7 @@ class Deciding(QObject):
         return False
 
     def _may_accept(self, review: Review) -> bool:
-        """If not, says why, or brings up what has yet to be seen or typed."""
+        """Whether an accept can go ahead. If not, it says why, or shows what is still to be seen or typed."""
         found = obstacles(review.case)
         pages = [obstacle.page for obstacle in found if obstacle.lift == "look" and obstacle.page is not None]
         if review.problem:
@@ -117,8 +117,8 @@ class Deciding(QObject):
         elif not (review.is_read or self._has_waited):
             self._reading.start()
             self._session.prompt(tr("The order is being read. One moment…"))
-        elif (place := review.unseen_place()) is not None:
-            review.go_to(place)
+        elif (index := review.unseen_index()) is not None:
+            review.go_to(index)
             self._session.prompt(tr("Here is another signature on this order. Look, then accept again."))
         elif pages:
             self._pane.show_page(pages[0])
@@ -134,7 +134,7 @@ class Deciding(QObject):
 
     def _stop_at(self, review: Review, obstacle: Obstacle) -> None:
         if obstacle.fact:
-            self._flow.hold(partial(self._amending.type_facts, review, obstacle))
+            self._flow.start_step(partial(self._amending.type_facts, review, obstacle))
         else:
             self._session.prompt(obstacle.text)
 
@@ -153,7 +153,10 @@ class Deciding(QObject):
         await self._flow.next()
 
     async def _draft(self, review: Review, decision: Verdict, ask: bool) -> Draft | None:
-        """None if the operator thinks better of it."""
+        """Drafts the decision, and asks for a reason if it needs one.
+
+        Returns None if the operator cancels.
+        """
         case, earlier = review.case, review.snapshot.earlier
         draft = Draft(
             case.order.id,
@@ -177,7 +180,10 @@ class Deciding(QObject):
         return replace(draft, seconds=self._seconds, keys=self._keys)
 
     async def _save(self, draft: Draft) -> Receipt:
-        """Waits out a lost connection. The draft keeps its id, so sending it again doubles nothing."""
+        """Saves, and tries again once a lost connection is back.
+
+        The draft's id keeps it from being saved twice.
+        """
         while True:
             try:
                 return await self._session.desk(lambda desk: decide(desk, draft))
@@ -189,4 +195,4 @@ class Deciding(QObject):
 def _summary(review: Review, draft: Draft, receipt: Receipt) -> str:
     outcome = tr("Sent to a second person") if receipt.state == "awaiting" else decision_name(draft.decision)
     order = joined(review.order.title, payer.customer.name if (payer := review.case.payer) else "")
-    return tr("{}: {}  (U reopens it)").format(outcome, order)
+    return tr("{}: {}. U reopens it.").format(outcome, order)

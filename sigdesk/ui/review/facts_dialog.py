@@ -15,7 +15,7 @@ from sigdesk.language import tr
 from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import field, form
-from sigdesk.ui.widgets.labels import Label, Line, Notice
+from sigdesk.ui.widgets.labels import ElidedLabel, Label, Notice
 from sigdesk.ui.widgets.layouts import column
 from sigdesk.ui.words import joined
 
@@ -27,7 +27,7 @@ Values = dict[FactName, str | Decimal | None]
 class FactsDialog(Dialog):
     """Saves only the fields that were typed in. With an `obstacle`, it starts at the fact that is wanted."""
 
-    fact_in_hand = Signal(str)  # its name
+    fact_focused = Signal(str)  # the name of the fact whose field has the focus
 
     def __init__(self, parent: QWidget, session: Session, case: Case, obstacle: Obstacle | None) -> None:
         super().__init__(parent, tr("The order's details"), tr("Save"))
@@ -35,7 +35,7 @@ class FactsDialog(Dialog):
         self.fields = {name: field(FACT_LABELS[name]) for name in TYPED}
         rows = {FACT_LABELS[name]: column(*self._field_of(name), spacing=1) for name in TYPED}
         hint = tr(
-            "Type what the order says. Empty a field to take back what was typed, or to say there is none."
+            "Type what the order says. Empty a field to undo your typing, or if the order has no such value."
         )
         self.why = Notice()
         self.set_body(self.why, form(rows), Label(hint, "caption", wrap=True))
@@ -46,18 +46,21 @@ class FactsDialog(Dialog):
         first.selectAll()
 
     def _field_of(self, name: FactName) -> list[QWidget]:
-        """What only the sender wrote is not filled in, since typing it is what vouches for it."""
+        """A fact's field, and what was read.
+
+        A value from an e-mail is left out: to type it is to vouch for it.
+        """
         line, fact = self.fields[name], settled(self._order.facts, name)
         line.setMaxLength(MAX_NAME)
         line.setText(fact.value if fact and fact.source != "mail" else "")
         line.installEventFilter(self)
         read = [fact for fact in by_trust(self._order.facts, name) if fact.source != "operator"]
         quoted = joined(*(f"{fact.value} ({SOURCE_LABELS[fact.source]})" for fact in read))
-        return [line, Line(quoted, "caption")] if read else [line]
+        return [line, ElidedLabel(quoted, "caption")] if read else [line]
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusIn and isinstance(watched, QLineEdit):
-            self.fact_in_hand.emit(next(name for name, line in self.fields.items() if line is watched))
+            self.fact_focused.emit(next(name for name, line in self.fields.items() if line is watched))
         return False
 
     def submit(self) -> None:
@@ -78,7 +81,7 @@ class FactsDialog(Dialog):
 
 
 def parsed(texts: dict[FactName, str]) -> Values:
-    """Reads them as a list's cells are read. An amount may have its currency beside it."""
+    """Parses the typed texts like the cells of a list. An amount may have its currency beside it."""
     from sigdesk.intake.values import parse_account, parse_amount, parse_currency, typed  # slow to load
 
     values: Values = dict(texts.items())

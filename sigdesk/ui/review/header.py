@@ -1,4 +1,4 @@
-"""Whose order this is, who signed it, and the payment: each fact with where it came from."""
+"""Shows whose order this is, who signed it, and each fact of the payment with its source."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -9,8 +9,8 @@ from sigdesk.desk.rules.obstacles import obstacles, who_signed
 from sigdesk.language import tr
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.widgets.actions import Actions
-from sigdesk.ui.widgets.labels import Label, Line, set_tone
-from sigdesk.ui.widgets.layouts import STRETCH, card, column, row
+from sigdesk.ui.widgets.labels import ElidedLabel, Label, set_tone
+from sigdesk.ui.widgets.layouts import STRETCH, column, framed, row
 from sigdesk.ui.words import amount_text, joined, time_text
 
 _COLUMNS: tuple[tuple[FactName, ...], ...] = (("account", "payee_account"), ("reference", "payee"))
@@ -19,25 +19,23 @@ _COLUMNS: tuple[tuple[FactName, ...], ...] = (("account", "payee_account"), ("re
 class Header(QWidget):
     def __init__(self, commands: Actions) -> None:
         super().__init__()
-        self.customer, self.amount = Line("", "title"), Label("", "title")
-        self.signed, self.details = Line("", "caption"), Line("", "caption")
+        self.customer, self.amount = ElidedLabel("", "title"), Label("", "title")
+        self.signed, self.details = ElidedLabel("", "caption"), ElidedLabel("", "caption")
         self.details.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         # An account is never cut short, since any digit may be the one that differs.
-        self.values = {name: Label() for name in _COLUMNS[0]} | {name: Line() for name in _COLUMNS[1]}
-        self.sources = {name: Line("", "caption") for name in (*self.values, "amount")}
+        self.values = {name: Label() for name in _COLUMNS[0]} | {name: ElidedLabel() for name in _COLUMNS[1]}
+        self.sources = {name: ElidedLabel("", "caption") for name in (*self.values, "amount")}
         tools = map(commands.tool, ("customer", "mandate", "card"))
         top = row(self.customer, *tools, STRETCH, self.sources["amount"], self.amount, spacing=6)
         names = column(top, row(self.signed, self.details, grow=self.details, spacing=16), spacing=0)
         names.setContentsMargins(2, 0, 2, 0)
         facts = row(grid := self._grid(), commands.key_button("facts"), grow=grid)
         facts.setContentsMargins(10, 5, 6, 5)
-        self.setLayout(column(names, card(facts), spacing=5))
+        self.setLayout(column(names, framed(facts), spacing=5))
 
     def _grid(self) -> QGridLayout:
-        grid, short = (
-            QGridLayout(),
-            {"account": tr("From", "an account"), "payee_account": tr("To", "an account")},
-        )
+        grid = QGridLayout()
+        short = {"account": tr("From", "an account"), "payee_account": tr("To", "an account")}
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(2)
         for across, names in enumerate(_COLUMNS):
@@ -70,7 +68,7 @@ class Header(QWidget):
 
 
 def _signed(review: Review, case: Case) -> str:
-    """If the signatures are not enough, an obstacle says so, and this line gives the whole mandate."""
+    """Says who signed. If they are not enough, an obstacle says so, and this gives the mandate instead."""
     if case.payer is None:
         return review.findings.question
     if any(obstacle.code == "mandate" for obstacle in obstacles(case)):
@@ -79,7 +77,7 @@ def _signed(review: Review, case: Case) -> str:
 
 
 def _source(case: Case, name: FactName) -> tuple[str, str]:
-    """Where the value came from, and a tone."""
+    """Says where a value came from, with the tone to show that in."""
     names: list[FactName] = [name, "currency"] if name == "amount" else [name]
     if any(disagreeing(case.order.facts, part) for part in names):
         return tr("the sources disagree"), "warn"

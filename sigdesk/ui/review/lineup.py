@@ -1,6 +1,6 @@
-"""Which orders this window holds: the one in hand, and the next, loaded ahead.
+"""Claims and loads this window's orders: the current one, and the next one ahead of time.
 
-Claims are all made on the desk's thread, so they happen in the order in which they were asked for.
+All claims are made on the desk's thread, so they happen in the order in which they were asked for.
 """
 
 from collections.abc import Callable
@@ -27,7 +27,7 @@ class Lineup(QObject):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self._session = session
-        # What fails ahead is tried again, and reported, in its turn.
+        # An order that fails to load ahead is loaded again when its turn comes, and any error is shown then.
         self._tasks = Tasks(self, lambda error: None)
         self.wanted: QueueFilter = OPEN
         self._next: Pending[Review] | None = None
@@ -59,13 +59,13 @@ class Lineup(QObject):
 
         return await self._load(claim)
 
-    async def to_correct(self, order_id: str, in_hand: Review | None) -> Review:
-        """The order in hand stays claimed, and comes back next."""
+    async def to_correct(self, order_id: str, current: Review | None) -> Review:
+        """Opens an order to correct its decision. The current order stays claimed, and comes back next."""
         review = await self._session.opening(
             lambda desk, renderer: open_review(desk, renderer, order_id, True)
         )
-        if not (in_hand and in_hand.correcting):
-            kept = in_hand if in_hand and in_hand.order.id != order_id else None
+        if not (current and current.correcting):
+            kept = current if current and current.order.id != order_id else None
             self.forget_next()
             self._next = Pending.done(kept) if kept else None
             self._session.desk(lambda desk: _release_all_but(desk, kept.order.id if kept else ""))
@@ -75,7 +75,7 @@ class Lineup(QObject):
         return review
 
     def look_ahead(self) -> None:
-        """Gets the next order ready, or as much more ready as it has since become."""
+        """Loads and scores the next order, or brings it up to date if it is loaded already."""
         if not self._tasks.is_running("ahead"):
             self._tasks.start(self._look_ahead(self.wanted), "ahead")
 

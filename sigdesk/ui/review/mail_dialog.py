@@ -1,4 +1,4 @@
-"""The e-mail that brought an order, as plain text."""
+"""Shows the e-mail that brought an order, as plain text."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -6,7 +6,7 @@ from sigdesk.documents import Mail
 from sigdesk.language import tr
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import form, text_view
-from sigdesk.ui.widgets.labels import Label, Line
+from sigdesk.ui.widgets.labels import ElidedLabel, Label
 from sigdesk.ui.words import time_text
 
 SHOWN_TEXT = 50_000  # characters; laying out more would hold up the window
@@ -21,7 +21,7 @@ class MailDialog(Dialog):
         self.text = text_view(tr("The e-mail"), body)
         warning = tr("The sender wrote all this, and anyone can send an e-mail in any name.")
         self.set_body(
-            form({name: Line(value) for name, value in headers.items()}),
+            form({name: ElidedLabel(value) for name, value in headers.items()}),
             self.text,
             Label(warning, "caption"),
             grow=self.text,

@@ -1,4 +1,4 @@
-"""What the screen says of an order beyond its facts. Most orders have nothing to say."""
+"""Words the obstacles of an order, and the notes above its page. Most orders have neither."""
 
 from collections.abc import Iterator
 
@@ -25,7 +25,7 @@ _HELP = {
 
 
 def obstacle_notes(review: Review) -> list[Note]:
-    """Each obstacle with what lifts it. The band says "unsure" by itself."""
+    """Lists each obstacle with what lifts it. "Unsure" is left out, since the band shows it."""
     if not (review.is_read or review.problem):
         return [Note(tr("The order is being read…"), "muted")]
     case = review.case
@@ -50,16 +50,18 @@ def _lifted_by(case: Case, obstacle: Obstacle) -> str:
 def _action_for(review: Review, obstacle: Obstacle) -> str:
     if obstacle.code == "mandate" and not obstacle.fact and review.has_spare_candidate():
         return "add"
+    if obstacle.code == "unscorable" and not review.snapshot.specimens:
+        return "enrol"
     return (
         "other-order" if obstacle.other_order else "facts" if obstacle.fact else _HELP.get(obstacle.code, "")
     )
 
 
 def order_notes(review: Review) -> Iterator[Note]:
-    """What has happened to the order, and what came with it."""
+    """Lists what has happened to the order, and what came with it."""
     case, earlier = review.case, review.snapshot.earlier
     if review.correcting:
-        yield Note(tr("Correcting: decide again, or press Esc."), "accent")
+        yield Note(tr("You are correcting a decision. Decide again, or press Esc to leave it."), "accent")
     elif case.passed_on:
         yield Note(tr("You are the second person."), "accent")
     if earlier:
@@ -70,14 +72,14 @@ def order_notes(review: Review) -> Iterator[Note]:
         yield Note(call_text(case.calls[-1]), "accent", action="call")
     if instructions := case.mandate.mandate.instructions:
         yield Note(tr("The mandate says: {}").format(instructions), "warn", action="mandate")
-    if review.sheets and (mail := review.sheets.document.mail):
+    if review.file and (mail := review.file.document.mail):
         yield Note(_mail_text(mail), "", action="mail")
     if inspection := case.order.inspection:
         for signature in inspection.digital_signatures:
             yield Note(_digital_text(signature), "")
         if len(inspection.signed_pages) > 1 and not earlier:
-            several = tr("{} pages are signed. If they are separate orders, split them.")
-            yield Note(several.format(len(inspection.signed_pages)), "warn", action="split")
+            several = tr("Several pages are signed. If they are separate orders, split them.")
+            yield Note(several, "warn", action="split")
 
 
 def call_text(call: Call) -> str:
@@ -86,7 +88,8 @@ def call_text(call: Call) -> str:
 
 
 def _mail_text(mail: Mail) -> str:
-    heading = tr("E-mail: {}").format(shortened(mail.subject, 120) or tr("no subject"))
+    subject = shortened(mail.subject, 120)
+    heading = tr("E-mail: {}").format(subject) if subject else tr("E-mail with no subject")
     return f"{heading}\n{shortened(mail.body, 2 * NOTE_SHOWN)}".strip()
 
 

@@ -1,4 +1,4 @@
-"""The order that this one may repeat, or whose signature it may reuse, beside the signature in hand."""
+"""Shows the order that this one may repeat, or whose signature it may reuse, with both signatures."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +11,7 @@ from sigdesk.ui.widgets.comparison import Tile, units
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.image_view import Viewpoint
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import column, evenly
+from sigdesk.ui.widgets.layouts import column, equal_row
 from sigdesk.ui.words import amount_text, decided_text, joined, sentence, time_text
 from sigdesk.vision.image import Image
 
@@ -27,7 +27,7 @@ class OtherOrderDialog(LargeDialog):
             Tile(tr("On the other order"), viewpoint),
         )
         self.overlay = Tile(tr("Overlay: this order in blue, the other in orange"), viewpoint)
-        body = evenly(self.pane, column(self.ours, self.theirs, self.overlay, spacing=6))
+        body = equal_row(self.pane, column(self.ours, self.theirs, self.overlay, spacing=6))
         self.set_body(Label(_about(other), "muted", wrap=True), body, grow=body)
         signatory_id = signature and signature.signatory_id
         theirs = min(other.signatures, key=lambda signed: signed.signatory_id != signatory_id, default=None)
@@ -37,7 +37,7 @@ class OtherOrderDialog(LargeDialog):
         if theirs and signature:
             self.tasks.start(self._show_overlay(signature.raw, theirs.raw))
         self.pane.page_shown.connect(self._mark_page)
-        self.pane.set_sheets(other.sheets, theirs.page if theirs else None, sentence(other.problem))
+        self.pane.set_file(other.file, theirs.page if theirs else None, sentence(other.problem))
         self.pane.setFocus()
 
     def _mark_page(self) -> None:

@@ -14,7 +14,7 @@ SHOWN_SUGGESTIONS = 4
 
 
 async def payer_picker(parent: QWidget, session: Session, found: Sequence[Suggestion]) -> CustomerPicker:
-    """The accounts found on the order are offered first, but never a payee's."""
+    """Makes the dialog. It lists the customers whose accounts are on the order, except the payee."""
     suggestions: dict[str, Suggestion] = {}
     for suggestion in found:
         suggestions.setdefault(suggestion.customer_id, suggestion)
@@ -34,7 +34,7 @@ async def payer_picker(parent: QWidget, session: Session, found: Sequence[Sugges
 
 
 def _quoted(suggestion: Suggestion) -> str:
-    """The line that a suggestion came from, and where it stands."""
+    """Quotes the line that a suggestion came from, and says where that line was."""
     source = {
         "sidecar": "{}",
         "name": tr("From the file's name: “{}”"),

@@ -1,4 +1,4 @@
-"""What the review screen asks of the desk. These calls block, and change nothing that is on the screen."""
+"""Reads from the desk for the review screen. These calls block, so they run on worker threads."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -12,21 +12,21 @@ from sigdesk.desk.rules.signature import Signature
 from sigdesk.desk.scoring import is_current
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, ModelError
+from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.review.values import Known, Mark, Reference, Score, Snapshot
-from sigdesk.ui.sheets import Sheets
 
 NEAREST_PAST = 3
 
 
 def open_review(desk: Desk, renderer: Renderer, order_id: str, correcting: bool = False) -> Review:
-    """A new Review with its first page drawn, for the window's thread to take over."""
+    """Makes a Review and draws its first page. The window's thread then takes it over."""
     snapshot = read_snapshot(desk, order_id)
     order = snapshot.case.order
     try:
-        sheets = Sheets.of_file(desk, renderer, order.file_id, order.pages)
-        review = Review(snapshot, sheets, correcting=correcting)
-        sheets.page(review.page)
+        file = OpenFile.of_file(desk, renderer, order.file_id, order.pages)
+        review = Review(snapshot, file, correcting=correcting)
+        file.page(review.page)
     except DocumentError as error:
         return Review(snapshot, None, str(error), correcting)
     return review
@@ -35,7 +35,10 @@ def open_review(desk: Desk, renderer: Renderer, order_id: str, correcting: bool 
 def read_snapshot(
     desk: Desk, order_id: str, known: Known | None = None, customer_id: str | None = None
 ) -> Snapshot:
-    """`customer_id` is for a correction, whose payer the desk learns only with the decision."""
+    """Reads the order, and whatever about it is not `known`.
+
+    `customer_id` is for a correction, whose payer the desk learns only with the decision.
+    """
     order = desk.orders.get(order_id)
     case = load_case(desk, order, customer_id or order.customer_id)
     earlier = desk.history.get(order.last_decision_id) if order.last_decision_id else None
@@ -44,16 +47,14 @@ def read_snapshot(
     decided = tuple(desk.history.signatures(earlier.id)) if earlier and known is None else ()
     known = known or Known()
     signatures = (*known.signatures, *(decided or (preparation.signatures if preparation else ())))
-    stale: tuple[Signature, ...] = ()
-    with suppress(ModelError):  # the status bar says so, and the order can still be judged by eye
-        stale = tuple(signed for signed in signatures if not is_current(desk, [signed], case.customer_id))
+    stale = _stale(desk, signatures, case.customer_id)
     in_use = desk.specimens.in_use(case.customer_id) if case.customer_id else []
     specimens = tuple(specimen for specimen in in_use if specimen.signatory_id == in_use[0].signatory_id)
     current = [signature for signature in signatures if signature not in stale]
     return Snapshot(
         case,
         earlier,
-        desk.decisions.parking_note(order_id),
+        "" if earlier else desk.decisions.parking_note(order_id),
         specimens,
         _references(desk, current, known.reference_ids, [specimen.id for specimen in specimens]),
         preparation,
@@ -62,18 +63,18 @@ def read_snapshot(
     )
 
 
-def score_mark(desk: Desk, case: Case, sheets: Sheets, mark: Mark, known: Known, ahead: bool) -> Score:
+def score_mark(desk: Desk, case: Case, file: OpenFile, mark: Mark, known: Known, ahead: bool) -> Score:
     spot = mark.spot
     signature = try_box(
         desk,
         case.order.id,
-        spot.box.cut(sheets.page(spot.page, spot.turn)),
+        spot.box.cut(file.page(spot.page, spot.turn)),
         case.customer_id,
         found=mark.found,
         box=spot.box,
         page=spot.page,
         turn=spot.turn,
-        correction=sheets.corrections.get(spot.page),
+        correction=file.corrections.get(spot.page),
         signatory_id=mark.signatory_id,
         ahead=ahead,
     )
@@ -81,9 +82,9 @@ def score_mark(desk: Desk, case: Case, sheets: Sheets, mark: Mark, known: Known,
     return Score(signature, references, tuple(desk.orders.concerns(case.order.id)))
 
 
-def survey(desk: Desk, sheets: Sheets, page: int) -> Findings:
-    """Which way up one page is, and where it is signed."""
-    found = sheets.survey(desk.verifier, page)
+def survey(desk: Desk, file: OpenFile, page: int) -> Findings:
+    """Finds which way up a page is, and where it is signed."""
+    found = file.survey(desk.verifier, page)
     return Findings(
         {page: found.turn},
         {page: found.correction.to_json()} if found.correction else {},
@@ -92,18 +93,26 @@ def survey(desk: Desk, sheets: Sheets, page: int) -> Findings:
 
 
 def nearest_past(signature: Signature) -> dict[str, float]:
-    """The scores of the past signatures that are most like it, by their ids."""
+    """Picks the past signatures that are most like it, and returns their scores by id."""
     scores = sorted(zip(signature.past_scores, signature.past_ids, strict=True), reverse=True)
     return {past_id: score for score, past_id in scores[:NEAREST_PAST]}
+
+
+def _stale(desk: Desk, signatures: Sequence[Signature], customer_id: str | None) -> tuple[Signature, ...]:
+    """Finds the signatures that must be scored again. As a rule there are none, which one check shows."""
+    with suppress(ModelError):  # the status bar says so, and the order can still be judged by eye
+        if not is_current(desk, signatures, customer_id):
+            return tuple(signed for signed in signatures if not is_current(desk, [signed], customer_id))
+    return ()
 
 
 def _references(
     desk: Desk, signatures: Sequence[Signature], known: Collection[str], specimen_ids: Sequence[str] = ()
 ) -> dict[str, Reference]:
-    """The pictures that are shown beside these signatures, but for those that are known."""
+    """Loads the pictures to show beside these signatures, except those that the screen has."""
     specimens = {*specimen_ids, *(id for signature in signatures for id in signature.specimen_ids)}
     new = list(specimens.difference(known))
-    references = dict(zip(new, map(Reference, desk.specimens.images(new)), strict=True))
+    references = dict(zip(new, map(Reference, desk.specimens.images(new) if new else ()), strict=True))
     past_ids = [id for signature in signatures for id in nearest_past(signature) if id not in known]
     for past in desk.past_signatures.get_all(past_ids) if past_ids else ():
         references[past.id] = Reference(desk.image(past.image), past.at)

@@ -1,4 +1,4 @@
-"""The reason code and the note of a decision."""
+"""Asks for the reason of a decision, and a note."""
 
 from PySide6.QtWidgets import QWidget
 

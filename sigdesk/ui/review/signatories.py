@@ -1,4 +1,4 @@
-"""A customer's signatories: to pick the one to compare with, and beside their mandate."""
+"""Lists a customer's signatories, to pick one to compare with or beside the mandate."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,11 +9,11 @@ from sigdesk.ui.review.values import Mark
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import text_view
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.table import Column, TableView
 from sigdesk.ui.words import joined, sentence
 
 
-def _table(case: Case) -> Table:
+def _table(case: Case) -> TableView:
     signed = {signer.id for signer in case.signers()}
 
     def remark(signatory: Signatory) -> str:
@@ -26,11 +26,11 @@ def _table(case: Case) -> Table:
         Column(tr("Class"), lambda signatory: signatory.signing_class, 60),
         Column("", remark, 0, lambda signatory: "bad" if signatory.id in case.absent else "muted"),
     ]
-    return Table(tr("Signatories"), columns, tr("No signatories yet."))
+    return TableView(tr("Signatories"), columns, tr("No signatories yet."))
 
 
 class SignatoryDialog(Dialog):
-    """Read `signatory_id` afterwards. None stands for the likeliest."""
+    """Asks whom to compare with. Read `signatory_id` afterwards: None means the likeliest signatory."""
 
     def __init__(self, parent: QWidget, case: Case, mark: Mark) -> None:
         super().__init__(parent, tr("Whose signature is this meant to be?"), tr("Compare"))
@@ -44,7 +44,7 @@ class SignatoryDialog(Dialog):
         self.table.set_rows(rows)
         self.table.selectRow([row.id for row in rows].index(mark.signatory_id or ""))
         self.set_body(self.table, grow=self.table)
-        self.resize(580, 420)
+        self.resize(720, 420)
         self.table.setFocus()
 
     def submit(self) -> None:
@@ -55,7 +55,7 @@ class SignatoryDialog(Dialog):
         self.accept()
 
 
-class MandateDialog(Dialog):
+class MandateViewer(Dialog):
     def __init__(self, parent: QWidget, case: Case) -> None:
         assert case.payer is not None
         super().__init__(parent, tr("The mandate of {}").format(case.payer.customer.name))
@@ -74,5 +74,5 @@ class MandateDialog(Dialog):
         self.set_body(
             self.terms, self.table, Label(tr("Shift+M on the order shows the signature card."), "caption")
         )
-        self.resize(580, 540)
+        self.resize(720, 500)
         self.terms.setFocus()

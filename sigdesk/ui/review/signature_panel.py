@@ -1,4 +1,4 @@
-"""The signature in hand beside its specimens and past signatures, with its score and what that means."""
+"""Shows the current signature beside its specimens and past signatures, with its score."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.ui import theme
-from sigdesk.ui.review.bands_dialog import BandsDialog, band_meaning, why_lower
+from sigdesk.ui.review.bands_dialog import BandsDialog
+from sigdesk.ui.review.meaning import score_meaning
 from sigdesk.ui.review.reading import nearest_past
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.review.updating import explain
@@ -17,9 +18,9 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Comparison, Tile
 from sigdesk.ui.widgets.labels import Label, set_tone
-from sigdesk.ui.widgets.layouts import card, clear, column, row
+from sigdesk.ui.widgets.layouts import STRETCH, clear, column, framed, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
-from sigdesk.ui.words import band_name, flag_sentence, joined
+from sigdesk.ui.words import band_name, joined
 from sigdesk.ui.work import Tasks, painted
 from sigdesk.vision.bands import Calibration
 
@@ -35,6 +36,9 @@ class SignaturePanel(QWidget):
         self.comparison = Comparison(commands)
         self.why = Tile("", self.comparison.viewpoint)
         self.why.view.setAccessibleName(tr("Why it scored so"))
+        # The legend lies on the picture, since the three buttons can fill the header.
+        self.legend = Label("", "legend")
+        self.why.view.setLayout(column(STRETCH, row(STRETCH, self.legend), margin=2))
         self.comparison.left.addWidget(self.why)
         self.scale = ScoreScale()
         self.meaning = Label("", "meaning", wrap=True)
@@ -46,9 +50,9 @@ class SignaturePanel(QWidget):
         }
         self.view = "overlay"
         self._view_buttons = QButtonGroup(self)
-        for place, (view, (title, _)) in enumerate(self._views.items()):
-            self._view_buttons.addButton(button := _chip(title, partial(self._choose_view, view)), place)
-            self.why.header.insertWidget(place, button)
+        for index, (view, (title, _)) in enumerate(self._views.items()):
+            self._view_buttons.addButton(button := _chip(title, partial(self._choose_view, view)), index)
+            self.why.header.insertWidget(index, button)
         self.why.header.setContentsMargins(0, 0, 5, 0)
         self._chips = row(spacing=2)
         self.comparison.raw.header.insertLayout(2, self._chips)
@@ -60,7 +64,7 @@ class SignaturePanel(QWidget):
         summary = column(self.scale, meaning, spacing=0)
         summary.setContentsMargins(6, 4, 8, 4)
         self.scale.setContentsMargins(6, 0, 0, 0)
-        self.setLayout(column(self.comparison, card(summary), grow=self.comparison, spacing=6))
+        self.setLayout(column(self.comparison, framed(summary), grow=self.comparison, spacing=6))
         self.comparison.specimen_changed.connect(self._show_why)
         self._choose_view(self.view)
 
@@ -73,13 +77,13 @@ class SignaturePanel(QWidget):
         self._show_chips(review)
         self._show_meaning()
         customer = (review, review.snapshot.case.payer, review.snapshot.specimens)
-        in_hand = (review.mark, is_busy and review.mark is None)
-        if (customer, in_hand) == self._shown:
+        current = (review.mark, is_busy and review.mark is None)
+        if (customer, current) == self._shown:
             return
         # While a box is moved and scored, the pictures that it was compared with stay.
         keeps_references = review.mark and review.mark.needs_score and customer == self._shown[0]
-        self._shown, signature = (customer, in_hand), self._signature
-        with QSignalBlocker(self.comparison.viewpoint):  # or each picture would have all the others refitted
+        self._shown, signature = (customer, current), self._signature
+        with QSignalBlocker(self.comparison.viewpoint):  # the pictures are fitted once, below
             if not keeps_references:
                 self._show_references(review, signature)
             self._show_crop(review, is_busy)
@@ -97,8 +101,8 @@ class SignaturePanel(QWidget):
             self.comparison.show_crop(signature.raw, signature.cleaned)
             return
         self.comparison.hide_scores()
-        if review.mark and review.sheets:
-            page = review.sheets.ready(review.page)
+        if review.mark and review.file:
+            page = review.file.ready(review.page)
             self.comparison.show_crop(None if page is None else review.mark.spot.box.cut(page), None)
         else:
             no_box = tr("No signature is boxed. Draw a box on the page, or press B.")
@@ -117,7 +121,7 @@ class SignaturePanel(QWidget):
             )
         picked = tr("your pick") if signature and signature.picked else ""
         self.comparison.signatory = joined(names.get(signatory_id), picked)
-        none = tr("None. Press E to enrol some.")
+        none = tr("This customer has no specimens. Press E to enrol some.")
         self.comparison.show_specimens(
             [references[id].image for id in ids if id in references],
             signature.specimen_scores if signature else (),
@@ -131,9 +135,9 @@ class SignaturePanel(QWidget):
         signatures = [mark.signature for mark in review.marks] if len(review.marks) > 1 else []
         bands = [signature.band if signature and signature.customer_id else None for signature in signatures]
         clear(self._chips)
-        for place, band in enumerate(bands):
-            chip = _chip(f"{place + 1} {band_name(band)}".strip(), partial(review.go_to, place))
-            chip.setChecked(place == review.place)
+        for index, band in enumerate(bands):
+            chip = _chip(f"{index + 1} {band_name(band)}".strip(), partial(review.go_to, index))
+            chip.setChecked(index == review.index)
             chip.setProperty("tone", theme.TONES.get(band or ""))
             self._chips.addWidget(chip)
 
@@ -142,10 +146,8 @@ class SignaturePanel(QWidget):
         text, tone = "", ""
         if mark and mark.problem:
             text, tone = mark.problem, "bad"
-        elif signature and signature.customer_id and signature.score is None:
-            text = " ".join(map(flag_sentence, signature.reasons))
         elif signature and signature.customer_id and self._calibration:
-            text = f"{band_meaning(self._calibration, signature)} {why_lower(signature)}".strip()
+            text = score_meaning(self._calibration, signature)
         self.meaning.setText(text)
         set_tone(self.meaning, tone)
 
@@ -170,18 +172,18 @@ class SignaturePanel(QWidget):
     def _show_why(self) -> None:
         self._tasks.start(self._explain(self._review, self._signature, self.comparison.chosen), "why")
 
-    async def _explain(self, review: Review | None, signature: Signature | None, place: int) -> None:
+    async def _explain(self, review: Review | None, signature: Signature | None, index: int) -> None:
         self.why.view.set_image(None)
-        self.why.figure.setText("")
-        if review is None or signature is None or place >= len(signature.specimen_ids):
+        self.legend.setText("")
+        if review is None or signature is None or index >= len(signature.specimen_ids):
             return
-        specimen_id = signature.specimen_ids[place]
+        specimen_id = signature.specimen_ids[index]
         if not review.has_explanation(signature, specimen_id):
             await painted()  # the score is on the screen before this takes the processor
             await explain(self._session, review, signature, specimen_id)
         if explanation := review.explanation(signature, specimen_id):
             self.why.view.set_image(getattr(explanation, self.view))
-            self.why.figure.setText(self._views[self.view][1].format(place + 1))
+            self.legend.setText(self._views[self.view][1].format(index + 1))
 
 
 def _chip(text: str, handler: Callable[[], object]) -> QToolButton:

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui.large_dialog import LargeDialog
+from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.session import Session
-from sigdesk.ui.sheets import Sheets
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.labels import Label
@@ -13,12 +13,12 @@ from sigdesk.ui.widgets.layouts import STRETCH, row
 
 
 class SplitDialog(LargeDialog):
-    """Read `starts` afterwards: the pages on which a new order begins."""
+    """Asks where to split. Read `starts` afterwards: the pages on which a new order begins."""
 
-    def __init__(self, parent: QWidget, session: Session, sheets: Sheets, page: int) -> None:
+    def __init__(self, parent: QWidget, session: Session, file: OpenFile, page: int) -> None:
         super().__init__(parent, tr("Split into several orders"), tr("Split"))
         self.pane = DocumentPane(session, self.commands, editable=False)
-        self._pages = sheets.pages
+        self._pages = file.pages
         self.starts: set[int] = set()
         self.commands.add(
             [
@@ -30,7 +30,7 @@ class SplitDialog(LargeDialog):
         tools = row(self.commands.button("start"), self.commands.button("each"), STRETCH, self.summary)
         self.set_body(tools, self.pane, grow=self.pane)
         page = max(page, self._pages[1])
-        self.pane.set_sheets(sheets, page)
+        self.pane.set_file(file, page)
         self.pane.setFocus()
         self.resize(760, self.height())
         self._set({page})

@@ -14,30 +14,30 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.words import sentence, state_name
 from sigdesk.ui.work import USER_ERRORS, Pending
 
-Lane = Callable[[Callable[[Desk], object]], Pending]
+Worker = Callable[[Callable[[Desk], object]], Pending]  # one of Session's ways to run a job
 
 
 class PagesChanged(ClaimLost):
     """The order's file has grown, or the order was split: it has to be opened again."""
 
 
-async def catch_up(review: Review, lane: Lane, customer_id: str | None = None) -> None:
-    """Raises ClaimLost if the order is no longer this operator's to decide."""
+async def catch_up(review: Review, worker: Worker, customer_id: str | None = None) -> None:
+    """Reads the order again. Raises ClaimLost if it is no longer this operator's to decide."""
     order, known = review.order, review.known
     chosen = customer_id or (review.case.customer_id if review.correcting else None)
-    snapshot = await lane(lambda desk: read_snapshot(desk, order.id, known, chosen))
+    snapshot = await worker(lambda desk: read_snapshot(desk, order.id, known, chosen))
     _check_same(order, snapshot.case.order, snapshot.case.login)
     review.take(snapshot)
 
 
 async def score_next(session: Session, review: Review, ahead: bool = False) -> None:
-    """Scores one mark that has no score, the one in hand if need be."""
+    """Scores one mark that has no score, the current one first."""
     mark = next(mark for mark in (review.mark, *review.marks) if mark and mark.needs_score)
-    case, sheets, known = review.case, review.sheets, review.known
-    assert sheets is not None
-    lane = session.ahead if ahead else session.scoring
+    case, file, known = review.case, review.file, review.known
+    assert file is not None
+    worker = session.ahead if ahead else session.scoring
     try:
-        score = await lane(lambda desk: score_mark(desk, case, sheets, mark, known, ahead))
+        score = await worker(lambda desk: score_mark(desk, case, file, mark, known, ahead))
     except USER_ERRORS as error:
         review.fail_score(mark, sentence(error))
         if isinstance(error, ConnectionLost):
@@ -60,4 +60,6 @@ def _check_same(before: Order, now: Order, login: str) -> None:
     if (now.file_id, now.pages) != (before.file_id, before.pages):
         raise PagesChanged(tr("This order's pages have changed, so it was opened again."))
     if (now.state, now.last_decision_id) != (before.state, before.last_decision_id):
-        raise ClaimLost(tr("{} was changed elsewhere ({}).").format(now.title, state_name(now.state)))
+        raise ClaimLost(
+            tr("{} was changed elsewhere. Its state now: {}.").format(now.title, state_name(now.state))
+        )

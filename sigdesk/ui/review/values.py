@@ -19,7 +19,7 @@ class Mark:
     found: bool = False  # sigdesk drew the box
     signatory_id: str | None = None  # whom the operator picked to compare with
     signature: Signature | None = None  # once it is scored
-    problem: str = ""  # why it could not be
+    problem: str = ""  # why it could not be scored
 
     @classmethod
     def of(cls, signature: Signature, found: bool) -> "Mark":
@@ -32,7 +32,7 @@ class Mark:
 
     @property
     def look(self) -> tuple[object, ...]:
-        """What the operator judges. Scoring the same box again to the same band needs no second look."""
+        """What the operator has to see. If it is the same after a new score, they need not look again."""
         signature = self.signature
         verdict = signature and (signature.customer_id, signature.signatory_id, signature.band)
         return self.spot.page, self.spot.turn, replace(self.spot.box, confidence=1), verdict
@@ -66,10 +66,10 @@ class Snapshot:
     earlier: Decision | None  # the order's last decision
     parking_note: str
     specimens: tuple[Specimen, ...]  # the first signatory's, to show while nothing is scored
-    # The rest is only what was not Known.
+    # The fields below hold only what the screen did not know.
     references: dict[str, Reference] = field(default_factory=dict, compare=False)
     preparation: Preparation | None = None
-    decided: tuple[Signature, ...] = ()  # those of the last decision
+    decided: tuple[Signature, ...] = ()  # the signatures of the last decision
     stale: tuple[Signature, ...] = ()  # scored with another customer, other specimens or other models
 
 

@@ -1,4 +1,4 @@
-"""The review screen: its parts, and what each key does to the order in hand."""
+"""The review screen: its parts, and what each key does to the current order."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -26,7 +26,7 @@ from sigdesk.ui.review.notes import obstacle_notes, order_notes
 from sigdesk.ui.review.other_order import OtherOrderDialog
 from sigdesk.ui.review.preview import Preview
 from sigdesk.ui.review.reading import open_review
-from sigdesk.ui.review.signatories import MandateDialog
+from sigdesk.ui.review.signatories import MandateViewer
 from sigdesk.ui.review.signature_panel import SignaturePanel
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.screen import Screen
@@ -36,7 +36,7 @@ from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.document_pane import DocumentPane
 from sigdesk.ui.widgets.empty import Empty
 from sigdesk.ui.widgets.labels import Notice
-from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, row
 from sigdesk.ui.widgets.note_list import NoteList
 from sigdesk.ui.words import filter_text
 
@@ -48,7 +48,7 @@ class ReviewView(Screen):
         self._add_deciding_actions()
         self.pane = DocumentPane(session, self.commands)
         self.amending = Amending(self, session, flow, self.pane)
-        flow.moved_on.connect(self._show_order)  # before the page comes up, which is a change
+        flow.moved_on.connect(self._show_order)  # before Marking shows the page, which is a change
         self.marking = Marking(session, flow, self.pane)
         self.deciding = Deciding(self, session, flow, self.marking, self.amending, self.pane)
         self._add_order_actions()
@@ -71,20 +71,20 @@ class ReviewView(Screen):
         return self.state.case if self.state else None
 
     def _step(self, work: Callable[[Review], Awaitable[object]]) -> Callable[[], None]:
-        """A handler that takes a step on the order in hand."""
-        return lambda: self.flow.hold(partial(work, self.state)) if self.state else None
+        """Makes a handler that takes a step on the current order."""
+        return lambda: self.flow.start_step(partial(work, self.state)) if self.state else None
 
     def _change(self, change: Callable[[Review], object], otherwise: str = "") -> Callable[[], None]:
-        """A handler that changes the boxes. `otherwise` is said if the change returns False."""
+        """Makes a handler that changes the boxes, and says `otherwise` if the change returns False."""
 
         def handle() -> None:
-            if self.state and not self.flow.is_held and change(self.state) is False:
+            if self.state and not self.flow.is_in_step and change(self.state) is False:
                 self.session.prompt(otherwise)
 
         return handle
 
     def _add_deciding_actions(self) -> None:
-        reopen = partial(self.flow.hold, self._reopen)
+        reopen = partial(self.flow.start_step, self._reopen)
         self.commands.add([
             Action("accept", tr("Accept"), "A", lambda: self.deciding.press("accept", ask=False), "check"),
             Action("accept-why", tr("Accept with a note…"), "Shift+A", lambda: self.deciding.press("accept")),
@@ -108,7 +108,7 @@ class ReviewView(Screen):
             Action("enrol", tr("Enrol specimens…"), "E", step(amending.enrol)),
             Action("split", tr("Split by pages…"), "X", step(amending.split), "scissors"),
             Action("leave", tr("Leave a correction"), "Esc", step(amending.leave_correction)),
-            Action("all", tr("Work the whole queue"), "W", partial(self.activate, (OPEN, None)), "x"),
+            Action("all", tr("Review the whole queue"), "W", partial(self.activate, (OPEN, None)), "x"),
         ])  # fmt: skip
 
     def _add_box_actions(self) -> None:
@@ -139,8 +139,8 @@ class ReviewView(Screen):
         left = column(self.filter, self.notes, self.pane, grow=self.pane, spacing=6)
         right = column(self.header, self.panel, self.obstacles, buttons, grow=self.panel, spacing=6)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=10)
-        self._work.addWidget(holder(left))
-        self._work.addWidget(holder(right))
+        self._work.addWidget(as_widget(left))
+        self._work.addWidget(as_widget(right))
         self._work.setSizes([4000, 6000])
         choose = inputs.button(tr("Open orders…"), self.wants_files.emit, "accent", "folder-open")
         self.empty = Empty("signature", choose, button("reopen"))
@@ -166,7 +166,7 @@ class ReviewView(Screen):
         self.flow.stop()
 
     def _follow_once(self) -> None:
-        """An order that was loaded ahead knows nothing yet of the decision before it."""
+        """Reads a new order again once it is drawn, since it was loaded before the last decision."""
         if self.state is not self._followed:
             self._followed = self.state
             self.flow.follow()
@@ -176,7 +176,7 @@ class ReviewView(Screen):
         review, wanted = self.state, self.flow.lineup.wanted
         self._stack.setCurrentWidget(self._work if review else self.empty)
         self.obstacles.show_notes([])
-        only = tr("Working only: {}").format(filter_text(wanted)) if wanted != OPEN else ""
+        only = tr("You are reviewing only: {}").format(filter_text(wanted)) if wanted != OPEN else ""
         self.filter.show_text(only, "accent")
         correcting = bool(review and review.correcting)
         self.commands.enable(bool(only), "all")
@@ -206,7 +206,7 @@ class ReviewView(Screen):
             self.header.show_review(review, is_scored=not is_busy)
             self.notes.show_notes(order_notes(review))
             self.panel.show_review(review, is_busy)
-            if not is_busy:  # or "No signature was scored" would flash up at each move of the box
+            if not is_busy:  # otherwise "No signature was scored" would flash at each move of the box
                 self.obstacles.show_notes(obstacle_notes(review))
 
     async def _reopen(self) -> None:
@@ -217,7 +217,7 @@ class ReviewView(Screen):
 
     async def _show_mandate(self, review: Review) -> None:
         if review.case.payer:
-            await MandateDialog(self, review.case).ask()
+            await MandateViewer(self, review.case).ask()
         else:
             self.session.prompt(tr("Choose the customer first."))
 
@@ -233,13 +233,13 @@ class ReviewView(Screen):
         await StoryDialog(self, self.session, review.order.id).ask()
 
     async def _show_mail(self, review: Review) -> None:
-        if review.sheets and (mail := review.sheets.document.mail):
+        if review.file and (mail := review.file.document.mail):
             await MailDialog(self, mail).ask()
         else:
             self.session.prompt(tr("This order did not come by e-mail."))
 
     async def _show_other_order(self, review: Review) -> None:
-        """Each in turn, if there are several."""
+        """Shows each order that this one resembles, one after the other."""
         signature = review.mark.signature if review.mark else None
         others = dict.fromkeys(found.other_order for found in obstacles(review.case) if found.other_order)
         for order_id in others:

@@ -11,11 +11,11 @@ from sigdesk.language import tr
 from sigdesk.study.create import create_study
 from sigdesk.study.operators import from_desk
 from sigdesk.study.settings import (
-    MOST_CHECKS,
-    MOST_PAIRS,
-    MOST_PRACTICE,
-    MOST_RATERS,
-    MOST_SEED,
+    MAX_CHECKS,
+    MAX_PAIRS,
+    MAX_PRACTICE,
+    MAX_RATERS,
+    MAX_SEED,
     Settings,
     StudyError,
     read_text,
@@ -25,7 +25,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog, choose_files
 from sigdesk.ui.widgets.inputs import button, choice, field, form, number_field
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import column, holder, row
+from sigdesk.ui.widgets.layouts import as_widget, column, row
 from sigdesk.ui.widgets.progress import Progress
 from sigdesk.ui.words import sentence
 from sigdesk.ui.work import USER_ERRORS
@@ -45,18 +45,18 @@ class CreateDialog(Dialog):
         browse = button(tr("Choose…"), lambda: self.tasks.start(self._browse()), icon="folder-open")
         self.customers = QCheckBox(tr("These are customers' signatures"))
         for part in (self.file, browse, self.customers):
-            self.on_desk.currentIndexChanged.connect(lambda place, part=part: part.setEnabled(not place))
+            self.on_desk.currentIndexChanged.connect(lambda index, part=part: part.setEnabled(not index))
         captions = {
-            "pairs": (tr("Pairs"), MOST_PAIRS),
+            "pairs": (tr("Pairs"), MAX_PAIRS),
             "stamped": (tr("Stamped, %"), 100),
             "matching": (tr("Matching, %"), 100),
-            "forged": (tr("Skilled forgeries, % of the rest"), 100),
-            "seed": (tr("Seed"), MOST_SEED),
-            "subsets": (tr("Subsets"), MOST_RATERS),
-            "per_pair": (tr("Blind raters to a pair"), MOST_RATERS),
-            "assisted_per_pair": (tr("Assisted raters to a pair"), MOST_RATERS),
-            "practice": (tr("Practice pairs"), MOST_PRACTICE),
-            "checks": (tr("Attention checks"), MOST_CHECKS),
+            "forged": (tr("Forged, % of the non-matching"), 100),
+            "seed": (tr("Seed"), MAX_SEED),
+            "subsets": (tr("Subsets"), MAX_RATERS),
+            "per_pair": (tr("Blind raters for each pair"), MAX_RATERS),
+            "assisted_per_pair": (tr("Assisted raters for each pair"), MAX_RATERS),
+            "practice": (tr("Practice pairs"), MAX_PRACTICE),
+            "checks": (tr("Attention checks"), MAX_CHECKS),
         }
         self.numbers = {
             name: number_field(caption, 0, most, getattr(Settings(), name))
@@ -80,9 +80,11 @@ class CreateDialog(Dialog):
             top[caption] = row(
                 line, button(tr("Choose…"), self.tasks.starter(self._browse_text, line), icon="folder-open")
             )
-        self.allow_cues = QCheckBox(tr("Allow cues: go on even if channel or data set gives the answer away"))
+        self.allow_cues = QCheckBox(
+            tr("Allow cues: go on even if the channel or data set gives the answer away")
+        )
         numbers = row(form(dict(captioned[:5])), form(dict(captioned[5:])), spacing=24)
-        self._fields = holder(column(form(top), numbers, self.allow_cues, spacing=18))
+        self._fields = as_widget(column(form(top), numbers, self.allow_cues, spacing=18))
         self.set_body(self._fields, self.summary, self.progress)
         self.setMinimumWidth(680)
         self.name.setFocus()
@@ -113,11 +115,8 @@ class CreateDialog(Dialog):
 
     async def _create(self) -> None:
         name, settings, on_desk = self.name.text(), self._settings(), self.on_desk.currentData()
-        file, customers, allow_cues = (
-            _path(self.file),
-            self.customers.isChecked(),
-            self.allow_cues.isChecked(),
-        )
+        file, customers = _path(self.file), self.customers.isChecked()
+        allow_cues = self.allow_cues.isChecked()
         text_files = {setting: path for setting, line in self.texts.items() if (path := _path(line))}
         if not (on_desk or file):
             raise StudyError(tr("Choose the file that lists the signatures."))
@@ -143,6 +142,6 @@ class CreateDialog(Dialog):
 
 
 def _path(line: QLineEdit) -> Path | None:
-    """Windows puts quotes around a path that is copied from a folder."""
+    """The path in a field, without the quotes that Windows puts around a copied one."""
     typed = line.text().strip().strip('"')
     return Path(typed).expanduser() if typed else None

@@ -1,4 +1,4 @@
-"""Opens the rating window with no other: on a desk, or on a package where there is no desk."""
+"""Opens the rating window by itself: on a desk, or on a package where there is no desk."""
 
 import signal
 from contextlib import ExitStack

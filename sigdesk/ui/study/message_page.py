@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QScrollArea
 from sigdesk.language import tr
 from sigdesk.ui.widgets.inputs import button
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, Part, card, column, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, Part, as_widget, column, framed, row
 
 
 class MessagePage(QScrollArea):
-    """A card with a heading, a text and a button, which Enter presses. A long text scrolls."""
+    """A heading, a text and a button, which Enter presses. A long text scrolls."""
 
     def __init__(self, *extras: Part, leave: Callable[[], object] | None = None) -> None:
         """`leave` adds a second button, for a rater who does not want to go on."""
@@ -28,11 +28,11 @@ class MessagePage(QScrollArea):
             shortcut.setAutoRepeat(False)
             shortcut.activated.connect(self._enter)
         buttons = row(STRETCH, *filter(None, [self.leave]), self.button)
-        panel = card(column(self.heading, self.text, *extras, buttons, spacing=16, margin=28))
+        panel = framed(column(self.heading, self.text, *extras, buttons, spacing=16, margin=28))
         panel.setFixedWidth(640)
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setWidget(holder(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH)))
+        self.setWidget(as_widget(column(STRETCH, row(STRETCH, panel, STRETCH), STRETCH)))
 
     def say(self, heading: str, paragraphs: list[str], verb: str, then: Callable[[], object]) -> None:
         self.heading.setText(heading)

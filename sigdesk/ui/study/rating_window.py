@@ -16,7 +16,7 @@ from sigdesk.ui.study.message_page import MessagePage
 from sigdesk.ui.study.trial_page import Pictures, TrialPage
 from sigdesk.ui.widgets.inputs import choice, field, form
 from sigdesk.ui.widgets.labels import Notice
-from sigdesk.ui.widgets.layouts import column, holder
+from sigdesk.ui.widgets.layouts import as_widget, column
 from sigdesk.ui.words import sentence
 from sigdesk.ui.work import Pending, Tasks
 
@@ -31,7 +31,7 @@ class RatingWindow(QMainWindow):
         self._open_booklet, self._farewell = open_booklet, farewell
         self._thread = ThreadPoolExecutor(1, "sigdesk-rating")
         self._booklet: Booklet | None = None
-        self._practice: list[Trial] = []  # still to come, the one on show first
+        self._practice: list[Trial] = []  # those still to come; the first is on the screen
         self._trials: list[Trial] = []
 
         self.notice = Notice()
@@ -45,7 +45,7 @@ class RatingWindow(QMainWindow):
         self.agreement.toggled.connect(self.consent_page.button.setEnabled)
         question = tr("Your experience of checking signatures")
         self.experience = choice(question, {None: tr("Not given"), **EXPERIENCES})
-        self._question = holder(column(form({question: self.experience})))
+        self._question = as_widget(column(form({question: self.experience})))
         self.briefing_page = MessagePage(self._question)
         self.break_page = MessagePage(leave=self._ask_code)
         self.message_page = MessagePage()
@@ -54,7 +54,7 @@ class RatingWindow(QMainWindow):
         messages = self.code_page, self.consent_page, self.briefing_page, self.break_page, self.message_page
         for page in (*messages, self.trial_page):
             self.pages.addWidget(page)
-        self.setCentralWidget(holder(column(self.pages, self.notice, grow=self.pages, margin=18)))
+        self.setCentralWidget(as_widget(column(self.pages, self.notice, grow=self.pages, margin=18)))
         QShortcut("Ctrl+Q", self).activated.connect(self.close)
         self._ask_code()
 
@@ -128,12 +128,12 @@ class RatingWindow(QMainWindow):
         self._step(None)
 
     def _step(self, answer: Answer | None) -> None:
-        """Keys do nothing from one answer until the next pair shows."""
+        """Moves on to the next pair. Keys do nothing from one answer until that pair shows."""
         if self._booklet and not self.tasks.is_running("step"):
             self.tasks.start(self._advance(self._booklet, answer), "step")
 
     async def _advance(self, booklet: Booklet, answer: Answer | None) -> None:
-        """If the answer cannot be saved, the pair stays, and answering again tries again."""
+        """Saves the answer and shows the next pair. If saving fails, the pair stays, to be answered again."""
         if self.pages.currentWidget() is self.briefing_page and (level := self.experience.currentData()):
             await Pending(self._thread.submit(booklet.save_participant, Participant(experience=level)))
         if answer and self._practice:
@@ -149,13 +149,13 @@ class RatingWindow(QMainWindow):
             self._thank()
             return
         if self._practice:
-            left, total, place = self._practice, len(booklet.practice), tr("Practice {} of {}")
+            left, total, position = self._practice, len(booklet.practice), tr("Practice {} of {}")
         else:
-            left, total, place = self._trials, len(booklet.trials), tr("Pair {} of {}")
+            left, total, position = self._trials, len(booklet.trials), tr("Pair {} of {}")
         self.trial_page.close_answers()
         pictures = await Pending(self._thread.submit(Pictures.of, left[0]))
         done = total - len(left)
-        self.trial_page.show_trial(left[0], pictures, place.format(done + 1, total), done, total)
+        self.trial_page.show_trial(left[0], pictures, position.format(done + 1, total), done, total)
         self._turn_to(self.trial_page)
 
     def _thank(self) -> None:

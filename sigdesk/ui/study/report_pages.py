@@ -15,9 +15,9 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.chart import Chart
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import Viewpoint
-from sigdesk.ui.widgets.labels import Label, Line, Notice
-from sigdesk.ui.widgets.layouts import STRETCH, Part, card, clear, column, evenly, holder, row
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.labels import ElidedLabel, Label, Notice
+from sigdesk.ui.widgets.layouts import STRETCH, Part, as_widget, clear, column, equal_row, framed, row
+from sigdesk.ui.widgets.table import Column, TableView
 from sigdesk.ui.work import Tasks
 
 _HEADER_HEIGHT = 42  # with the frame
@@ -38,15 +38,18 @@ class FiguresPage(QScrollArea):
         figures = []
         for name, found in report.headline:
             text, interval = tables.show(found)
-            lines = Line(name, "caption"), row(Label(text, "figure"), Line(interval, "muted"), STRETCH)
-            figures.append(card(column(*lines, spacing=2, margin=12)))
+            lines = (
+                ElidedLabel(name, "caption"),
+                row(Label(text, "figure"), ElidedLabel(interval, "muted"), STRETCH),
+            )
+            figures.append(framed(column(*lines, spacing=2, margin=12)))
         plots = []
         for plot, caption in charts(report):
             chart = Chart(caption)
             chart.setFixedHeight(290)
             chart.set_plot(plot)
             plots.append(column(chart, Label(caption, "caption", wrap=True), STRETCH, spacing=4))
-        parts: list[Part] = [*notices, evenly(*figures), evenly(*plots)]
+        parts: list[Part] = [*notices, equal_row(*figures), equal_row(*plots)]
         for table in report.tables:
             view = _table(table)
             shown_rows = min(len(table.rows), _ROWS_AT_ONCE)
@@ -56,7 +59,7 @@ class FiguresPage(QScrollArea):
             parts.append(column(Label(table.title, "heading"), view, *note, spacing=6))
         for heading, text in report.texts.items():
             parts.append(column(Label(heading, "heading"), Label(text, wrap=True), spacing=6))
-        page = holder(column(*parts, STRETCH, spacing=16))
+        page = as_widget(column(*parts, STRETCH, spacing=16))
         page.setContentsMargins(0, 10, 8, 0)
         self.setWidget(page)
         for notice, warning in zip(notices, report.warnings, strict=True):
@@ -71,7 +74,7 @@ class DisagreementsPage(QWidget):
         self._viewpoint = Viewpoint(self)
         self.specimen = Tile(tr("Specimen"), self._viewpoint)
         self.questioned = Tile(tr("Questioned signature"), self._viewpoint)
-        self.origin = Line("", "caption")
+        self.origin = ElidedLabel("", "caption")
         self._list = column()
         layout = column(self._list, row(self.specimen, self.questioned), self.origin)
         layout.setContentsMargins(0, 10, 0, 0)
@@ -87,7 +90,7 @@ class DisagreementsPage(QWidget):
     def show_report(self, report: Report) -> None:
         clear(self._list)
         self.table = _table(report.disagreements)
-        self.table.empty = tr("So far, people and the model agree on every pair that is fully rated.")
+        self.table.empty = tr("There is no disagreement yet. Only pairs with all their ratings count.")
         self.table.moved.connect(lambda: self._choose(report.disputed))
         self._list.addWidget(self.table)
         self.setFocusProxy(self.table)
@@ -102,7 +105,7 @@ class DisagreementsPage(QWidget):
         if pair:
             hashes = pair.shown_images
             specimen, questioned = await self._session.desk(
-                lambda desk: [desk.image(each) if each else None for each in hashes]
+                lambda desk: [desk.image(digest) if digest else None for digest in hashes]
             )
         self.specimen.view.set_image(specimen, tr("There was no specimen.") if pair else "")
         self.questioned.view.set_image(questioned)
@@ -116,16 +119,16 @@ def _message(text: str) -> Label:
     return message
 
 
-def _table(table: tables.ReportTable) -> Table:
-    def text(place: int, entries: list[tables.Entry]) -> str:
-        return tables.in_one_line(entries[place])
+def _table(table: tables.ReportTable) -> TableView:
+    def text(index: int, entries: list[tables.Entry]) -> str:
+        return tables.in_one_line(entries[index])
 
     worded = table.text_columns() | {0}
     columns = [
-        Column(title, partial(text, place), numeric=place not in worded)
-        for place, title in enumerate(table.columns)
+        Column(title, partial(text, index), numeric=index not in worded)
+        for index, title in enumerate(table.columns)
     ]
-    view = Table(table.title, columns)
+    view = TableView(table.title, columns)
     view.set_rows(table.rows)
     view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
     return view

@@ -1,4 +1,4 @@
-"""One pair before a rater: two images, same or different."""
+"""Shows a rater one pair, and takes the answer: the same writer, or different writers."""
 
 import time
 from collections.abc import Callable
@@ -14,12 +14,12 @@ from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Trial
 from sigdesk.study.records import CONFIDENCES, Answer
 from sigdesk.study.settings import StudyError
-from sigdesk.ui.guard import Guard
+from sigdesk.ui.guard import KeyGuard
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.comparison import Tile
 from sigdesk.ui.widgets.image_view import ZOOM_STEP, Viewpoint
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, equal_row, row
 from sigdesk.ui.widgets.score_scale import ScoreScale
 from sigdesk.vision.image import Image, decode_png
 
@@ -53,9 +53,9 @@ class TrialPage(QWidget):
         self.specimen = Tile(tr("Specimen"), viewpoint)
         self.questioned = Tile(tr("Questioned signature"), viewpoint)
         self.cleaned = Tile(tr("Questioned signature, cleaned"))
-        self._guard = Guard(self.questioned.view, keys_from=self)
+        self._guard = KeyGuard(self.questioned.view, keys_from=self)
         self.scale = ScoreScale()
-        self.place = Label("", "title")
+        self.position = Label("", "title")
         self.bar = QProgressBar()
         self.bar.setAccessibleName(tr("Progress"))
 
@@ -75,16 +75,16 @@ class TrialPage(QWidget):
             ]
         )
         self._levels = {level: self.commands.button(str(level)) for level in CONFIDENCES}
-        for made in self._levels.values():
-            made.setCheckable(True)
+        for button in self._levels.values():
+            button.setCheckable(True)
         answers = [self.commands.button(id, "accent") for id in ("same", "different")]
-        for made in answers:
-            made.setMinimumSize(200, 44)
+        for button in answers:
+            button.setMinimumSize(200, 44)
 
-        images = evenly(self.specimen, self.questioned, spacing=12)
+        images = equal_row(self.specimen, self.questioned, spacing=12)
         viewpoint.add_pan_keys(self)
         score = column(STRETCH, row(self.scale, self.commands.button("swap"), grow=self.scale), STRETCH)
-        self.aid = holder(evenly(score, self.cleaned, spacing=12))
+        self.aid = as_widget(equal_row(score, self.cleaned, spacing=12))
         self.aid.setFixedHeight(_AID_HEIGHT)
         # A blind rater's page keeps this room empty, so that both arms see the pair at the same size.
         policy = self.aid.sizePolicy()
@@ -94,7 +94,7 @@ class TrialPage(QWidget):
         optional = Label(tr("How sure? (optional)"), "muted")
         self.setLayout(
             column(
-                row(self.place, STRETCH, *tools),
+                row(self.position, STRETCH, *tools),
                 self.bar,
                 images,
                 self.aid,
@@ -105,7 +105,7 @@ class TrialPage(QWidget):
         )
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def show_trial(self, trial: Trial, pictures: Pictures, place: str, done: int, total: int) -> None:
+    def show_trial(self, trial: Trial, pictures: Pictures, position: str, done: int, total: int) -> None:
         # At one width, since the scans' resolutions differ and their sizes could hint at their sources.
         unit = pictures.questioned.shape[1] / pictures.specimen.shape[1]
         self.specimen.view.set_image(pictures.specimen, unit=unit)
@@ -116,7 +116,7 @@ class TrialPage(QWidget):
         if trial.score:
             self.scale.show_score(trial.score.value, trial.score.band, trial.score.thresholds)
         self.viewpoint.look()
-        self.place.setText(place)
+        self.position.setText(position)
         self.bar.setRange(0, total)
         self.bar.setValue(done)
         self._toggle(None)
@@ -128,12 +128,12 @@ class TrialPage(QWidget):
         self._shown_at = time.monotonic()
 
     def stop_clock(self) -> None:
-        """For a break. The time spent on the pair so far still counts."""
+        """Stops the clock for a break. The time spent on the pair so far still counts."""
         self._seconds_before_break = self._seconds()
         self._shown_at = None
 
     def close_answers(self) -> None:
-        """The pair on show has had its answer: no key may give it to the next one unseen."""
+        """Ignores the answer keys until the next pair shows, so that none answers it unseen."""
         self._shown_at = None
 
     def _seconds(self) -> float:
@@ -145,7 +145,7 @@ class TrialPage(QWidget):
             self._show_questioned(swapped=self.questioned.view.image is self._pictures.questioned)
 
     def _show_questioned(self, swapped: bool) -> None:
-        """Swapped, the cleaned image is in the large tile and the original in the small one."""
+        """Shows the original large and the cleaned image small or, if `swapped`, the other way round."""
         assert self._pictures is not None
         original, cleaned = self._pictures.questioned, self._pictures.cleaned
         contents = [(tr("Questioned signature"), original), (tr("Questioned signature, cleaned"), cleaned)]
@@ -156,8 +156,8 @@ class TrialPage(QWidget):
 
     def _toggle(self, level: int | None) -> None:
         self._confidence = None if level == self._confidence else level
-        for each, made in self._levels.items():
-            made.setChecked(each == self._confidence)
+        for confidence, button in self._levels.items():
+            button.setChecked(confidence == self._confidence)
 
     def _answer(self, same: bool) -> None:
         if self._guard.admits() and self._shown_at is not None:

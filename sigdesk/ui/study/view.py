@@ -29,8 +29,8 @@ from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.dialogs import ask_text, choose_files, choose_folder, choose_target, confirm, tell
 from sigdesk.ui.widgets.inputs import choice, set_options
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, Part, column, holder, row
-from sigdesk.ui.widgets.table import Column, Table
+from sigdesk.ui.widgets.layouts import STRETCH, Part, as_widget, column, row
+from sigdesk.ui.widgets.table import Column, TableView
 from sigdesk.ui.words import sentence
 
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class StudyView(Screen):
         button = self.commands.button
         for_rater = row(button("rate", "accent"), *map(button, ("package", "replace", "exclude")), STRETCH)
         for_all = row(*map(button, ("packages", "import")), STRETCH, *map(button, ("codes", "plan")))
-        raters_page = holder(column(for_rater, self.raters, for_all, grow=self.raters, spacing=10))
+        raters_page = as_widget(column(for_rater, self.raters, for_all, grow=self.raters, spacing=10))
         raters_page.setContentsMargins(0, 10, 0, 0)
         raters_page.setFocusProxy(self.raters)
         self.tabs = QTabWidget()
@@ -107,7 +107,7 @@ class StudyView(Screen):
             ]
         )
 
-    def _raters_table(self) -> Table:
+    def _raters_table(self) -> TableView:
         arms = {"blind": tr("Blind"), "assisted": tr("Assisted")}
         states = {
             "not started": (tr("Not started"), "muted"),
@@ -136,14 +136,14 @@ class StudyView(Screen):
             Column(tr("Experience"), experience, 130),
             Column(tr("Remarks"), lambda rater: remarks(self._study, rater), tone=remark_tone),
         ]
-        table = Table(tr("Raters"), columns, tr("No study yet. Press N to design one."))
+        table = TableView(tr("Raters"), columns, tr("No study yet. Press N to design one."))
         table.moved.connect(lambda: self._enable())
         table.chosen.connect(lambda: self.commands["rate"].trigger())
         return table
 
     @property
     def _study(self) -> Study:
-        """For what is enabled only while a study shows."""
+        """The study that is showing, for the commands that are enabled only then."""
         assert self.study is not None
         return self.study
 
@@ -161,7 +161,7 @@ class StudyView(Screen):
         self.commands.enable(bool(self.study or self.report), "report")
 
     def _next_tab(self) -> None:
-        shown = [place for place in range(self.tabs.count()) if self.tabs.isTabVisible(place)]
+        shown = [index for index in range(self.tabs.count()) if self.tabs.isTabVisible(index)]
         self.tabs.setCurrentIndex(shown[(shown.index(self.tabs.currentIndex()) + 1) % len(shown)])
         self.tabs.currentWidget().setFocus()
 
@@ -183,7 +183,7 @@ class StudyView(Screen):
         self._analyse_if_shown()
 
     def _analyse_if_shown(self) -> None:
-        """The statistics take seconds to load, and the raters' tab needs none."""
+        """Works the report out only once it is wanted, since the statistics take seconds to load."""
         if self.tabs.currentIndex() != RATERS and self.report is None:
             self.tasks.start(self._analyse(), "report")
 
@@ -281,12 +281,12 @@ class StudyView(Screen):
             )
 
     async def _export(self, export: Callable[..., T]) -> T | None:
-        """Asks for the user's own approval where the desk has no second person. None if they refuse."""
+        """Exports, asking for the user's own approval if there is no second person. None if they refuse."""
         self.session.say(tr("Exporting…"))
         try:
             return await self.session.background(export)
         except NeedsApproval:
-            text = tr("Packages of this study hold customers' signatures. Your approval goes on the log.")
+            text = tr("Packages of this study hold customers' signatures. Your approval is logged.")
             if not await confirm(self, tr("Export package"), text, tr("Approve and export"), "warn"):
                 return None
             return await self.session.background(partial(export, approved=True))
@@ -336,7 +336,7 @@ def _about(study: Study) -> str:
     if levelled := [CUES[cue.name] for cue in study.cues if cue.levelled]:
         parts.append(tr("Levelled for the raters: {}.").format(", ".join(levelled)))
     if left := [CUES[cue.name] for cue in study.cues if cue.shown]:
-        parts.append(tr("Hints at the answer: {}.").format(", ".join(left)))
+        parts.append(tr("Still hints at the answer: {}.").format(", ".join(left)))
     return " ".join(parts)
 
 

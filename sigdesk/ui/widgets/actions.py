@@ -16,7 +16,7 @@ from sigdesk.ui.widgets.layouts import STRETCH, row
 class Action:
     id: str
     title: str
-    keys: str  # "Ctrl+O"; alternatives are parted by spaces, and "" is no key
+    keys: str  # such as "Ctrl+O"; spaces separate alternatives, and "" is no key
     handler: Callable[[], object]
     icon: str = ""
     repeats: bool = False  # a held key acts once, unless this is set
@@ -28,7 +28,7 @@ class Actions(dict[str, QAction]):
     def __init__(self, owner: QWidget) -> None:
         super().__init__()
         self._owner = owner
-        self.groups: list[list[QAction]] = []  # those added together stand together
+        self.groups: list[list[QAction]] = []  # as they were added; menus separate the groups
         self.hints: list[tuple[str, list[str]]] = []  # keys that a widget handles itself, for the sheet
 
     def add(self, rows: Iterable[Action]) -> list[QAction]:
@@ -51,27 +51,27 @@ class Actions(dict[str, QAction]):
 
     def button(self, id: str, tone: str = "", text: str = "") -> QPushButton:
         """A button that does the action and shows its key. A click leaves the focus where it is."""
-        made = QPushButton(text or self[id].text().rstrip("…"))
-        made.setProperty("tone", tone)
-        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._bind(made, id, tone)
+        button = QPushButton(text or self[id].text().rstrip("…"))
+        button.setProperty("tone", tone)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._bind(button, id, tone)
         if key := key_text(self[id]):
             label = Label(key, "key", tone="on_tone" if tone == "accent" else "")
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            label.setFixedSize(max(made.fontMetrics().horizontalAdvance(key) + 4, 20), 17)
-            made.setLayout(row(STRETCH, label, margin=7))
-            made.setStyleSheet(f"QPushButton {{ padding-right: {label.width() + 15}px; }}")
-        return made
+            label.setFixedSize(max(button.fontMetrics().horizontalAdvance(key) + 4, 20), 17)
+            button.setLayout(row(STRETCH, label, margin=7))
+            button.setStyleSheet(f"QPushButton {{ padding-right: {label.width() + 15}px; }}")
+        return button
 
     def tool(self, id: str) -> QToolButton:
-        """The same, as a bare icon."""
+        """A button that does the action and shows only its icon."""
         button = QToolButton()
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._bind(button, id, "")
         return button
 
     def key_button(self, id: str) -> QToolButton:
-        """The same, as its key alone."""
+        """A button that does the action and shows only its key."""
         button = QToolButton()
         button.setProperty("role", "key")
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

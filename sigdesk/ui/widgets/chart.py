@@ -1,4 +1,4 @@
-"""A plot of sigdesk.reports on a card, drawn off the window's thread to fit its size and theme."""
+"""Shows a plot of sigdesk.reports. A worker thread draws it, in the widget's size and theme."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -19,7 +19,7 @@ _RESIZE_PAUSE_MS = 50
 
 
 def _plot_theme() -> Theme:
-    """The window's greys. The plots' own colours suit a light and a dark card alike."""
+    """The plots' colours on the window's background. They suit the light and the dark theme alike."""
     greys = {"background": "surface", "text": "text", "muted": "muted", "grid": "line"}
     return replace(LIGHT, **{part: theme.colour(name).name() for part, name in greys.items()})
 
@@ -28,7 +28,7 @@ class Chart(QFrame):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setProperty("role", "card")
+        self.setProperty("role", "frame")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.picture: QImage | None = None
         self._plot: Plot | None = None

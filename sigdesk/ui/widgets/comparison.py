@@ -1,16 +1,16 @@
-"""The raw and cleaned crop beside the specimens and past signatures, at one scale and with linked zoom."""
+"""Shows the raw and cleaned crop beside the specimens and past signatures, at one scale and one zoom."""
 
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from sigdesk.language import tr
 from sigdesk.ui.widgets.actions import Action, Actions
 from sigdesk.ui.widgets.image_view import ImageView, Viewpoint
-from sigdesk.ui.widgets.labels import Line
-from sigdesk.ui.widgets.layouts import STRETCH, column, evenly, holder, row
+from sigdesk.ui.widgets.labels import ElidedLabel, Label
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, equal_row, row
 from sigdesk.ui.words import joined, score_text, time_text
 from sigdesk.vision.image import Image
 
@@ -19,26 +19,25 @@ SAME_RESOLUTION = 1.8  # sizes further apart than this ratio come from scans of 
 
 
 def likeliest(scores: Sequence[float | None]) -> int:
-    return max(range(len(scores)), key=lambda place: scores[place] or 0, default=0)
+    """The index of the highest score."""
+    return max(range(len(scores)), key=lambda index: scores[index] or 0, default=0)
 
 
 def units(crop: Image, specimens: Sequence[Image]) -> list[float]:
-    """The size of each specimen's pixels beside the crop's: all 1, or all such that the sizes agree."""
-    ratios = [math.hypot(*crop.shape[:2]) / math.hypot(*one.shape[:2]) for one in specimens]
-    return (
-        [1.0] * len(ratios) if all(1 / SAME_RESOLUTION < one < SAME_RESOLUTION for one in ratios) else ratios
-    )
+    """How much to enlarge each specimen beside the crop: not at all, unless the resolutions differ."""
+    ratios = [math.hypot(*crop.shape[:2]) / math.hypot(*specimen.shape[:2]) for specimen in specimens]
+    is_one_resolution = all(1 / SAME_RESOLUTION < ratio < SAME_RESOLUTION for ratio in ratios)
+    return [1.0] * len(ratios) if is_one_resolution else ratios
 
 
 class Tile(QFrame):
-    """A captioned image on a card."""
+    """A picture with a caption, in a frame."""
 
     def __init__(self, caption: str, viewpoint: Viewpoint | None = None) -> None:
         super().__init__()
-        self.setProperty("role", "card")
-        self.caption = Line(caption, "caption")
-        self.figure = Line("", "caption")
-        self.figure.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setProperty("role", "frame")
+        self.caption = ElidedLabel(caption, "caption")
+        self.figure = Label("", "caption")  # a score, which is never cut short
         self.view = ImageView(caption, viewpoint)
         self.header = row(self.caption, STRETCH, self.figure, spacing=2)
         self.header.setContentsMargins(5, 0, 5, 0)
@@ -57,7 +56,7 @@ class Comparison(QWidget):
         self.cleaned = Tile(tr("Cleaned"), self.viewpoint)
         self.specimens = [Tile(tr("Specimen"), self.viewpoint) for _ in range(SHOWN_SPECIMENS)]
         self.past = [Tile(tr("Past signature"), self.viewpoint) for _ in range(SHOWN_SPECIMENS)]
-        self._past_column = holder(column(*self.past, spacing=6))
+        self._past_column = as_widget(column(*self.past, spacing=6))
         self._past: Sequence[tuple[Image, str, float | None]] = ()
         self.left = column(self.raw, self.cleaned, spacing=6)
         self.signatory = ""  # whose specimens they are
@@ -65,7 +64,7 @@ class Comparison(QWidget):
         self._specimens: Sequence[Image] = ()
         self._scores: Sequence[float | None] = ()
         self._no_specimens = ""
-        self.setLayout(evenly(self.left, column(*self.specimens, spacing=6), self._past_column, spacing=6))
+        self.setLayout(equal_row(self.left, column(*self.specimens, spacing=6), self._past_column, spacing=6))
         self._past_column.hide()
         commands.add([
             Action("specimen", tr("Next specimen"), "S", self._next_specimen),
@@ -89,18 +88,18 @@ class Comparison(QWidget):
         self._show_specimens()
 
     def show_past(self, past: Sequence[tuple[Image, str, float | None]]) -> None:
-        """Each past signature with when it was accepted, and its score. With none, they take no room."""
+        """Takes each past signature's picture, date and score. With none, their column is hidden."""
         self._past = past
         self._past_column.setVisible(bool(past))
         self._show_past()
 
     def hide_scores(self) -> None:
-        """While the signature in hand has none."""
+        """Hides the references' scores, while the current signature has none."""
         self._scores = ()
         self._past = [(image, at, None) for image, at, _ in self._past]
 
     def _magnify(self) -> None:
-        """Twice, three times, and back."""
+        """Zooms to twice the size, then three times, and then back."""
         self.viewpoint.look(int(self.viewpoint.zoom) + 1 if self.viewpoint.zoom < 3 else 1)
 
     def _next_specimen(self) -> None:
@@ -113,16 +112,16 @@ class Comparison(QWidget):
         count, raw = len(self._specimens), self.raw.view.image
         first = max(self.chosen - SHOWN_SPECIMENS + 1, 0)
         sizes = units(self._specimens[0] if raw is None else raw, self._specimens) if count else []
-        for place, tile in enumerate(self.specimens, first):
-            if place < count:
-                score = score_text(self._scores[place]) if place < len(self._scores) else ""
-                tile.figure.setText(joined("" if sizes[place] == 1 else tr("resized"), score))
-                tile.caption.setText(joined(tr("Specimen {} of {}").format(place + 1, count), self.signatory))
-                tile.view.set_image(self._specimens[place], unit=sizes[place])
+        for index, tile in enumerate(self.specimens, first):
+            if index < count:
+                score = score_text(self._scores[index]) if index < len(self._scores) else ""
+                tile.figure.setText(joined("" if sizes[index] == 1 else tr("resized"), score))
+                tile.caption.setText(joined(tr("Specimen {} of {}").format(index + 1, count), self.signatory))
+                tile.view.set_image(self._specimens[index], unit=sizes[index])
             else:
                 tile.figure.setText("")
-                tile.caption.setText(tr("Specimens") if place == 0 else "")
-                tile.view.set_image(None, self._no_specimens if place == 0 else "")
+                tile.caption.setText(tr("Specimens") if index == 0 else "")
+                tile.view.set_image(None, self._no_specimens if index == 0 else "")
 
     def _show_past(self) -> None:
         images, raw = [image for image, _, _ in self._past], self.raw.view.image

@@ -1,4 +1,4 @@
-"""Finding a customer by typing part of the name or the account number."""
+"""Finds a customer by part of the name or the account number."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.dialogs import Dialog
 from sigdesk.ui.widgets.inputs import search_field
 from sigdesk.ui.widgets.layouts import Part, column
-from sigdesk.ui.widgets.table import Column, Table, muted
+from sigdesk.ui.widgets.table import Column, TableView, muted
 from sigdesk.ui.work import Tasks
 
 
@@ -19,7 +19,7 @@ class CustomerSearch(QWidget):
     """A search field over its results. The arrow keys and Enter work without leaving the field."""
 
     def __init__(self, session: Session, first: Sequence[Customer] = ()) -> None:
-        """`first` are listed, in place of everyone, until something is typed."""
+        """Until something is typed, it lists the customers in `first` or, if there are none, everyone."""
         super().__init__()
         self._session, self._first = session, first
         self._tasks = Tasks(self, session.report)
@@ -28,7 +28,7 @@ class CustomerSearch(QWidget):
             Column(tr("Customer"), lambda customer: customer.name),
             Column(tr("Account"), lambda customer: customer.account, 150, muted),
         ]
-        self.table = Table(tr("Customers"), columns)
+        self.table = TableView(tr("Customers"), columns)
         self.table.setFocusProxy(self.field)
         self.setFocusProxy(self.field)
         self.setLayout(column(self.field, self.table))
@@ -48,7 +48,7 @@ class CustomerSearch(QWidget):
 
 
 class CustomerPicker(Dialog):
-    """`await picker.ask()`, then read `customer`."""
+    """Asks for a customer: `await picker.ask()`, then read `customer`."""
 
     def __init__(
         self, parent: QWidget, session: Session, first: Sequence[Customer] = (), *above: Part
@@ -71,7 +71,7 @@ class CustomerPicker(Dialog):
 
 
 class CustomerFilter(QPushButton):
-    """A filter that is any customer or one: pressing it chooses one, and pressing it again clears it."""
+    """A filter by customer. Pressing it chooses one, and pressing it again clears the filter."""
 
     changed = Signal()
 

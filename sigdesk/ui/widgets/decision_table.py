@@ -1,4 +1,4 @@
-"""The decisions that pass a filter, newest first, loaded a page at a time."""
+"""Lists the decisions that pass a filter, newest first, and loads them a page at a time."""
 
 from collections.abc import Callable
 
@@ -6,24 +6,29 @@ from sigdesk.desk.records.history import Decision, HistoryFilter
 from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.table import Column, Table, muted, time_column
+from sigdesk.ui.widgets.table import Column, TableView, muted, time_column
 from sigdesk.ui.words import band_name, decision_name, joined, reason_name, score_text
 from sigdesk.ui.work import Tasks
 
 PAGE = 200
 
 
-class DecisionTable(Table):
+class DecisionTable(TableView):
     def __init__(self, session: Session, wanted: Callable[[], HistoryFilter], *more: Column) -> None:
         columns = [
-            time_column(tr("When"), lambda one: one.at),
-            Column(tr("Order"), lambda one: one.reference or one.file_name, 160),
-            Column(tr("Customer"), lambda one: one.customer_name),
-            Column(tr("Score"), lambda one: score_text(one.score), 60, numeric=True),
-            Column(tr("Band"), lambda one: band_name(one.band), 96, lambda one: theme.TONES[one.band]),
-            Column(tr("Decision"), _outcome, 150, _outcome_tone),
-            Column(tr("Reason"), lambda one: joined(reason_name(one.reason), one.note), 0, muted),
-            Column(tr("Operator"), lambda one: one.operator, 0, muted),
+            time_column(tr("When"), lambda decision: decision.at),
+            Column(tr("Order"), lambda decision: decision.reference or decision.file_name, 132),
+            Column(tr("Customer"), lambda decision: decision.customer_name),
+            Column(tr("Score"), lambda decision: score_text(decision.score), 60, numeric=True),
+            Column(
+                tr("Band"),
+                lambda decision: band_name(decision.band),
+                96,
+                lambda decision: theme.TONES[decision.band],
+            ),
+            Column(tr("Decision"), _decision_text, 142, _decision_tone),
+            Column(tr("Reason"), _reason, 0, muted),
+            Column(tr("Operator"), lambda decision: decision.operator, 0, muted),
         ]
         super().__init__(tr("Decisions"), [*columns, *more])
         self._session, self.wanted = session, wanted
@@ -50,10 +55,16 @@ class DecisionTable(Table):
             self._tasks.start(self._load(self.rows[-1]), "load")
 
 
-def _outcome(decision: Decision) -> str:
+def _reason(decision: Decision) -> str:
+    """The usual reason for an accept is left out, so that the others stand out."""
+    is_usual = decision.reason == "signature-matches"
+    return joined("" if is_usual else reason_name(decision.reason), decision.note)
+
+
+def _decision_text(decision: Decision) -> str:
     name = decision_name(decision.decision)
     return tr("{} (replaced)").format(name) if decision.superseded else name
 
 
-def _outcome_tone(decision: Decision) -> str:
+def _decision_tone(decision: Decision) -> str:
     return "muted" if decision.superseded else theme.TONES[decision.decision]

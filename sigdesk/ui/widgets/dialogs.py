@@ -8,9 +8,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import QFileInfo, Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QFileDialog, QFileIconProvider, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QFileIconProvider, QLineEdit, QToolButton, QWidget
 
 from sigdesk.language import tr
+from sigdesk.ui import theme
 from sigdesk.ui.widgets.inputs import button, field
 from sigdesk.ui.widgets.labels import Label, Notice
 from sigdesk.ui.widgets.layouts import STRETCH, Part, column, row
@@ -18,6 +19,8 @@ from sigdesk.ui.words import sentence
 from sigdesk.ui.work import Answer, Pending, Tasks
 
 T = TypeVar("T")
+# The buttons of Qt's file dialog, whose own arrows are black and do not show in the dark theme.
+_ARROWS = {"backButton": "chevron-left", "forwardButton": "chevron-right", "toParentButton": "chevron-up"}
 
 
 class Dialog(QDialog):
@@ -54,13 +57,13 @@ def _answer(dialog: QDialog, read: Callable[[int], T]) -> Pending[T]:
 
     def finish(result: int) -> None:
         if parent := dialog.parentWidget():
-            parent.activateWindow()  # a remote display with no window manager would leave the keys nowhere
+            parent.activateWindow()  # with no window manager, nothing else gives the focus back
         if not answer.done():
             answer.set_result(read(result))
         dialog.deleteLater()
 
     dialog.finished.connect(finish)
-    dialog.destroyed.connect(lambda: answer.cancel())  # with its window, unanswered
+    dialog.destroyed.connect(lambda: answer.cancel())  # its window closed before it was answered
     dialog.setWindowModality(Qt.WindowModality.WindowModal)
     dialog.show()
     return Pending(answer)
@@ -86,7 +89,7 @@ def ask_text(
     secret: bool = False,
     typed: str = "",
 ) -> Pending[str | None]:
-    """A line of text, or None if the user cancels."""
+    """Asks for a line of text. The answer is None if the user cancels."""
     dialog = Dialog(parent, title, verb, tone)
     line = field(title)
     line.setText(typed)
@@ -99,7 +102,7 @@ def ask_text(
 
 
 class _IconsByName(QFileIconProvider):
-    """Qt's own provider opens each file to learn its type."""
+    """Chooses icons by the file's name. Qt's own provider opens each file to learn its type."""
 
     def icon(self, subject: QFileInfo | QFileIconProvider.IconType) -> QIcon:
         if isinstance(subject, QFileInfo):
@@ -112,23 +115,27 @@ class _IconsByName(QFileIconProvider):
 
 @cache
 def _icons_by_name() -> _IconsByName:
-    """A dialog does not own its provider, which must outlive it."""
+    """The one provider. It is cached, since it must outlive the dialogs, which do not own it."""
     return _IconsByName()
 
 
 def _file_dialog(parent: QWidget, title: str, kinds: str = "") -> QFileDialog:
-    """It opens none of the files that it lists.
+    """Makes a file dialog that opens none of the files that it lists.
 
     Outside Windows, closing any descriptor of the desk's file drops this process's locks on it.
     """
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog, sys.platform != "win32")
     dialog.setIconProvider(_icons_by_name())
+    dialog.resize(820, 520)
+    for name, icon in _ARROWS.items():
+        if arrow := dialog.findChild(QToolButton, name):
+            theme.set_icon(arrow, icon)
     return dialog
 
 
 def choose_files(parent: QWidget, title: str, kinds: str = "", several: bool = True) -> Pending[list[Path]]:
-    """`kinds` is a Qt name filter, such as "Tables (*.csv *.xlsx)"."""
+    """Asks for files to open. `kinds` is a Qt name filter, such as "Tables (*.csv *.xlsx)"."""
     dialog = _file_dialog(parent, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
     return _answer(dialog, lambda chosen: [Path(name) for name in dialog.selectedFiles()] if chosen else [])
@@ -141,7 +148,7 @@ def choose_folder(parent: QWidget, title: str) -> Pending[Path | None]:
 
 
 def choose_target(parent: QWidget, title: str, name: str, kinds: str) -> Pending[Path | None]:
-    """Where to save. A name typed without an ending gets that of the kind chosen."""
+    """Asks where to save. A name that is typed without an ending gets that of the chosen kind."""
     dialog = _file_dialog(parent, title, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix)

@@ -33,7 +33,7 @@ class DigitList(QListWidget):
             self.setCurrentRow(DIGITS.index(digit))
         elif not (text and text.isprintable()) or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             super().keyPressEvent(event)
-        elif not event.isAutoRepeat():  # or the key that opened the dialog would begin the text
+        elif not event.isAutoRepeat():  # the key that opened the dialog may still be held down
             self._field.setFocus()
             self._field.end(False)
             self._field.insert(text)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from sigdesk.ui import theme
 from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.widgets.layouts import STRETCH, column, holder, row
+from sigdesk.ui.widgets.layouts import STRETCH, as_widget, column, row
 
 
 class Empty(QWidget):
@@ -15,7 +15,7 @@ class Empty(QWidget):
         picture.setPixmap(theme.pixmap(icon, "faint"))
         for label in (picture, self.title, self.text):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._parts = holder(
+        self._parts = as_widget(
             column(picture, self.title, self.text, row(STRETCH, *buttons, STRETCH), spacing=12)
         )
         self.setLayout(column(STRETCH, self._parts, STRETCH))

@@ -50,29 +50,39 @@ class Viewpoint(QObject):
         self.views: list[ImageView] = []
         self.zoom = 1.0
         self.pan = QPointF()
+        self._fit: float | None = None  # kept, since every view asks for it at every paint
 
     def scale(self) -> float:
-        fits = [view.fit() for view in self.views if view.image is not None and not view.isHidden()]
-        return min(fits, default=1.0) * self.zoom
+        if self._fit is None:
+            self._fit = min((view.fit() for view in self.views if view.image is not None), default=1.0)
+        return self._fit * self.zoom
+
+    def refit(self) -> None:
+        """Call it when a view's image or size has changed."""
+        self._fit = None
+        self.changed.emit()
 
     def look(self, zoom: float = 1.0, pan: QPointF | None = None) -> None:
-        """With no arguments, fits the images again."""
+        """Sets the zoom and the pan. With no arguments, it fits the images again."""
         self.zoom = min(max(zoom, 1.0), MAX_ZOOM)
-        scale, pan = self.scale(), pan or QPointF()
+        self.pan = self._within_images(pan) if pan else QPointF()
+        self.changed.emit()
+
+    def _within_images(self, pan: QPointF) -> QPointF:
+        scale = self.scale()
         spare = [view.extent() - view.room() / scale for view in self.views if view.image is not None]
         across = max([0.0, *(size.width() / 2 for size in spare)])
         down = max([0.0, *(size.height() / 2 for size in spare)])
-        self.pan = QPointF(min(max(pan.x(), -across), across), min(max(pan.y(), -down), down))
-        self.changed.emit()
+        return QPointF(min(max(pan.x(), -across), across), min(max(pan.y(), -down), down))
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
-        """`anchor`, in screen pixels from a view's centre, stays where it is."""
+        """Zooms. The point `anchor`, in screen pixels from a view's centre, stays where it is."""
         factor = min(max(self.zoom * factor, 1.0), MAX_ZOOM) / self.zoom
         shift = (anchor or QPointF()) * ((1 - 1 / factor) / self.scale())
         self.look(self.zoom * factor, self.pan + shift)
 
     def add_pan_keys(self, owner: QWidget) -> None:
-        """Alt and an arrow, while `owner` is showing."""
+        """Makes Alt and an arrow pan, while `owner` is showing."""
         for key, (across, down) in ARROWS.items():
             pan = partial(self.pan_by, QPointF(across, down) * PAN_STEP)
             QShortcut(QKeyCombination(Qt.KeyboardModifier.AltModifier, key), owner).activated.connect(pan)
@@ -103,7 +113,7 @@ class ImageView(QWidget):
         self._grip: QPointF | None = None
 
     def set_image(self, image: Image | None, placeholder: str = "", unit: float = 1.0) -> None:
-        """`unit` is the size of its pixels, for an image at another resolution than its neighbours."""
+        """Shows an image, or else the placeholder. `unit` scales one of another resolution than the rest."""
         if image is not self.image or placeholder != self.placeholder:
             self._halvings, self._kept_for = {}, None
             self.update()
@@ -111,7 +121,7 @@ class ImageView(QWidget):
             return
         self.image, self.placeholder, self._unit = image, placeholder, unit
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, image is not None)
-        self.viewpoint.changed.emit()
+        self.viewpoint.refit()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 56)
@@ -145,19 +155,19 @@ class ImageView(QWidget):
             paint_placeholder(self, self.placeholder)
 
     def paint_over(self, painter: QPainter) -> None:
-        """For subclasses that draw on top of the image."""
+        """Draws on top of the image. Subclasses override it."""
 
-    def _look(self) -> tuple[QRectF, QSize, float]:
+    def _placement(self) -> tuple[QRectF, QSize, float]:
         return self.image_rect(), self.size(), self.devicePixelRatioF()
 
     def _follow(self) -> None:
-        if self.image is not None and self._kept_for not in (None, self._look()):
+        if self.image is not None and self._kept_for not in (None, self._placement()):
             self.update()
 
     def _scaled(self, image: Image) -> QPixmap:
-        """The image as it lies in the widget. It is kept, since a box over it changes far more often."""
-        if self._kept_for != (look := self._look()):
-            self._kept_for = area, size, ratio = look
+        """Draws the image as it lies in the widget. The result is kept, since boxes change far more often."""
+        if self._kept_for != (placement := self._placement()):
+            self._kept_for = area, size, ratio = placement
             self._kept_picture = QPixmap((size + QSize(1, 1)) * ratio)
             self._kept_picture.setDevicePixelRatio(ratio)
             self._kept_picture.fill(theme.colour(self.backdrop))
@@ -167,7 +177,7 @@ class ImageView(QWidget):
         return self._kept_picture
 
     def _halved(self, image: Image, shown_width: float) -> QImage:
-        """Qt's smoothing drops thin strokes below half size, so it gets an image halved in advance."""
+        """Halves the image until it is near its shown size, since Qt's smoothing would drop thin strokes."""
         times = int(math.log2(max(image.shape[1] / max(shown_width, 1), 1)))
         if times not in self._halvings:
             for _ in range(times):
@@ -181,7 +191,7 @@ class ImageView(QWidget):
             self._halvings, self._kept_for = {}, None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.viewpoint.changed.emit()
+        self.viewpoint.refit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         anchor = event.position() - QRectF(self.rect()).center()

@@ -28,39 +28,39 @@ from sigdesk.vision.bands import BANDS
 
 def button(text: str, handler: Callable[[], object], tone: str = "", icon: str = "") -> QPushButton:
     """A button with no key of its own. The tone "accent" marks the main one."""
-    made = QPushButton(text)
-    made.clicked.connect(lambda: handler())
-    made.setProperty("tone", tone)
+    widget = QPushButton(text)
+    widget.clicked.connect(lambda: handler())
+    widget.setProperty("tone", tone)
     if icon:
-        theme.set_icon(made, icon, tone)
-    return made
+        theme.set_icon(widget, icon, tone)
+    return widget
 
 
 def field(name: str, placeholder: str = "") -> QLineEdit:
-    made = QLineEdit()
-    made.setAccessibleName(name)
-    made.setPlaceholderText(placeholder)
-    return made
+    widget = QLineEdit()
+    widget.setAccessibleName(name)
+    widget.setPlaceholderText(placeholder)
+    return widget
 
 
 def text_view(name: str, text: str) -> QPlainTextEdit:
-    """Text of any length to read, never as markup."""
-    made = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-    made.setAccessibleName(name)
-    made.setPlainText(text)
-    return made
+    """A read-only view for text of any length. It never reads the text as markup."""
+    widget = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+    widget.setAccessibleName(name)
+    widget.setPlainText(text)
+    return widget
 
 
 def search_field(placeholder: str) -> QLineEdit:
-    made = _SearchField(placeholderText=placeholder)
-    made.setAccessibleName(placeholder)
-    made.addAction(theme.pixmap("search", "faint"), QLineEdit.ActionPosition.LeadingPosition)
-    return made
+    widget = _SearchField(placeholderText=placeholder)
+    widget.setAccessibleName(placeholder)
+    widget.addAction(theme.pixmap("search", "faint"), QLineEdit.ActionPosition.LeadingPosition)
+    return widget
 
 
 class _SearchField(QLineEdit):
     def event(self, event: QEvent) -> bool:
-        """On X11 a field would keep Ctrl+E and Ctrl+U, which are its screen's keys, for editing."""
+        """Lets the screen have Ctrl+E and Ctrl+U, which on X11 the field would keep for editing."""
         is_offered = event.type() == QEvent.Type.ShortcutOverride
         if is_offered and isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_E, Qt.Key.Key_U):
             return False
@@ -68,29 +68,29 @@ class _SearchField(QLineEdit):
 
 
 def day_field(name: str, day: QDate | None = None) -> QDateEdit:
-    made = QDateEdit(day or QDate.currentDate())
-    made.setAccessibleName(name)
-    made.setDisplayFormat("yyyy-MM-dd")
-    made.setDateRange(QDate(1971, 1, 1), QDate(2999, 12, 31))
-    made.setCalendarPopup(True)
-    made.setKeyboardTracking(False)
-    return made
+    widget = QDateEdit(day or QDate.currentDate())
+    widget.setAccessibleName(name)
+    widget.setDisplayFormat("yyyy-MM-dd")
+    widget.setDateRange(QDate(1971, 1, 1), QDate(2999, 12, 31))
+    widget.setCalendarPopup(True)
+    widget.setKeyboardTracking(False)
+    return widget
 
 
 def number_field(name: str, least: int, most: int, value: int, suffix: str = "") -> QSpinBox:
-    made = QSpinBox(minimum=least, maximum=most, value=value, suffix=suffix)
-    made.setAccessibleName(name)
-    made.setMinimumWidth(96)
-    return made
+    widget = QSpinBox(minimum=least, maximum=most, value=value, suffix=suffix)
+    widget.setAccessibleName(name)
+    widget.setMinimumWidth(96)
+    return widget
 
 
 def choice(name: str, options: Mapping[Any, str]) -> QComboBox:
     """A drop-down of {value: words}; read it with `currentData()`."""
-    made = QComboBox()
-    made.setAccessibleName(name)
-    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-    set_options(made, options)
-    return made
+    widget = QComboBox()
+    widget.setAccessibleName(name)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+    set_options(widget, options)
+    return widget
 
 
 def band_filter() -> QComboBox:
@@ -98,7 +98,10 @@ def band_filter() -> QComboBox:
 
 
 def decision_filter() -> QComboBox:
-    return choice(tr("Decision"), {None: tr("Any decision"), **{one: decision_name(one) for one in VERDICTS}})
+    return choice(
+        tr("Decision"),
+        {None: tr("Any decision"), **{verdict: decision_name(verdict) for verdict in VERDICTS}},
+    )
 
 
 def set_options(box: QComboBox, options: Mapping[Any, str]) -> None:

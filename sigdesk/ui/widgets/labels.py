@@ -7,11 +7,11 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
 from sigdesk.ui import theme
-from sigdesk.ui.widgets.layouts import Part, card, column, row
+from sigdesk.ui.widgets.layouts import Part, column, framed, row
 
 
 class Label(QLabel):
-    """Never reads its text as markup. Roles: title, heading, figure, muted, caption, key, badge."""
+    """A label of plain text. Its `role` is one of those in style.qss, such as "title" or "caption"."""
 
     def __init__(self, text: str = "", role: str = "", *, tone: str = "", wrap: bool = False) -> None:
         super().__init__()
@@ -28,12 +28,13 @@ class Label(QLabel):
         self.setVisible(bool(text))
 
 
-class Line(Label):
+class ElidedLabel(Label):
     """One line that is cut short with an ellipsis, so that a long name never widens the window."""
 
     def setText(self, text: str) -> None:
-        super().setText(" ".join(text.splitlines()))
-        self.setToolTip(plain_tip(text))
+        if (line := " ".join(text.splitlines())) != self.text():
+            super().setText(line)
+            self.setToolTip(plain_tip(text))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(min(24, self.sizeHint().width()), self.sizeHint().height())
@@ -76,18 +77,18 @@ class Stat(QFrame):
         self.setLayout(column(self.figure, Label(caption, "caption"), spacing=0, margin=10))
 
     def show_count(self, count: int | None, tone: str = "") -> None:
-        """The tone shows only if there is something to count."""
+        """Shows the count, in the tone only if it is not zero."""
         self.figure.show_text("–" if count is None else f"{count:,}", tone if count else "")
 
 
 def section(title: str, text: str, *parts: Part, grow: Part = None) -> QFrame:
-    """A card with a heading and a sentence on what it is for."""
+    """A framed part of a screen, with a heading and a sentence on what it is for."""
     heading = column(Label(title, "heading"), Label(text, "muted", wrap=True), spacing=3)
-    return card(column(heading, *parts, grow=grow, spacing=12, margin=16))
+    return framed(column(heading, *parts, grow=grow, spacing=12, margin=16))
 
 
 def paint_placeholder(widget: QWidget, text: str) -> None:
-    """For a paintEvent with nothing else to paint."""
+    """Paints a sentence in the middle of a widget that has nothing else to show."""
     with QPainter(widget) as painter:
         painter.setPen(theme.colour("muted"))
         area = widget.rect().adjusted(16, 0, -16, 0)

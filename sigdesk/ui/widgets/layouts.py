@@ -1,4 +1,4 @@
-"""Terse layouts: rows, columns and cards."""
+"""Short ways to make rows, columns and frames."""
 
 from typing import TypeVar
 
@@ -18,11 +18,11 @@ def column(*parts: Part, grow: Part = None, spacing: int = 8, margin: int = 0) -
     return _fill(QVBoxLayout(), parts, grow, spacing, margin)
 
 
-def evenly(*parts: Part, spacing: int = 10) -> QHBoxLayout:
-    """A row whose parts are all as wide."""
+def equal_row(*parts: Part, spacing: int = 10) -> QHBoxLayout:
+    """A row whose parts all have the same width."""
     layout = row(*parts, spacing=spacing)
-    for place in range(len(parts)):
-        layout.setStretch(place, 1)
+    for index in range(len(parts)):
+        layout.setStretch(index, 1)
     return layout
 
 
@@ -39,19 +39,19 @@ def _fill(layout: BoxLayout, parts: tuple[Part, ...], grow: Part, spacing: int, 
     return layout
 
 
-def card(layout: QLayout) -> QFrame:
+def framed(layout: QLayout) -> QFrame:
     """A raised panel around a layout."""
-    made = QFrame()
-    made.setProperty("role", "card")
-    made.setLayout(layout)
-    return made
+    widget = QFrame()
+    widget.setProperty("role", "frame")
+    widget.setLayout(layout)
+    return widget
 
 
-def holder(layout: QLayout) -> QWidget:
-    """A layout as a widget, for a splitter or a stack, or to hide it whole."""
-    made = QWidget()
-    made.setLayout(layout)
-    return made
+def as_widget(layout: QLayout) -> QWidget:
+    """Wraps a layout in a widget, for a splitter or a stack, or to hide it whole."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def clear(layout: QLayout) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from sigdesk.ui.widgets.actions import Actions
 from sigdesk.ui.widgets.labels import Label, Notice
-from sigdesk.ui.widgets.layouts import clear, column, holder
+from sigdesk.ui.widgets.layouts import as_widget, clear, column
 
 
 @dataclass(frozen=True)
@@ -17,21 +17,21 @@ class Note:
     text: str
     tone: str
     remark: str = ""  # a few words at its end
-    action: str = ""  # the id of one whose key it shows
+    action: str = ""  # the id of an action that helps, whose key it shows
 
 
 class NoteList(QScrollArea):
-    def __init__(self, name: str, commands: Actions, most_height: int) -> None:
+    def __init__(self, name: str, commands: Actions, max_height: int) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName(name)
         self._commands = commands
         self.notes: list[Note] = []
         self._strips = column(spacing=3)
-        self.setWidget(holder(self._strips))
+        self.setWidget(as_widget(self._strips))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.setMaximumHeight(most_height)
+        self.setMaximumHeight(max_height)
         self.hide()
 
     def show_notes(self, notes: Iterable[Note]) -> None:

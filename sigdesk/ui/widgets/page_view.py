@@ -10,9 +10,9 @@ from sigdesk.ui import theme
 from sigdesk.ui.widgets.image_view import ARROWS, PAN_STEP, ImageView
 from sigdesk.vision.box import Box
 
-GRIP = 7  # screen pixels around an edge that take hold of it
-SLIP = 4  # a shorter drag is a click
-KEY_STEPS = 165  # across a page
+GRIP = 7  # a press this many screen pixels from an edge drags it
+MIN_DRAG = 4  # screen pixels; a shorter drag is a click
+KEY_STEPS = 165  # presses of an arrow that move a box across the page
 HIGHLIGHT = QColor(255, 214, 0, 30)
 KEY_PAUSE_MS = 150
 READING_ZOOM = 2.2
@@ -36,7 +36,7 @@ CURSORS = {
 class PageView(ImageView):
     """The left button works on the box and the others pan. With `editable` off, every button pans."""
 
-    box_moving = Signal()  # whatever was worked out from the box no longer holds
+    box_moving = Signal()  # the box has changed, but has not come to rest
     box_set = Signal(object)  # the Box, once it has come to rest
 
     margin = 10
@@ -61,14 +61,14 @@ class PageView(ImageView):
     def set_boxes(
         self, box: Box | None, candidates: Sequence[Box] = (), kept: Sequence[tuple[Box, str]] = ()
     ) -> None:
-        """The box in hand, others that a click would choose, and finished ones with their captions."""
+        """Sets the current box, the candidates that a click would choose, and kept boxes with captions."""
         self.box, self._drag, self.is_new_box, self._is_placing = box, None, False, False
         self._key_pause.stop()
         self._candidates, self._kept = candidates, kept
         self.update()
 
     def set_outlines(self, outlines: Sequence[Box]) -> None:
-        """The places that values were read from."""
+        """Outlines the parts of the page that facts were read from."""
         if outlines != self.outlines:
             self.outlines = outlines
             self.update()
@@ -150,7 +150,7 @@ class PageView(ImageView):
         if self._drag is not None:
             start, held, edges = self._drag
             shift = self._on_page(event.position()) - start
-            self._dragged |= shift.manhattanLength() * self.viewpoint.scale() >= SLIP
+            self._dragged |= shift.manhattanLength() * self.viewpoint.scale() >= MIN_DRAG
             if self._dragged:
                 self.is_new_box = held.isNull() or self._is_placing
                 self._reshape(held, edges, shift)

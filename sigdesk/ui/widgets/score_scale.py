@@ -27,7 +27,7 @@ class ScoreScale(QWidget):
         self.show_score(None, None, None)
 
     def show_score(self, score: float | None, band: str | None, thresholds: Thresholds | None) -> None:
-        """With no band there is no score yet."""
+        """Shows a score in its band. With no band, it says that there is no score."""
         self.band.setText(band_name(band) if band else tr("No score"))
         set_tone(self.band, theme.TONES[band] if band else "faint")
         self.score.setText("" if score is None else score_text(score))
@@ -49,8 +49,8 @@ class _Bar(QWidget):
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 46)
 
-    def _place(self, score: float) -> float:
-        """Each band gets a third of the width, so that a narrow band is as easy to read as a wide one."""
+    def _x_of(self, score: float) -> float:
+        """Where a score lies on the bar. Each band gets a third, so that a narrow one is easy to read."""
         assert self.thresholds is not None
         limits = (0, self.thresholds.mismatch, self.thresholds.match, 1)
         return float(np.interp(score, limits, np.linspace(8, self.width() - 8, 4)))
@@ -63,8 +63,8 @@ class _Bar(QWidget):
             painter.setFont(font)
             third = (self.width() - 16) / 3
             reached = None if self.score is None else self.band
-            for place, band in enumerate(("mismatch", "unsure", "match")):
-                stretch = QRectF(8 + place * third + 1, 20, third - 2, 6)
+            for index, band in enumerate(("mismatch", "unsure", "match")):
+                stretch = QRectF(8 + index * third + 1, 20, third - 2, 6)
                 fill = theme.colour(theme.TONES[band] if reached else "edge")
                 fill.setAlphaF(1 if band == reached else 0.3)
                 painter.setPen(Qt.PenStyle.NoPen)
@@ -77,9 +77,9 @@ class _Bar(QWidget):
             if self.thresholds is None or self.score is None:
                 return
             painter.setPen(theme.colour("muted"))
-            for place, limit in enumerate((self.thresholds.mismatch, self.thresholds.match), 1):
-                above = QRectF(8 + place * third - 30, 0, 60, 15)
+            for index, limit in enumerate((self.thresholds.mismatch, self.thresholds.match), 1):
+                above = QRectF(8 + index * third - 30, 0, 60, 15)
                 painter.drawText(above, Qt.AlignmentFlag.AlignCenter, score_text(limit))
             painter.setPen(QPen(theme.colour("surface"), 2))
             painter.setBrush(theme.colour("text"))
-            painter.drawEllipse(QPointF(self._place(self.score), 23), 7, 7)
+            painter.drawEllipse(QPointF(self._x_of(self.score), 23), 7, 7)

@@ -37,7 +37,7 @@ STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_PageUp: -10, Qt.Key.K
 @dataclass(frozen=True)
 class Column:
     title: str
-    text: Callable[[Any], object]  # of a row; None shows as nothing
+    text: Callable[[Any], object]  # takes a row; None shows as an empty cell
     width: int = 0  # in pixels; 0 shares the spare room
     tone: Callable[[Any], str | None] | None = None
     numeric: bool = False
@@ -85,7 +85,7 @@ class _Rows(QAbstractTableModel):
         return text if role == DISPLAY else plain_tip(text)
 
 
-class Table(QTableView):
+class TableView(QTableView):
     chosen = Signal(object)  # a row, on Enter or a double click
     moved = Signal(object)  # the current row, or None
     near_end = Signal()  # scrolled close to the last row: time to `add_rows`
@@ -107,11 +107,11 @@ class Table(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
-        for place, column in enumerate(columns):
+        for number, column in enumerate(columns):
             if column.width:
-                header.resizeSection(place, max(column.width, header.sectionSizeHint(place)))
+                header.resizeSection(number, max(column.width, header.sectionSizeHint(number)))
             else:
-                header.setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+                header.setSectionResizeMode(number, QHeaderView.ResizeMode.Stretch)
         self.doubleClicked.connect(self.choose)
         self.selectionModel().currentRowChanged.connect(lambda: self.moved.emit(self.current()))
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
@@ -121,11 +121,11 @@ class Table(QTableView):
         return self._model.rows
 
     def current(self) -> Any:
-        place = self.currentIndex().row()
-        return self.rows[place] if 0 <= place < len(self.rows) else None
+        number = self.currentIndex().row()
+        return self.rows[number] if 0 <= number < len(self.rows) else None
 
     def expect_rows(self) -> None:
-        """A search is under way: Enter must choose from its rows, not from those for fewer letters."""
+        """Says that a search is under way. Enter then waits for its rows, and does not choose an old one."""
         self.is_expecting, self._choose_when_set = True, False
 
     def choose(self) -> None:
@@ -134,14 +134,14 @@ class Table(QTableView):
             self.chosen.emit(self.current())
 
     def set_rows(self, rows: Sequence[Any], key: Callable[[Any], object] | None = None) -> None:
-        """Selects the first row or, given a `key`, the one that was selected before."""
+        """Replaces the rows, and selects the first or, given a `key`, the one that was selected before."""
         kept = key(self.current()) if key and self.current() is not None else None
         scrolled = self.verticalScrollBar().value() if key else 0
         self._model.beginResetModel()
         self._model.rows = list(rows)
         self._model.endResetModel()
         if rows:
-            self.selectRow(next((place for place, row in enumerate(rows) if key and key(row) == kept), 0))
+            self.selectRow(next((number for number, row in enumerate(rows) if key and key(row) == kept), 0))
             if scrolled:
                 self.verticalScrollBar().setValue(scrolled)
         else:
@@ -156,13 +156,13 @@ class Table(QTableView):
             self.rows.extend(rows)
             self._model.endInsertRows()
 
-    def add_first(self, row: Any, most: int) -> None:
-        """Puts a row on top, and lets the last go once there are more than `most`."""
+    def add_first(self, row: Any, limit: int) -> None:
+        """Adds a row at the top, and drops the last once there are more than `limit`."""
         self._model.beginInsertRows(ROOT, 0, 0)
         self.rows.insert(0, row)
         self._model.endInsertRows()
-        if len(self.rows) > most:
-            self._model.beginRemoveRows(ROOT, most, most)
+        if len(self.rows) > limit:
+            self._model.beginRemoveRows(ROOT, limit, limit)
             self.rows.pop()
             self._model.endRemoveRows()
 

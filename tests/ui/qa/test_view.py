@@ -116,7 +116,7 @@ def test_the_export_follows_the_filters(view, decisions, hands, settle, tmp_path
     choose(view.filters.decision, "reject")
     hands.press("Ctrl+E")
     dialog = hands.expect(ExportDialog)
-    hands.until(lambda: dialog.count.text().startswith("1 of the desk's 3"))
+    hands.until(lambda: dialog.count.text().endswith(": 1 of 3."))
     choose(dialog.kind, ".jsonl")
     dialog.submit()
     hands.choose(out := tmp_path / "out.jsonl")

@@ -21,7 +21,7 @@ class Seat(Driver):
     @property
     def showing(self):
         page = self.window.pages.currentWidget()
-        return (page.place if page is self.page else page.heading).text()
+        return (page.position if page is self.page else page.heading).text()
 
     def images(self):
         return self.page.specimen.view.image, self.page.questioned.view.image

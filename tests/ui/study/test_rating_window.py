@@ -60,7 +60,7 @@ def test_each_answer_is_saved_and_another_window_carries_on(desk, study, sit_at)
 def test_a_blind_rater_sees_the_same_words_on_every_pair(desk, study, sit_at):
     seat, seen = begin(sit_at(desk_window(desk)), study.raters[0].code), set()
     while seat.showing.startswith("Pair"):
-        labels = [label for label in seat.window.findChildren(QLabel) if label is not seat.page.place]
+        labels = [label for label in seat.window.findChildren(QLabel) if label is not seat.page.position]
         seen.add(tuple((label.text(), label.toolTip()) for label in labels if label.isVisible()))
         assert not (seat.page.cleaned.isVisible() or seat.page.scale.isVisible())
         seat.answer(True)
@@ -124,7 +124,7 @@ def test_a_package_is_rated_with_its_own_code_and_a_break(desk, study, sit_at, t
 
 
 def test_both_arms_see_the_pair_at_one_size(desk, study, sit_at):
-    blind, assisted = (begin(sit_at(desk_window(desk)), study.raters[place].code) for place in (0, 2))
+    blind, assisted = (begin(sit_at(desk_window(desk)), study.raters[position].code) for position in (0, 2))
     for tile in ("specimen", "questioned"):
         assert getattr(blind.page, tile).view.image_rect() == getattr(assisted.page, tile).view.image_rect()
     cleaned, shown = assisted.page.cleaned.view.image, blind.page.questioned.view.image

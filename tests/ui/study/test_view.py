@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 from sigdesk.study.package import answers_path, open_package
 from sigdesk.study.raters import open_booklet
 from sigdesk.ui.study.view import OPERATORS
-from sigdesk.ui.widgets.table import Table
+from sigdesk.ui.widgets.table import TableView
 from tests.study.material import rate, rate_carelessly, rate_on, read_csv, small_study
 
 
@@ -49,7 +49,7 @@ def test_a_rater_is_replaced_by_one_elsewhere_and_the_report_follows(evaluate, d
     driver.press("Return", "I")
     driver.choose(answers_path(package))
     driver.press("Return", "T")
-    assert driver.screen.figures.findChild(Table).model().index(0, 1).data().startswith("93.8% (")
+    assert driver.screen.figures.findChild(TableView).model().index(0, 1).data().startswith("93.8% (")
     driver.press("T")
     assert driver.screen.disagreements.questioned.view.image is not None
     driver.press("Ctrl+S")

@@ -1,4 +1,4 @@
-"""An open file's pages as the window shows them: drawn once, turned on request."""
+"""Draws the pages of an open file as the window shows them, straightened and turned, and keeps a few."""
 
 from collections import OrderedDict
 from typing import TYPE_CHECKING, Any
@@ -21,8 +21,8 @@ THUMBNAIL_PIXELS = 176
 _ROTATIONS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
-class Sheets:
-    """Pages count from 0, of the file. Drawing blocks, so it is done off the window's thread."""
+class OpenFile:
+    """An open file. Its pages count from 0. Drawing blocks, so do it on a worker thread."""
 
     def __init__(self, document: Document, pages: range | None = None) -> None:
         self.document = document
@@ -32,7 +32,7 @@ class Sheets:
         self._drawn: OrderedDict[tuple[int, int, bool], Image] = OrderedDict()
 
     @classmethod
-    def of_file(cls, desk: Desk, renderer: Renderer, file_id: str, pages: range) -> "Sheets":
+    def of_file(cls, desk: Desk, renderer: Renderer, file_id: str, pages: range) -> "OpenFile":
         content = desk.files.content(file_id)
         return cls(renderer.open(content.data, name=content.name), pages)
 
@@ -45,16 +45,17 @@ class Sheets:
 
     def page(self, page: int, turn: int | None = None) -> Image:
         turn = self.turn(page) if turn is None else turn
-        image = self._drawn.get(key := (page, turn, page in self.corrections))
+        is_straightened = page in self.corrections
+        image = self._drawn.get(key := (page, turn, is_straightened))
         if image is None:
-            correction = Correction.from_json(self.corrections[page]) if key[2] else None
+            correction = Correction.from_json(self.corrections[page]) if is_straightened else None
             self._drawn[key] = image = straightened(self.document.page(page), correction, turn)
             while len(self._drawn) > KEPT_PAGES:
                 self._drawn.popitem(last=False)
         return image
 
     def survey(self, verifier: "Verifier", page: int) -> "UprightPage":
-        """Which way up the page is, and where it is signed."""
+        """Finds which way up the page is, and where it is signed."""
         from sigdesk.intake.signatures import upright_page  # slow to load, and seldom needed at the start
 
         return upright_page(verifier, self.document, page)
