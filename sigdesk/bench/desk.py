@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import partial
+from itertools import chain
+from statistics import median
 
 from sigdesk.bench.harness import Figure, latency, time_each, timed
 from sigdesk.bench.inputs import Inputs, sample_order
@@ -18,7 +20,7 @@ from sigdesk.desk.actions.straight_through import preview_policy
 from sigdesk.desk.cases import load_case
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.files import Source
-from sigdesk.desk.records.history import HistoryFilter
+from sigdesk.desk.records.history import Decision, HistoryFilter
 from sigdesk.desk.rules.decisions import Draft
 from sigdesk.desk.rules.obstacles import obstacles
 from sigdesk.desk.rules.straight_through import Policy
@@ -36,7 +38,8 @@ from sigdesk.reports.validation import validate_sample
 def measure(inputs: Inputs) -> Iterator[Figure]:
     for large in False, True:
         with Desk(inputs.desk(large)) as desk:
-            for figure in (*_deciding(desk, inputs.size(30, 2)), *_asking(desk, inputs.size(3, 1))):
+            deciding, asking = _deciding(desk, inputs.size(30, 2)), _asking(desk, inputs.size(3, 1))
+            for figure in chain(deciding, searching(desk, inputs), asking):
                 yield replace(figure, name=f"{figure.name}, {inputs.desk_name(large)}")
 
 
@@ -56,33 +59,56 @@ def _deciding(desk: Desk, count: int) -> Iterator[Figure]:
         saving.append(timed(partial(decide, desk, draft)))
     yield latency("Score a box, with the search for reuse", scored)
     yield latency("Save a decision", saving, percentile=95)
-    names = [one.name for one in SOLE]
+    names = [customer.name for customer in SOLE]
     typed = [
         *(name[:3] for name in names),
         *(name[2:7] for name in names),
-        *(one.account[4:] for one in SOLE),
+        *(customer.account[4:] for customer in SOLE),
     ]
     yield latency("Find a customer", time_each(desk.customers.search, typed), percentile=95)
 
 
-def _asking(desk: Desk, repeats: int) -> Iterator[Figure]:
-    last = desk.history.search(HistoryFilter(operator="demo-operator-1"))[0]
-    newest = datetime.fromisoformat(last.at)
-    month = HistoryFilter(since=newest - timedelta(30))
-    typed = {
+def searching(desk: Desk, inputs: Inputs) -> Iterator[Figure]:
+    """Times the usual searches of the history, and then the slowest of the hardest kinds."""
+
+    def times(wanted: HistoryFilter, after: Decision | None = None) -> list[float]:
+        return [timed(lambda: desk.history.search(wanted, after=after)) for _ in range(inputs.size(3, 1))]
+
+    last = _last_simulated(desk)
+    amount = f"{Decimal(last.amount):,}"
+    yield latency("List the newest decisions", times(HistoryFilter()))
+    yield latency("List the overrides", times(HistoryFilter(disagrees=True)))
+    usual = {
         "a name": SOLE[0].name,
-        "an amount": f"{Decimal(last.amount):,}",
+        "an amount": amount,
         "a signatory": desk.customers.signatories(last.customer_id or "")[0].name,
         "a file": last.file_name.lower(),
         "what none has": "no such payee",
     }
+    for what, text in usual.items():
+        yield latency(f"Search decisions for {what}", times(HistoryFilter(text=text)))
+    (deep,) = desk.history.select("WHERE d.id = (SELECT id FROM decisions ORDER BY at LIMIT 1 OFFSET 9)", [])
+    texts = "no such payee", "e", "zq", "called", amount, last.reference[:2], last.payee_account[4:8]
+    filters = (
+        HistoryFilter(),
+        HistoryFilter(decision="reject", band="match"),
+        HistoryFilter(operator="no one"),
+    )
+    hard = [times(replace(wanted, text=text)) for wanted in filters for text in texts]
+    hard += [times(HistoryFilter(text=text), deep) for text in texts]
+    slowest = latency("The slowest search", list(map(median, hard)), 150, percentile=100)
+    yield replace(slowest, method=f"of {len(hard)}: short, common and absent texts, filters, deep pages")
+
+
+def _last_simulated(desk: Desk) -> Decision:
+    return desk.history.search(HistoryFilter(operator="demo-operator-1"), limit=1)[0]
+
+
+def _asking(desk: Desk, repeats: int) -> Iterator[Figure]:
+    last = _last_simulated(desk)
+    newest = datetime.fromisoformat(last.at)
+    month = HistoryFilter(since=newest - timedelta(30))
     questions: dict[str, Callable[[], object]] = {
-        "List the newest decisions": desk.history.search,
-        "List the overrides": lambda: desk.history.search(HistoryFilter(disagrees=True)),
-        **{
-            f"Search decisions for {what}": partial(desk.history.search, HistoryFilter(text=text))
-            for what, text in typed.items()
-        },
         "Tell an order's story": lambda: story_of(desk, desk.history.order_named(last.reference)),
         "List the log's newest entries": lambda: log_page(desk, LogFilter(person=desk.login)),
         "Watch for drift": lambda: watch(desk, newest.astimezone().date()),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigdesk.cli.customers import customer_of
-from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table, progress_bar
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
@@ -288,7 +288,8 @@ def upgrade(arguments: Arguments) -> None:
     from sigdesk.store.store import Store
 
     with closing(Store(arguments.desk or default_location())) as store:
-        upgrading.upgrade(store)
+        with progress_bar("steps", delay=1) as progress:
+            upgrading.upgrade(store, progress)
         print(f"{store.name} is up to date, at format {store.format()}.")
 
 

@@ -28,11 +28,12 @@ from sigdesk.desk.records.preparations import Preparations
 from sigdesk.desk.records.qa import Qa
 from sigdesk.desk.records.queue import Queue
 from sigdesk.desk.records.roles import Roles
+from sigdesk.desk.records.search_index import SearchIndex
 from sigdesk.desk.records.settings import Settings
 from sigdesk.desk.records.specimens import Specimens
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
-from sigdesk.store.chain import SELECT_ENTRIES, Entry, Head
+from sigdesk.store.chain import Head
 from sigdesk.store.store import FILE_IN_FOLDER, Store
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import new_id
@@ -58,9 +59,11 @@ class Desk:
         create: bool = False,
         threads: int | None = None,
         needs: Permission = Permission.READ,
+        progress: Progress | None = None,
     ) -> None:
         """`create` makes a missing desk. `threads` is for its Verifier: 1 in a background worker.
 
+        If a local desk upgrades itself, `progress` is told how many steps are done, and of how many.
         The records check no permission, so a login that lacks `needs` gets no Desk.
         """
         self.location = str(location or default_location())  # may hold a password: show `name`
@@ -81,13 +84,14 @@ class Desk:
         self.calls = Calls(store)
         self.decisions = Decisions(store)
         self.history = History(store)
+        self.search_index = SearchIndex(store)
         self.outcomes = Outcomes(store)
         self.qa = Qa(store)
         self.holds = Holds(store)
         self.installations = Installations(store)
         self.models = Models(store, threads)
         try:
-            self.notices = upgrading.make_ready(store)  # what an upgrade has just changed, in sentences
+            self.notices = upgrading.make_ready(store, progress)  # what an upgrade changed, in sentences
             self.require(needs)
         except BaseException:
             self.close()
@@ -132,10 +136,15 @@ class Desk:
     def write(self, permission: Permission) -> Iterator[Transaction]:
         """A transaction for those who have the permission. Actions inside it commit with it."""
         with self.store.transaction() as tx:
-            self.require(permission)
-            if moved_to := self.settings.get("moved_to"):
-                raise DeskError(tr("this desk has moved to {}: work there, with --desk").format(moved_to))
+            self.require_to_write(permission)
             yield tx
+
+    def require_to_write(self, permission: Permission) -> None:
+        _, moved_to = self.store.together(
+            lambda: self.require(permission), lambda: self.settings.get("moved_to")
+        )
+        if moved_to:
+            raise DeskError(tr("this desk has moved to {}: work there, with --desk").format(moved_to))
 
     def image(self, digest: str) -> Image:
         return decode_png(self.store.blob(digest))
@@ -145,12 +154,6 @@ class Desk:
         with self.write(permission) as tx:
             tx.log("export", kind, **details)
         return self.store.head()
-
-    def entries(self, after: int = 0, action: str = "") -> Iterator[Entry]:
-        """The log in order; `action` is the start of the actions that are wanted."""
-        self.require(Permission.AUDIT)
-        sql = f"{SELECT_ENTRIES} WHERE seq > ? AND action >= ? AND action < ? ORDER BY seq"
-        return map(Entry._make, self.store.stream(sql, (after, action, f"{action}~")))
 
     def verify(self, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:
         self.require(Permission.AUDIT)

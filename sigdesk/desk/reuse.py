@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.features import unpacked
@@ -34,34 +35,42 @@ def start_search(
 
 def searched_again(desk: Desk, signature: Signature, order_id: str, ahead: bool) -> Signature:
     """Flags a copy of a signature that was saved after this one was scored. Call it under the lock."""
-    features = signature.features
-    if signature.searched is None or signature.copy_of or not (features and signature.customer_id):
+    if not (signature.features and (new := unsearched(desk, signature, order_id, ahead))):
         return signature
+    return signature.reused_from(_search(desk, signature.features, new, _CHECKED_AHEAD)())
+
+
+def unsearched(desk: Desk, signature: Signature, order_id: str, ahead: bool) -> list[Row]:
+    """Returns the signatures on other orders that were saved after this one was scored."""
+    if signature.searched is None or signature.copy_of or not signature.customer_id:
+        return []
     rows = _sketched(desk, signature.customer_id, order_id, ahead)
-    new = [row for sketch, row in rows.items() if sketch not in signature.searched]
-    return signature.reused_from(_search(desk, features, new, _CHECKED_AHEAD)())
+    return [row for sketch, row in rows.items() if sketch not in signature.searched]
 
 
 def _sketched(desk: Desk, customer_id: str, order_id: str | None, ahead: bool) -> dict[bytes, Row]:
-    """Other orders' signatures, by sketch. With time to spare, the whole desk's latest are among them."""
+    """Returns other orders' signatures, by sketch. With `ahead`, the whole desk's latest are among them."""
     related = desk.customers.sharing_a_signatory(customer_id, _RELATED_CUSTOMERS)
     scopes = [("customer_id = ?", [customer_id], DEPTH)]
     scopes += [("customer_id = ?", [other], _RELATED_DEPTH) for other in related]
     scopes += [("1 = 1", [], DEPTH)] * ahead
-    rows = []
     own = [order_id or ""]
     # A waiting order that is flagged as a copy of this one must not make this one a copy in turn.
     tables = [
         ("raw FROM signatures WHERE", []),
         ("id FROM prepared_signatures WHERE coalesce(copy_of, '-') <> ? AND", own),
     ]
-    for source, unflagged in tables:
-        for scope, parameters, depth in scopes:
-            rows += desk.store.query(
-                f"SELECT order_id, sketch, {source} {scope} AND order_id <> ? "
-                "AND sketch IS NOT NULL AND customer_id IS NOT NULL ORDER BY id DESC LIMIT ?",
-                [*unflagged, *parameters, *own, depth],
-            )
+    reads = [
+        partial(
+            desk.store.query,
+            f"SELECT order_id, sketch, {source} {scope} AND order_id <> ? "
+            "AND sketch IS NOT NULL AND customer_id IS NOT NULL ORDER BY id DESC LIMIT ?",
+            [*unflagged, *parameters, *own, depth],
+        )
+        for source, unflagged in tables
+        for scope, parameters, depth in scopes
+    ]
+    rows = [row for found in desk.store.together(*reads) for row in found]
     return {row["sketch"]: row for row in reversed(rows)}
 
 

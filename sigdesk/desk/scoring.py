@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.past_signatures import PastSignature
 from sigdesk.desk.reuse import start_search
-from sigdesk.desk.rules.customers import Signatory, Specimen, references
+from sigdesk.desk.rules.customers import Specimen, references
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.desk.rules.sketches import most_alike, sketch
 from sigdesk.desk.stored_features import features_of
@@ -105,12 +105,15 @@ def score(
 
 
 def is_current(desk: Desk, signatures: Sequence[Signature], customer_id: str | None) -> bool:
-    """False once the customer, their specimens or signatories, a past signature, or the models differ."""
-    version = _panel(desk, customer_id).version if signatures else ""
-    return all(
-        (signature.customer_id, signature.version) == (customer_id, version)
-        and desk.past_signatures.are_undisputed(signature.past_ids)
-        for signature in signatures
+    """Whether the scores still hold: for this customer, their specimens and past, and the desk's models."""
+    if not signatures:
+        return True
+    past_ids = sorted({past_id for signature in signatures for past_id in signature.past_ids})
+    panel, undisputed = desk.store.together(
+        lambda: _panel(desk, customer_id), lambda: desk.past_signatures.are_undisputed(past_ids)
+    )
+    return undisputed and all(
+        (signature.customer_id, signature.version) == (customer_id, panel.version) for signature in signatures
     )
 
 
@@ -119,19 +122,24 @@ def past_signatures(desk: Desk, customer_id: str, signatory_id: str) -> list[Pas
     return _past(desk, _panel(desk, customer_id), signatory_id, None)
 
 
-def absent_signatories(desk: Desk, signatories: Sequence[Signatory]) -> set[str]:
-    """The ids of those whose term has ended, or has not begun."""
-    with_terms = [signatory for signatory in signatories if signatory.valid_from or signatory.valid_until]
-    return {signatory.id for signatory in with_terms if not signatory.may_sign(desk.store.now())}
+def absent_signatories(desk: Desk, customer_id: str | None) -> set[str]:
+    """Returns the ids of the customer's signatories whose term has ended, or has not begun."""
+    if not customer_id:
+        return set()
+    signatories, now = desk.store.together(lambda: desk.customers.signatories(customer_id), desk.store.now)
+    return {signatory.id for signatory in signatories if not signatory.may_sign(now)}
 
 
 def _panel(desk: Desk, customer_id: str | None) -> _Panel:
-    specimens = desk.specimens.of(customer_id) if customer_id else []
+    specimens, absent, models = desk.store.together(
+        lambda: desk.specimens.of(customer_id) if customer_id else [],
+        lambda: absent_signatories(desk, customer_id),
+        desk.models.version,
+    )
     groups = references(specimens)
-    absent = {signatory for signatory, group in groups.items() if group[0].state != "active"}
-    absent |= absent_signatories(desk, desk.customers.signatories(customer_id) if customer_id else ())
+    absent |= {signatory for signatory, group in groups.items() if group[0].state != "active"}
     active = [specimen.id for specimen in specimens if specimen.state == "active"]
-    version = sha256(" ".join([desk.models.version(), *active, *sorted(absent)]).encode())[:16]
+    version = sha256(" ".join([models, *active, *sorted(absent)]).encode())[:16]
     return _Panel(specimens, groups, absent, version)
 
 

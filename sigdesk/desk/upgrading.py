@@ -3,8 +3,9 @@
 import json
 import logging
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sigdesk.desk.errors import DeskError, NotAllowed
@@ -17,6 +18,7 @@ from sigdesk.desk.records.outcomes import Outcomes
 from sigdesk.desk.records.preparations import Preparations
 from sigdesk.desk.records.queue import Queue
 from sigdesk.desk.records.roles import Roles
+from sigdesk.desk.records.search_index import SearchIndex
 from sigdesk.desk.records.settings import Settings
 from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.desk.rules.names import folded
@@ -24,9 +26,10 @@ from sigdesk.desk.rules.permissions import STAFF, Permission
 from sigdesk.errors import DocumentError, ModelError
 from sigdesk.language import tr
 from sigdesk.store.errors import StoreError
-from sigdesk.store.schema import FORMAT
+from sigdesk.store.schema import FORMAT, index_statements
 from sigdesk.store.store import Store
 from sigdesk.store.transaction import Transaction
+from sigdesk.store.verifying import Progress
 
 if TYPE_CHECKING:
     from sigdesk.documents.renderer import Renderer
@@ -34,8 +37,8 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 
-def make_ready(store: Store) -> list[str]:
-    """For a desk that is being opened. A local one upgrades itself, and a team's waits for its owner."""
+def make_ready(store: Store, progress: Progress | None = None) -> list[str]:
+    """Readies a desk that is being opened. A local one upgrades itself, and a team's waits for its owner."""
     if not store.format():
         _create(store)
     if store.format() < FORMAT:
@@ -46,11 +49,11 @@ def make_ready(store: Store) -> list[str]:
         return []
     if store.shared:
         raise DeskError(problem.format(store.name))
-    return upgrade(store)
+    return upgrade(store, progress)
 
 
-def upgrade(store: Store) -> list[str]:
-    """One transaction, so a kill loses nothing. Returns what the user should know, which it also prints."""
+def upgrade(store: Store, progress: Progress | None = None) -> list[str]:
+    """Upgrades in one transaction, so a kill loses nothing. Prints and returns what the user should know."""
     if store.shared and not Roles(store).may(Permission.ADMINISTER):
         raise NotAllowed(tr("only an administrator may upgrade the desk"))
     if store.format() < FORMAT:
@@ -58,7 +61,7 @@ def upgrade(store: Store) -> list[str]:
             tr("Upgrading %s to format %d. A long history takes a minute or two."), store.name, FORMAT
         )
     had_passwords = has_passwords(store)
-    return finish(store, migrate(store), had_passwords)
+    return finish(store, migrate(store, progress), had_passwords)
 
 
 def has_passwords(store: Store) -> bool:
@@ -78,13 +81,33 @@ def finish(store: Store, notices: list[str], had_passwords: bool) -> list[str]:
     return notices
 
 
-def migrate(store: Store) -> list[str]:
-    """The tables, their rows, and the choice of models. A restore calls it inside its own transaction."""
-    with store.migrating() as (tx, before):
-        for number in range(before + 1, FORMAT + 1):
-            _ROW_CHANGES[number](store, tx)
-            tx.log("desk.migrate.rows", format=number)
+def migrate(store: Store, progress: Progress | None = None) -> list[str]:
+    """Upgrades the tables, their rows and the choice of models. A restore calls it in its own transaction."""
+    with store.transaction() as tx:
+        tx.lock("format")
+        formats = range(store.format() + 1, FORMAT + 1)
+        for number in formats:
+            store.add_tables(number)
+            tx.log("desk.migrate", format=number)
+        steps = [step for number in formats for step in _steps_to(number, store, tx)]
+        for done, step in enumerate(steps):
+            if progress:
+                progress(done, len(steps))
+            step()
+        if formats:
+            store.call(store.engine.protect)
         return _adopt_models(store, tx)
+
+
+def _steps_to(desk_format: int, store: Store, tx: Transaction) -> Iterator[Callable[[], None]]:
+    """Yields a migration's slow work. What a released one does to the rows is never edited."""
+    if desk_format == 2:
+        yield partial(_to_format_2, store, tx)
+    if desk_format == 3:
+        yield from SearchIndex(store).filling_steps()
+    yield partial(tx.log, "desk.migrate.rows", format=desk_format)
+    # An index is built far faster once its table is full.
+    yield from (partial(store.execute, statement) for statement in index_statements(desk_format))
 
 
 def _create(store: Store) -> None:
@@ -172,7 +195,3 @@ def _opens(renderer: "Renderer", data: bytes, password: str) -> bool:
     with suppress(DocumentError), renderer.open(data, password):
         return True
     return False
-
-
-# What each migration does to the rows. Like the migration itself, a released one is never edited.
-_ROW_CHANGES: dict[int, Callable[[Store, Transaction], None]] = {2: _to_format_2}

@@ -1,5 +1,6 @@
 """What the desk keeps as codes, in words: the log's actions, obstacles, truths and bands."""
 
+from sigdesk.desk.rules.orders import WARNINGS
 from sigdesk.desk.rules.signature import EXPLANATIONS, Signature
 from sigdesk.language import tr
 
@@ -77,13 +78,14 @@ ACTIONS = {
 }
 
 # A decision keeps only the codes of its obstacles. The sentences that the operator saw named values too.
-OBSTACLES = EXPLANATIONS | {
+OBSTACLES = {
+    **EXPLANATIONS,
+    **WARNINGS,
     "account-unknown": tr("The payer's account was not known, and the accounts have different mandates."),
     "always-refer": tr("The mandate says that every order is referred."),
     "amount-lowered": tr("The amount was brought under a limit by hand."),
     "call-back": tr("A call-back was due."),
     "call-denied": tr("The customer denied the order when called."),
-    "cancelled": tr("The order is marked as cancelled, void, a draft or a copy."),
     "changed": tr("The order's details changed while it was open."),
     "damaged": tr("A page is damaged."),
     "decided-before": tr("The order was decided before the desk was restored."),
@@ -99,8 +101,6 @@ OBSTACLES = EXPLANATIONS | {
     "payer-differs": tr("The order or the bank's list named another payer."),
     "pdf-changed": tr("The PDF was changed after it was signed digitally."),
     "pdf-unchecked": tr("The PDF has a digital signature that cannot be checked."),
-    "several-payments": tr("The pages seemed to hold more than one order."),
-    "total-too-low": tr("The rows of the list added up to more than its total."),
     "unprepared": tr("The order had not been read and checked yet."),
     "unseen-page": tr("A page that may hold a signature had not been shown."),
     "unseen-part": tr("A part of the file could not be shown."),

@@ -29,5 +29,5 @@ def copying(source: Store, target: Store) -> Iterator[Transaction]:
         else:
             for table in tables:
                 rows = source.stream(f"SELECT {', '.join(table.columns)} FROM {table.name}")
-                target.execute_many(table.insert_sql, rows)
+                target.call(target.engine.load, table, rows)
         yield transaction

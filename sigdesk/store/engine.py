@@ -1,16 +1,20 @@
 """All that differs between SQLite and PostgreSQL. The rest of sigdesk sends both the same SQL."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sigdesk.store.errors import StoreError
 from sigdesk.store.table import Addition, Table
 
 Connection = Any
+Statement = tuple[str, tuple[Any, ...]]  # SQL with `?` placeholders, and their values
+
+
+class Answer(NamedTuple):
+    names: list[str]  # of the columns
+    rows: list[tuple]
 
 
 class Engine(ABC):
@@ -21,6 +25,9 @@ class Engine(ABC):
     begin_read: str
     for_update: str  # ends a SELECT that locks its rows
     skip_locked: str  # the same, passing over rows that others have locked
+    # A local desk needs neither of these: it has one clock, and one writer at a time.
+    clock_sql = ""
+    lock_sql = ""  # locks the name that the SQL in {} gives, until the transaction ends
 
     @abstractmethod
     def connect(self) -> Connection: ...
@@ -37,11 +44,12 @@ class Engine(ABC):
     def explain(self, error: Exception, connection: Connection | None) -> StoreError: ...
 
     @abstractmethod
-    def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
-        """Returns a cursor. Placeholders are `?`."""
+    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[Answer]:
+        """Runs the statements in order, in one round trip, and stops at the first that fails."""
 
     @abstractmethod
-    def execute_many(self, connection: Connection, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+    def load(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+        """Inserts many whole rows."""
 
     @abstractmethod
     def stream(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Iterator[tuple]: ...
@@ -50,23 +58,16 @@ class Engine(ABC):
     def login(self, connection: Connection) -> str: ...
 
     @abstractmethod
-    def now(self, connection: Connection) -> datetime: ...
-
-    @abstractmethod
-    def lock(self, connection: Connection, name: str) -> None:
-        """Keeps out other transactions that lock the same name, until this one ends."""
-
-    @abstractmethod
     def stored_format(self, connection: Connection) -> int | None:
-        """None for a database with no desk in it yet. Writes nothing."""
+        """Returns None for a database with no desk in it yet. Writes nothing."""
 
     @abstractmethod
     def change_tables(self, connection: Connection, changes: Sequence[Table | Addition], number: int) -> None:
-        """Makes the tables and columns of a migration, and records its format."""
+        """Makes the tables and columns of a migration, but not its indexes, and records its format."""
 
     @abstractmethod
     def protect(self, connection: Connection) -> None:
-        """Makes anew the triggers that keep history as it is, and renews the grants."""
+        """Replaces the triggers that keep history as it is, and renews the grants."""
 
     def grant(self, connection: Connection, group: str) -> None:
         """Gives a database role what sigdesk needs. Only a server has roles."""
@@ -77,7 +78,7 @@ class Engine(ABC):
 
     @abstractmethod
     def prepare(self, connection: Connection) -> None:
-        """Settings that change the database itself, made before it is written to."""
+        """Makes the settings that are stored in the database itself. Called before each write."""
 
     @abstractmethod
     def read_damaged_text(self, connection: Connection) -> None:
@@ -86,10 +87,3 @@ class Engine(ABC):
     @abstractmethod
     def scrub(self, connection: Connection) -> None:
         """Clears deleted rows out of the database's files."""
-
-
-def index_statements(change: Table | Addition) -> Iterator[str]:
-    for prefix, indexes in (("INDEX", change.indexes), ("UNIQUE INDEX", change.unique)):
-        for columns in indexes:
-            name = "_".join([change.name, "by", *re.findall(r"\w+", columns)])
-            yield f"CREATE {prefix} {name} ON {change.name} ({columns})"

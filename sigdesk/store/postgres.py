@@ -1,8 +1,9 @@
 """A team's desk: a PostgreSQL database."""
 
+import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
@@ -11,12 +12,14 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import Identifier
 
 from sigdesk.language import tr
-from sigdesk.store.engine import Connection, Engine, index_statements
+from sigdesk.store.engine import Answer, Connection, Engine, Statement
 from sigdesk.store.errors import Conflict, ConnectionLost, StoreError
 from sigdesk.store.schema import FORMAT, TABLES
 from sigdesk.store.table import Addition, Kind, Table, Type
 from sigdesk.store.values import new_id
 
+# After one statement of a pipeline has raised its error, psycopg would warn of each that was skipped.
+logging.getLogger("psycopg").setLevel(logging.ERROR)
 # A pulled cable is noticed within seconds. The URL can override these.
 _TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15000}
 # A confirmed decision is on the server's disk, and a workstation that vanishes soon loses its locks.
@@ -94,6 +97,13 @@ def _in_psycopg_style(sql: str) -> str:
     return sql.replace("%", "%%").replace("?", "%s").replace(" LIKE ", " ILIKE ")
 
 
+def _answer(cursor: Any) -> Answer:
+    # The cursor's `description` also looks up each column's type, which takes longer than most queries.
+    result = cursor.pgresult
+    names = [result.fname(place).decode() for place in range(result.nfields)]
+    return Answer(names, cursor.fetchall() if names else [])
+
+
 class Postgres(Engine):
     shared = True
     failure = psycopg.Error
@@ -101,6 +111,8 @@ class Postgres(Engine):
     begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     for_update = " FOR UPDATE"
     skip_locked = " FOR UPDATE SKIP LOCKED"
+    clock_sql = "SELECT clock_timestamp()"
+    lock_sql = "SELECT pg_advisory_xact_lock(hashtextextended(({}), 0))"
 
     def __init__(self, url: str) -> None:
         # An unescaped @ or / puts part of a password in the host's or the database's name, and
@@ -137,11 +149,15 @@ class Postgres(Engine):
             return StoreError(f"{self.name}: {cause}; {advice}")
         return StoreError(f"{self.name}: {cause}")
 
-    def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
-        return connection.execute(_in_psycopg_style(sql), parameters)
+    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[Answer]:
+        with connection.pipeline() if len(statements) > 1 else nullcontext():
+            cursors = [connection.execute(_in_psycopg_style(sql), values) for sql, values in statements]
+        return list(map(_answer, cursors))
 
-    def execute_many(self, connection: Connection, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        connection.cursor().executemany(_in_psycopg_style(sql), rows)
+    def load(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+        with connection.cursor().copy(f"COPY {table.name} ({', '.join(table.columns)}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
 
     def stream(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Iterator[tuple]:
         with connection.cursor(name=f"stream_{new_id()}") as cursor:
@@ -149,12 +165,6 @@ class Postgres(Engine):
 
     def login(self, connection: Connection) -> str:
         return connection.execute("SELECT session_user").fetchone()[0]
-
-    def now(self, connection: Connection) -> datetime:
-        return connection.execute("SELECT clock_timestamp()").fetchone()[0]
-
-    def lock(self, connection: Connection, name: str) -> None:
-        connection.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", (name,))
 
     def stored_format(self, connection: Connection) -> int | None:
         found = "SELECT 1 FROM pg_tables WHERE tablename = 'desk_format' AND schemaname = current_schema()"
@@ -175,8 +185,6 @@ class Postgres(Engine):
             else:
                 for column in columns:
                     connection.execute(f"ALTER TABLE {change.name} ADD {column}")
-            for statement in index_statements(change):
-                connection.execute(statement)
         connection.execute("UPDATE desk_format SET format = %s", (number,))
 
     def protect(self, connection: Connection) -> None:
@@ -207,7 +215,6 @@ class Postgres(Engine):
         return bool(connection.execute(sql, (login,)).fetchone())
 
     def grant(self, connection: Connection, group: str) -> None:
-        """Gives a database role what sigdesk needs, and no more."""
         _need_owner(connection)
         grantee = Identifier(group).as_string(connection)
         connection.execute(f"GRANT USAGE ON SCHEMA {_schema(connection)} TO {grantee}")

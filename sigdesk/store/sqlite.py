@@ -5,7 +5,6 @@ import sqlite3
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -13,7 +12,7 @@ from urllib.parse import quote
 import psutil
 
 from sigdesk.language import tr
-from sigdesk.store.engine import Connection, Engine, index_statements
+from sigdesk.store.engine import Answer, Connection, Engine, Statement
 from sigdesk.store.errors import Conflict, DamagedText, StoreError
 from sigdesk.store.file_locks import WAIT_SECONDS, FileLocks
 from sigdesk.store.schema import TABLES
@@ -104,23 +103,21 @@ class Sqlite(Engine):
         }
         return StoreError(f"{self.name}: {causes.get(kind, error)}")
 
-    def execute(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Any:
-        return connection.execute(sql, parameters)
+    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[Answer]:
+        cursors = (connection.execute(*statement) for statement in statements)
+        return [
+            Answer([column[0] for column in cursor.description or ()], cursor.fetchall())
+            for cursor in cursors
+        ]
 
-    def execute_many(self, connection: Connection, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        connection.executemany(sql, rows)
+    def load(self, connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+        connection.executemany(table.insert_sql, rows)
 
     def stream(self, connection: Connection, sql: str, parameters: Sequence[Any]) -> Iterator[tuple]:
         return connection.execute(sql, parameters)
 
     def login(self, connection: Connection) -> str:
         return psutil.Process().username()  # getpass would believe an environment variable
-
-    def now(self, connection: Connection) -> datetime:
-        return datetime.now(UTC)
-
-    def lock(self, connection: Connection, name: str) -> None:
-        pass
 
     def stored_format(self, connection: Connection) -> int | None:
         application, version, tables = connection.execute(
@@ -143,13 +140,11 @@ class Sqlite(Engine):
             else:
                 for name, kind in columns.items():
                     database.table(change.name).add_column(name, kind)
-            for statement in index_statements(change):
-                database.execute(statement)
         database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         database.execute(f"PRAGMA user_version = {number}")
 
     def copy_tables(self, connection: Connection, source: "Sqlite", tables: Sequence[Table]) -> None:
-        """Into empty tables, which SQLite fills without building their indexes anew."""
+        """The tables must be empty: SQLite then copies their indexes too, and need not build them."""
         connection.execute("ATTACH ? AS source", (f"{source._uri}?mode=ro",))
         for table in tables:
             connection.execute(f"INSERT INTO main.{table.name} SELECT * FROM source.{table.name}")

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from sigdesk.language import tr
@@ -10,7 +10,7 @@ from sigdesk.store.chain import FIRST_HASH
 from sigdesk.store.database import Database
 from sigdesk.store.engine import Engine
 from sigdesk.store.errors import StoreError
-from sigdesk.store.schema import FORMAT, MIGRATIONS
+from sigdesk.store.schema import FORMAT, MIGRATIONS, index_statements
 from sigdesk.store.sqlite import Sqlite
 from sigdesk.store.transaction import Transaction
 
@@ -53,7 +53,7 @@ class Store(Database):
             raise
 
     def format(self) -> int:
-        """0 for a database with no desk in it. A newer one than this release reads is refused."""
+        """Returns 0 for a database with no desk in it, and refuses a format newer than this release's."""
         found = self.call(self.engine.stored_format) or 0
         if found > FORMAT:
             raise StoreError(
@@ -66,7 +66,7 @@ class Store(Database):
 
     @contextmanager
     def creating(self, desk_format: int = FORMAT) -> Iterator[Transaction | None]:
-        """Makes the tables and yields the transaction that fills them; None if a desk is there.
+        """Makes the tables and yields the transaction that fills them, or None if a desk is there.
 
         A desk of an older format must be migrated inside the block.
         """
@@ -76,30 +76,20 @@ class Store(Database):
                 yield None
                 return
             for number in range(1, desk_format + 1):
-                self.call(self.engine.change_tables, MIGRATIONS[number], number)
+                self.add_tables(number)
+                for statement in index_statements(number):
+                    transaction.execute(statement)
             transaction.execute("INSERT INTO head (seq, hash) VALUES (0, ?)", (FIRST_HASH,))
             yield transaction
             self.call(self.engine.protect)
 
-    @contextmanager
-    def migrating(self) -> Iterator[tuple[Transaction, int]]:
-        """Brings the tables to this release's format, and yields the format that they had.
-
-        The block changes the rows. All of it commits at once, so a kill leaves the desk as it was.
-        """
-        with self.transaction() as transaction:
-            transaction.lock("format")
-            before = self.format()
-            for number in range(before + 1, FORMAT + 1):
-                self.call(self.engine.change_tables, MIGRATIONS[number], number)
-                transaction.log("desk.migrate", format=number)
-            if before < FORMAT:
-                self.call(self.engine.protect)
-            yield transaction, before
+    def add_tables(self, desk_format: int) -> None:
+        """Makes a format's tables and columns. Its indexes are `index_statements(desk_format)`."""
+        self.call(self.engine.change_tables, MIGRATIONS[desk_format], desk_format)
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
-        """All or nothing. One inside another commits with the outer one, and can fail alone."""
+        """Commits all of the block or none of it. A nested one commits with the outer, and can fail alone."""
         if (outer := self._writing.transaction) is None:
             self.call(self.engine.prepare)
             with self.engine.writing(), self._begun(self.engine.begin_write):
@@ -114,10 +104,8 @@ class Store(Database):
         self.execute("SAVEPOINT part")
         try:
             yield outer
+            self.execute("RELEASE part")
         except BaseException:
             outer.rewind(mark)
-            with suppress(StoreError):
-                self.execute("ROLLBACK TO part")
-                self.execute("RELEASE part")
+            self._roll_back("ROLLBACK TO part", "RELEASE part")
             raise
-        self.execute("RELEASE part")

@@ -16,6 +16,8 @@ from sigdesk.store.schema import TABLES
 from sigdesk.store.table import CHUNK, Row, Type, marks
 from sigdesk.store.values import new_id, sha256, timestamp
 
+_LARGE_BLOB = 500_000  # bytes; a smaller one is quicker to send than to ask about
+
 
 class Transaction:
     """Write with `insert`, `update` and `erase`, then `log` it; read with the store as usual."""
@@ -24,10 +26,11 @@ class Transaction:
         self._store = store
         self._unlogged: list[tuple[str | None, ...]] = []
         self._entries: list[tuple[str, str, str]] = []
+        self._last: list[tuple[str, Sequence[Any]]] = []
 
     @cached_property
     def time(self) -> datetime:
-        """By the database's clock."""
+        """The database's time when this is first read. All of the transaction's rows share it."""
         return self._store.time()
 
     @cached_property
@@ -63,15 +66,16 @@ class Transaction:
             self._unlogged.append((table_name, row_id, None))
 
     def _locked(self, table_name: str, row_id: str) -> Row:
-        row = self._store.one(f"SELECT * FROM {table_name} WHERE id = ?{self._store.for_update}", (row_id,))
+        self.lock_row(table_name, row_id)
+        row = self._store.one(f"SELECT * FROM {table_name} WHERE id = ?", (row_id,))
         if row is None:
             raise StoreError(tr("{} row {} is no longer on the desk").format(table_name, row_id))
         return row
 
     def put_blob(self, data: bytes, digest: str | None = None) -> str:
-        """Stores a document or an image once, under the hash that is returned, or given if it is known."""
+        """Stores a document or an image once, and returns its hash. Pass the hash if it is known."""
         digest = digest or sha256(data)
-        if not self._store.value("SELECT 1 FROM blobs WHERE hash = ?", (digest,)):
+        if len(data) < _LARGE_BLOB or not self._store.value("SELECT 1 FROM blobs WHERE hash = ?", (digest,)):
             self.execute(
                 "INSERT INTO blobs (hash, data) VALUES (?, ?) ON CONFLICT DO NOTHING", (digest, data)
             )
@@ -91,16 +95,29 @@ class Transaction:
             self.execute("DELETE FROM features WHERE image = ?", (digest,))
             self.execute("DELETE FROM blobs WHERE hash = ?", (digest,))
 
-    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> int:
-        """Plain SQL, for working tables. Returns the number of rows changed."""
-        return self._store.execute(sql, parameters).rowcount
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None:
+        """Runs plain SQL, which is for the tables that are not logged."""
+        self._store.execute_later(sql, parameters)
+
+    def execute_last(self, sql: str, parameters: Sequence[Any] = ()) -> None:
+        """Runs plain SQL under the head's lock, where it sees every logged change that commits before it."""
+        self._last.append((sql, parameters))
 
     def lock(self, name: str) -> None:
         """Waits for other transactions that lock this name, such as an order's id."""
-        self._store.lock(name)
+        self.lock_result("?", (name,))
+
+    def lock_result(self, sql: str, parameters: Sequence[Any]) -> None:
+        """Locks the name that a query gives, if it gives one. That saves a round trip to read it."""
+        if lock_sql := self._store.engine.lock_sql:
+            self.execute(lock_sql.format(sql), parameters)
+
+    def lock_row(self, table_name: str, row_id: str) -> None:
+        if for_update := self._store.for_update:
+            self.execute(f"SELECT 1 FROM {table_name} WHERE id = ?{for_update}", (row_id,))
 
     def log(self, action: str, subject: str = "", /, **details: Any) -> None:
-        """One entry for the rows written since the last. Entries are for ever: no names or accounts."""
+        """Makes one entry for the rows written since the last. Entries stay for ever, so name no one."""
         body = {"rows": self._unlogged} | ({"details": details} if details else {})
         self._entries.append((action, subject, json.dumps(body, separators=(",", ":"))))
         self._unlogged = []
@@ -113,19 +130,19 @@ class Transaction:
         self._unlogged = mark[1]
 
     def append_entries(self) -> None:
-        """The last step before the commit, and the only one under the head's lock."""
+        """Adds the entries to the log. It comes last, so that the head is locked only briefly."""
         if self._unlogged:
             raise RuntimeError(f"rows of {self._unlogged[0][0]} were written without an entry in the log")
         if not self._entries:
             return
         at, store = self.now, self._store
-        store.lock("head")
+        self.lock("head")
+        for statement in self._last:
+            self.execute(*statement)
         seq, previous = store.head()
-        entries = []
         for action, subject, body in self._entries:
             seq += 1
             entry = Entry(seq, at, store.login, action, subject, body)
             previous = entry.hash_after(previous)
-            entries.append((*entry[:-1], previous))
-        store.execute_many(TABLES["log"].insert_sql, entries)
+            self.execute(TABLES["log"].insert_sql, (*entry[:-1], previous))
         self.execute("UPDATE head SET seq = ?, hash = ?", (seq, previous))

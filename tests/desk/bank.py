@@ -24,6 +24,7 @@ from sigdesk.desk.rules.facts import Details
 from sigdesk.desk.rules.findings import Findings, Preparation
 from sigdesk.desk.rules.obstacles import obstacles
 from sigdesk.desk.rules.orders import Inspection
+from sigdesk.store.chain import Entry
 from sigdesk.vision.bands import Thresholds
 from sigdesk.vision.box import Box
 from sigdesk.vision.features import Features
@@ -162,6 +163,10 @@ def outcomes(desk, after=0):
     lines = []
     read_feed(desk, after, lambda _, rows: lines.extend(rows) or len(lines))
     return lines
+
+
+def entries(desk):
+    return [Entry(**row) for row in desk.store.query("SELECT * FROM log ORDER BY seq")]
 
 
 def alone(desk):

@@ -12,6 +12,7 @@ from sigdesk.store.chain import FIRST_HASH, Entry
 from sigdesk.store.schema import TABLES
 from sigdesk.store.store import Store
 from sigdesk.store.table import Type
+from tests.desk import bank
 from tests.desk.bank import alone, decide, enrol
 
 
@@ -113,7 +114,7 @@ def test_an_entry_cannot_change_history(worked):
 
 
 def test_only_an_earlier_head_finds_a_log_that_was_rewritten_or_shortened(worked):
-    head, entries = worked.store.head(), list(worked.entries())
+    head, entries = worked.store.head(), bank.entries(worked)
     rewrite, previous = [], FIRST_HASH
     for entry in entries:
         previous = Entry(*entry)._replace(actor="someone").hash_after(previous)

@@ -131,7 +131,7 @@ def test_a_correction_is_a_new_row_and_only_follows_the_last(desk, customer):
 
 
 def test_history_is_filtered_searched_and_paged(desk, customer, monkeypatch):
-    monkeypatch.setattr("sigdesk.desk.records.history._FIRST_TRIED", 2)
+    monkeypatch.setattr("sigdesk.desk.records.history._RECENT", 2)
     other = enrol(desk, 50, "Quay Works", "999")
     plain = decide(desk, customer, order=receive(desk, reference="PAY-17"))
     overruled = decide(desk, customer, writer=90, note="Called, 100% sure")

@@ -43,6 +43,8 @@ SECRETS = (
     b"private note",
     b"private call",
     b"PAY-77",
+    b"ostwind",
+    b"5320130",
 )
 
 
@@ -58,7 +60,8 @@ def everything(desk):
 
 
 def test_erasure_leaves_nothing_of_the_customer_and_all_of_the_others(desk, customer):
-    order = receive(desk, path="/inbox/0012345678.pdf", data=b"private page", reference="PAY-77")
+    payee = {"payee": "Ostwind", "payee_account": "5320130"}
+    order = receive(desk, path="/inbox/0012345678.pdf", data=b"private page", reference="PAY-77", **payee)
     receive_file(desk, Source("/inbox/Harbour copy.pdf"), b"private page", 1)
     decision = decide(desk, customer, "reject", order=order, note="A private note")
     record_truth(desk, order.id, "genuine", "call-back", "A private call")

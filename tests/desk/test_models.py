@@ -77,7 +77,8 @@ def test_installed_models_score_from_then_on_and_old_decisions_keep_theirs(real,
     assert real.history.get(decision.id).models == shipped and not is_current(real, [before], customer.id)
     roll_back_models(real)
     assert real.verifier.versions == shipped
-    assert [entry.action for entry in real.entries(action="models")] == ["models.install", "models.rollback"]
+    logged = real.store.column("SELECT action FROM log WHERE action LIKE 'models%' ORDER BY seq")
+    assert logged == ["models.install", "models.rollback"]
 
 
 def test_worse_untested_or_altered_models_are_held_back(real, folder, capsys):

@@ -20,6 +20,7 @@ from sigdesk.desk.actions.install_models import install_calibration
 from sigdesk.desk.actions.straight_through import current_policy, preview_policy, switch_on
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
+from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.desk.rules.facts import amount_for_limits
 from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.desk.rules.straight_through import Policy
@@ -30,7 +31,7 @@ from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import FORMAT, TABLES, tables_of
 from sigdesk.store.store import Store
 from sigdesk.store.verifying import verify
-from tests.desk.bank import correct, decide, outcomes
+from tests.desk.bank import correct, decide, entries, outcomes
 from tests.postgres import GROUP, OWNER, shared_server
 
 STORED = Path(__file__).with_name("format-1")
@@ -123,18 +124,24 @@ def test_rules_requests_and_waiting_orders_carry_over(upgraded):
     with open_document(upgraded.files.content(waiting_orders["locked.pdf"].file_id).data) as document:
         assert [phrase.text for phrase in document.text(0)] == ["Locked order"]
     assert not upgrading.has_passwords(upgraded.store)
+    everything = upgraded.history.select("ORDER BY d.at DESC, d.id DESC", [])
+    assert upgraded.history.search() == everything
+    of_mills = [decision for decision in everything if decision.customer_id == mills.id]
+    assert upgraded.history.search(HistoryFilter(text=mills.name[1:])) == of_mills and len(of_mills) > 1
     assert (upgraded.models.in_use(), current_policy(upgraded)) == (None, None)
 
 
 def test_a_local_desk_says_what_changed_and_keeps_no_password(tmp_path):
     path = unpacked("desk", tmp_path)
     assert PASSWORD in path.read_bytes()
-    with Desk(path) as desk:
+    steps = []
+    with Desk(path, progress=lambda *step: steps.append(step)) as desk:
+        assert steps == [(done, len(steps)) for done in range(len(steps))] != []
         assert (
             "adapted-by-0.1.0" in desk.notices[0] and "Straight-through acceptance is off" in desk.notices[1]
         )
         assert {"desk.migrate", "models.shipped", "straight-through.off"} <= {
-            one.action for one in desk.entries()
+            entry.action for entry in entries(desk)
         }
         for table in TABLES.values():
             assert desk.store.column(f"SELECT name FROM pragma_table_info('{table.name}')") == list(
@@ -209,4 +216,4 @@ def test_a_release_with_other_models_drops_the_old_bands_and_says_so(location, m
             assert main(["admin", "upgrade", "--desk", location]) == 0
     with Desk(location) as desk:
         assert (desk.models.in_use(), current_policy(desk)) == (None, None)
-        assert [entry.action for entry in desk.entries()][-2:] == ["straight-through.off", "models.shipped"]
+        assert [entry.action for entry in entries(desk)][-2:] == ["straight-through.off", "models.shipped"]

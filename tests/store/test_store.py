@@ -71,6 +71,25 @@ def test_an_inner_transaction_fails_alone(store):
     )
 
 
+def test_a_prefetched_answer_is_not_used_after_a_lock_or_a_write(store):
+    def count():
+        return store.value("SELECT count(*) FROM notes")
+
+    assert store.together(count, store.head) == [0, store.head()]
+    add_note(store)
+    assert count() == 1
+    with store.transaction() as tx, ThreadPoolExecutor(1) as other:
+        store.prefetch(count)
+        tx.insert("notes", note="Own")
+        assert count() == 2
+        if store.shared:
+            store.prefetch(count)
+            other.submit(add_note, store).result()
+            tx.lock("anything")
+            assert count() == 3
+        tx.log("note")
+
+
 def test_threads_append_to_one_chain_while_a_snapshot_stands_still(store):
     with store.snapshot(), ThreadPoolExecutor(4) as pool:
         assert store.head().seq == 0

@@ -69,7 +69,11 @@ def resume_order(desk: Desk, order_id: str) -> None:
 
 def hold(desk: Desk, tx: Transaction, order_id: str) -> Row:
     """Locks an order that this client has claimed. A lease that ran out counts until another takes it."""
-    row = desk.queue.locked(tx, order_id)
+    return check_held(desk, desk.queue.locked(tx, order_id))
+
+
+def check_held(desk: Desk, row: Row | None) -> Row:
+    """Takes a locked order's row in the queue, and returns it if this client has claimed the order."""
     if row is None:
         raise ClaimLost(tr("this order has been decided already"))
     if row["claim"] != desk.client:
@@ -82,7 +86,7 @@ def hold_to_amend(desk: Desk, tx: Transaction, order_id: str) -> None:
     """Locks an order that this client has claimed, or whose last decision this login may correct."""
     row, steps = desk.queue.locked(tx, order_id), desk.decisions.steps(order_id)
     if row and (row["claim"] == desk.client or not steps):
-        hold(desk, tx, order_id)
+        check_held(desk, row)
     elif steps:
         check_correctable(desk, steps[-1], row)
 

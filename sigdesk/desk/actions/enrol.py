@@ -52,12 +52,17 @@ class Enrolment:
     waiting: bool  # for a second person
 
 
-def check_specimens(desk: Desk, crops: Sequence[Image], beside: str | None = None) -> Checked:
-    """Refuses a crop with no signature. The crops should agree with the signatory `beside`'s specimens."""
+def check_specimens(
+    desk: Desk, crops: Sequence[Image], beside: str | None = None, features: Sequence[Features] | None = None
+) -> Checked:
+    """Refuses a crop with no signature, and notes those that disagree with the rest.
+
+    `beside` is a signatory whose specimens count among the rest. Pass the crops' `features` if you have them.
+    """
     if not 0 < len(crops) <= MAX_SPECIMENS:
         raise DeskError(tr("enrol from 1 to {} specimens at a time").format(MAX_SPECIMENS))
     verifier = desk.verifier
-    features = verifier.describe_many(crops)
+    features = features or verifier.describe_many(crops)
     for number, described in enumerate(features, 1):
         if described.problem:
             words = tr("specimen {} is unscorable, so it is refused. {}")

@@ -79,6 +79,7 @@ def fill(desk: Desk, orders: Iterable[PastOrder]) -> None:
         with desk.write(Permission.ADMINISTER) as tx:
             for order in batch:
                 filler.add(tx, order)
+            desk.search_index.refresh(tx, [order.decisions[0].draft.order_id for order in batch])
 
 
 def score_again(desk: Desk, account: str) -> None:

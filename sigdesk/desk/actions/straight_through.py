@@ -4,7 +4,7 @@ import secrets
 from dataclasses import asdict, dataclass
 from decimal import Decimal
 
-from sigdesk.desk.actions.decide import encoded, is_routine, locked_case, save
+from sigdesk.desk.actions.decide import case_of, encoded, is_routine, save
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.decisions import TRUTH
 from sigdesk.desk.rules.decisions import Draft
@@ -77,7 +77,8 @@ def consider(desk: Desk, tx: Transaction, order_id: str, signatures: tuple[Signa
     is_free = (order.state, order.claimed_by) == ("open", None)
     if is_free and policy.covers(order.details.amount, order.details.currency):
         draft = Draft(order_id, "accept", customer_id=order.customer_id, signatures=signatures)
-        case = locked_case(desk, tx, order, draft)
+        desk.orders.lock_signed_page(tx, order_id)
+        case = case_of(desk, order, draft)
         if is_routine(desk, case, obstacles(case)) and is_current(desk, signatures, draft.customer_id):
             if secrets.SystemRandom().random() < policy.sample_share:
                 desk.qa.add_sample(tx, draft.id, "straight-through")

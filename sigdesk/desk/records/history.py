@@ -4,6 +4,8 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from datetime import datetime
+from functools import partial
+from itertools import chain
 from pathlib import PureWindowsPath
 from typing import Any, Literal, get_args
 
@@ -12,6 +14,7 @@ from sigdesk.desk.records import signature_rows
 from sigdesk.desk.records.base import Records
 from sigdesk.desk.records.decisions import SUPERSEDED, TRUTH
 from sigdesk.desk.records.mentions import Mention, mentions, sql_lower
+from sigdesk.desk.records.search_index import SearchIndex
 from sigdesk.desk.rules.names import folded, name_key
 from sigdesk.desk.rules.reasons import Verdict
 from sigdesk.desk.rules.signature import Signature
@@ -55,7 +58,7 @@ class HistoryFilter:
     channel: str | None = None
 
     def plain_conditions(self) -> tuple[str, list[Any]]:
-        """All but the text, which `History.where` adds."""
+        """Returns all but the text as a condition on `d`, which is `decisions` or `search_rows`."""
         wanted: dict[str, Any] = {
             "d.at >= ?": self.since and timestamp(self.since),
             "d.at < ?": self.until and timestamp(self.until),
@@ -72,8 +75,7 @@ class HistoryFilter:
         return " AND ".join(clauses) or "1 = 1", [wanted[clause] for clause in clauses]
 
 
-_RARE = 1500  # a text with fewer mentions is rare
-_FIRST_TRIED, _MOST_TRIED = 2000, 40_000  # recent decisions, for a text that is not
+_RECENT = 2000  # decisions that a search tries one by one, before it turns to the indexes
 EVERYTHING = HistoryFilter()
 
 
@@ -137,7 +139,6 @@ _SELECT = f"""
         n.note, {SUPERSEDED} AS superseded, {TRUTH} AS truth
     FROM {DECISIONS_JOINED}
 """
-_NEWEST_FIRST = "ORDER BY d.at DESC, d.id DESC"
 
 
 class History(Records):
@@ -147,63 +148,62 @@ class History(Records):
         """Newest first. For the next page, pass the last decision of this one."""
         where, parameters = wanted.plain_conditions()
         if after:
-            where, parameters = f"{where} AND (d.at, d.id) < (?, ?)", [*parameters, after.at, after.id]
-
-        found = mentions(wanted.text)
-        page = [] if found else self._newest(where, parameters, limit)
-        for mention in found:
-            floor = page[-1][0] if len(page) == limit else ""  # nothing older can get on to the page
-            more = self._mentioning(mention, f"d.at >= ? AND {where}", [floor, *parameters], limit)
-            page = sorted({*page, *more}, reverse=True)[:limit]
+            where += " AND d.at <= ? AND (d.at < ? OR d.decision_id < ?)"
+            parameters += [after.at, after.at, after.id]
+        if found := mentions(wanted.text):
+            page = self._mentioning(found, where, parameters, limit)
+        else:
+            page = self._newest(where, parameters, limit)
         ids = [decision_id for _, decision_id in page]
-        return self.select(f"WHERE d.id IN ({marks(ids)}) {_NEWEST_FIRST}", ids)
+        return self.select(f"WHERE d.id IN ({marks(ids)}) ORDER BY d.at DESC, d.id DESC", ids)
 
-    def _mentioning(self, mention: Mention, where: str, parameters: list[Any], limit: int) -> list[Place]:
-        """A rare text is found by its index, and a common one by trying the recent decisions in turn."""
-        ids = self.store.column(f"{mention.all_ids} LIMIT {_RARE}", mention.parameters)
-        if len(ids) < _RARE:
-            return (
-                self._newest(f"{where} AND d.id IN ({marks(ids)})", [*parameters, *ids], limit) if ids else []
+    def _mentioning(self, found: list[Mention], where: str, parameters: list[Any], limit: int) -> list[Place]:
+        """A common text fills the page from the recent decisions. Any other is found by its indexes."""
+        times, periods = self.store.together(
+            lambda: self.store.column(
+                f"SELECT d.at FROM search_rows d WHERE {where} ORDER BY d.at DESC LIMIT {_RECENT}", parameters
+            ),
+            SearchIndex(self.store).periods,
+        )
+        anywhere = " OR ".join(mention.test for mention in found)
+        recent = f"d.at IN ({marks(times)}) AND {_unindexed(f'{where} AND ({anywhere})')}"
+        values = chain(times, parameters, *(mention.parameters for mention in found))
+        page = self._newest(recent, list(values), limit)
+        if len(page) == limit or len(times) < _RECENT:
+            return page
+        searches = []
+        for mention in found:
+            # By period, a search stops with the period that fills the page. In the other order,
+            # || keeps the engine from reading the whole history by time.
+            order = "d.period DESC, d.at DESC" if mention.by_period else "d.at || '' DESC"
+            searches.append(
+                partial(self._newest, *_indexed(mention, periods, where, parameters), limit, order)
             )
-        oldest = f"SELECT d.at FROM decisions d WHERE {where} ORDER BY d.at DESC LIMIT 1 OFFSET ?"
-        for tried in _FIRST_TRIED, _MOST_TRIED:
-            since = self.store.value(oldest, [*parameters, tried]) or ""
-            recent = f"d.at >= ? AND {where} AND {mention.test}"
-            found = self._newest(recent, [since, *parameters, *mention.parameters], limit)
-            if len(found) == limit or not since:
-                return found
-            if len(found) * _MOST_TRIED < limit * tried:  # at this rate, going on would not fill the page
-                break
-        # CASE and || keep the filters and the order from drawing the engine away from the mention's index.
-        passes, order = f"CASE WHEN {where} THEN 1 ELSE 0 END = 1", "ORDER BY d.at || '' DESC, d.id DESC"
-        sql = f"SELECT d.at, d.id FROM {mention.joined('d')} AND {passes} {order} LIMIT ?"
-        return self._places(sql, [*mention.parameters, *parameters, limit])
+        return sorted(set().union(*self.store.together(*searches)), reverse=True)[:limit]
 
-    def _newest(self, where: str, parameters: list[Any], limit: int) -> list[Place]:
-        sql = f"SELECT d.at, d.id FROM decisions d WHERE {where} {_NEWEST_FIRST} LIMIT ?"
-        return self._places(sql, [*parameters, limit])
-
-    def _places(self, sql: str, parameters: list[Any]) -> list[Place]:
-        return [(row["at"], row["id"]) for row in self.store.query(sql, parameters)]
+    def _newest(self, where: str, parameters: list[Any], limit: int, order: str = "d.at DESC") -> list[Place]:
+        sql = f"SELECT d.at, d.decision_id FROM search_rows d WHERE {where} ORDER BY {order}, 2 DESC LIMIT ?"
+        asked = limit + limit // 4  # A decision has a row for each of its signatures.
+        while True:
+            rows = self.store.query(sql, [*parameters, asked])
+            places = list(dict.fromkeys((row["at"], row["decision_id"]) for row in rows))
+            if len(places) >= limit or len(rows) < asked:
+                return places[:limit]
+            asked *= 2
 
     def where(self, wanted: HistoryFilter) -> tuple[str, list[Any]]:
-        """The filter as a condition on `decisions d`, for a query that reads all that pass it."""
+        """Returns the filter as a condition on `decisions d`, for a query that reads all that pass it."""
         where, parameters = wanted.plain_conditions()
         if not (found := mentions(wanted.text)):
             return where, parameters
-        # Where a text's mentions outnumber the decisions that pass the rest, those are tried one by one.
-        passing = self.store.value(f"SELECT count(*) FROM decisions d WHERE {where}", parameters)
-        counted = "SELECT count(*) FROM ({} LIMIT ?) some_ids"
-        common = [
-            mention
-            for mention in found
-            if self.store.value(counted.format(mention.all_ids), [*mention.parameters, passing]) == passing
-        ]
-        rare = [mention for mention in found if mention not in common]
-        listed = [f"d.id IN ({' UNION ALL '.join(mention.all_ids for mention in rare)})"] if rare else []
-        either = " OR ".join([*listed, *(mention.test for mention in common)])
-        values = [value for mention in rare + common for value in mention.parameters]
-        return f"{where} AND ({either})", parameters + values
+        periods = SearchIndex(self.store).periods()
+        conditions, values = zip(
+            *(_indexed(mention, periods, where, parameters) for mention in found), strict=True
+        )
+        ids = " UNION ALL ".join(
+            f"SELECT d.decision_id FROM search_rows d WHERE {each}" for each in conditions
+        )
+        return f"d.id IN ({ids})", list(chain.from_iterable(values))
 
     def count(self, wanted: HistoryFilter = EVERYTHING) -> int:
         where, parameters = self.where(wanted)
@@ -219,7 +219,10 @@ class History(Records):
         return self.select("WHERE d.order_id = ? ORDER BY d.step", [order_id])
 
     def my_last(self) -> Decision | None:
-        return next(iter(self.search(HistoryFilter(operator=self.store.login), limit=1)), None)
+        mine = (
+            "SELECT id FROM decisions WHERE operator = ? AND by_model <> 1 ORDER BY at DESC, id DESC LIMIT 1"
+        )
+        return next(iter(self.select(f"WHERE d.id = ({mine})", [self.store.login])), None)
 
     def select(self, clauses: str, parameters: list[Any]) -> list[Decision]:
         return [Decision.from_row(row) for row in self.store.query(_SELECT + clauses, parameters)]
@@ -280,3 +283,18 @@ class History(Records):
             words = tr("several orders answer to {}. Give one's id: {}")
             raise DeskError(words.format(text, ", ".join(found[-5:]) + ", …" * (len(found) > 5)))
         return found[0]
+
+
+def _indexed(
+    mention: Mention, periods: list[str], where: str, parameters: list[Any]
+) -> tuple[str, list[Any]]:
+    """Returns the condition that finds a mention through its index, and applies the filters on the way."""
+    condition, values = f"{mention.indexed} AND {_unindexed(where)}", [*mention.parameters, *parameters]
+    if mention.by_period:
+        return f"d.period IN ({marks(periods)}) AND {condition}", [*periods, *values]
+    return condition, values
+
+
+def _unindexed(condition: str) -> str:
+    """Wraps a condition so that the engine chooses no index for it."""
+    return f"CASE WHEN {condition} THEN 1 ELSE 0 END = 1"

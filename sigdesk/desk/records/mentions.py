@@ -21,67 +21,45 @@ _CURRENCY = r"[^\d\s.,-]{0,3}"
 
 @dataclass(frozen=True)
 class Mention:
-    """The rows of `source` that meet `condition`. A row's `key` is its decisions' `link`."""
+    """One place where a text can be, as two conditions on `search_rows d` that hold for the same rows."""
 
-    link: str
-    key: str
-    source: str
-    condition: str
+    indexed: str  # finds the rows through an index, which is quick where they are few
+    test: str  # tries one row, which is quick where most of them pass
     parameters: tuple[str | None, ...]
-
-    @property
-    def _keys(self) -> str:
-        once = "DISTINCT" if self.source == "signatures" else ""  # a decision may have several
-        return f"SELECT {once} {self.key} AS linked FROM {self.source} WHERE {self.condition}"
-
-    def joined(self, alias: str) -> str:
-        """Follows FROM. CROSS JOIN makes SQLite start from the mentions."""
-        return f"({self._keys}) k CROSS JOIN decisions {alias} WHERE {alias}.{self.link} = k.linked"
-
-    @property
-    def all_ids(self) -> str:
-        """Selects the ids of the decisions. It is quick where there are few, and can stop at a LIMIT."""
-        return self._keys if self.link == "id" else f"SELECT m.id FROM {self.joined('m')}"
-
-    @property
-    def test(self) -> str:
-        """Whether the decision `d` is one of them. It is quick where most are."""
-        met = f"max(CASE WHEN {self.condition} THEN 1 ELSE 0 END)"  # out of WHERE, so it chooses no index
-        return f"(SELECT {met} FROM {self.source} WHERE {self.key} = d.{self.link}) = 1"
+    by_period: bool = False  # its index starts with the period, so a query must list the periods
 
 
 def mentions(text: str) -> list[Mention]:
-    """A blank text has none."""
+    """Lists the places to search for a text. A blank text has none."""
     if not (text := storable(text).strip()[:MAX_NAME]):
         return []
 
     name, account, key = *search_patterns(text), name_key(text)
     amounts = _spellings_of_amount(text)
-    if amounts and re.search(r",|\.\d\d?\D*$", text):  # the digits of "810,70" are no account's
+    if amounts and re.search(r",|\.\d\d?\D*$", text):  # The digits of "810,70" are no account's.
         account, key = None, ""
-    signatories = f"signatory_id IN (SELECT id FROM signatories WHERE search {_HOLDS})"
-    files = "files f JOIN orders o ON o.file_id = f.id"
     found = [
-        Mention("customer_id", "id", "customers", f"search {_HOLDS} OR search {_HOLDS}", (name, account)),
-        Mention("id", "decision_id", "signatures", signatories, (name,)),
-        Mention("id", "id", "notes", "note LIKE ? ESCAPE '!'", (contains(text),)),
-        Mention("order_id", "o.id", files, *_starts("lower(f.name)", sql_lower(text))),
-        Mention("id", "id", "decisions", "id = ? OR order_id = ?", (text, text)),
+        _through("customer_id", "customers", f"search {_HOLDS} OR search {_HOLDS}", name, account),
+        _through("signatory_id", "signatories", f"search {_HOLDS}", name),
+        _through("note_id", "notes", "note LIKE ? ESCAPE '!'", contains(text)),
+        _direct("d.order_id = ?", text),
+        _direct(
+            "d.order_id = (SELECT order_id FROM decisions WHERE id = ?) AND d.decision_id = ?", text, text
+        ),
     ]
     starts = [("reference", text), ("reference", text.upper()), ("reference_key", key)]
-    conditions, ranges = zip(*(_starts(*start) for start in dict.fromkeys(starts) if start[1]), strict=True)
-    found.append(Mention("order_id", "id", "orders", " OR ".join(conditions), sum(ranges, ())))
-    if amounts:
-        is_amount = f"amount IN ({marks(amounts)})", tuple(amounts)
-        found += [
-            Mention("order_id", "id", "orders", *is_amount),
-            Mention("id", "id", "payments", *is_amount),
-        ]
+    for column, start in dict.fromkeys([*starts, ("file_name", sql_lower(text))]):
+        if start:
+            found.append(_direct(f"d.{column} >= ? AND d.{column} < ?", *_range_of(start), by_period=True))
+    for column in ("amount", "later_amount") if amounts else ():
+        found.append(_direct(f"d.{column} IN ({marks(amounts)})", *amounts))
     if len(key) >= _SHORTEST_PART and key.isdecimal():
-        found.append(_part_of_payment("payee_account", account_key(text)))
+        found.append(_through("payee_id", "search_payees", f"account {_HOLDS}", contains(account_key(text))))
     elif len(key) >= _SHORTEST_PART:
-        found.append(_part_of_payment("payee_key", key))
-        found.append(Mention("id", "id", "payments", *_starts("payee_account", account_key(text))))
+        either = f"name {_HOLDS} OR account >= ? AND account < ?"
+        found.append(
+            _through("payee_id", "search_payees", either, contains(key), *_range_of(account_key(text)))
+        )
     return found
 
 
@@ -90,13 +68,20 @@ def sql_lower(text: str) -> str:
     return text.translate(_ASCII_LOWER)
 
 
-def _starts(column: str, start: str) -> tuple[str, tuple[str, str]]:
-    return f"{column} >= ? AND {column} < ?", (start, start + "\U0010ffff")
+def _direct(condition: str, *parameters: str, by_period: bool = False) -> Mention:
+    return Mention(condition, condition, parameters, by_period)
 
 
-def _part_of_payment(column: str, part: str) -> Mention:
-    """The comparison with '' has the engine read the narrow index, and not the table."""
-    return Mention("id", "id", "payments", f"{column} > '' AND {column} {_HOLDS}", (contains(part),))
+def _through(column: str, table: str, condition: str, *parameters: str | None) -> Mention:
+    """The text is in a row of another table, whose id is in the column."""
+    indexed = f"d.{column} IN (SELECT id FROM {table} WHERE {condition})"
+    test = f"(SELECT CASE WHEN {condition} THEN 1 END FROM {table} WHERE id = d.{column}) = 1"
+    return Mention(indexed, test, parameters)
+
+
+def _range_of(start: str) -> tuple[str, str]:
+    """Returns the bounds of all texts that start like this."""
+    return start, start + "\U0010ffff"
 
 
 def _spellings_of_amount(text: str) -> list[str]:

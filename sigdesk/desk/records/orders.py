@@ -9,6 +9,7 @@ from typing import Any
 
 from sigdesk.desk.errors import NotFound
 from sigdesk.desk.records.base import Records
+from sigdesk.desk.records.search_index import SearchIndex
 from sigdesk.desk.records.settings import Lease, Settings
 from sigdesk.desk.rules.concerns import Concern
 from sigdesk.desk.rules.facts import FACT_LABELS, Details, Fact, settled_value
@@ -101,6 +102,12 @@ class Orders(Records):
         if values.get("inspection"):
             values["inspection"] = asdict(values["inspection"])
         tx.update("orders", order_id, **values)
+        if not values.keys().isdisjoint(("facts", "file_id")):
+            SearchIndex(self.store).refresh(tx, [order_id])
+
+    def lock_signed_page(self, tx: Transaction, order_id: str) -> None:
+        """Makes two copies of one page be decided in turn, even under different customers."""
+        tx.lock_result("SELECT fingerprint FROM orders WHERE id = ?", (order_id,))
 
     def concerns(self, order_id: str) -> list[Concern]:
         """All that was ever wrong with the order, under any box."""

@@ -106,14 +106,19 @@ class Outcomes(Records):
 
     def told(self, order: Order) -> Told | None:
         """The last outcome of this order that the payment system has, or will get."""
-        heard = [_told_by(row) for row in self.lost_rows("adopted_by = ?", order.id)]
-        if order.last_decision_id:
-            sql = f"SELECT {_COLUMNS} FROM decisions d {_DETAILS} WHERE d.order_id = ? AND {_IS_TOLD}"
-            for row in self.store.query(f"{sql} ORDER BY d.step", (order.id,)):
-                stop = row["first_page"] + row["page_count"]
-                heard.append(Told(row["decision"], _key(row), row["at"], payment_from(row), pages_until=stop))
+        key = payment_key(order.document, order.pages.start)
         same = "adopted_by IS NULL AND (lost_order_id = ? OR payment_key = ?)"
-        heard += map(_told_by, self.lost_rows(same, order.id, payment_key(order.document, order.pages.start)))
+        sql = f"SELECT {_COLUMNS} FROM decisions d {_DETAILS} WHERE d.order_id = ? AND {_IS_TOLD}"
+        adopted, decided, lost = self.store.together(
+            lambda: self.lost_rows("adopted_by = ?", order.id),
+            lambda: self.store.query(f"{sql} ORDER BY d.step", (order.id,)) if order.last_decision_id else [],
+            lambda: self.lost_rows(same, order.id, key),
+        )
+        heard = list(map(_told_by, adopted))
+        for row in decided:
+            stop = row["first_page"] + row["page_count"]
+            heard.append(Told(row["decision"], _key(row), row["at"], payment_from(row), pages_until=stop))
+        heard += map(_told_by, lost)
         return max(reversed(heard), key=lambda told: told.at, default=None)
 
     def lost_accepts(self, order: Order, payment: Payment) -> list[Told]:

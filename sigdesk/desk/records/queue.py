@@ -51,17 +51,24 @@ class Queue(Records):
         return self.store.value(f"SELECT count(*) FROM queue q WHERE {where}", parameters)
 
     def counts(self) -> Counts:
-        rows = self.store.query("SELECT state, count(*) AS orders FROM queue GROUP BY state")
-        return Counts(
-            {row["state"]: row["orders"] for row in rows},
-            unprepared=self.store.value("SELECT count(*) FROM queue WHERE prepared = 0"),
-            failed=self.store.value("SELECT count(*) FROM files WHERE state = 'failed'"),
+        rows, unprepared, failed = self.store.together(
+            lambda: self.store.query("SELECT state, count(*) AS orders FROM queue GROUP BY state"),
+            lambda: self.store.value("SELECT count(*) FROM queue WHERE prepared = 0"),
+            lambda: self.store.value("SELECT count(*) FROM files WHERE state = 'failed'"),
         )
+        return Counts({row["state"]: row["orders"] for row in rows}, unprepared, failed)
 
     def locked(self, tx: Transaction, order_id: str) -> Row | None:
         """Locks the order, and returns its row if it is waiting."""
+        self.lock(tx, order_id)
+        return self.row(order_id)
+
+    def lock(self, tx: Transaction, order_id: str) -> None:
         tx.lock(order_id)
-        return self.store.one(f"SELECT * FROM queue WHERE id = ?{self.store.for_update}", (order_id,))
+        tx.lock_row("queue", order_id)
+
+    def row(self, order_id: str) -> Row | None:
+        return self.store.one("SELECT * FROM queue WHERE id = ?", (order_id,))
 
     def first_unclaimed(self, wanted: QueueFilter, lease: Lease) -> str | None:
         """No one is handed their own accept to confirm."""

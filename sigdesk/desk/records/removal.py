@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sigdesk.desk.records.search_index import SearchIndex
 from sigdesk.store.schema import TABLES
 from sigdesk.store.store import Store
 from sigdesk.store.table import Kind, Type, chunks, marks
@@ -12,11 +13,12 @@ _INDEXED = {("signatures", "order_id"): "decision_id IN (SELECT id FROM decision
 
 
 class Removal:
-    """Collects the blobs that the rows named. `finish` drops those that no other row names."""
+    """Removes rows. `finish` then drops the blobs that only they named, and their copies in the search."""
 
     def __init__(self, store: Store, tx: Transaction) -> None:
         self._store, self._tx = store, tx
         self.blobs: set[str] = set()
+        self._changed_orders: set[str] = set()
 
     def rows(self, table: str, column: str, ids: Sequence[str]) -> None:
         wanted = ", ".join(["id", *TABLES[table].columns_of(Type.BLOB)])
@@ -27,11 +29,14 @@ class Removal:
                 self.blobs.update(filter(None, row.values()))
 
     def customer(self, customer_id: str) -> None:
+        decided = "SELECT order_id FROM decisions WHERE customer_id = ?"
+        self._changed_orders.update(self._store.column(decided, (customer_id,)))
         self._owned_by(Type.CUSTOMER, [customer_id])
         self._tx.erase("customers", customer_id)
 
     def orders(self, order_ids: Sequence[str]) -> list[str]:
         """Returns the ids of their files."""
+        self._changed_orders.update(order_ids)
         file_ids: set[str] = set()
         for ids in chunks(order_ids):
             file_ids.update(self._store.column(f"SELECT file_id FROM orders WHERE id IN ({marks(ids)})", ids))
@@ -48,6 +53,7 @@ class Removal:
         """
         for row in self._store.query("SELECT document, unlocked FROM files WHERE id = ?", (file_id,)):
             self.blobs.update(filter(None, row.values()))
+        self._changed_orders.update(self._store.column("SELECT id FROM orders WHERE file_id = ?", (file_id,)))
         document = remainder and self._tx.put_blob(remainder)
         self._tx.update("files", file_id, name="", path="", reason="", unlocked=None, document=document)
         for other in self._store.column("SELECT id FROM files WHERE original_id = ?", (file_id,)):
@@ -66,6 +72,9 @@ class Removal:
 
     def finish(self) -> None:
         self._tx.drop_unused_blobs(self.blobs)
+        index = SearchIndex(self._store)
+        index.refresh(self._tx, sorted(self._changed_orders))
+        index.drop_unused_payees(self._tx)
 
     def _owned_by(self, owner: Type, ids: Sequence[str]) -> None:
         """Every erasable row, in any table, that names one of these customers or orders."""

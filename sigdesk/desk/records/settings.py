@@ -46,10 +46,12 @@ class Settings(Records):
 
     def days_ago(self, key: str) -> str:
         """The time that lies as many days back as the setting says."""
-        return timestamp(self.store.time() - timedelta(days=self.get(key)))
+        now, days = self.store.together(self.store.time, lambda: self.get(key))
+        return timestamp(now - timedelta(days))
 
     def lease(self) -> Lease:
-        now, length = self.store.time(), timedelta(seconds=self.get("lease_seconds"))
+        now, seconds = self.store.together(self.store.time, lambda: self.get("lease_seconds"))
+        length = timedelta(seconds=seconds)
         return Lease(*map(timestamp, (now, now + length, now + length + _CLOCK_SLACK)))
 
     def call_limits(self) -> CallLimits:

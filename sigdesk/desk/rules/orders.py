@@ -5,8 +5,16 @@ from typing import Any
 
 from sigdesk.desk.rules.facts import Details, Fact
 from sigdesk.desk.rules.states import State
+from sigdesk.language import tr
 from sigdesk.vision.bands import Band
 from sigdesk.vision.box import Box
+
+# What reading an order's text can warn of, by the obstacle's code.
+WARNINGS = {
+    "cancelled": tr("The order is marked as cancelled, void, a draft or a copy."),
+    "several-payments": tr("These pages seem to hold more than one order. If they do, split them."),
+    "total-too-low": tr("The rows of the list add up to more than its total."),
+}
 
 
 @dataclass(frozen=True)
