@@ -22,7 +22,7 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
         operator, megabytes, retained = Operator(window), [], []
         for number in range(orders):
             if number % REDRAW_EVERY == 0 and operator.review.pane.view.box:
-                operator.nudge_box(6)
+                operator.nudge_box(2, 1)
             operator.decide(reject=number % REJECT_EVERY == 0)
             if number % max(orders // SAMPLES, 1) == 0:
                 megabytes.append(memory())

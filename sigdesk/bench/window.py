@@ -28,8 +28,11 @@ from sigdesk.ui import app, guard, work
 from sigdesk.ui.main_window import MainWindow
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.review.view import ReviewView
+from sigdesk.ui.widgets.page_view import MIN_DRAG
 
 PATIENCE_SECONDS = 180
+# These steps never bring the box to one spot twice, where the Verifier would remember its comparisons.
+_NUDGES = ([(1, 0)] * 4 + [(0, 1)] + [(-1, 0)] * 4 + [(0, 1)]) * 2
 
 
 def measure(inputs: Inputs) -> Iterator[Figure]:
@@ -66,7 +69,7 @@ def _on_desk(inputs: Inputs, desk: Desk, orders: int, arrivals: list[Path]) -> I
     yield latency("Start to a usable window", [_start(desk) for _ in range(inputs.size(3, 1))], 1500)
     with app.open_window(desk) as window:
         operator = Operator(window)
-        waits = [operator.nudge_box(-6 if turn % 2 else 6) for turn in range(inputs.size(20, 2))]
+        waits = [operator.nudge_box(*step) for step in _NUDGES[: inputs.size(20, 2)]]
         past = len(operator.state.signatures[0].past_ids)
         yield latency(f"Box released to new score, with {past} past signatures", waits, 60)
         waits = [operator.decide() for _ in range(orders)]
@@ -164,12 +167,14 @@ class Operator:
                 return seconds
         raise SigdeskError(f"the window would not decide an order: {self.window.status.message.text()}")
 
-    def nudge_box(self, pixels: int) -> float:
+    def nudge_box(self, across: int, down: int) -> float:
+        """Drags the box by so many screen pixels. Returns the seconds from its release to its score."""
         view, left = self.review.pane.view, Qt.MouseButton.LeftButton
         assert view.box is not None
         start = view.on_screen(view.box).center().toPoint()
-        end = start + QPoint(pixels, 0)
+        end = start + QPoint(across, down)
         QTest.mousePress(view, left, pos=start)
+        QTest.mouseMove(view, start + QPoint(MIN_DRAG, MIN_DRAG))  # far enough not to count as a click
         self.timed(lambda: QTest.mouseMove(view, end))
         return self.timed(
             lambda: QTest.mouseRelease(view, left, pos=end), lambda: not self.review.marking.is_busy

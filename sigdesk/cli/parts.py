@@ -2,8 +2,8 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import wraps
+from contextlib import ExitStack, contextmanager
+from functools import cache, wraps
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -28,7 +28,9 @@ def on_desk(run: Callable[["Desk", Arguments], Any], create: bool = False) -> Ru
     def opened(arguments: Arguments) -> Any:
         from sigdesk.desk.desk import Desk
 
-        with Desk(arguments.desk, create=create) as desk:
+        with progress_bar("steps", delay=1, title="Upgrading") as progress:
+            desk = Desk(arguments.desk, create=create, progress=progress)
+        with desk:
             return run(desk, arguments)
 
     return opened
@@ -37,13 +39,18 @@ def on_desk(run: Callable[["Desk", Arguments], Any], create: bool = False) -> Ru
 @contextmanager
 def progress_bar(unit: str, delay: float, title: str | None = None) -> Iterator[Callable[[int, int], None]]:
     """Yields the call that takes how many are done, and of how many. It shows after `delay` seconds."""
-    from tqdm import tqdm
+
+    @cache
+    def bar() -> Any:
+        from tqdm import tqdm  # slow to load, and most commands report no progress
+
+        return bars.enter_context(tqdm(desc=title, unit=f" {unit}", delay=delay, leave=False, disable=None))
 
     def show(done: int, total: int) -> None:
-        bar.total = total
-        bar.update(done - bar.n)
+        bar().total = total
+        bar().update(done - bar().n)
 
-    with tqdm(desc=title, unit=f" {unit}", delay=delay, leave=False, disable=None) as bar:
+    with ExitStack() as bars:
         yield show
 
 

@@ -19,14 +19,12 @@ from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import SigdeskError
 from sigdesk.heap import share_one_heap
-from sigdesk.language import catalogue, tr
+from sigdesk.language import catalogue
 from sigdesk.ui import theme
 from sigdesk.ui.keyboard import keyboard
 from sigdesk.ui.main_window import MainWindow
+from sigdesk.ui.opening_desk import open_desk
 from sigdesk.ui.session import Session
-from sigdesk.ui.widgets.dialogs import Dialog
-from sigdesk.ui.widgets.labels import Label
-from sigdesk.ui.words import sentence
 
 UNSCALED_4K = 2000  # pixels; on a taller screen the text would be too small to read
 
@@ -88,24 +86,12 @@ def open_window(
 
 
 def run(location: str | None, files: Sequence[Path], renderer: Renderer) -> int:
-    with _open_desk(location) as desk, open_window(desk, files, renderer) as window:
+    create_application()
+    with open_desk(location) as desk, open_window(desk, files, renderer) as window:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: QApplication.exit())
         sys.excepthook = partial(_show_bug, window.session)
         return QApplication.exec()
-
-
-def _open_desk(location: str | None) -> Desk:
-    """Started from a launcher, there is no terminal in which to read why it fails."""
-    try:
-        return Desk(location, create=True)
-    except SigdeskError as error:
-        if sys.stderr is None or (getattr(sys, "frozen", False) and not sys.stderr.isatty()):
-            create_application()
-            dialog = Dialog(None, tr("The desk cannot be opened"))
-            dialog.set_body(Label(sentence(error), wrap=True))
-            dialog.exec()
-        raise
 
 
 def _show_bug(session: Session, kind: type, error: BaseException, _: object) -> None:

@@ -140,8 +140,11 @@ class Session(QObject):
 
     async def _count(self) -> None:
         def count(desk: Desk) -> tuple[Counts, int]:
-            desk.require(Permission.READ)  # a role can be taken away while the window is open
-            return desk.queue.counts(), desk.store.head().seq
+            # A role can be taken away while the window is open, so the permission is checked each time.
+            _, counts, head = desk.store.together(
+                lambda: desk.require(Permission.READ), desk.queue.counts, desk.store.head
+            )
+            return counts, head.seq
 
         counts, last_entry = await self.search(count)
         self._set_connected(True)

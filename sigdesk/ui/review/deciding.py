@@ -195,4 +195,4 @@ class Deciding(QObject):
 def _summary(review: Review, draft: Draft, receipt: Receipt) -> str:
     outcome = tr("Sent to a second person") if receipt.state == "awaiting" else decision_name(draft.decision)
     order = joined(review.order.title, payer.customer.name if (payer := review.case.payer) else "")
-    return tr("{}: {}. U reopens it.").format(outcome, order)
+    return tr("{}: {}  (U reopens it)").format(outcome, order)

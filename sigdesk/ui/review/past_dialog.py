@@ -17,6 +17,7 @@ from sigdesk.ui.session import Session
 from sigdesk.ui.widgets.actions import Action
 from sigdesk.ui.widgets.comparison import Tile, units
 from sigdesk.ui.widgets.image_view import Viewpoint
+from sigdesk.ui.widgets.labels import Label
 from sigdesk.ui.widgets.layouts import STRETCH, column, equal_row, row
 from sigdesk.ui.widgets.table import Column, TableView, time_column
 from sigdesk.ui.words import score_text
@@ -50,7 +51,9 @@ class PastDialog(LargeDialog):
             Action("promote", tr("Make it a specimen…"), "E", change(make_specimen), "plus"),
         ])  # fmt: skip
         tools = row(self.commands.button("strike"), self.commands.button("promote"), STRETCH)
-        body = equal_row(column(self.table, tools), column(self.ours, self.past, spacing=6))
+        unused = tr("They are not used if they are too few, too unlike the specimens, or copies of one.")
+        listing = column(self.table, Label(unused, "caption", wrap=True), tools)
+        body = equal_row(listing, column(self.ours, self.past, spacing=6))
         self.set_body(body, grow=body)
         self.resize(940, 560)
         self.table.setFocus()

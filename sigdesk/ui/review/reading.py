@@ -40,21 +40,25 @@ def read_snapshot(
     `customer_id` is for a correction, whose payer the desk learns only with the decision.
     """
     order = desk.orders.get(order_id)
-    case = load_case(desk, order, customer_id or order.customer_id)
-    earlier = desk.history.get(order.last_decision_id) if order.last_decision_id else None
+    payer_id, decision_id = customer_id or order.customer_id, order.last_decision_id
+    case, earlier, parking_note, in_use = desk.store.together(
+        lambda: load_case(desk, order, payer_id),
+        lambda: desk.history.get(decision_id) if decision_id else None,
+        lambda: desk.decisions.parking_note(order_id),
+        lambda: desk.specimens.in_use(payer_id) if payer_id else [],
+    )
     is_new = known is None or (order.prepared and order.revision != known.revision)
     preparation = desk.preparations.get(order_id) if is_new else None
     decided = tuple(desk.history.signatures(earlier.id)) if earlier and known is None else ()
     known = known or Known()
     signatures = (*known.signatures, *(decided or (preparation.signatures if preparation else ())))
     stale = _stale(desk, signatures, case.customer_id)
-    in_use = desk.specimens.in_use(case.customer_id) if case.customer_id else []
     specimens = tuple(specimen for specimen in in_use if specimen.signatory_id == in_use[0].signatory_id)
     current = [signature for signature in signatures if signature not in stale]
     return Snapshot(
         case,
         earlier,
-        "" if earlier else desk.decisions.parking_note(order_id),
+        parking_note,
         specimens,
         _references(desk, current, known.reference_ids, [specimen.id for specimen in specimens]),
         preparation,
@@ -112,7 +116,7 @@ def _references(
     """Loads the pictures to show beside these signatures, except those that the screen has."""
     specimens = {*specimen_ids, *(id for signature in signatures for id in signature.specimen_ids)}
     new = list(specimens.difference(known))
-    references = dict(zip(new, map(Reference, desk.specimens.images(new) if new else ()), strict=True))
+    references = dict(zip(new, map(Reference, desk.specimens.images(new)), strict=True))
     past_ids = [id for signature in signatures for id in nearest_past(signature) if id not in known]
     for past in desk.past_signatures.get_all(past_ids) if past_ids else ():
         references[past.id] = Reference(desk.image(past.image), past.at)

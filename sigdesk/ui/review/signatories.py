@@ -22,7 +22,7 @@ def _table(case: Case) -> TableView:
         return tr("Has signed") if signatory.id in signed else ""
 
     columns = [
-        Column(tr("Signatory"), lambda signatory: signatory.name),
+        Column(tr("Signatory"), lambda signatory: signatory.name, 220),
         Column(tr("Class"), lambda signatory: signatory.signing_class, 60),
         Column("", remark, 0, lambda signatory: "bad" if signatory.id in case.absent else "muted"),
     ]
