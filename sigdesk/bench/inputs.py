@@ -49,6 +49,8 @@ class Inputs:
     decisions: int  # on the large desk, which has a tenth as many customers
     quick: bool = False  # few repeats: a check that the benchmark runs
     pages: Path | None = None  # real order files to prepare, in place of generated ones
+    server: str = ""  # the URL of a PostgreSQL database for the large desk
+    delay_ms: float = 10  # is added to each round trip to that server
 
     def size(self, full: int, quick: int) -> int:
         return quick if self.quick else full

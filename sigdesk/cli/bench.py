@@ -18,11 +18,12 @@ SUITES = {
     "intake": "opening, adding and preparing files",
     "commands": "everyday commands, from a cold start",
     "window": "the review window",
-    "memory": "the window's memory over 2,000 orders",
+    "memory": "the window's memory over 1,000 orders",
     "desk": "deciding, searching and QA, on a new and a large desk",
     "exports": "the large desk's exports",
     "studies": "a study and an evaluation",
     "upkeep": "the large desk's audit, erasure and backup",
+    "server": "searching, and the next order, on PostgreSQL; needs --server",
 }
 USUAL_DECISIONS, QUICK_DECISIONS = 100_000, 200
 
@@ -35,6 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--decisions", type=int, metavar="N", help=f"on the large desk (default: {USUAL_DECISIONS:,})")
     add("--pages", type=Path, metavar="FOLDER", help="prepare these order files, in place of generated ones")
     add("--keep", type=Path, metavar="FOLDER", help="keep the generated inputs here, for the next run")
+    add("--server", default="", metavar="URL", help="an empty PostgreSQL database, or one of an earlier run")
+    add("--delay", type=float, default=10, metavar="MS", help="added to each round trip to it (default: 10)")
     add("--json", action="store_true", help="print only JSON; the table goes to standard error")
     parser.set_defaults(run=run)
 
@@ -51,6 +54,11 @@ def run(arguments: argparse.Namespace) -> int:
         raise SigdeskError(f"the large desk needs at least {QUICK_DECISIONS} decisions")
     if arguments.pages and not (arguments.pages.is_dir() and order_files([arguments.pages])):
         raise SigdeskError(f"{arguments.pages} is not a folder with order files in it")
+    suites = arguments.suites or [name for name in SUITES if name != "server" or arguments.server]
+    if "server" in suites and not arguments.server.startswith(("postgresql://", "postgres://")):
+        raise SigdeskError("the suite server needs --server, with a URL that starts with postgresql://")
+    if not 0 <= arguments.delay <= 1000:
+        raise SigdeskError("--delay is from 0 to 1000 milliseconds")
     if arguments.keep:
         arguments.keep.mkdir(parents=True, exist_ok=True)
     say, where = partial(_say, arguments.json), machine()
@@ -58,8 +66,9 @@ def run(arguments: argparse.Namespace) -> int:
     figures, failures = [], {}
     with tempfile.TemporaryDirectory(prefix="sigdesk-bench-", dir=arguments.keep) as scratch:
         folder = (arguments.keep or Path(scratch)).resolve()
-        inputs = Inputs(folder, Path(scratch).resolve(), decisions, arguments.quick, arguments.pages)
-        for name in arguments.suites or SUITES:
+        options = arguments.quick, arguments.pages, arguments.server, arguments.delay
+        inputs = Inputs(folder, Path(scratch).resolve(), decisions, *options)
+        for name in suites:
             say(f"\n{name}: {SUITES[name]}")
             try:
                 taken = run_suite(name, inputs, partial(_show, arguments.json))
