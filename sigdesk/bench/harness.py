@@ -34,7 +34,7 @@ class Figure:
 
 
 def timed(action: Callable[[], object]) -> float:
-    """Seconds on the wall clock."""
+    """Returns the seconds that the action takes on the wall clock."""
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
@@ -45,7 +45,7 @@ def time_each(action: Callable[[Item], object], items: Iterable[Item]) -> list[f
 
 
 def latency(name: str, seconds: Sequence[float], target: float | None = None, percentile: int = 50) -> Figure:
-    """A percentile of the timings, with `target` in milliseconds."""
+    """Makes a figure of a percentile of the timings, with `target` in milliseconds."""
     statistic = {50: "median", 100: "longest"}.get(percentile, f"{percentile}th percentile")
     method = f"{statistic} of {len(seconds):,}" if len(seconds) > 1 else "one run"
     return Figure(name, float(np.percentile(seconds, percentile)) * 1000, "ms", target, method)
@@ -56,7 +56,7 @@ def rate(name: str, count: int, seconds: float, target: float | None = None) -> 
 
 
 def memory(process: psutil.Process | None = None) -> float:
-    """Megabytes held by a process and all its children: PSS, or USS on systems that have no PSS."""
+    """Measures the megabytes of a process and its children: PSS, or USS on systems that have no PSS."""
     process = process or psutil.Process()
     total = 0
     with suppress(psutil.NoSuchProcess):
@@ -73,7 +73,7 @@ def command_line(*words: object) -> list[str]:
 
 
 def run_command(*words: object, watch: Callable[[psutil.Process], Any] | None = None) -> float:
-    """Seconds that `sigdesk WORDS` takes in a new process, which `watch` sees five times a second."""
+    """Times `sigdesk WORDS` in a new process, which `watch` sees five times a second."""
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(command_line(*words), stdout=output, stderr=output)

@@ -28,7 +28,7 @@ _SMALL_DESK = 60  # decisions
 
 
 def sample_order(number: int) -> SamplePage:
-    """A genuine order. The first is a stamped colour scan, of the customer whose `specimens` are at hand."""
+    """Draws a genuine order. Number 0 is a stamped colour scan, from the customer of `specimens()`."""
     return draw_order(_case(number), date(2027, 1, 4), np.random.default_rng([9, number]))[1]
 
 
@@ -68,7 +68,7 @@ class Inputs:
 
     @property
     def long_pdf(self) -> Path:
-        """Pages of 300 dpi scans, each stored on its own."""
+        """A PDF of many 300 dpi scans, each stored on its own."""
         pages = self.size(500, 5)
 
         def write(path: Path) -> None:
@@ -90,7 +90,7 @@ class Inputs:
         ]
 
     def order_files(self, count: int) -> list[Path]:
-        """Files that all differ, with a sidecar list naming their payers. After 120, the pages repeat."""
+        """Writes files that all differ, and a sidecar list of their payers. After 120, the pages repeat."""
         folder, rows = self.scratch(), []
         for number in range(count):
             drawn = self._drawn_order(number % _DIFFERENT_PAGES)
@@ -103,13 +103,13 @@ class Inputs:
         return [folder / row[0] for row in rows]
 
     def signature_index(self, writers: int) -> Path:
-        """Labelled crops: each writer's specimens, and genuine and forged signatures, stamped and not."""
+        """Lists labelled crops: each writer's specimens, and genuine and forged ones, stamped and not."""
         return (
             self._kept(f"writers-{writers}", lambda folder: _write_signatures(folder, writers)) / "index.csv"
         )
 
     def desk(self, large: bool) -> Path:
-        """A copy, to change at will."""
+        """Returns a copy of the small or the large desk, which the suite may change."""
         decisions = self.decisions if large else _SMALL_DESK
         copy = self.scratch() / "desk.sqlite"
         shutil.copy(self._kept(f"desk-{decisions}.sqlite", lambda path: _fill(path, decisions)), copy)
@@ -137,7 +137,7 @@ class Inputs:
 
 
 def _scan(dpi: int) -> bytes:
-    """A colour scan in a PDF, with noise at that resolution, so that it is as large as a real one."""
+    """Makes a colour scan in a PDF, with noise at that resolution, so that it is as large as a real one."""
     page = sample_order(0).image
     page = resize(page, page.shape[1] * dpi // DPI, page.shape[0] * dpi // DPI)
     noise = np.random.default_rng(dpi).integers(0, 9, page.shape, np.uint8)

@@ -27,7 +27,7 @@ def machine() -> str:
 
 
 def run_suite(name: str, inputs: Inputs, show: Callable[[Figure], object]) -> list[Figure]:
-    """`show` gets each figure as it is taken, in the suite's process."""
+    """Runs a suite. `show` gets each figure as it is taken, in the suite's process."""
     with (
         tempfile.TemporaryDirectory(dir=inputs.scratch_folder) as scratch,
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,

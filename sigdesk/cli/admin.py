@@ -54,7 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
 
     command("settings", "list the settings", settings)
-    add = command("set", "change a setting", set_one, create=True)
+    add = command("set", "change a setting", set_setting, create=True)
     add("key", help="as `sigdesk admin settings` lists them")
     add("value", help="text, a whole number, or on or off")
     add = command(
@@ -191,7 +191,7 @@ def settings(desk: "Desk", _: Arguments) -> None:
         print(f"{f'{key} = {shown}':<34} {setting.label}")
 
 
-def set_one(desk: "Desk", arguments: Arguments) -> None:
+def set_setting(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.desk.actions.administer import change_setting
 
     done = change_setting(desk, arguments.key, arguments.value)
@@ -301,7 +301,9 @@ def move(desk: "Desk", arguments: Arguments) -> None:
 
 
 def holds(desk: "Desk", _: Arguments) -> None:
-    lines = [f"{one.placed_at}  {one.placed_by}  {one.customer_name}  {one.note}" for one in desk.holds.all()]
+    lines = [
+        f"{hold.placed_at}  {hold.placed_by}  {hold.customer_name}  {hold.note}" for hold in desk.holds.all()
+    ]
     print("\n".join(lines) or "There is no legal hold.")
 
 

@@ -75,7 +75,7 @@ def _customer_id(desk: "Desk", text: str) -> str:
 
     if owner := desk.customers.by_account(text):
         return owner.id
-    named = [one for one in desk.customers.search(text) if folded(one.name) == folded(text)]
+    named = [found for found in desk.customers.search(text) if folded(found.name) == folded(text)]
     if len(named) > 1:
         raise SigdeskError(f"{len(named)} customers are called {text}: give an account number")
     if not named:

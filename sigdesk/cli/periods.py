@@ -9,13 +9,13 @@ from sigdesk.errors import SigdeskError
 
 
 def add_period(add: Callable[..., Any]) -> None:
-    """Takes a parser's `add_argument`."""
+    """Adds --since and --until through a parser's `add_argument`."""
     add("--since", "--from", type=moment, metavar="WHEN", help="the first day, or an ISO 8601 time")
     add("--until", "--to", type=moment, metavar="WHEN", help="the last day, or a time to stop before")
 
 
 def period(arguments: argparse.Namespace) -> tuple[datetime | None, datetime | None]:
-    """From when, and until before when."""
+    """Returns the period's start, and its exclusive end."""
     from sigdesk.reports.days import day_end, day_start
 
     since, until = (

@@ -32,7 +32,7 @@ from sigdesk.desk.records.search_index import SearchIndex
 from sigdesk.desk.records.settings import Settings
 from sigdesk.desk.records.specimens import Specimens
 from sigdesk.desk.rules.permissions import Permission
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.store.chain import Head
 from sigdesk.store.store import FILE_IN_FOLDER, Store
 from sigdesk.store.transaction import Transaction
@@ -50,7 +50,7 @@ def default_location() -> str:
 
 
 class Desk:
-    """Any thread may use it, each on a connection of its own. Claims belong to the Desk object."""
+    """An open desk. Any thread may use it, on a connection of its own. Claims belong to this object."""
 
     def __init__(
         self,
@@ -117,7 +117,7 @@ class Desk:
 
     @property
     def pseudonym_key(self) -> bytes:
-        """A secret of this desk, for exports that must not name anyone."""
+        """The desk's secret key for pseudonyms, in exports that must not name anyone."""
         self.require(Permission.EXPORT)
         return bytes.fromhex(self.settings.get("pseudonym_key"))
 
@@ -127,14 +127,13 @@ class Desk:
         if not held:
             words = tr("{} has no role on {}; an administrator gives one with `sigdesk admin grant`")
             raise NotAllowed(words.format(self.login, self.store.name))
-        what, roles = permission.value
-        raise NotAllowed(
-            tr("{} may not {}: that takes the role {}").format(self.login, what, " or ".join(roles))
-        )
+        refusal, roles = permission.value
+        needed = ngettext("that takes the role {}", "that takes one of the roles {}", len(roles))
+        raise NotAllowed(f"{refusal.format(self.login)}: {needed.format(', '.join(roles))}")
 
     @contextmanager
     def write(self, permission: Permission) -> Iterator[Transaction]:
-        """A transaction for those who have the permission. Actions inside it commit with it."""
+        """Opens a transaction, if the login has the permission. Actions inside it commit with it."""
         with self.store.transaction() as tx:
             self.require_to_write(permission)
             yield tx
@@ -150,7 +149,7 @@ class Desk:
         return decode_png(self.store.blob(digest))
 
     def log_export(self, kind: str, permission: Permission = Permission.EXPORT, **details: Any) -> Head:
-        """Returns the head with this entry in it. Details are kept for ever: ids, counts and hashes only."""
+        """Logs an export and returns the new head. Details stay for ever: ids, counts and hashes only."""
         with self.write(permission) as tx:
             tx.log("export", kind, **details)
         return self.store.head()

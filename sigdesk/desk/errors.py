@@ -1,4 +1,4 @@
-"""The ways in which a desk says no."""
+"""The errors with which a desk refuses an action."""
 
 from sigdesk.errors import SigdeskError
 

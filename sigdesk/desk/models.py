@@ -55,7 +55,7 @@ class Models:
         self._loaded: tuple[str, Verifier] | None = None
 
     def in_use(self) -> Installation | None:
-        """None for the shipped models with the shipped bands."""
+        """Returns the installation in use, or None for the shipped models with the shipped bands."""
         return self._installations.get(self._settings.get("models"))
 
     def is_other_release(self) -> bool:
@@ -64,7 +64,7 @@ class Models:
         return not (current and current.files_id) and self._settings.get("shipped") != shipped_version()
 
     def version(self) -> str:
-        """Changes with an installation, a rollback, or a release that ships other models."""
+        """Identifies the models and bands. An installation, a rollback or new shipped models change it."""
         current_id, shipped = self._settings.get_all("models", "shipped")
         current = self._installations.get(current_id)
         if current and current.files_id:
@@ -81,7 +81,7 @@ class Models:
         return self._loaded[1]
 
     def folder(self) -> Path:
-        """The models in use, as files: the shipped ones, or a copy in this user's cache."""
+        """Returns the folder of the models in use: the shipped one, or a copy in this user's cache."""
         current = self.in_use()
         if not current or not current.files_id:
             return MODELS
@@ -91,19 +91,19 @@ class Models:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for name, digest in files.items():
             path = folder / Path(name).name
-            if not _holds(path, digest):
+            if not _file_has_hash(path, digest):
                 draft = folder / new_id()
                 draft.write_bytes(self._store.blob(digest))
                 try:
                     draft.replace(path)
                 except PermissionError:  # on Windows, while a process that was quicker reads it
                     draft.unlink()
-                    if not _holds(path, digest):
+                    if not _file_has_hash(path, digest):
                         raise
         return folder
 
     def why_unusable(self, installation: Installation) -> str:
-        """A sentence, or "" if this release can use the installation."""
+        """Says why this release cannot use the installation, or returns "" if it can."""
         if installation.files_id:
             stored = self._store.blob(self._installations.files(installation.files_id)[manifest.FILE])
             too_old = json.loads(stored)["format"] < _OLDEST_FOLDER_FORMAT
@@ -115,7 +115,7 @@ class Models:
         return words * (installation.versions != shipped)
 
     def use(self, tx: Transaction, installation_id: str | None) -> None:
-        """Straight-through acceptance goes off, since its preview no longer holds."""
+        """Switches to an installation. Straight-through acceptance goes off, since its preview is stale."""
         if self._settings.get("straight_through"):
             self._settings.put(tx, "straight_through", None)
             tx.log("straight-through.off")
@@ -124,5 +124,5 @@ class Models:
         Queue(self._store).outdate(tx)
 
 
-def _holds(path: Path, digest: str) -> bool:
+def _file_has_hash(path: Path, digest: str) -> bool:
     return path.is_file() and sha256(path.read_bytes()) == digest

@@ -16,15 +16,15 @@ from sigdesk.vision.features import Features
 from sigdesk.vision.image import decode_png
 
 DEPTH = 500  # of the customer's latest decided signatures, and as many on waiting orders
-_RELATED_CUSTOMERS, _RELATED_DEPTH = 10, 100  # who share a signatory
-_CHECKED, _CHECKED_AHEAD = 2, 6
+_RELATED_CUSTOMERS, _RELATED_DEPTH = 10, 100  # customers who share a signatory, and the signatures of each
+_CHECKED, _CHECKED_AHEAD = 2, 6  # suspects that are compared in full: while an operator waits, and ahead
 _REUSE_THREAD = ThreadPoolExecutor(1, "sigdesk-reuse")
 
 
 def start_search(
     desk: Desk, features: Features, customer_id: str, order_id: str | None, ahead: bool
 ) -> tuple[Callable[[], str | None], frozenset[bytes]]:
-    """Returns the call that waits for the other order's id, and the sketches that are being searched.
+    """Starts the search. Returns a call that gives the original's order, and the sketches searched.
 
     For an operator, the search goes on beside whatever the caller does meanwhile.
     """

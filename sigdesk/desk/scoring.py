@@ -24,9 +24,9 @@ _OTHER_SPECIMENS_CHECKED = 2
 
 @dataclass(frozen=True)
 class _Panel:
-    """A customer's signatories as they stand now."""
+    """The panel of a customer's signatories as it stands now, with their specimens."""
 
-    specimens: list[Specimen]  # all that they ever had
+    specimens: list[Specimen]  # in every state, revoked ones too
     groups: dict[str, list[Specimen]]  # what each signatory is compared with
     absent: set[str]  # those who may not sign: leavers, and those whose term has not begun
     version: str
@@ -45,7 +45,7 @@ def score(
     signatory_id: str | None = None,
     ahead: bool = False,
 ) -> Signature:
-    """The crop against a signatory's specimens and past signatures, or those of the likeliest signatory.
+    """Scores a crop against a signatory's specimens and past signatures; by default, the likeliest one's.
 
     It writes nothing to the log: a box that an operator tries goes through `actions.amend.try_box`.
     `ahead` says that no one is waiting, so that more orders are checked for reuse.
@@ -118,7 +118,7 @@ def is_current(desk: Desk, signatures: Sequence[Signature], customer_id: str | N
 
 
 def past_signatures(desk: Desk, customer_id: str, signatory_id: str) -> list[PastSignature]:
-    """Those that have a part in a signatory's scores now, newest first."""
+    """Lists the past signatures that count in a signatory's scores now, newest first."""
     return _past(desk, _panel(desk, customer_id), signatory_id, None)
 
 
@@ -165,7 +165,7 @@ def _compare(
 
 
 def _past(desk: Desk, panel: _Panel, signatory_id: str, order_id: str | None) -> list[PastSignature]:
-    """Revoking specimens withdraws the past signatures that were judged against them."""
+    """Lists a signatory's past signatures, except those that were judged only against revoked specimens."""
     from sigdesk.vision.verifier import HISTORY
 
     if signatory_id in panel.absent or signatory_id not in panel.groups:

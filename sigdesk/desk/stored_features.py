@@ -9,7 +9,7 @@ from sigdesk.vision.features import Features
 
 
 def features_of(desk: Desk, images: Sequence[str]) -> list[Features]:
-    """Takes the images' hashes."""
+    """Returns the features of the images with these hashes, and caches any that had to be described."""
     verifier = desk.verifier
     known = desk.features.known(images, verifier.features_version)
     if missing := [image for image in dict.fromkeys(images) if image not in known]:

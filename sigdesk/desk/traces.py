@@ -1,4 +1,4 @@
-"""Finds what is a customer's although no row says so, and what of theirs an erasure cannot reach."""
+"""For an erasure: finds a customer's data that no row links to them, and lists what it cannot reach."""
 
 import json
 import re
@@ -8,11 +8,11 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError, Unprepared
 from sigdesk.desk.records.decisions import SUPERSEDED
 from sigdesk.desk.rules.names import account_key, folded, name_key
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 
 _SHORTEST_ACCOUNT = 5  # a shorter account number turns up in file names by chance
 _MOST_LISTED = 10
-_UNTIED = """
+_WITHOUT_CUSTOMER = """
     FROM orders o JOIN files f ON f.id = o.file_id LEFT JOIN queue q ON q.id = o.id
     WHERE o.id IN (
         SELECT id FROM queue WHERE customer_id IS NULL
@@ -33,14 +33,14 @@ class Traces:
         self._pattern = rf"{self._account_pattern}|(?<![^\W\d_]){_loosely(letters)}(?![^\W\d_])"
 
     def orders(self) -> list[str]:
-        """Raises while a waiting order may be theirs and may be someone else's."""
+        """Returns the ids of their orders. Raises if a waiting order may be theirs or someone else's."""
         theirs = self._store.column(
             "SELECT d.order_id FROM decisions d JOIN orders o ON o.id = d.order_id "
             f"WHERE d.customer_id = ? AND NOT {SUPERSEDED} UNION SELECT id FROM queue WHERE customer_id = ?",
             (self._id, self._id),
         )
         unprepared, doubtful = [], []
-        for order in self._store.query(f"SELECT o.id, o.account, f.name, q.prepared {_UNTIED}"):
+        for order in self._store.query(f"SELECT o.id, o.account, f.name, q.prepared {_WITHOUT_CUSTOMER}"):
             if account_key(order["account"]) in self._accounts:
                 theirs.append(order["id"])
             elif order["account"] and self._desk.customers.by_account(order["account"]):
@@ -54,24 +54,27 @@ class Traces:
             elif is_theirs:
                 theirs.append(order["id"])
         if unprepared:
-            raise Unprepared(
-                tr(
-                    "nothing was erased: {:,} waiting orders are not prepared yet, and any of them may be"
-                    " from {}. Try again when they are"
-                ).format(len(unprepared), self._name),
-                unprepared,
+            words = ngettext(
+                "nothing was erased: {:,} waiting order is not prepared yet, and may be from {}. "
+                "Try again when it is",
+                "nothing was erased: {:,} waiting orders are not prepared yet, and any may be from {}. "
+                "Try again when they are",
+                len(unprepared),
             )
+            raise Unprepared(words.format(len(unprepared), self._name), unprepared)
         if doubtful:
-            raise DeskError(
-                tr(
-                    "nothing was erased: {:,} waiting orders name {}, who may or may not be"
-                    " the payer. Choose their customer, or split them, in the window first: {}"
-                ).format(len(doubtful), self._name, ", ".join(doubtful[:_MOST_LISTED]))
+            words = ngettext(
+                "nothing was erased: {:,} waiting order names {}, who may or may not be the payer. "
+                "Choose its customer, or split it, in the window first: {}",
+                "nothing was erased: {:,} waiting orders name {}, who may or may not be the payer. "
+                "Choose their customer, or split them, in the window first: {}",
+                len(doubtful),
             )
+            raise DeskError(words.format(len(doubtful), self._name, ", ".join(doubtful[:_MOST_LISTED])))
         return sorted(set(theirs))
 
     def failed_files(self) -> list[str]:
-        """Those that name the customer anywhere, as a reason does when it quotes a list or an attachment."""
+        """Returns the ids of the failed files whose path or reason for failing names the customer."""
         files = self._store.query("SELECT id, path, reason FROM files WHERE digest IS NULL AND name <> ''")
         return [
             file["id"]
@@ -80,7 +83,7 @@ class Traces:
         ]
 
     def study_pairs(self, images: set[str]) -> list[str]:
-        """In studies made from a file: all pairs of a writer who has one of these images, or their name."""
+        """In studies made from a file, finds the pairs of writers with these images or the customer's name."""
         pairs = self._store.query(
             "SELECT p.*, s.has_customers FROM study_pairs p JOIN studies s ON s.id = p.study_id "
             "WHERE p.customer_id IS NULL OR p.specimen_customer_id IS NULL"
@@ -102,15 +105,15 @@ class Traces:
         ]
 
     def out_of_reach(self) -> list[str]:
-        """A sentence for each place that may still hold something of theirs afterwards."""
+        """Returns a sentence for each place that may still hold their data after the erasure."""
         places = [
             tr("The original files, in the inbox folder and wherever specimens came from."),
             tr("The outcomes that the payment system has read."),
             tr("Other customers' orders that name them, as the payee for instance."),
         ]
-        if untied := self._store.value(f"SELECT count(*) {_UNTIED} AND o.account = ''"):
+        if unlinked := self._store.value(f"SELECT count(*) {_WITHOUT_CUSTOMER} AND o.account = ''"):
             places.append(
-                tr("Orders with no customer that do not show their account (at most {:,}).").format(untied)
+                tr("Orders with no customer that do not show their account (at most {:,}).").format(unlinked)
             )
         studies = self._store.query(
             "SELECT s.id, s.name, min(CASE WHEN p.customer_id IS NULL THEN 0 ELSE 1 END) AS tied, "
@@ -137,9 +140,11 @@ class Traces:
         ]
         sql = "SELECT 1 FROM decisions WHERE id = ? AND customer_id = ?"
         sheets = [
-            one for one in self._exports("evidence") if self._store.value(sql, (one["decision"], self._id))
+            export
+            for export in self._exports("evidence")
+            if self._store.value(sql, (export["decision"], self._id))
         ]
-        tables = [one for one in self._exports("decisions") if not one["pseudonymised"]]
+        tables = [export for export in self._exports("decisions") if not export["pseudonymised"]]
         copies = {
             tr("Evidence sheets of their decisions ({:,} exported)."): len(sheets),
             tr("Exports of decisions with names ({:,} since they were enrolled)."): len(tables),
@@ -173,7 +178,7 @@ class Traces:
         return [json.loads(body).get("details", {}) for body in self._logged("export", kind)]
 
     def _logged(self, action: str, subject: str) -> list[str]:
-        """The bodies of such entries since the customer was enrolled."""
+        """Returns the bodies of such entries since the customer was enrolled."""
         return self._store.column(
             "SELECT body FROM log WHERE subject = ? AND action = ? "
             "AND seq > (SELECT min(seq) FROM log WHERE subject = ?)",
@@ -181,6 +186,6 @@ class Traces:
         )
 
 
-def _loosely(signs: str) -> str:
-    """A pattern for the signs with any spaces or punctuation between them."""
-    return r"[\W_]*".join(map(re.escape, signs))
+def _loosely(letters: str) -> str:
+    """Makes a pattern for the letters or digits, with any spaces or punctuation between them."""
+    return r"[\W_]*".join(map(re.escape, letters))

@@ -29,7 +29,7 @@ class Known:
 
 
 def training_set(desk: Desk, customers: int, each: int) -> list[Known]:
-    """Specimens, and the newest `each` crops of each signatory and kind. Customers with decisions come first.
+    """Lists specimens, and each signatory's newest `each` crops of a kind. Customers with decisions lead.
 
     A crop is genuine if that is its recorded truth, or if a person accepted it and no truth is known.
     """
@@ -39,7 +39,7 @@ def training_set(desk: Desk, customers: int, each: int) -> list[Known]:
         "ORDER BY EXISTS (SELECT 1 FROM signatures WHERE customer_id = c.id) DESC, id LIMIT ?",
         (customers,),
     )
-    known = [one for customer_id in chosen for one in _of_customer(desk, customer_id, each)]
+    known = [crop for customer_id in chosen for crop in _of_customer(desk, customer_id, each)]
     desk.log_export("training-set", Permission.ADMINISTER, customers=len(chosen), images=len(known))
     return known
 
@@ -54,6 +54,6 @@ def _of_customer(desk: Desk, customer_id: str, each: int) -> list[Known]:
                 facts = (row["raw"], bool(row["stamped"]), row["channel"])
                 group[row["raw"]] = Known(customer_id, row["signatory_id"], kind, *facts)  # type: ignore[arg-type]
     specimens = desk.specimens.in_use(customer_id)
-    return [Known(customer_id, one.signatory_id, "specimen", one.image) for one in specimens] + [
-        one for group in groups.values() for one in group.values()
-    ]
+    return [
+        Known(customer_id, specimen.signatory_id, "specimen", specimen.image) for specimen in specimens
+    ] + [crop for group in groups.values() for crop in group.values()]

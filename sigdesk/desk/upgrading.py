@@ -176,7 +176,7 @@ def _to_format_2(store: Store, tx: Transaction) -> None:
 
 
 def _replace_passwords(store: Store, tx: Transaction) -> None:
-    """A locked file gets an unlocked copy. One that does not open with its password loses nothing."""
+    """Gives each locked file an unlocked copy, and drops its password. A wrong password is just dropped."""
     from sigdesk.documents.renderer import Renderer
 
     files = Files(store)

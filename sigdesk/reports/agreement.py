@@ -26,5 +26,5 @@ def agreement(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> Agreement:
         ids = desk.store.column(
             f"SELECT d.id {source} ORDER BY {same}, l.at DESC LIMIT {_LISTED}", parameters
         )
-        listed = [(desk.history.get(one), look) for one in ids if (look := desk.qa.second_look(one))]
+        listed = [(desk.history.get(id), look) for id in ids if (look := desk.qa.second_look(id))]
     return Agreement(looks, agreed or 0, listed)

@@ -72,14 +72,14 @@ class Watch:
 
 
 def watch(desk: Desk, day: date, wanted: HistoryFilter = EVERYTHING) -> Watch:
-    """For the week that ends on `day`, whatever the filter's own dates."""
+    """Checks the week that ends on `day`. The filter's own dates are ignored."""
     first = day - timedelta(RECENT_DAYS + BASELINE_DAYS - 1)
     found = judge(rows_by_day(desk, replace(wanted, since=day_start(first), until=day_end(day))), day)
     return replace(found, model_changes=tuple(then for then in model_changes(desk) if first <= then <= day))
 
 
 def judge(days: Mapping[date, np.ndarray], day: date) -> Watch:
-    """`days` is as `trends.rows_by_day` gives it."""
+    """Finds the alerts in five weeks of rows, as `trends.rows_by_day` gives them."""
     recent = {then: rows for then, rows in days.items() if (day - then).days < RECENT_DAYS}
     baseline = [rows for then, rows in days.items() if then not in recent]
     if not recent or len(baseline) < FEWEST_BASELINE_DAYS:
@@ -98,7 +98,7 @@ def judge(days: Mapping[date, np.ndarray], day: date) -> Watch:
 def _alerts(
     baseline: Sequence[np.ndarray], spans: Mapping[date, np.ndarray], channel: str | None
 ) -> dict[str, Alert]:
-    """By measure. Where both spans have moved, the longer one is told."""
+    """Returns one channel's alerts, by measure. If the week and its last day both moved, the week's."""
 
     def of_channel(rows: np.ndarray) -> np.ndarray:
         return rows[rows["channel"] == CHANNELS.index(channel)] if channel else rows
@@ -120,7 +120,7 @@ def _alerts(
 
 
 def _counts(rows: np.ndarray, usual_seconds: float) -> Iterator[tuple[int, int]]:
-    """For each measure: how many, and of how many. Time counts as the share that is slower than usual."""
+    """Yields each measure's hits and total. For time, a hit is a decision that is slower than usual."""
     bands, one_key, seconds = rows["band"], rows["one_key"], rows["seconds"]
     for hits, among in (
         *((bands == place, bands >= 0) for place in range(len(BANDS))),
@@ -137,7 +137,7 @@ def _median_seconds(rows: np.ndarray) -> float:
 
 
 def has_moved(before: np.ndarray, hits: int, total: int) -> bool:
-    """`before` has each earlier day's hits and total. The test is a quasi-binomial analysis of deviance."""
+    """Tests a share against each earlier day's hits and total, by a quasi-binomial analysis of deviance."""
     from scipy.special import fdtrc, xlogy
 
     day_hits, day_totals = before[before[:, 1] > 0].T

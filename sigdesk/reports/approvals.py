@@ -25,7 +25,7 @@ class Difference(NamedTuple):
 
 
 def differences(desk: Desk, approval: Approval) -> list[Difference]:
-    """None for an erasure or a study's package, whose summary says it all."""
+    """Lists what would change. An erasure or a study's package has only its summary."""
     compare = _COMPARISONS.get(approval.kind)
     found = compare(desk, approval.customer_id or "", desk.approvals.change(approval.id)) if compare else ()
     return [Difference(what, old or "–", new or "–") for what, old, new in found if old != new]

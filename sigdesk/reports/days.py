@@ -11,7 +11,7 @@ from sigdesk.store.values import timestamp
 
 PARTS = ("decided", "open", "referred", "duplicate", "failed")
 
-# A file that grew arrived once, as its first self; one that failed and was then taken, as its last.
+# A file that grew counts once, when it first came. One that failed and was then taken counts when taken.
 _ARRIVALS = """
     SELECT CASE WHEN path = '' THEN 'erased' ELSE state END, count(*) FROM files
     WHERE state IN ('queued', 'duplicate', 'failed', 'dismissed', 'replaced')
@@ -19,7 +19,7 @@ _ARRIVALS = """
         AND id NOT IN (SELECT original_id FROM files WHERE state = 'replaced' AND original_id IS NOT NULL)
     GROUP BY 1
 """
-# Beside each state: its orders that no file stands for, since they were split off or outlived an erasure.
+# The third column counts orders with no file of their own: they were split off, or outlived an erasure.
 _ORDERS = """
     SELECT coalesce(q.state, (SELECT max('decided') FROM decisions WHERE order_id = o.id), 'lost'), count(*),
         sum(CASE WHEN o.first_page > 0 OR f.path = '' THEN 1 ELSE 0 END)

@@ -110,7 +110,9 @@ def export_decisions(
         without_text = filters | ({"text": "(withheld)"} if wanted.text else {})
         head = desk.log_export("decisions", filters=without_text, **facts)
         if pseudonym:
-            filters = {key: pseudonym(one) if key in _PEOPLE else one for key, one in without_text.items()}
+            filters = {
+                key: pseudonym(value) if key in _PEOPLE else value for key, value in without_text.items()
+            }
         manifest = {"file": path.name, **facts, "filters": filters, "head": head.hash, "head_entry": head.seq}
         manifest |= {"exported_at": desk.store.now(), "sigdesk": __version__}
         manifest_draft.write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
@@ -156,7 +158,7 @@ def _spaced_versions(stored: str) -> str:
 
 
 def _pseudonyms(key: bytes) -> Callable[[str], str]:
-    """The same in every export of one desk. The letter keeps a spreadsheet from reading one as a number."""
+    """A pseudonym is the same in all of a desk's exports. Its "p" keeps spreadsheets from seeing a number."""
 
     @lru_cache(maxsize=100_000)
     def pseudonym(name: str) -> str:
@@ -167,4 +169,6 @@ def _pseudonyms(key: bytes) -> Callable[[str], str]:
 
 def _filters(wanted: HistoryFilter) -> dict[str, Any]:
     chosen = {name: value for name, value in vars(wanted).items() if value}
-    return {name: timestamp(one) if isinstance(one, datetime) else one for name, one in chosen.items()}
+    return {
+        name: timestamp(value) if isinstance(value, datetime) else value for name, value in chosen.items()
+    }

@@ -50,7 +50,7 @@ class DeskSample:
     selection: str  # which orders they are, in words
 
     def caveats(self) -> list[str]:
-        """How the way in which a desk learns the truth bends the figures."""
+        """Says how the figures are biased by the way in which a desk learns the truth."""
         presumed = tr(
             "Genuine signatures: {:,} have a recorded truth, and {:,} are only presumed genuine, because a "
             "person accepted them after seeing the band. A forgery that no one noticed is among those, and a "
@@ -74,7 +74,7 @@ def desk_sample(
     until: datetime | None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> DeskSample:
-    """Each order counts by its last decision, and each image once."""
+    """Draws a period's sample. Each order counts by its last decision, and each image once."""
     desk.require(Permission.AUDIT)
     where, parameters = HistoryFilter(since, until).plain_conditions()
     drawn: dict[str, list[str]] = {kind: [] for kind in (*TRUTHS, "presumed")}
@@ -100,7 +100,7 @@ def desk_sample(
         if result.condition:
             scored.append(Scored(_trial(row), result))
     by_references = group(
-        banded(scored, desk.verifier.calibration), lambda one: str(one.result.condition).partition("/")[0]
+        banded(scored, desk.verifier.calibration), lambda trial: str(trial.result.condition).partition("/")[0]
     )
     days = [row["at"][:10] for row in rows.values()]
     words = tr("Orders decided from {} to {}, and of each kind at most {:,}, drawn at random")
@@ -109,7 +109,7 @@ def desk_sample(
 
 
 def cautious_thresholds(desk: Desk) -> set[float]:
-    """A decision does not record that its signatory's signature was simple, but its threshold shows it."""
+    """Returns the raised thresholds for simple signatures, which are all that a decision keeps of that."""
     stored = filter(None, (installed.calibration for installed in desk.installations.all()))
     every = [
         desk.verifier.manifest.calibration,
@@ -119,7 +119,7 @@ def cautious_thresholds(desk: Desk) -> set[float]:
 
 
 def _scored_again(desk: Desk, row: Row) -> Result:
-    """Against the specimens that it was judged by."""
+    """Scores a signature with today's models, against the specimens that it was judged by."""
     ids = json.loads(row["specimen_ids"])
     specimens = desk.store.column(f"SELECT image FROM specimens WHERE id IN ({marks(ids)}) ORDER BY id", ids)
     questioned, *references = features_of(desk, [row["raw"], *specimens])
@@ -127,7 +127,7 @@ def _scored_again(desk: Desk, row: Row) -> Result:
 
 
 def _trial(row: Row) -> Trial:
-    """An image's hash stands for its file. Nothing reads it."""
+    """Labels a signature for evaluation. Its image's hash stands in for a file, which nothing opens."""
     writer = row["signatory_id"]
     truth: Truth = "genuine" if row["kind"] == "presumed" else row["kind"]
     dataset = "presumed genuine" if row["kind"] == "presumed" else "recorded truth"

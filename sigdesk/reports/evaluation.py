@@ -36,15 +36,25 @@ def write_report(
     proposal: Proposal | None = None,
     more_tables: Sequence[FigureTable] = (),
 ) -> None:
-    """With a `proposal`, the report starts with those new bands against the current ones."""
+    """Writes the report. With a `proposal`, it starts with those new bands against the current ones."""
     protocols = [protocol for protocol in PROTOCOLS if protocol.name in evaluation.scored]
-    setups = {one.title: evaluation.scored[one.name] for one in protocols if one.part == "setups"}
-    main = {one.title: evaluation.scored[one.name] for one in protocols if one.part != "setups"}
+    setups = {
+        protocol.title: evaluation.scored[protocol.name]
+        for protocol in protocols
+        if protocol.part == "setups"
+    }
+    main = {
+        protocol.title: evaluation.scored[protocol.name]
+        for protocol in protocols
+        if protocol.part != "setups"
+    }
     write_page(
         path,
         "evaluation.html",
         figures=evaluation.figures,
-        headline=[evaluation.figures["protocols"][one.name] for one in protocols if one.title in main],
+        headline=[
+            evaluation.figures["protocols"][protocol.name] for protocol in protocols if protocol.title in main
+        ],
         proposal=proposal,
         more_tables=more_tables,
         proposed=proposal_tables(proposal) if proposal else [],
@@ -81,10 +91,10 @@ def _det(group: dict[str, list[Scored]], axes: "Axes", theme: Theme) -> None:
 
 
 def _histogram(scored: Sequence[Scored], axes: "Axes", theme: Theme) -> None:
-    scores = as_array(one.result.score for one in scored)
+    scores = as_array(comparison.result.score for comparison in scored)
     edges = np.histogram_bin_edges(scores[scores > LOWEST], 40).tolist()
     for truth, colour in zip(TRUTHS, (theme.good, theme.bad, theme.other), strict=True):
-        if len(part := scores[[one.trial.truth == truth for one in scored]].clip(edges[0])):
+        if len(part := scores[[comparison.trial.truth == truth for comparison in scored]].clip(edges[0])):
             weights = np.full(len(part), 100 / len(part))
             axes.hist(part, edges, weights=weights, color=colour, alpha=0.6, label=TRUTH_WORDS[truth])
     axes.set(xlabel="score", ylabel="share of comparisons, %")
@@ -92,23 +102,25 @@ def _histogram(scored: Sequence[Scored], axes: "Axes", theme: Theme) -> None:
 
 
 def _worst(scored: Sequence[Scored], verifier: Verifier) -> list[dict[str, Any]]:
-    """The lowest genuine scores and the highest false ones, no writer twice."""
-    ranked = [scored[place] for place in np.argsort(as_array(one.result.score for one in scored))]
+    """Picks the lowest genuine scores and the highest false ones, no writer twice."""
+    ranked = [
+        scored[place] for place in np.argsort(as_array(comparison.result.score for comparison in scored))
+    ]
     shown = []
     for side in (
-        [one for one in ranked if one.trial.truth == "genuine"],
-        [one for one in reversed(ranked) if one.trial.truth != "genuine"],
+        [comparison for comparison in ranked if comparison.trial.truth == "genuine"],
+        [comparison for comparison in reversed(ranked) if comparison.trial.truth != "genuine"],
     ):
         firsts: dict[str, Scored] = {}
-        for one in side:
-            firsts.setdefault(one.trial.questioned.writer, one)
-        for one in list(firsts.values())[:_WORST]:
-            crop = one.trial.questioned.read()
-            crops = crop, verifier.clean(crop), one.trial.specimens[0].read()
-            name = "/".join(one.trial.questioned.file.parts[-2:])
-            words = TRUTH_WORDS[one.trial.truth]
+        for comparison in side:
+            firsts.setdefault(comparison.trial.questioned.writer, comparison)
+        for comparison in list(firsts.values())[:_WORST]:
+            crop = comparison.trial.questioned.read()
+            crops = crop, verifier.clean(crop), comparison.trial.specimens[0].read()
+            name = "/".join(comparison.trial.questioned.file.parts[-2:])
+            words = TRUTH_WORDS[comparison.trial.truth]
             shown.append(
-                {"name": name, "truth": words, "result": one.result, "crops": map(_thumbnail, crops)}
+                {"name": name, "truth": words, "result": comparison.result, "crops": map(_thumbnail, crops)}
             )
     return shown
 

@@ -20,7 +20,7 @@ class FigureTable(NamedTuple):
 
 
 def figure_tables(figures: Figures) -> dict[str, FigureTable]:
-    """By name, those that have rows."""
+    """Returns the tables that have rows, by name."""
     figures = defaultdict(dict, figures)  # A part that was not measured has no rows.
     tables = {
         "sample": FigureTable(
@@ -30,11 +30,13 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
                 (
                     name,
                     *(
-                        f"{one[truth]['comparisons']:,} ({one[truth]['writers']:,})" if truth in one else "–"
+                        f"{measured[truth]['comparisons']:,} ({measured[truth]['writers']:,})"
+                        if truth in measured
+                        else "–"
                         for truth in TRUTH_WORDS
                     ),
                 )
-                for name, one in _validated_groups(figures["validation"])
+                for name, measured in _validated_groups(figures["validation"])
             ],
         ),
         "validation": _validation_table(figures["validation"]),
@@ -64,8 +66,8 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
             'Forgeries that are a "match" once others have been accepted',
             ("Forgeries among the past signatures", "Tried", "Match"),
             [
-                (name, number(one["count"]), with_interval(one["match"], one["interval"]))
-                for name, one in figures["poisoning"].items()
+                (name, number(measured["count"]), with_interval(measured["match"], measured["interval"]))
+                for name, measured in figures["poisoning"].items()
             ],
         ),
         "cleaner": FigureTable(
@@ -74,26 +76,26 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
             [
                 (
                     name,
-                    number(one["crops"]),
-                    with_interval(one["kept"], one["kept_interval"]),
-                    with_interval(one["gone"], one["gone_interval"]),
-                    number(one["added_pixels"], 2),
+                    number(measured["crops"]),
+                    with_interval(measured["kept"], measured["kept_interval"]),
+                    with_interval(measured["gone"], measured["gone_interval"]),
+                    number(measured["added_pixels"], 2),
                 )
-                for name, one in figures["cleaner"].items()
+                for name, measured in figures["cleaner"].items()
             ],
         ),
         "copies": FigureTable(
             "Flagged as a copy",
             ("Crops", "Count", "Flagged"),
             [
-                (name, number(one["count"]), with_interval(one["flagged"], one["interval"]))
-                for name, one in figures["copies"].items()
+                (name, number(measured["count"]), with_interval(measured["flagged"], measured["interval"]))
+                for name, measured in figures["copies"].items()
             ],
         ),
         "control": FigureTable(
             "EER of a control that sees only one thing (50% is chance)",
             ("Images", "Paper shade", "Ink shade", "Pen width"),
-            [(name, *map(percent, one.values())) for name, one in figures["control"].items()],
+            [(name, *map(percent, measured.values())) for name, measured in figures["control"].items()],
         ),
         "drift": FigureTable(
             "The score's drift when the questioned crop is altered",
@@ -110,12 +112,12 @@ def figure_tables(figures: Figures) -> dict[str, FigureTable]:
             [
                 (
                     name,
-                    number(one["count"]),
-                    *(number(one[key], 3) for key in ("genuine_shift", "mean_move", "large_move")),
-                    *(percent(one[key]) for key in ("band_changed", "eer")),
-                    f"{one['still_match']} / {one['now_mismatch']} of {one['matches']}",
+                    number(measured["count"]),
+                    *(number(measured[key], 3) for key in ("genuine_shift", "mean_move", "large_move")),
+                    *(percent(measured[key]) for key in ("band_changed", "eer")),
+                    f"{measured['still_match']} / {measured['now_mismatch']} of {measured['matches']}",
                 )
-                for name, one in figures["drift"].items()
+                for name, measured in figures["drift"].items()
             ],
         ),
     }
@@ -127,10 +129,10 @@ def calibration_tables(calibration: Figures) -> list[FigureTable]:
     thresholds: list[Sequence[str]] = [
         (
             condition,
-            *(number(one[band], 4) for band in ("mismatch", "match")),
+            *(number(measured[band], 4) for band in ("mismatch", "match")),
             "not recorded" if fitted is None else " and ".join(fitted[condition]) or "neither",
         )
-        for condition, one in calibration["thresholds"].items()
+        for condition, measured in calibration["thresholds"].items()
     ]
     tested: list[Sequence[str]] = [
         (
@@ -153,7 +155,7 @@ def calibration_tables(calibration: Figures) -> list[FigureTable]:
 
 
 def preview_table(before: Figures, after: Figures) -> FigureTable:
-    """Shares by references, truth and band, under the current bands and under new ones."""
+    """Sets the errors under the current bands beside those under new ones."""
     return FigureTable(
         "The current bands against the new ones",
         ("Comparisons", *_ERROR_COLUMNS),
@@ -166,7 +168,7 @@ def preview_table(before: Figures, after: Figures) -> FigureTable:
 
 
 def training_tables(results: Figures) -> Iterator[FigureTable]:
-    """What a recipe measured on writers that it did not train on."""
+    """Yields the tables of what a recipe measured on writers that it did not train on."""
     if comparison := results.get("comparison"):
         verdict = "worse than" if comparison["worse"] else "no worse than"
         untested = "" if "forged" in comparison["against"] else ", but no known forgery was there to try"
@@ -177,11 +179,13 @@ def training_tables(results: Figures) -> Iterator[FigureTable]:
             [
                 (
                     TRUTH_WORDS[truth],
-                    number(one["count"]),
-                    *(percent(one[key], 2) for key in ("current_eer", "new_eer")),
-                    with_interval(one["current_eer"] - one["new_eer"], one["gain_interval"], 2),
+                    number(measured["count"]),
+                    *(percent(measured[key], 2) for key in ("current_eer", "new_eer")),
+                    with_interval(
+                        measured["current_eer"] - measured["new_eer"], measured["gain_interval"], 2
+                    ),
                 )
-                for truth, one in comparison["against"].items()
+                for truth, measured in comparison["against"].items()
             ],
         )
     if "left_out" in results:
@@ -189,8 +193,8 @@ def training_tables(results: Figures) -> Iterator[FigureTable]:
             "Against skilled forgers",
             ("Comparisons", "EER"),
             [
-                (_COUNT_WORDS[name], with_interval(one["eer"], one["interval"]))
-                for name, one in results["skilled"].items()
+                (_COUNT_WORDS[name], with_interval(measured["eer"], measured["interval"]))
+                for name, measured in results["skilled"].items()
             ],
         )
         yield from calibration_tables(results["calibration"])
@@ -199,8 +203,8 @@ def training_tables(results: Figures) -> Iterator[FigureTable]:
             ("Data set", *_ERROR_COLUMNS),
             [
                 (f"{name}, {_COUNT_WORDS[references]}", *_error_cells(shares))
-                for name, one in results["left_out"].items()
-                for references, shares in one.items()
+                for name, measured in results["left_out"].items()
+                for references, shares in measured.items()
             ],
         )
     if "accuracy" in results:
@@ -232,43 +236,43 @@ def with_interval(share: float, interval: Sequence[float], digits: int = 1) -> s
 
 
 def _protocol_rows(protocols: Figures) -> Iterator[Sequence[str]]:
-    for one in protocols.values():
+    for protocol in protocols.values():
         yield (
-            one["title"],
-            with_interval(one["eer"], one["interval"]),
-            f"{one['matching']:,} / {one['non_matching']:,}",
+            protocol["title"],
+            with_interval(protocol["eer"], protocol["interval"]),
+            f"{protocol['matching']:,} / {protocol['non_matching']:,}",
             *(
-                f"{percent(one[f'fmr_at_{band}'], 2)} / {percent(one[f'fnmr_at_{band}'])}"
+                f"{percent(protocol[f'fmr_at_{band}'], 2)} / {percent(protocol[f'fnmr_at_{band}'])}"
                 for band in ("match", "mismatch")
             ),
-            percent(one["unscorable"]),
+            percent(protocol["unscorable"]),
         )
 
 
 def _breakdown(protocols: Figures, key: str, caption: str) -> FigureTable:
-    names = sorted({name for one in protocols.values() for name in one[key]})
+    names = sorted({name for protocol in protocols.values() for name in protocol[key]})
     rows: list[Sequence[str]] = []
-    for one in protocols.values():
-        cells = {name: with_interval(part["eer"], part["interval"]) for name, part in one[key].items()}
+    for protocol in protocols.values():
+        cells = {name: with_interval(part["eer"], part["interval"]) for name, part in protocol[key].items()}
         if cells:
-            rows.append((one["title"], *(cells.get(name, "–") for name in names)))
+            rows.append((protocol["title"], *(cells.get(name, "–") for name in names)))
     return FigureTable(caption, ("Protocol", *names), rows)
 
 
 def _band_rows(bands: Figures) -> Iterator[Sequence[str]]:
-    for count, one in bands.items():
-        for truth, shares in one["shares"].items():
-            intervals, digits = one["intervals"][truth], 2 if truth == "other" else 1
+    for count, measured in bands.items():
+        for truth, shares in measured["shares"].items():
+            intervals, digits = measured["intervals"][truth], 2 if truth == "other" else 1
             cells = (
                 with_interval(share, intervals[band], digits) if band in intervals else percent(share, digits)
                 for band, share in shares.items()
             )
-            yield f"{_COUNT_WORDS[count]}, {TRUTH_WORDS[truth]}", number(one["counts"][truth]), *cells
+            yield f"{_COUNT_WORDS[count]}, {TRUTH_WORDS[truth]}", number(measured["counts"][truth]), *cells
 
 
 def _condition_rows(bands: Figures) -> Iterator[Sequence[str]]:
-    for references, one in bands.items():
-        for condition, shares in one["by_condition"].items():
+    for references, measured in bands.items():
+        for condition, shares in measured["by_condition"].items():
             if condition.startswith(references):  # History that was not used is a row of "several" already.
                 yield condition, *_error_cells(shares)
 
@@ -280,18 +284,18 @@ def _error_cells(shares: Figures) -> list[str]:
 
 def _validated_groups(validation: Figures) -> Iterator[tuple[str, Figures]]:
     for references, groups in validation.get("groups", {}).items():
-        for name, one in groups.items():
-            yield f"{_COUNT_WORDS[references]}, {name}", one
+        for name, group in groups.items():
+            yield f"{_COUNT_WORDS[references]}, {name}", group
 
 
 def _validation_table(validation: Figures) -> FigureTable:
-    def cell(one: Figures | None, key: str) -> str:
-        if not one:
+    def cell(group: Figures | None, key: str) -> str:
+        if not group:
             return "–"
-        found = one[key]
+        found = group[key]
         digits = 2 if found["interval"][1] < 0.01 else 1
         text = f"{found['count']:,}: {with_interval(found['share'], found['interval'], digits)}"
-        return f"{text}, {one['verdict']}" if key == "errors" else text
+        return f"{text}, {group['verdict']}" if key == "errors" else text
 
     limits = ", ".join(
         f"{percent(limit)} of {TRUTH_WORDS[truth]} a {ERRORS[truth]}"
@@ -303,9 +307,9 @@ def _validation_table(validation: Figures) -> FigureTable:
         [
             (
                 name,
-                cell(one.get("genuine"), "matches"),
-                *(cell(one.get(truth), "errors") for truth in TRUTH_WORDS),
+                cell(group.get("genuine"), "matches"),
+                *(cell(group.get(truth), "errors") for truth in TRUTH_WORDS),
             )
-            for name, one in _validated_groups(validation)
+            for name, group in _validated_groups(validation)
         ],
     )

@@ -40,7 +40,7 @@ def export_evidence(desk: Desk, decision_id: str, path: Path) -> None:
 
 
 def export_evidence_from(location: str, decision_id: str, path: Path) -> None:
-    """For a worker process, which opens the desk itself."""
+    """Opens the desk and exports the sheet, for a worker process."""
     with Desk(location) as desk:
         export_evidence(desk, decision_id, path)
 
@@ -58,9 +58,10 @@ def _facts(desk: Desk, decision: Decision) -> dict[str, Any]:
         "obstacles": OBSTACLES,
         "score_note": score_note,
         "signatures": [
-            (one, desk.specimens.images(one.specimen_ids), past_images(desk, one)) for one in signatures
+            (signature, desk.specimens.images(signature.specimen_ids), past_images(desk, signature))
+            for signature in signatures
         ],
-        "signatories": {one.id: one.name for one in signatories},
+        "signatories": {signatory.id: signatory.name for signatory in signatories},
         "pages": pages,
         "why_no_pages": why_no_pages,
         "story": story_of(desk, decision.order_id),
@@ -72,17 +73,27 @@ def _facts(desk: Desk, decision: Decision) -> dict[str, Any]:
 
 
 def _pages(desk: Desk, decision: Decision, signatures: tuple[Signature, ...]) -> list[tuple[int, Image]]:
-    """Each signed page as it was turned, with its boxes; the first page of an unsigned order."""
+    """Draws each signed page as it was turned, with its boxes, or an unsigned order's first page."""
     content = desk.files.content(decision.file_id)
-    views = sorted({(one.page, one.turn) for one in signatures}) or [(decision.pages.start, 0)]
-    corrections = {one.page: Correction.from_json(one.correction) for one in signatures if one.correction}
+    views = sorted({(signature.page, signature.turn) for signature in signatures}) or [
+        (decision.pages.start, 0)
+    ]
+    corrections = {
+        signature.page: Correction.from_json(signature.correction)
+        for signature in signatures
+        if signature.correction
+    }
     pages = []
     with open_document(content.data, name=content.name) as document:
         for number, turn in views:
             page = to_rgb(straightened(document.page(number), corrections.get(number), turn))
             shrink = min(_LONGEST_PAGE_SIDE / max(page.shape), 1)
             page = resize(page, *(max(round(side * shrink), 1) for side in page.shape[1::-1]))
-            for box in (one.box for one in signatures if (one.page, one.turn) == (number, turn)):
+            for box in (
+                signature.box
+                for signature in signatures
+                if (signature.page, signature.turn) == (number, turn)
+            ):
                 area = [round(length * shrink) for length in (box.x, box.y, box.width, box.height)]
                 cv2.rectangle(page, area, _BOX_COLOUR, 3)
             pages.append((number, page))
@@ -94,7 +105,7 @@ def _lay_out(html: str) -> bytes:
 
     pdf = io.BytesIO()
     writer = pymupdf.DocumentWriter(pdf)
-    # MuPDF reads a reference twice, so that "&amp;#55;" would come out as "7". An element parts the two.
+    # MuPDF unescapes text twice, so "&amp;#55;" would come out as "7". An empty element prevents that.
     html = html.replace("&amp;", "&amp;<span></span>")
     pymupdf.Story(html).write(writer, lambda *_: (pymupdf.Rect(_PAPER), _TEXT_AREA, None))
     writer.close()

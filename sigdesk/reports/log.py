@@ -50,7 +50,7 @@ class LogFilter:
 
 
 def log_page(desk: Desk, wanted: LogFilter, limit: int = 200, before: LogLine | None = None) -> list[LogLine]:
-    """Newest first. For the next page, pass the last line of this one."""
+    """Returns a page of the log, newest first. For the next, pass its last line as `before`."""
     desk.require(Permission.AUDIT)
     where, parameters = _where(desk, wanted)
     if before:
@@ -60,13 +60,13 @@ def log_page(desk: Desk, wanted: LogFilter, limit: int = 200, before: LogLine | 
 
 
 def log_lines(desk: Desk, wanted: LogFilter) -> Iterator[LogLine]:
-    """In the order of the chain."""
+    """Yields the log's lines, oldest first."""
     desk.require(Permission.AUDIT)
     return _lines(desk, wanted)
 
 
 def lines_of_order(desk: Desk, order_id: str) -> list[LogLine]:
-    """Anyone who may read an order may read what was done to it."""
+    """Lists what was done to an order. Unlike the whole log, that needs no further permission."""
     return list(_lines(desk, LogFilter(order_ids=(order_id,))))
 
 
@@ -106,7 +106,7 @@ def _where(desk: Desk, wanted: LogFilter) -> tuple[str, list[Any]]:
 
 
 def _entries_of(desk: Desk, order_id: str) -> list[int]:
-    """Those about the order, its decisions, its files and their copies, and the exports of any of them."""
+    """Finds the entries about the order, its decisions, its files and their copies, and their exports."""
     store = desk.store
     decisions = store.query("SELECT id, file_id FROM decisions WHERE order_id = ?", (order_id,))
     files = {row["file_id"] for row in decisions}
@@ -116,7 +116,13 @@ def _entries_of(desk: Desk, order_id: str) -> list[int]:
         files |= more
     own = [order_id, *(row["id"] for row in decisions)]
     subjects, named = [*own, *files], " OR ".join(["body LIKE ?"] * len(own))
-    return store.column(
+    # A split is logged under the order that was split, and names the rows of the orders that it made.
+    splits = store.column(
+        f"SELECT seq FROM log WHERE subject IN (SELECT id FROM orders WHERE file_id IN ({marks(files)})) "
+        "AND action = 'order.split' AND body LIKE ?",
+        [*files, f'%"{order_id}"%'],
+    )
+    return splits + store.column(
         f"SELECT seq FROM log WHERE subject IN ({marks(subjects)}) "
         f"UNION ALL SELECT seq FROM log WHERE subject IN ('evidence', 'file') AND ({named})",
         [*subjects, *(f'%"{own_id}"%' for own_id in own)],

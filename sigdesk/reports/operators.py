@@ -39,7 +39,7 @@ class Share(NamedTuple):
     total: int
 
     def __str__(self) -> str:
-        """With its total, since a share of a few says little."""
+        """Writes the share with its total, since a share of a few says little."""
         return tr("{:.1%} of {:,}").format(self.hits / self.total, self.total) if self.total else "–"
 
 
@@ -52,7 +52,7 @@ class OperatorFigures:
 
 
 def by_operator(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> list[OperatorFigures]:
-    """The busiest first. A decision that was corrected later still counts."""
+    """Lists each operator's figures, the busiest first. A decision that was corrected later counts."""
     desk.require(Permission.EXPORT)
     where, parameters = desk.history.where(wanted)
     source = f"FROM decisions d LEFT JOIN second_looks l ON l.id = d.id WHERE {where}"

@@ -48,7 +48,7 @@ def to_svg(plot: Plot, width: int = 520, height: int = 360) -> str:
 
 
 def to_pixels(plot: Plot, theme: Theme, width: int, height: int, scale: float = 1) -> np.ndarray:
-    """An RGB image of `width` x `height` logical pixels, on a screen whose pixel ratio is `scale`."""
+    """Draws an RGB image of `width` x `height` logical pixels, on a screen whose pixel ratio is `scale`."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
     with _figure(plot, theme, width, height, scale) as figure:
@@ -94,7 +94,7 @@ def _style(theme: Theme) -> dict[Any, Any]:
         "axes.spines.top": False,
         "axes.titlelocation": "left",
         "axes.titlesize": 10,
-        "axes.titleweight": "bold",
+        "axes.titleweight": 600,
         "figure.facecolor": theme.background,
         "font.family": ["Inter", "DejaVu Sans"],
         "font.size": 9,

@@ -32,7 +32,7 @@ Replay = Counter[tuple[str | None, Band, Band]]  # signatures, by the decision, 
 
 
 def replay(desk: Desk, new: Calibration) -> Replay:
-    """Only scores by the models in use can be set against new thresholds."""
+    """Bands the recent scores under the current and the new thresholds. Other models' are left out."""
     desk.require(Permission.AUDIT)
     last = desk.store.value("SELECT max(at) FROM decisions") or desk.store.now()
     since = timestamp(datetime.fromisoformat(last) - timedelta(REPLAYED_DAYS))
@@ -71,7 +71,7 @@ def replay_table(counts: Replay) -> FigureTable:
 
 
 def replay_summary(counts: Replay) -> str:
-    """For the second person."""
+    """Says what the new bands would change, for the second person."""
     if not counts:
         return tr("These models have scored no decision yet, so there is no history to try the bands on.")
 

@@ -52,7 +52,7 @@ class Story:
 
 
 def story_of(desk: Desk, order_id: str) -> Story:
-    """An erased order keeps its decisions, with no name in them."""
+    """Tells an order's story. An erased order keeps its decisions, with no name in them."""
     desk.require(Permission.READ)
     order_id = storable(order_id)
     with desk.store.snapshot():
@@ -61,7 +61,7 @@ def story_of(desk: Desk, order_id: str) -> Story:
         if not (order or decisions):
             raise NotFound(tr("there is no order {} on this desk").format(order_id))
         lines = lines_of_order(desk, order_id)
-        events = [_logged(line) for line in lines if line.action not in _TOLD_IN_FULL]
+        events = [_logged(line, order_id) for line in lines if line.action not in _TOLD_IN_FULL]
         events += _calls(desk, order_id)
         events += [event for decision in decisions for event in _decided(desk, decision)]
         events += _truths(desk, order_id)
@@ -74,7 +74,7 @@ def story_of(desk: Desk, order_id: str) -> Story:
 
 
 def export_original(desk: Desk, order_id: str, path: Path) -> None:
-    """The order's file as it came, locked if it was. No file appears unless the export is logged."""
+    """Writes the order's file as it came, locked if it was. No file appears unless the export is logged."""
     desk.require(Permission.EXPORT)
     order = desk.orders.get(order_id)
     if not order.file_name:
@@ -116,7 +116,10 @@ def _sourced(fact: Fact) -> str:
     return f"{value} ({', '.join(filter(None, (SOURCE_LABELS[fact.source], page)))})"
 
 
-def _logged(line: LogLine) -> Event:
+def _logged(line: LogLine, order_id: str) -> Event:
+    if line.action == "order.split" and line.subject != order_id:
+        origin = ((tr("Order id"), line.subject),)
+        return Event(line.at, line.person, tr("Split this order off another"), origin)
     details = json.loads(line.details or "{}")
     exports = {"evidence": tr("Saved an evidence sheet"), "file": tr("Saved the original file")}
     told = _filled(
@@ -147,7 +150,7 @@ def _truths(desk: Desk, order_id: str) -> Iterator[Event]:
 
 
 def _decided(desk: Desk, decision: Decision) -> Iterator[Event]:
-    """The decision, and its second look."""
+    """Yields the events of a decision and of its second look."""
     remarks = {
         tr("needed a second person"): decision.pending,
         tr("a correction"): decision.corrects,
@@ -174,7 +177,7 @@ def _decided(desk: Desk, decision: Decision) -> Iterator[Event]:
 
 
 def _payment(desk: Desk, decision: Decision) -> Iterator[Detail]:
-    """As it stood at the decision, with the mandate that held then."""
+    """Describes the payment as it stood at the decision, with the mandate that held then."""
     kept: Row = desk.decisions.payment(decision.id) or {}
     sources = json.loads(kept.get("sources") or "{}")
     for name in VALUES:
@@ -220,12 +223,12 @@ def _signature(desk: Desk, signature: Signature) -> Iterator[Detail]:
 
 
 def past_images(desk: Desk, signature: Signature) -> list[tuple[Image, str, float]]:
-    """Each past signature that had a part in the score, with when it was accepted and its own score."""
+    """Returns each past signature that counted in the score, with its date and its own score."""
     return [(desk.image(past.image), past.at, score) for past, score in _past_used(desk, signature) if past]
 
 
 def _past_used(desk: Desk, signature: Signature) -> Iterator[tuple[PastSignature | None, float]]:
-    """None stands for one that has been erased."""
+    """Pairs each past signature with its score. None stands for one that has been erased."""
     kept = {past.id: past for past in desk.past_signatures.get_all(signature.past_ids)}
     return zip(map(kept.get, signature.past_ids), signature.past_scores, strict=True)
 

@@ -69,12 +69,12 @@ class Day:
 
 
 def days_of(desk: Desk, wanted: HistoryFilter = EVERYTHING) -> list[Day]:
-    """Those with a decision, oldest first."""
+    """Summarises each day that has a decision, oldest first."""
     return [_summary(day, rows) for day, rows in rows_by_day(desk, wanted).items()]
 
 
 def rows_by_day(desk: Desk, wanted: HistoryFilter) -> dict[date, np.ndarray]:
-    """Arrays of ROW, under this machine's days, oldest first."""
+    """Returns an array of ROW for each day, in this machine's time zone, oldest first."""
     desk.require(Permission.READ)
     where, parameters = desk.history.where(wanted)
     # Straight into one array, in the order of storage: sorting and Python's objects would double the time.
@@ -89,7 +89,7 @@ def rows_by_day(desk: Desk, wanted: HistoryFilter) -> dict[date, np.ndarray]:
 
 
 def model_changes(desk: Desk) -> list[date]:
-    """The days on which the desk's models or bands changed, oldest first."""
+    """Lists the days on which the desk's models or bands changed, oldest first."""
     # A new desk takes up its first models at once, which is no change.
     times = desk.store.column(
         "SELECT at FROM log WHERE subject IN (SELECT id FROM models UNION ALL SELECT '') "
@@ -124,14 +124,14 @@ def _quartiles(values: np.ndarray) -> Quartiles:
 
 
 def plot_volume(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
-    counts = np.array([(one.accept, one.refer, one.reject) for one in days])
+    counts = np.array([(day.accept, day.refer, day.reject) for day in days])
     _stack(axes, days, counts, names, (theme.good, theme.warn, theme.bad))
     axes.locator_params("y", integer=True)
 
 
 def plot_overrides(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
-    counts = np.array([(one.accepted_mismatches, one.rejected_matches) for one in days])
-    shares = 100 * counts / np.array([[one.decisions] for one in days])
+    counts = np.array([(day.accepted_mismatches, day.rejected_matches) for day in days])
+    shares = 100 * counts / np.array([[day.decisions] for day in days])
     _stack(axes, days, shares, names, (theme.bad, theme.accent))
     axes.set_ylim(0, max(axes.get_ylim()[1], 1))
     axes.yaxis.set_major_formatter("{x:g}%")
@@ -153,7 +153,7 @@ def plot_one_key(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[st
 
 
 def mark_changes(changes: Sequence[date], days: list[Day], axes: "Axes", theme: Theme, name: str) -> None:
-    """A dashed line on each day on which the models changed."""
+    """Draws a dashed line on each day on which the models changed."""
     shown = [day for day in changes if days[0].day <= day <= days[-1].day]
     for day in np.array(shown, "datetime64[h]"):
         axes.axvline(day, color=theme.text, linestyle="--", linewidth=1, label=name)
@@ -161,13 +161,13 @@ def mark_changes(changes: Sequence[date], days: list[Day], axes: "Axes", theme: 
 
 
 def plot_time(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
-    _spread(axes, days, [one.seconds for one in days], names, theme.accent)
+    _spread(axes, days, [day.seconds for day in days], names, theme.accent)
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter("{x:g} s")
 
 
 def plot_drift(days: list[Day], axes: "Axes", theme: Theme, names: Sequence[str]) -> None:
-    _spread(axes, days, [one.score for one in days], names, theme.good)
+    _spread(axes, days, [day.score for day in days], names, theme.good)
     axes.margins(y=0.5)  # or daily noise would fill the plot and look like drift
 
 
@@ -199,7 +199,7 @@ def _line(axes: "Axes", days: list[Day], values: Sequence[float], name: str, col
 
 
 def _dates(days: list[Day]) -> np.ndarray:
-    return np.array([one.day for one in days], "datetime64[h]")
+    return np.array([day.day for day in days], "datetime64[h]")
 
 
 def _finish(axes: "Axes", days: list[Day]) -> None:

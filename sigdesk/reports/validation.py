@@ -21,7 +21,7 @@ def validate_sample(desk: Desk, sample: DeskSample) -> Evaluation:
 
 
 def limits_of(calibration: Calibration, chosen: Mapping[str, float] | None = None) -> Limits:
-    """Those that the bank chooses now, or else those of the last calibration, or else the usual ones."""
+    """Returns the limits that the bank chooses now, or else the last calibration's, or the usual ones."""
     return {**LIMITS, **calibration.limits, **(chosen or {})}
 
 
@@ -33,7 +33,7 @@ def propose_from(desk: Desk, sample: DeskSample, limits: Limits, source: str = "
 
 
 def install(desk: Desk, proposal: Proposal, replayed: Replay) -> bool:
-    """False if the bands wait for a second person, who is shown their limits and what they would change."""
+    """Installs the bands. Returns False if they wait for a second person, who sees what they change."""
     calibration = proposal.accepted()
     words = tr(
         "Limits: {forged:.2%} of forgeries and {other:.2%} of other people match, "

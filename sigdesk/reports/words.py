@@ -127,7 +127,7 @@ _NOTICED = 0.02  # a gap between scores that are shown with two decimals
 
 
 def score_note(signature: Signature) -> str:
-    """Why the score lies outside the specimens' own scores, or "" if it does not."""
+    """Says why the score lies outside the specimens' own scores, or "" if it does not."""
     each = [score for score in signature.specimen_scores if score is not None]
     if signature.score is None or not each or min(each) - _NOTICED <= signature.score <= max(each) + _NOTICED:
         return ""

@@ -91,7 +91,7 @@ def _write_xlsx(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
 
 
 def _fill_sheets(book: Any, columns: Sequence[str], rows: Iterable[Row]) -> int:
-    """The columns "at" and "amount" become a spreadsheet's own times and numbers. Other text stays text."""
+    """Writes the rows. "at" and "amount" become a spreadsheet's times and numbers; other text stays text."""
     bold = book.add_format({"bold": True, "bottom": 1})
     text = book.add_format({"num_format": "@"})
     time = book.add_format({"num_format": 'yyyy-mm-dd hh:mm:ss "UTC"'})

@@ -8,7 +8,7 @@ class StoreError(SigdeskError):
 
     def __init__(self, message: str, cause: str = "") -> None:
         super().__init__(message)
-        self.cause = cause  # without the words on what became of the write
+        self.cause = cause  # the cause alone, without "so nothing was saved" and the advice
 
 
 class ConnectionLost(StoreError):

@@ -18,7 +18,7 @@ from sigdesk.language import tr
 from sigdesk.store.errors import StoreError
 
 WAIT_SECONDS = 60
-# The bytes by which SQLite tells that a database and its -shm file are in use: their start and length.
+# SQLite locks these bytes (start and length) to show that a database and its -shm file are in use.
 _IN_USE = {"": (0x40000002, 510), "-shm": (128, 1)}
 
 
@@ -31,7 +31,7 @@ class FileLocks:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One writer at a time, among all threads and processes.
+        """Lets in one writer at a time, among all threads and processes.
 
         Checkpoints run inside a commit, so this also keeps clear of the race between a checkpoint
         and a writer that resets the WAL, which SQLite has before 3.51.3.

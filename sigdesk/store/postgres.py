@@ -24,7 +24,7 @@ logging.getLogger("psycopg").setLevel(logging.ERROR)
 _TIMEOUTS = {"connect_timeout": 5, "keepalives_idle": 5, "keepalives_interval": 2, "tcp_user_timeout": 15000}
 # A confirmed decision is on the server's disk, and a workstation that vanishes soon loses its locks.
 # Compiling a query would cost a search more than it saves.
-# The rest keeps the server's own habits from changing how times and numbers are read.
+# The rest keeps the server's configuration from changing how times and numbers are read.
 _SESSION = f"""
     SET synchronous_commit = on; SET lock_timeout = '60s'; SET tcp_user_timeout = '30s'; SET jit = off;
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
@@ -67,7 +67,7 @@ _GUARDS = {
 
 
 def _guards(table: Table) -> dict[str, str]:
-    """The guards on a table, with the statements that each one checks."""
+    """Returns the guards on a table, with the statements that each one checks."""
     if table.kind is Kind.WORKING:
         return {}
     if table.name == "roles":
@@ -85,7 +85,7 @@ def _schema(connection: Connection) -> str:
 
 
 def _need_owner(connection: Connection) -> None:
-    """For anyone else, GRANT and VACUUM only warn and do nothing."""
+    """Refuses a login that does not own the tables, for which GRANT and VACUUM would only warn."""
     owner = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'log'::regclass"
     if not connection.execute(owner).fetchone()[0]:
         raise StoreError(tr("only the login that owns the desk's tables can do this"))

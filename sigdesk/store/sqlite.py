@@ -37,7 +37,7 @@ def on_network_share(path: Path) -> bool:
 class Sqlite(Engine):
     shared = False
     failure = sqlite3.Error
-    begin_write = "BEGIN IMMEDIATE"  # one writer at a time, so nothing else needs a lock
+    begin_write = "BEGIN IMMEDIATE"  # admits one writer at a time, so no other lock is needed
     begin_read = "BEGIN"
     for_update = skip_locked = ""
 

@@ -38,7 +38,7 @@ class _Writing(threading.local):
 
 class Store(Database):
     def __init__(self, location: str | Path, *, create: bool = False, alone: bool = False) -> None:
-        """`create` allows an empty database, which `creating` then makes a desk.
+        """`create` allows an empty database, in which `creating` then makes the tables.
 
         `alone` is for a backup's file, which nothing else has open, and which may lie on a share.
         """

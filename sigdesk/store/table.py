@@ -52,7 +52,7 @@ class Table:
 
     @cached_property
     def columns(self) -> dict[str, Type]:
-        """The first is the primary key."""
+        """All of the table's columns. The first is the primary key."""
         key = {} if self.kind is Kind.CHAIN else {"id": Type.KEY}
         return key | self.own_columns | ({"salt": Type.KEY} if self.logged else {}) | self.added_columns
 
@@ -72,12 +72,12 @@ class Table:
         return [name for name, kind in self.columns.items() if kind is wanted]
 
     def stored(self, values: Mapping[str, Any]) -> Row:
-        """The values exactly as either engine will give them back."""
+        """Converts the values to exactly what either engine will give back."""
         convert = self._converters
         return {name: None if value is None else convert[name](value) for name, value in values.items()}
 
     def digest(self, row: Row) -> str:
-        """Salted by the row's own salt. NULLs are left out, so that a later format can add a column."""
+        """Hashes a row, with its salt. NULLs are left out, so that a later format can add a column."""
         values = {name: row[name] for name in self.columns if row[name] is not None}
         return sha256(_encode(values).encode())
 
@@ -104,10 +104,10 @@ _encode = json.JSONEncoder(separators=(",", ":"), default=bytes.hex, check_circu
 
 
 def marks(values: Any) -> str:
-    """One placeholder for each value: `f"id IN ({marks(ids)})"`."""
+    """Returns one placeholder for each value: `f"id IN ({marks(ids)})"`."""
     return ", ".join("?" * len(values)) or "NULL"
 
 
 def chunks(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Few enough at a time for one statement."""
+    """Splits the ids into lists that are short enough for one statement."""
     return (ids[first : first + CHUNK] for first in range(0, len(ids), CHUNK))

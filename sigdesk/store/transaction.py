@@ -38,7 +38,7 @@ class Transaction:
         return timestamp(self.time)
 
     def insert(self, table_name: str, /, **values: Any) -> str:
-        """Returns the row's id, which is made here unless it is given."""
+        """Inserts a row and returns its id, which is made here unless it is given."""
         table = TABLES[table_name]
         row = table.blank | table.stored(values)
         row["id"] = row["id"] or new_id()
@@ -54,7 +54,7 @@ class Transaction:
         if table.logged:
             changes["salt"] = secrets.token_hex(16)  # the earlier hash can no longer be guessed at
             row = self._locked(table_name, row_id)
-            # With the hash from before, a lawful change cannot cover up an earlier, unlawful one.
+            # The entry keeps the row's hash from before, so that this change cannot hide earlier tampering.
             self._unlogged.append((table_name, row_id, table.digest(row | changes), table.digest(row)))
         assignments = ", ".join(f"{name} = ?" for name in changes)
         self.execute(f"UPDATE {table_name} SET {assignments} WHERE id = ?", (*changes.values(), row_id))

@@ -26,7 +26,7 @@ class Verdict:
 
 
 def verify(store: Store, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:
-    """With `earlier_head`, a hash noted at some time, the log must also still contain that entry."""
+    """Finds the first problem. `earlier_head` is a hash noted earlier, which must still be in the log."""
     with store.snapshot():
         try:
             return _Check(store).run(earlier_head, progress)
@@ -35,7 +35,7 @@ def verify(store: Store, earlier_head: str | None = None, progress: Progress | N
             return _Check(store).run(earlier_head, progress)
 
 
-def _lawful(table: Table, erased: bool) -> bool:
+def _may_change(table: Table, erased: bool) -> bool:
     """Whether a later entry may change, or erase, a row of this table."""
     return table.kind is Kind.RECORD or (table.kind is Kind.EVIDENCE and erased)
 
@@ -49,7 +49,7 @@ class _Check:
         # Rows that differ from an entry. That is in order only if a later entry changes or erases them.
         self.differing: dict[tuple[str, str], tuple[Entry, str | None, bool]] = {}
         self.matched: Counter[str] = Counter()
-        self.bad_blobs = dict(self._bad_blobs())
+        self.bad_blobs = dict(self._bad_blobs())  # by hash, the words for a row that names one
         self.blob_columns = {name: table.columns_of(Type.BLOB) for name, table in self.tables.items()}
 
     def run(self, earlier_head: str | None, progress: Progress | None) -> Verdict:
@@ -60,9 +60,9 @@ class _Check:
             sound = []
             for entry in batch:
                 if entry.seq != last.seq + 1:
-                    self.problems.append((last.seq + 1, tr("is missing from the log")))
+                    self._note(last.seq + 1, tr("entry {} is missing from the log"))
                 elif entry.hash != entry.hash_after(last.hash):
-                    self.problems.append((entry.seq, tr("was altered or moved: its hash does not follow")))
+                    self._note(entry.seq, tr("entry {} was altered or moved: its hash does not follow"))
                 else:
                     sound.append(entry)
                 last = Head(entry.seq, entry.hash)
@@ -71,17 +71,18 @@ class _Check:
             if progress:
                 progress(last.seq, stored_head["seq"])
         if last.seq < stored_head["seq"]:
-            self.problems.append((last.seq + 1, tr("is missing: the log was shortened")))
+            self._note(last.seq + 1, tr("entry {} is missing: the log was shortened"))
         elif last._asdict() != stored_head:
-            self.problems.append((last.seq, tr("is not the entry that the log's head names")))
+            self._note(last.seq, tr("entry {} is not the entry that the log's head names"))
         broken = bool(self.problems)
         for (table, row_id), (entry, _, present) in self.differing.items():
             # Where the chain is broken, the lost entry may be the one that changed or erased the row.
-            if not (broken and _lawful(self.tables[table], erased=not present)):
-                self._blame(entry, table, row_id, tr("was altered") if present else tr("was removed"))
+            if not (broken and _may_change(self.tables[table], erased=not present)):
+                words = tr("{} row {} was altered") if present else tr("{} row {} was removed")
+                self._blame(entry, words.format(table, row_id))
         if found := self.problems + self.row_problems:
             seq, problem = min(found)
-            return Verdict(last, tr("entry {} {}").format(seq, problem), seq)
+            return Verdict(last, problem, seq)
         if not found_earlier:
             return Verdict(
                 last, tr("no entry has the hash {}: the log was rewritten or shortened").format(earlier_head)
@@ -92,7 +93,7 @@ class _Check:
         for digest in self.store.column("SELECT hash FROM blobs"):
             data = self.store.value("SELECT data FROM blobs WHERE hash = ?", (digest,))
             if not isinstance(data, bytes) or sha256(data) != digest:
-                yield digest, "altered"
+                yield digest, tr("{} row {} has a stored image or file ({}) that was altered")
         for table in self.tables.values():
             for column in table.columns_of(Type.BLOB):
                 for digest in self.store.column(
@@ -100,7 +101,7 @@ class _Check:
                     f"LEFT JOIN blobs b ON b.hash = t.{column} "
                     f"WHERE t.{column} IS NOT NULL AND b.hash IS NULL"
                 ):
-                    yield digest, "removed"
+                    yield digest, tr("{} row {} has a stored image or file ({}) that was removed")
 
     def _check_rows(self, entries: list[Entry]) -> None:
         named = []
@@ -111,7 +112,7 @@ class _Check:
                     for table, row_id, digest, *before in json.loads(entry.body)["rows"]
                 ]
             except (ValueError, KeyError, TypeError):
-                self.problems.append((entry.seq, tr("cannot be read")))
+                self._note(entry.seq, tr("entry {} cannot be read"))
         wanted = defaultdict(list)
         for _, table, row_id, _, _ in named:
             wanted[table.name].append(row_id)
@@ -120,35 +121,35 @@ class _Check:
             key, row = (table.name, row_id), rows[table.name].get(row_id)
             earlier = self.differing.pop(key, None)
             if earlier and not (
-                _lawful(table, erased=digest is None) and (digest is None or before == earlier[1])
+                _may_change(table, erased=digest is None) and (digest is None or before == earlier[1])
             ):
-                self._blame(earlier[0], *key, tr("was altered before or by entry {}").format(entry.seq))
+                self._blame(
+                    earlier[0], tr("{} row {} was altered before or by entry {}").format(*key, entry.seq)
+                )
             elif before and not earlier:
-                self._blame(entry, *key, tr("had been added without an entry"))
+                self._blame(entry, tr("{} row {} had been added without an entry").format(*key))
             if (table.digest(row) if row else None) != digest:
                 self.differing[key] = (entry, digest, row is not None)
             elif row:
                 self.matched[table.name] += 1
                 for column in self.blob_columns[table.name]:
-                    if fate := self.bad_blobs.get(row[column]):
-                        self._blame(
-                            entry,
-                            *key,
-                            tr("has a stored image or file ({}) that was {}").format(column, fate),
-                        )
+                    if words := self.bad_blobs.get(row[column]):
+                        self._blame(entry, words.format(*key, column))
 
     def _fetch(self, table: str, ids: list[str]) -> dict[str, Row]:
         sql = f"SELECT * FROM {table} WHERE id IN ({{}})"
         found = (self.store.query(sql.format(marks(part)), part) for part in chunks(ids))
         return {row["id"]: row for rows in found for row in rows}
 
-    def _blame(self, entry: Entry, table: str, row_id: str, what: str) -> None:
-        self.row_problems.append(
-            (entry.seq, tr("({}, {}): {} row {} {}").format(entry.action, entry.at, table, row_id, what))
-        )
+    def _note(self, seq: int, words: str) -> None:
+        self.problems.append((seq, words.format(seq)))
+
+    def _blame(self, entry: Entry, problem: str) -> None:
+        where = tr("entry {} ({}, {})").format(entry.seq, entry.action, entry.at)
+        self.row_problems.append((entry.seq, f"{where}: {problem}"))
 
     def _strays(self) -> Iterator[str]:
-        """What was added or changed where no entry points."""
+        """Reports the rows and blobs that no entry of the log accounts for."""
         for name, table in self.tables.items():
             if table.logged and self.store.value(f"SELECT count(*) FROM {name}") != self.matched[name]:
                 ids = set(self.store.column(f"SELECT id FROM {name}"))

@@ -11,7 +11,7 @@ import pytest
 
 import sigdesk
 from sigdesk.cli.main import main
-from sigdesk.desk.actions.amend import type_facts
+from sigdesk.desk.actions.amend import split_order, type_facts
 from sigdesk.desk.actions.call_back import record_call
 from sigdesk.desk.actions.claim import claim_order
 from sigdesk.desk.actions.customers import set_mandate, set_phones
@@ -194,3 +194,17 @@ def test_every_action_and_obstacle_in_the_code_has_words():
     }
     assert listed
     assert listed - set(OBSTACLES) == set()
+
+
+def test_both_parts_of_a_split_order_tell_of_the_split(desk):  # noqa: F811
+    whole = claim_order(desk, bank.receive(desk, pages=3).id)
+    first, last = split_order(desk, whole.id, [2])
+    _, middle = split_order(desk, whole.id, [1])
+
+    def splits(order):
+        return [
+            (event.what, event.details) for event in story_of(desk, order.id).events if "Split" in event.what
+        ]
+
+    assert splits(first) == [("Split the order", ())] * 2
+    assert splits(middle) == splits(last) == [("Split this order off another", (("Order id", whole.id),))]

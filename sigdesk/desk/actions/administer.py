@@ -11,7 +11,7 @@ from sigdesk.store.transaction import Transaction
 
 
 def change_setting(desk: Desk, key: str, value: bool | int | str) -> bool:
-    """Takes the value itself, or as the user typed it. False if it waits for a second person."""
+    """Sets a value, which may be text as the user typed it. Returns False if it waits for a second person."""
     parsed = parse_setting(key, str(value).strip())
     with desk.write(Permission.ADMINISTER) as tx:
         if parsed == desk.settings.get(key):

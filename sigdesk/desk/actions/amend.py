@@ -1,4 +1,4 @@
-"""Before deciding an order, an operator tries boxes, names the payer, types facts, splits it."""
+"""What an operator does before deciding an order: try boxes, choose the payer, type facts, or split it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -47,7 +47,7 @@ def note_concerns(
 
 
 def choose_customer(desk: Desk, order_id: str, customer_id: str | None) -> None:
-    """The operator's choice for a claimed order, which no preparation overrides."""
+    """Sets the payer of a claimed order. No later preparation overrides the operator's choice."""
     with desk.write(Permission.DECIDE) as tx:
         row = hold(desk, tx, order_id)
         chosen = {"customer_id": customer_id and desk.customers.get(customer_id).id}
@@ -91,13 +91,13 @@ def split_order(desk: Desk, order_id: str, first_pages: Iterable[int]) -> list[O
 
 
 def first_free_page(desk: Desk, order: Order) -> int:
-    """The first of the order's pages that no accept has covered."""
+    """Returns the first of the order's pages that no accept has covered."""
     told = desk.outcomes.told(order)
     return (told.pages_until or 0) if told and told.outcome == "accept" else 0
 
 
 def cut(desk: Desk, tx: Transaction, order: Order, cuts: list[int]) -> list[str]:
-    """For a locked order. An amount, payer or payee of the whole is not known to hold for any part."""
+    """Splits a locked order. No part inherits the amount, payer or payee, which were those of the whole."""
     first, *rest = (range(*ends) for ends in pairwise([order.pages.start, *cuts, order.pages.stop]))
     given = [fact for fact in order.facts if fact.name in ("reference", "due") and fact.page is None]
     concerns = desk.orders.concerns(order.id)
@@ -125,7 +125,7 @@ def restate(desk: Desk, tx: Transaction, order: Order, **values: Any) -> None:
 
 
 def prepare_anew(desk: Desk, tx: Transaction, order_id: str) -> None:
-    """For an order whose pages or payer may be different now."""
+    """Drops an order's preparation, since its pages or its payer may have changed."""
     desk.orders.update(tx, order_id, inspection=None, fingerprint=None)
     desk.preparations.remove(tx, order_id)
     desk.queue.outdate_order(tx, order_id)

@@ -37,7 +37,7 @@ def approve(desk: Desk, approval_id: str) -> None:
 
 
 def decline(desk: Desk, approval_id: str) -> None:
-    """The second person's no, or the requester's withdrawal."""
+    """Refuses a change as the second person, or withdraws one's own request."""
     with desk.write(Permission.READ) as tx:
         if _answer(desk, tx, approval_id, "declined").requested_by != desk.login:
             desk.require(Permission.APPROVE)

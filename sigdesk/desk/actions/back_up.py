@@ -18,7 +18,7 @@ from sigdesk.store.verifying import verify
 
 
 def back_up(desk: Desk, path: Path) -> Head:
-    """One snapshot in one new file, taken while others work, and checked before it gets its name."""
+    """Copies a snapshot to a new file while others work. The file gets its name only once it verifies."""
     if path.exists():
         raise DeskError(tr("{} exists already, and a backup overwrites nothing").format(path))
     with desk.write(Permission.ADMINISTER) as tx:
@@ -37,7 +37,7 @@ def move_desk(desk: Desk, url: str) -> Head:
     with desk.write(Permission.ADMINISTER) as tx, closing(Store(url, create=True)) as target:
         if not target.shared:
             raise DeskError(tr("a desk moves to a URL that starts with postgresql://"))
-        head = _transplant(desk.store, target, "desk.move")
+        head = _copy_desk(desk.store, target, "desk.move")
         desk.settings.put(tx, "moved_to", target.name)
         tx.log("desk.moved")
     return head
@@ -48,10 +48,10 @@ def restore(backup: Path, location: str) -> Head:
     with closing(Store(backup, alone=True)) as source:
         _checked(source)
         with closing(Store(location, create=True)) as target:
-            return _transplant(source, target, "desk.restore")
+            return _copy_desk(source, target, "desk.restore")
 
 
-def _transplant(source: Store, target: Store, action: str) -> Head:
+def _copy_desk(source: Store, target: Store, action: str) -> Head:
     had_passwords = upgrading.has_passwords(source)
     with copying(source, target) as tx:
         notices = upgrading.migrate(target)

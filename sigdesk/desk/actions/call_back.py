@@ -18,7 +18,7 @@ from sigdesk.language import tr
 def record_call(
     desk: Desk, order_id: str, shown: Payment, number: str, reached: str, answer: Answer, note: str = ""
 ) -> None:
-    """`shown` is the payment that the caller read out. Only a number on file counts."""
+    """Records a call to a number on file. `shown` is the payment that the caller read out."""
     if answer not in ANSWERS or answer == "waived":
         raise DeskError(tr("a call's answer is confirmed, denied or no-answer, not {!r}").format(answer))
     if answer != "no-answer" and not reached.strip():
@@ -28,7 +28,7 @@ def record_call(
 
 
 def waive_call(desk: Desk, order_id: str, shown: Payment, reason: str) -> None:
-    """For a customer with no number on file."""
+    """Lets a supervisor waive the call to a customer who has no number on file."""
     desk.require(Permission.SUPERVISE)
     if not reason.strip():
         raise DeskError(tr("give the reason for waiving the call"))

@@ -15,7 +15,7 @@ from sigdesk.store.transaction import Transaction
 
 
 def claim_next(desk: Desk, wanted: QueueFilter = OPEN) -> Order | None:
-    """The first order that no one holds, this client included: call it again to look ahead."""
+    """Claims the first order that no one holds. Calling it again claims the one after, to look ahead."""
     with desk.write(Permission.DECIDE) as tx:
         if not desk.roles.may(Permission.SUPERVISE):
             wanted = replace(wanted, states=tuple(set(wanted.states) - set(FOR_SUPERVISORS)))
@@ -24,7 +24,7 @@ def claim_next(desk: Desk, wanted: QueueFilter = OPEN) -> Order | None:
 
 
 def claim_order(desk: Desk, order_id: str) -> Order:
-    """A chosen order. A login may take one over from itself, as after a crash."""
+    """Claims a chosen order. A login may take one over from itself, as after a crash."""
     with desk.write(Permission.DECIDE) as tx:
         row = desk.queue.locked(tx, order_id)
         if row is None:
@@ -61,7 +61,7 @@ def park_order(desk: Desk, order_id: str, reason: str = "") -> None:
 
 
 def resume_order(desk: Desk, order_id: str) -> None:
-    """Whoever resumes the order that they have open keeps it."""
+    """Reopens a parked order. Whoever has it open keeps their claim."""
     with desk.write(Permission.DECIDE) as tx:
         _move(desk, tx, order_id, "resume")
         tx.log("order.resume", order_id)
@@ -92,7 +92,7 @@ def hold_to_amend(desk: Desk, tx: Transaction, order_id: str) -> None:
 
 
 def check_correctable(desk: Desk, last: Step, row: Row | None) -> None:
-    """`row` is the order's in the queue, if it is there."""
+    """Checks that this login may correct the decision. `row` is the order's row in the queue, if any."""
     if row:
         check_free(desk, row)
     if (last.operator != desk.login or last.by_model) and not desk.roles.may(Permission.SUPERVISE):

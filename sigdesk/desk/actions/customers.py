@@ -26,9 +26,9 @@ MAX_PHONES = 10
 def add_customer(
     desk: Desk, name: str, account: str, *, other_accounts: Sequence[str] = (), mandate: Mandate = ANY_ONE
 ) -> Customer:
-    """The first mandate holds at once, since it can only ask for more than any one signatory.
+    """Adds a customer. Their first mandate needs no approval, since it is no weaker than "any one signs".
 
-    Allowing facsimiles asks for less, so that waits like any other change.
+    Allowing facsimiles is weaker, so that part waits for a second person.
     """
     name = checked_name(name)
     with desk.write(Permission.ENROL) as tx:
@@ -50,7 +50,7 @@ def rename_customer(desk: Desk, customer_id: str, name: str) -> None:
 
 
 def add_account(desk: Desk, customer_id: str, account: str) -> bool:
-    """A further number or IBAN, for which the customer's signatories can then sign."""
+    """Adds a number or IBAN, for which the customer's signatories can then sign."""
     with desk.write(Permission.ENROL) as tx:
         (key,) = _free_keys(desk, [account])
         summary = tr("Add the account {} to {}").format(key, desk.customers.get(customer_id).name)
@@ -68,7 +68,7 @@ def apply_account(desk: Desk, tx: Transaction, customer_id: str, account: str) -
 
 
 def set_mandate(desk: Desk, customer_id: str, mandate: Mandate | None, account: str = "") -> bool:
-    """A new version of the customer's mandate, or of one account's own. None ends an account's own."""
+    """Sets the customer's mandate, or one account's. With None, that account follows the customer's again."""
     with desk.write(Permission.ENROL) as tx:
         name, key = desk.customers.get(customer_id).name, account_key(account)
         if key and key not in desk.customers.accounts(customer_id):
@@ -99,7 +99,7 @@ def apply_mandate(
 def signatory_terms(
     signing_class: str, valid_from: datetime | None, valid_until: datetime | None
 ) -> dict[str, Any]:
-    """A signatory's class and dates, checked and as they are stored."""
+    """Checks a signatory's class and dates, and returns them as they are stored."""
     terms = Terms(checked_class(signing_class), valid_from, valid_until)
     return {
         name: timestamp(value) if isinstance(value, datetime) else value
@@ -114,7 +114,7 @@ def set_signatory(
     valid_from: datetime | None = None,
     valid_until: datetime | None = None,
 ) -> bool:
-    """Only a new last day ends a leaver's revocation."""
+    """Changes a signatory's class and dates. A leaver is reinstated only by a new last day."""
     terms = signatory_terms(signing_class, valid_from, valid_until)
     with desk.write(Permission.ENROL) as tx:
         signatory = desk.customers.signatory(signatory_id)
@@ -133,7 +133,7 @@ def set_signatory(
 
 
 def revoke_signatory(desk: Desk, signatory_id: str, reason: str, when: datetime | None = None) -> bool:
-    """A leaver signs no more from that moment, by default now. A signature like theirs then says so."""
+    """Ends a signatory's authority, by default now. A signature like theirs is flagged from then on."""
     if not 0 < len(reason := reason.strip()) <= MAX_NAME:
         raise DeskError(tr("give the reason, in at most {} characters").format(MAX_NAME))
     with desk.write(Permission.ENROL) as tx:

@@ -27,7 +27,7 @@ Images = list[tuple[bytes, bytes]]  # each signature's raw and cleaned crop, as 
 
 
 def decide(desk: Desk, draft: Draft) -> Receipt:
-    """The decision is on the disk when this returns. After ConnectionLost, send the same draft again.
+    """Saves a decision, which is on the disk when this returns. After ConnectionLost, send it again.
 
     Raises Obstructed for an accept whose obstacles are not lifted.
     """
@@ -168,7 +168,7 @@ def _is_quiet(desk: Desk, customer_id: str, order_id: str) -> bool:
 
 
 def _new_key(desk: Desk, order: Order) -> str:
-    """After a restore, another copy of the order may have taken over the key that would be this one's."""
+    """Makes the order's payment key. After a restore, a copy of the order may have taken the usual one."""
     key = payment_key(order.document, order.pages.start)
     is_taken = desk.outcomes.lost_rows("payment_key = ? AND adopted_by <> ?", key, order.id)
     return f"{key}-{order.id[-8:]}" if is_taken else key

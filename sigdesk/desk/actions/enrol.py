@@ -14,7 +14,7 @@ from sigdesk.desk.rules.names import checked_name
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.rules.signatories import Terms
 from sigdesk.desk.stored_features import features_of
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import sha256, timestamp
 from sigdesk.vision.features import Features
@@ -28,7 +28,7 @@ class Checked:
 
     images: tuple[bytes, ...]  # PNG
     features: tuple[Features, ...]
-    odd: tuple[int, ...]  # places of those that disagree with the rest: warn before enrolling
+    odd: tuple[int, ...]  # the indexes of those that disagree with the rest: warn before enrolling
     simple: bool = False  # anyone could copy this signature: warn of that too
     resembles: str = ""  # an enrolled signatory whose name is nearly that of this new one
 
@@ -123,8 +123,8 @@ def enrol_specimens(
             return Enrolment(signatory_id, (), any(old.state == "waiting" for old in live.values()))
         tx.log("specimen.enrol", customer_id)
         signing_class = desk.customers.signatory(signatory_id).signing_class
-        summary = tr("Enrol {} and revoke {} specimens of {} for {}").format(
-            len(added), len(revoke), f"{name} ({signing_class})" if signing_class else name, customer.name
+        summary = tr("Change the specimens of {} for {}: enrol {}, revoke {}").format(
+            f"{name} ({signing_class})" if signing_class else name, customer.name, len(added), len(revoke)
         )
         return Enrolment(
             signatory_id, tuple(added), not _request(desk, tx, customer_id, summary, added, revoke)
@@ -156,20 +156,21 @@ def enrol_signatory(
 
 
 def revoke_specimens(desk: Desk, customer_id: str, specimen_ids: Sequence[str]) -> bool:
-    """True if done, false if it waits for a second person."""
+    """Revokes specimens. Returns False if that waits for a second person."""
     with desk.write(Permission.ENROL) as tx:
         owners = {specimen.id: specimen.signatory_id for specimen in desk.specimens.in_use(customer_id)}
         if not specimen_ids or not set(specimen_ids) <= owners.keys():
             raise DeskError(tr("only a specimen that the customer has in use can be revoked"))
         names = sorted({desk.customers.signatory(owners[specimen_id]).name for specimen_id in specimen_ids})
-        summary = tr("Revoke {} specimens of {} for {}").format(
-            len(specimen_ids), ", ".join(names), desk.customers.get(customer_id).name
+        words = ngettext(
+            "Revoke {} specimen of {} for {}", "Revoke {} specimens of {} for {}", len(specimen_ids)
         )
+        summary = words.format(len(specimen_ids), ", ".join(names), desk.customers.get(customer_id).name)
         return _request(desk, tx, customer_id, summary, [], list(specimen_ids))
 
 
 def strike_past_signature(desk: Desk, past_id: str) -> None:
-    """It has no part in any later score. Its order stays accepted."""
+    """Keeps a past signature out of all later scores. Its order stays accepted."""
     with desk.write(Permission.SUPERVISE) as tx:
         customer_id = desk.customers.signatory(_past(desk, past_id).signatory_id).customer_id
         tx.lock(customer_id)
@@ -179,7 +180,7 @@ def strike_past_signature(desk: Desk, past_id: str) -> None:
 
 
 def promote_past_signature(desk: Desk, past_id: str) -> Enrolment:
-    """Makes it a specimen, which on a team desk waits for a second person like any other."""
+    """Makes a past signature a specimen, which on a team desk waits for a second person like any other."""
     desk.require(Permission.SUPERVISE)
     past = _past(desk, past_id)
     signatory = desk.customers.signatory(past.signatory_id)

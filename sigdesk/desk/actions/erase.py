@@ -9,7 +9,7 @@ from sigdesk.desk.records.removal import Removal
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.traces import Traces
 from sigdesk.documents.renderer import Renderer
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.store.errors import StoreError
 from sigdesk.store.transaction import Transaction
 
@@ -33,7 +33,7 @@ def lift_hold(desk: Desk, customer_id: str) -> None:
 
 
 def erase_customer(desk: Desk, customer_id: str) -> bool:
-    """True if done, false if it waits for a second person. May raise Unprepared."""
+    """Erases a customer. Returns False if that waits for a second person, and may raise Unprepared."""
     with desk.write(Permission.ADMINISTER) as tx:
         summary = tr("Erase {}, with all their orders and specimens").format(_erasable(desk, customer_id))
         if done := desk.approvals.request(tx, "erasure", customer_id, summary, customer_id):
@@ -73,13 +73,13 @@ def apply_erasure(desk: Desk, tx: Transaction, customer_id: str) -> None:
 
 
 def out_of_reach(desk: Desk, customer_id: str) -> list[str]:
-    """What erasing the customer would leave, in sentences for the administrator. Ask before erasing."""
+    """Says what erasing the customer would leave behind. Call it before erasing."""
     desk.require(Permission.ADMINISTER)
     return Traces(desk, customer_id).out_of_reach()
 
 
 def count_expired(desk: Desk) -> int:
-    """How many orders `erase_expired` would erase now."""
+    """Counts the orders that `erase_expired` would erase now."""
     desk.require(Permission.ADMINISTER)
     return (
         len(_expired(desk, desk.settings.days_ago("retention_days")))
@@ -94,9 +94,9 @@ def erase_expired(desk: Desk) -> bool:
         if not desk.settings.get("retention_days"):
             raise DeskError(tr("nothing expires on this desk: set retention_days first"))
         cutoff = desk.settings.days_ago("retention_days")
-        summary = tr("Erase the {:,} orders decided before {}").format(
-            len(_expired(desk, cutoff)), cutoff[:10]
-        )
+        count = len(_expired(desk, cutoff))
+        words = ngettext("Erase {:,} order decided before {}", "Erase {:,} orders decided before {}", count)
+        summary = words.format(count, cutoff[:10])
         if done := desk.approvals.request(tx, "retention", "", summary, cutoff=cutoff):
             apply_retention(desk, tx, cutoff)
     if done and not desk.store.shared:
@@ -137,7 +137,7 @@ def _expired(desk: Desk, cutoff: str) -> list[str]:
 
 
 def _remove_orders(desk: Desk, tx: Transaction, removal: Removal, order_ids: Sequence[str]) -> None:
-    """In a file that also holds other orders, only these orders' pages are blanked."""
+    """Removes orders and their files. In a file that also holds other orders, their pages are blanked."""
     with Renderer() as renderer:
         for file_id in removal.orders(order_ids):
             kept = {page for order in desk.orders.of_file(file_id) for page in order.pages}

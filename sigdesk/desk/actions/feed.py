@@ -59,7 +59,7 @@ def read_feed(desk: Desk, after: int, write: Callable[[Sequence[str], Iterable[O
 
 
 def reconcile(desk: Desk, lines: Sequence[Outcome]) -> Reconciled:
-    """Takes the feed's lines as the payment system kept them, back to one that this desk has."""
+    """Takes in the outcomes that a restore lost. The lines must reach back to one that the desk has."""
     with desk.write(Permission.ADMINISTER) as tx:
         tx.lock("reconcile")
         lost = {line.decision_id: line for line in lines if not desk.decisions.find(line.decision_id)}
@@ -86,7 +86,7 @@ def reconcile(desk: Desk, lines: Sequence[Outcome]) -> Reconciled:
 
 
 def _last_common(desk: Desk, decision_ids: set[str], first_lost: str | None) -> int:
-    """The entry of the last outcome that both sides have."""
+    """Returns the log entry of the last outcome that both the desk and the payment system have."""
     entries = filter(None, map(desk.history.entry, decision_ids))
     seq, first = max((entry.seq for entry in entries), default=0), next(desk.outcomes.after(), None)
     if not seq and first and first_lost and first[1].at < first_lost:
@@ -95,7 +95,7 @@ def _last_common(desk: Desk, decision_ids: set[str], first_lost: str | None) -> 
 
 
 def _key_of(desk: Desk, line: Outcome) -> str:
-    """A line that sigdesk 0.2.0 wrote has no key. If the desk has its order, the key follows from that."""
+    """Returns a line's payment key. sigdesk 0.2.0 wrote none, so for its lines the order gives it."""
     orders = [] if line.key else desk.orders.select("WHERE o.id = ?", [line.order_id])
     return payment_key(orders[0].document, orders[0].pages.start) if orders else line.key or line.order_id
 
@@ -113,7 +113,7 @@ def _settle(desk: Desk, tx: Transaction, key: str, lost: Outcome, unread: dict[s
     ]
     own = [order_id for order_id, outcomes in unread.items() if outcomes[0].key == key]
     own += desk.outcomes.orders_with(key, lost.order_id)
-    order_id = next(iter([one for one in own if one in twins] + twins + own), None)
+    order_id = next(iter([found for found in own if found in twins] + twins + own), None)
     if order_id is None:
         return False
     desk.queue.locked(tx, order_id)

@@ -33,7 +33,7 @@ class PastDecision:
 
 @dataclass(frozen=True)
 class PastOrder:
-    """Share `document` and the signatures' images between orders: each object is stored only once."""
+    """A generated order. Orders may share one `document` or image object, which is then stored once."""
 
     file_name: str
     document: bytes
@@ -61,7 +61,7 @@ def begin_demo(desk: Desk) -> None:
 
 @contextmanager
 def without_second_person(desk: Desk) -> Iterator[None]:
-    """One transaction on a demo, in which changes need no approval even on a server."""
+    """Opens one transaction on a demo, in which changes need no approval even on a server."""
     with desk.write(Permission.ADMINISTER) as tx:
         begin_demo(desk)
         before = desk.settings.get("second_person")
@@ -72,7 +72,7 @@ def without_second_person(desk: Desk) -> Iterator[None]:
 
 
 def fill(desk: Desk, orders: Iterable[PastOrder]) -> None:
-    """Each decision gets its own entry in the log, marked as generated."""
+    """Adds past orders. Each decision gets its own entry in the log, marked as generated."""
     begin_demo(desk)
     filler, remaining = _Filler(desk), iter(orders)
     while batch := list(islice(remaining, _ORDERS_IN_A_COMMIT)):
@@ -83,7 +83,7 @@ def fill(desk: Desk, orders: Iterable[PastOrder]) -> None:
 
 
 def score_again(desk: Desk, account: str) -> None:
-    """The customer's waiting orders are prepared again, and so gain the past signatures of a new past."""
+    """Has the customer's waiting orders prepared again, so that their scores use the generated past."""
     if customer := desk.customers.by_account(account):
         with desk.write(Permission.ADMINISTER) as tx:
             desk.queue.outdate(tx, customer.id)

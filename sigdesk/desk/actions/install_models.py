@@ -20,7 +20,7 @@ class NeedsOverride(DeskError):
 
 
 def install_models(desk: Desk, folder: Path, override: str = "") -> None:
-    """`override` is the reason for installing models that are not shown to be as good."""
+    """Installs a folder's models. Any not shown to be as good as the desk's need a reason in `override`."""
     from sigdesk.vision.verifier import Verifier
 
     desk.require(Permission.ADMINISTER)
@@ -46,7 +46,7 @@ def install_models(desk: Desk, folder: Path, override: str = "") -> None:
 
 
 def install_calibration(desk: Desk, calibration: Calibration, summary: str = "") -> bool:
-    """New bands for the models in use. False if they wait for a second person, who is shown the summary."""
+    """Installs new bands. Returns False if they wait for a second person, who is shown the summary."""
     change = {"calibration": calibration.to_json(), "versions": desk.verifier.versions}
     with desk.write(Permission.ADMINISTER) as tx:
         summary = tr("Use the bands from {}. {}").format(calibration.source, summary).strip()

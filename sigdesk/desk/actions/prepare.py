@@ -14,7 +14,7 @@ from sigdesk.desk.rules.signature import worst
 
 
 def claim_unprepared(desk: Desk, only: str | None = None) -> Order | None:
-    """An order that needs preparing, and that no other worker has."""
+    """Claims an order that needs preparing, and that no other worker has."""
     if not desk.queue.first_unprepared(
         desk.settings.lease(), only, lock=False
     ):  # an idle worker takes no lock
@@ -27,13 +27,13 @@ def claim_unprepared(desk: Desk, only: str | None = None) -> Order | None:
 
 
 def release_unprepared(desk: Desk, order_id: str) -> None:
-    """For a worker that stops before it is done."""
+    """Gives an order back, for a worker that stops before it is done."""
     with desk.store.transaction() as tx:
         desk.queue.update(tx, order_id, preparing_until=None)
 
 
 def save_preparation(desk: Desk, order: Order, preparation: Preparation) -> bool:
-    """False, with nothing saved, if the order has changed since it was read, or has just been split.
+    """Saves a preparation. Returns False if the order changed since it was read, or has just been split.
 
     The model may accept a clear match here, if straight-through acceptance is on.
     """

@@ -14,7 +14,7 @@ from sigdesk.language import tr
 def draw_sample(
     desk: Desk, count: int, wanted: HistoryFilter = EVERYTHING, seed: int | None = None
 ) -> list[str]:
-    """Ids of random decisions on a signature that still stand and were not sampled before."""
+    """Draws random decisions on a signature that still stand and were not sampled before, by id."""
     desk.require(Permission.REVIEW)
     chance = random.Random(seed).random
     drawn = heapq.nsmallest(count, desk.qa.unsampled(wanted), key=lambda _: chance())
@@ -44,7 +44,7 @@ def record_second_look(
 
 
 def record_truth(desk: Desk, order_id: str, truth: str, source: str, note: str = "") -> None:
-    """A later truth for the same order takes the place of this one, which stays on record."""
+    """Records what a signature turned out to be. A later truth overrides it, and both stay on record."""
     if truth not in TRUTHS:
         raise DeskError(tr("the truth is one of {}, not {!r}").format(", ".join(TRUTHS), truth))
     if source not in TRUTH_SOURCES:

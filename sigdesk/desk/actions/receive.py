@@ -41,7 +41,7 @@ def receive_file(
 ) -> Arrival:
     """Takes a file that is known to open, with what the bank's list and its e-mail say of it.
 
-    `unlocked` is a copy that needs no password, and `grown_from` the id of the file's shorter, earlier self.
+    `unlocked` is a copy that needs no password, and `grown_from` the id of the file before it grew.
     """
     digest = sha256(data)
     with desk.write(Permission.RECEIVE) as tx:
@@ -87,7 +87,7 @@ def dismiss_file(desk: Desk, file_id: str) -> None:
 
 
 def set_listed(desk: Desk, order_id: str, listed: Details, listed_row: str | None = None) -> None:
-    """For a list that comes after its order, or is corrected. A decided order keeps what it had."""
+    """Applies the bank's list to an order that came before it, or corrects it. A decided one is left."""
     with desk.write(Permission.RECEIVE) as tx:
         waiting = desk.queue.locked(tx, order_id)
         order, facts = desk.orders.get(order_id), listed.as_facts("sidecar")

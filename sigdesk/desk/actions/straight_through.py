@@ -29,7 +29,7 @@ class Preview:
 
 
 def current_policy(desk: Desk) -> Policy | None:
-    """None while it is off. It holds only for the models and bands that it was previewed with."""
+    """Returns the policy, or None while it is off. It holds only for the models that it was previewed on."""
     stored = desk.settings.get("straight_through")
     if not stored or stored.pop("models") != desk.models.version():
         return None
@@ -55,7 +55,7 @@ def preview_policy(desk: Desk, policy: Policy) -> Preview:
 
 
 def switch_on(desk: Desk, preview: Preview) -> None:
-    """Takes the preview that the supervisor saw, which goes on the log with the policy."""
+    """Switches the preview's policy on, and logs the preview that the supervisor saw."""
     policy = preview.policy.to_json()
     with desk.write(Permission.SUPERVISE) as tx:
         desk.settings.put(tx, "straight_through", policy | {"models": desk.models.version()})

@@ -1,1 +1,1 @@
-"""One module for each group of tables, and their only writer. They check no permission."""
+"""Each module here is the only writer of one group of tables. None checks a permission."""

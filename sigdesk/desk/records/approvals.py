@@ -45,7 +45,7 @@ class Approvals(Records):
         )
 
     def change(self, approval_id: str) -> dict[str, Any]:
-        """What would be done, as the arguments of the action that does it."""
+        """Returns the requested change, as the arguments of the action that carries it out."""
         return json.loads(self._row("approvals", approval_id)["change"])
 
     def request(
@@ -57,7 +57,7 @@ class Approvals(Records):
         customer_id: str | None = None,
         **change: Any,
     ) -> bool:
-        """True if the desk wants no second person, so the caller may go ahead. Otherwise the change waits."""
+        """Returns True if the desk needs no second person. Otherwise asks for one, and returns False."""
         if not Settings(self.store).second_person:
             return True
         same_kind = (waiting for waiting in self.waiting(subject) if waiting.kind == kind)

@@ -21,10 +21,10 @@ class Records:
 
 
 def columns_of(record: Any) -> str:
-    """The names of a dataclass's fields, for a SELECT."""
+    """Lists the names of a dataclass's fields, for a SELECT."""
     return ", ".join(field.name for field in fields(record))
 
 
 def contains(text: str) -> str:
-    """The pattern for `LIKE ? ESCAPE '!'` that finds the text as it is, anywhere."""
+    """Makes the pattern for `LIKE ? ESCAPE '!'` that finds the text as it is, anywhere."""
     return "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"

@@ -10,7 +10,7 @@ _OWN = ("at", "caller", "number", "reached", "answer", "note")
 
 class Calls(Records):
     def of(self, order_id: str) -> tuple[Call, ...]:
-        """Oldest first."""
+        """Lists an order's calls, oldest first."""
         rows = self.store.query("SELECT * FROM calls WHERE order_id = ? ORDER BY at, id", (order_id,))
         return tuple(Call(**{name: row[name] for name in _OWN}, payment=payment_from(row)) for row in rows)
 

@@ -26,7 +26,7 @@ class Card:
 
 
 def search_patterns(text: str) -> tuple[str, str | None]:
-    """For `LIKE` on a customer's `search`: the text as a name, and as an account if that is different."""
+    """Makes patterns for a customer's `search`: the text as a name, and as an account if that differs."""
     name = folded(text) or text
     key = account_key(text).lower() if any(map(str.isdecimal, text)) else name
     return contains(name), None if key == name else contains(key)
@@ -53,7 +53,7 @@ class Customers(Records):
         return self.by_accounts([account]).get(account)
 
     def by_accounts(self, accounts: Iterable[str]) -> dict[str, Customer]:
-        """The owners of the accounts that are known, under the spelling that was given."""
+        """Returns the owner of each known account, under the spelling that was given."""
         keys = {account: account_key(account) for account in accounts}
         wanted = list(set(keys.values()))
         sql = f"SELECT a.number, {_COLUMNS} FROM accounts a JOIN customers c ON c.id = a.customer_id"
@@ -62,7 +62,7 @@ class Customers(Records):
         return {account: owners[key] for account, key in keys.items() if key in owners}
 
     def search(self, text: str, limit: int = 50) -> list[Customer]:
-        """Each word is any part of the name, of an account or of a signatory's name.
+        """Finds customers by words that are each part of the name, an account or a signatory's name.
 
         Whole accounts come first, then names that start with the text, and signatories last.
         """
@@ -87,7 +87,7 @@ class Customers(Records):
         return [Phone(**phone) for phone in json.loads(self._row("customers", customer_id)["phones"] or "[]")]
 
     def changed_at(self, customer_id: str) -> str:
-        """When their specimens, accounts, signatories or mandate last changed."""
+        """Says when their specimens, accounts, signatories or mandate last changed."""
         return self._row("customers", customer_id)["specimens_changed_at"] or ""
 
     def signatories(self, customer_id: str) -> list[Signatory]:
@@ -107,7 +107,7 @@ class Customers(Records):
         return next(named, None)
 
     def sharing_a_signatory(self, customer_id: str, limit: int) -> list[str]:
-        """Other customers with a signatory of the same name, or with the very same specimen."""
+        """Finds other customers with a signatory of the same name, or with the very same specimen."""
         return self.store.column(
             "SELECT b.customer_id FROM signatories a JOIN signatories b ON b.search = a.search "
             "WHERE a.customer_id = ? AND b.customer_id <> a.customer_id UNION "

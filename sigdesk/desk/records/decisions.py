@@ -29,7 +29,7 @@ _PAID = f"""
 
 
 def payment_from(row: Row) -> Payment:
-    """Of any table that has a payment's columns, or some of them."""
+    """Reads a payment from a row of any table that has some of a payment's columns."""
     values = {name: row.get(name) or "" for name in VALUES}
     return Payment(row["customer_id"], **values, sources=json.loads(row.get("sources") or "{}"))
 
@@ -43,7 +43,7 @@ class Decisions(Records):
         return tuple(Step(**row) for row in self.store.query(sql, (order_id,)))
 
     def payment(self, decision_id: str) -> Row | None:
-        """As it stood at the decision, with its `facts` and `mandate_id`. Format 1 kept none."""
+        """Returns the payment as it stood at the decision. Format 1 kept none."""
         return self.store.one("SELECT * FROM payments WHERE id = ?", (decision_id,))
 
     def has_paid(self, order_id: str, payment: Payment) -> bool:
@@ -52,14 +52,14 @@ class Decisions(Records):
         return bool(self.store.value(f"SELECT 1 {_PAID} AND p.payee_account = ? LIMIT 1", parameters))
 
     def payee_accounts(self, order_id: str, payment: Payment) -> frozenset[str]:
-        """Those at which the customer has lately paid a payee of this name."""
+        """Returns the accounts at which the customer has paid a payee of this name."""
         sql = f"SELECT p.payee_account {_PAID} AND p.payee_key = ? AND p.payee_account <> '' LIMIT 50"
         return frozenset(
             self.store.column(sql, (payment.customer_id, order_id, name_key(payment.payee) or None))
         )
 
     def add(self, tx: Transaction, draft: Draft, crops: Sequence[tuple[str, str]], **values: Any) -> None:
-        """`crops` are the hashes of each signature's stored raw and cleaned image."""
+        """Writes a decision. `crops` are the hashes of each signature's stored raw and cleaned image."""
         tx.insert("decisions", **summary_of(draft), **values)
         for number, (signature, (raw, cleaned)) in enumerate(zip(draft.signatures, crops, strict=True)):
             place = {"decision_id": draft.id, "order_id": draft.order_id, "number": number}
@@ -79,7 +79,7 @@ class Decisions(Records):
         tx.insert("payments", **about, **vars(payment), payee_key=name_key(payment.payee), **values)
 
     def freeze_payments(self, tx: Transaction, order: Order) -> None:
-        """Call it before an order's facts change: its decisions of format 1 have no copy of their own."""
+        """Gives the order's decisions of format 1 a copy of its payment. Call it before the facts change."""
         unfrozen = (
             "SELECT id FROM decisions WHERE order_id = ? EXCEPT SELECT id FROM payments WHERE order_id = ?"
         )
@@ -91,7 +91,7 @@ class Decisions(Records):
             self.add_payment(tx, decision_id, order.id, payment, ())
 
     def parking_note(self, order_id: str) -> str:
-        """Why the order was last parked."""
+        """Says why the order was last parked."""
         sql = "SELECT note FROM notes WHERE id > ? AND id < ? ORDER BY id DESC LIMIT 1"
         return self.store.value(sql, (f"{order_id}/park/", f"{order_id}/park/~")) or ""
 

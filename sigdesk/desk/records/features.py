@@ -18,7 +18,7 @@ class FeatureCache(Records):
         return {row["image"]: unpacked(row["data"]) for row in self.store.query(sql, [*images, model])}
 
     def remember(self, tx: Transaction, image: str, features: Features) -> None:
-        """Does nothing if the image has just been erased."""
+        """Caches an image's features, unless the image has just been erased."""
         tx.execute(
             "INSERT INTO features (id, image, model, data) SELECT ?, hash, ?, ? FROM blobs WHERE hash = ? "
             "ON CONFLICT DO NOTHING",

@@ -51,7 +51,7 @@ class Files(Records):
         raise NotFound(tr("there is no file {} on this desk").format(file_id))
 
     def content(self, file_id: str, as_it_came: bool = False) -> Content:
-        """A locked file gives its unlocked copy, unless it is wanted `as_it_came`."""
+        """Reads a file. For a locked one that is its unlocked copy, unless it is wanted `as_it_came`."""
         row = self._row("files", file_id)
         if not row["document"] and row["original_id"]:
             return self.content(row["original_id"], as_it_came)
@@ -61,11 +61,11 @@ class Files(Records):
         return bool(self._row("files", file_id)["unlocked"])
 
     def in_state(self, state: State, limit: int = 1000) -> list[File]:
-        """Newest first."""
+        """Lists the files in a state, newest first."""
         return self._select("WHERE state = ? ORDER BY received_at DESC LIMIT ?", state, limit)
 
     def from_path(self, path: str) -> list[File]:
-        """All that came from this very path, oldest first."""
+        """Lists the files that came from exactly this path, oldest first."""
         return self._select("WHERE path = ? ORDER BY id", storable(path))
 
     def first_with(self, digest: str) -> File | None:

@@ -81,7 +81,7 @@ EVERYTHING = HistoryFilter()
 
 @dataclass(frozen=True)
 class Decision:
-    """Names, references and notes are empty once erased."""
+    """A saved decision. Its names, reference and note are empty once they are erased."""
 
     id: str
     order_id: str
@@ -128,7 +128,10 @@ class Decision:
         }
         plain: dict[Any, Any] = {bool: bool, str: lambda value: value or ""}
         return cls(
-            **{one.name: plain.get(one.type, lambda value: value)(row[one.name]) for one in fields(cls)}
+            **{
+                field.name: plain.get(field.type, lambda value: value)(row[field.name])
+                for field in fields(cls)
+            }
         )
 
 
@@ -145,7 +148,7 @@ class History(Records):
     def search(
         self, wanted: HistoryFilter = EVERYTHING, limit: int = 200, after: Decision | None = None
     ) -> list[Decision]:
-        """Newest first. For the next page, pass the last decision of this one."""
+        """Returns a page of decisions, newest first. For the next, pass its last decision as `after`."""
         where, parameters = wanted.plain_conditions()
         if after:
             where += " AND d.at <= ? AND (d.at < ? OR d.decision_id < ?)"
@@ -215,7 +218,7 @@ class History(Records):
         raise NotFound(tr("there is no decision {} on this desk").format(decision_id))
 
     def of_order(self, order_id: str) -> list[Decision]:
-        """Oldest first."""
+        """Lists an order's decisions, oldest first."""
         return self.select("WHERE d.order_id = ? ORDER BY d.step", [order_id])
 
     def my_last(self) -> Decision | None:
@@ -228,7 +231,7 @@ class History(Records):
         return [Decision.from_row(row) for row in self.store.query(_SELECT + clauses, parameters)]
 
     def signatures(self, decision_id: str) -> tuple[Signature, ...]:
-        """As the operator saw them; none once erased. `desk.specimens.images` gives their specimens."""
+        """Returns a decision's signatures as the operator saw them, or none once they are erased."""
         rows = self.store.query(
             "SELECT * FROM signatures WHERE decision_id = ? ORDER BY number", (decision_id,)
         )
@@ -236,20 +239,20 @@ class History(Records):
         return tuple(signature_rows.from_row(row, blob(row["raw"]), blob(row["cleaned"])) for row in rows)
 
     def entry(self, decision_id: str) -> Entry | None:
-        """The decision's place in the log."""
+        """Returns the decision's entry in the log."""
         row = self.store.one("SELECT * FROM log WHERE subject = ? AND action = 'decision'", (decision_id,))
         return Entry(**row) if row else None
 
     def operators(self) -> list[str]:
-        """Every login that has decided."""
+        """Lists every login that has decided."""
         return self._logins("decisions", "operator")
 
     def actors(self) -> list[str]:
-        """Every login in the log."""
+        """Lists every login in the log."""
         return self._logins("log", "actor")
 
     def _logins(self, table: str, column: str) -> list[str]:
-        """It hops along the column's index, and reads none of the rest."""
+        """Lists a column's distinct values, by one look in its index for each."""
         logins: list[str] = []
         sql = f"SELECT min({column}) FROM {table} WHERE {column} > ?"
         while login := self.store.value(sql, (logins[-1] if logins else "",)):
@@ -257,7 +260,7 @@ class History(Records):
         return logins
 
     def orders_named(self, text: str, kinds: Collection[Naming] = NAMINGS) -> list[str]:
-        """Ids of the orders that have this whole id, reference or file name, in any letter case."""
+        """Finds the orders that have this whole id, reference or file name, in any letter case."""
         text = storable(text).strip()
         found: list[str] = []
         if text and "id" in kinds:
@@ -275,7 +278,7 @@ class History(Records):
         return sorted(set(found))
 
     def order_named(self, text: str) -> str:
-        """The id of the only such order."""
+        """Returns the id of the one order that `orders_named` finds. Raises if there are none or several."""
         found = self.orders_named(text)
         if not found:
             raise NotFound(tr("no order has the id, the reference or the file name {}").format(text))

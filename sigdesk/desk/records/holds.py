@@ -38,7 +38,7 @@ class Holds(Records):
         return self.store.column(_HELD)
 
     def unheld_orders_before(self, cutoff: str) -> list[str]:
-        """Those whose last decision is older than the cutoff, and which no hold keeps."""
+        """Finds the orders whose last decision is older than the cutoff, and which no hold keeps."""
         return self.store.column(
             f"SELECT o.id FROM decisions d JOIN orders o ON o.id = d.order_id WHERE d.at < ? "
             f"AND NOT {SUPERSEDED} AND o.id NOT IN (SELECT id FROM queue) AND o.id NOT IN ({_HELD})",

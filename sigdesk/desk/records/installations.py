@@ -29,7 +29,7 @@ class Installation:
 
 class Installations(Records):
     def all(self) -> list[Installation]:
-        """Newest first. With none in use, the desk has the shipped models."""
+        """Lists the installations, newest first. With none in use, the desk has the shipped models."""
         current = Settings(self.store).get("models")
         return [
             _installation(row, current) for row in self.store.query("SELECT * FROM models ORDER BY id DESC")
@@ -41,7 +41,7 @@ class Installations(Records):
         )
 
     def files(self, files_id: str) -> dict[str, str]:
-        """The hash of each file, by its name."""
+        """Returns the hash of each of an installation's files, by its name."""
         rows = self.store.query("SELECT name, data FROM model_files WHERE models_id = ?", (files_id,))
         return {row["name"]: row["data"] for row in rows}
 

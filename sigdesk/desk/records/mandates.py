@@ -13,17 +13,17 @@ class Mandates(Records):
         return _version(self._row("mandates", mandate_id))
 
     def versions(self, customer_id: str) -> list[MandateVersion]:
-        """All that the customer and their accounts have had, oldest first."""
+        """Lists every mandate that the customer and their accounts have had, oldest first."""
         return [_version(row) for row in self._rows(customer_id) if row["terms"]]
 
     def in_force(self, customer_id: str) -> list[MandateVersion]:
-        """The customer's, and then those of the accounts that have their own."""
+        """Lists the customer's mandate, and then those of the accounts that have their own."""
         latest = {row["account"]: row for row in self._rows(customer_id)}
         own = _version(latest.pop("")) if "" in latest else MandateVersion()
         return [own, *(_version(row) for row in latest.values() if row["terms"])]
 
     def add(self, tx: Transaction, customer_id: str, account: str, mandate: Mandate | None) -> str:
-        """With None, an account goes back to the customer's mandate."""
+        """Adds a version. With None, an account goes back to the customer's mandate."""
         return tx.insert(
             "mandates",
             customer_id=customer_id,

@@ -13,7 +13,7 @@ from sigdesk.store.table import marks
 from sigdesk.store.values import storable
 
 # For columns that are stored in one letter case. PostgreSQL gets ILIKE for "LIKE", which is far slower.
-_HOLDS = "like ? ESCAPE '!'"
+_CONTAINS = "like ? ESCAPE '!'"
 _SHORTEST_PART = 3  # of a payee's name or account, since nearly every one holds any shorter text
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _CURRENCY = r"[^\d\s.,-]{0,3}"
@@ -39,8 +39,8 @@ def mentions(text: str) -> list[Mention]:
     if amounts and re.search(r",|\.\d\d?\D*$", text):  # The digits of "810,70" are no account's.
         account, key = None, ""
     found = [
-        _through("customer_id", "customers", f"search {_HOLDS} OR search {_HOLDS}", name, account),
-        _through("signatory_id", "signatories", f"search {_HOLDS}", name),
+        _through("customer_id", "customers", f"search {_CONTAINS} OR search {_CONTAINS}", name, account),
+        _through("signatory_id", "signatories", f"search {_CONTAINS}", name),
         _through("note_id", "notes", "note LIKE ? ESCAPE '!'", contains(text)),
         _direct("d.order_id = ?", text),
         _direct(
@@ -54,9 +54,11 @@ def mentions(text: str) -> list[Mention]:
     for column in ("amount", "later_amount") if amounts else ():
         found.append(_direct(f"d.{column} IN ({marks(amounts)})", *amounts))
     if len(key) >= _SHORTEST_PART and key.isdecimal():
-        found.append(_through("payee_id", "search_payees", f"account {_HOLDS}", contains(account_key(text))))
+        found.append(
+            _through("payee_id", "search_payees", f"account {_CONTAINS}", contains(account_key(text)))
+        )
     elif len(key) >= _SHORTEST_PART:
-        either = f"name {_HOLDS} OR account >= ? AND account < ?"
+        either = f"name {_CONTAINS} OR account >= ? AND account < ?"
         found.append(
             _through("payee_id", "search_payees", either, contains(key), *_range_of(account_key(text)))
         )
@@ -64,7 +66,7 @@ def mentions(text: str) -> list[Mention]:
 
 
 def sql_lower(text: str) -> str:
-    """As `lower` does on both engines, which leave letters outside ASCII alone."""
+    """Lowers the case as SQL's `lower` does on both engines, which leave letters outside ASCII alone."""
     return text.translate(_ASCII_LOWER)
 
 
@@ -85,7 +87,7 @@ def _range_of(start: str) -> tuple[str, str]:
 
 
 def _spellings_of_amount(text: str) -> list[str]:
-    """Every way in which a desk may have stored the amount. "1.250" is read as 1250 and as 1.25."""
+    """Lists every way in which a desk may have stored the amount. "1.250" is read as 1250 and as 1.25."""
     text = unicodedata.normalize("NFKC", text)
     if not (typed := re.fullmatch(rf"{_CURRENCY} ?(\d[\d.,' ’]{{0,24}}?)(?:[.,]-+)? ?{_CURRENCY}", text)):
         return []

@@ -57,7 +57,7 @@ class Orders(Records):
         return [_order(row, lease) for row in rows]
 
     def resembling(self, order: Order, payment: Payment) -> list[Order]:
-        """Orders that may be paid before this one, and share its signed page, reference or amount."""
+        """Finds orders that may be paid before this one, and share its signed page, reference or amount."""
         received, days = datetime.fromisoformat(order.received_at), timedelta(DUPLICATE_DAYS)
         shared = {
             "fingerprint = ?": [order.fingerprint],
@@ -77,12 +77,12 @@ class Orders(Records):
         )
 
     def accepted_copies(self, order_id: str) -> list[Order]:
-        """Accepted orders whose signature was flagged as a copy of this order's."""
+        """Finds accepted orders whose signature was flagged as a copy of this order's."""
         copies = "SELECT order_id FROM signatures WHERE copy_of = ?"
         return self.select(f"WHERE o.id IN ({copies}) AND d.decision = 'accept'", [order_id])
 
     def listed_rows(self, path: str, but: str) -> set[str]:
-        """The fingerprints of the list's rows that went to files from this path, but for one file."""
+        """Returns the fingerprints of the list's rows that other files from this path have used."""
         return set(
             self.store.column(
                 "SELECT o.listed_row FROM files f JOIN orders o ON o.file_id = f.id "
@@ -96,7 +96,7 @@ class Orders(Records):
         return tx.insert("orders", **place, **_fact_columns(facts), **values)
 
     def update(self, tx: Transaction, order_id: str, **values: Any) -> None:
-        """`facts` and `inspection` are given as they are read."""
+        """Changes an order. `facts` are given as Fact objects, and `inspection` as an Inspection."""
         if "facts" in values:
             values |= _fact_columns(values["facts"])
         if values.get("inspection"):
@@ -110,7 +110,7 @@ class Orders(Records):
         tx.lock_result("SELECT fingerprint FROM orders WHERE id = ?", (order_id,))
 
     def concerns(self, order_id: str) -> list[Concern]:
-        """All that was ever wrong with the order, under any box."""
+        """Lists every concern that was raised on the order, under any box."""
         rows = self.store.query("SELECT * FROM concerns WHERE order_id = ? ORDER BY id", (order_id,))
         return [
             Concern(
@@ -172,7 +172,7 @@ def _order(row: Row, lease: Lease | None) -> Order:
 
 
 def _unsourced(row: Row, details: Details) -> tuple[Fact, ...]:
-    """Format 1 kept no sources. Whatever an e-mail could have said is taken to be the sender's word."""
+    """Makes facts for an order of format 1, which kept no sources. If in doubt, the source is the e-mail."""
     mailed = "@" in details.sender or row["file_name"].lower().endswith(".eml")
     return tuple(
         Fact(fact.name, fact.value, "mail") if mailed and fact.name != "account" else fact

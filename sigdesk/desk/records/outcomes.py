@@ -65,7 +65,7 @@ class Outcome(NamedTuple):
 
 class Outcomes(Records):
     def after(self, seq: int = 0) -> Iterator[tuple[int, Outcome]]:
-        """Each with its entry's number, in commit order: an entry is never visible before an earlier one."""
+        """Yields the outcomes after a log entry, each with its entry's number, in commit order."""
         plain_until = self._plain_until()
         sql = f"SELECT l.seq, l.hash, {_COLUMNS} FROM {_ENTRIES} {_DETAILS} WHERE l.seq > ? ORDER BY l.seq"
         while rows := self.store.query(f"{sql} LIMIT {_PAGE}", (seq,)):
@@ -86,7 +86,7 @@ class Outcomes(Records):
                 yield seq, Outcome(cursor=cursor, decision_id=row["id"], **values, **told)
 
     def entry_at(self, cursor: int) -> int | None:
-        """The number of the entry that a cursor stands for, or None if this log does not hold it."""
+        """Returns the number of the entry that a cursor stands for, or None if this log does not hold it."""
         seq = cursor if cursor <= self._plain_until() else cursor // _CHECK
         return seq if 0 <= seq <= self.store.head().seq and self.cursor_of(seq) == cursor else None
 
@@ -96,7 +96,7 @@ class Outcomes(Records):
         return _cursor(seq, self.store.value("SELECT hash FROM log WHERE seq = ?", (seq,)))
 
     def orders_with(self, key: str, order_id: str) -> list[str]:
-        """The order on the desk that has this id, or whose file and first page give this key."""
+        """Finds the orders that have this id, or whose file and first page give this key."""
         document, _, page = key.partition("-")
         return self.store.column(
             "SELECT id FROM orders WHERE id = ? UNION ALL SELECT o.id FROM files f "
@@ -105,7 +105,7 @@ class Outcomes(Records):
         )
 
     def told(self, order: Order) -> Told | None:
-        """The last outcome of this order that the payment system has, or will get."""
+        """Returns the last outcome of this order that the payment system has, or will get."""
         key = payment_key(order.document, order.pages.start)
         same = "adopted_by IS NULL AND (lost_order_id = ? OR payment_key = ?)"
         sql = f"SELECT {_COLUMNS} FROM decisions d {_DETAILS} WHERE d.order_id = ? AND {_IS_TOLD}"
@@ -122,7 +122,7 @@ class Outcomes(Records):
         return max(reversed(heard), key=lambda told: told.at, default=None)
 
     def lost_accepts(self, order: Order, payment: Payment) -> list[Told]:
-        """Accepts that a restore lost, that no order has taken over, and that this one may repeat."""
+        """Finds accepts that a restore lost, that no order has taken over, and that this one may repeat."""
         alike = "adopted_by IS NULL AND (fingerprint = ? OR customer_id = ? OR reference = ?)"
         rows = self.lost_rows(alike, order.fingerprint, payment.customer_id, payment.reference or None)
         latest = {row["payment_key"]: _told_by(row) for row in rows}
@@ -132,9 +132,9 @@ class Outcomes(Records):
         return self.store.query(f"SELECT * FROM lost_outcomes WHERE {where} ORDER BY at, id", parameters)
 
     def unread(self) -> list[Row]:
-        """The order and the customer of each outcome that the payment system has yet to read.
+        """Lists the order and the customer of each outcome that the payment system has yet to read.
 
-        Read means that it has passed a later cursor back. Until it first does, handing out is enough.
+        An outcome is read once a later cursor has come back. Until the first comes, an export counts.
         """
         if not Settings(self.store).get("payment_system"):
             return []
@@ -156,7 +156,7 @@ class Outcomes(Records):
         tx.insert("lost_outcomes", id=line.decision_id, customer_id=customer_id, **about, **names)
 
     def adopt(self, tx: Transaction, key: str, order_id: str) -> None:
-        """From now on the lost outcomes with this key are that order's, and no other's."""
+        """Assigns the lost outcomes with this key to an order, so that no other order can claim them."""
         for row in self.lost_rows("payment_key = ? AND adopted_by IS NULL", key):
             tx.update("lost_outcomes", row["id"], adopted_by=order_id)
 

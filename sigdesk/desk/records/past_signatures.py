@@ -39,7 +39,7 @@ class PastSignature:
 
 class PastSignatures(Records):
     def of(self, customer_id: str, signatory_id: str, limit: int) -> list[PastSignature]:
-        """Newest first: those that have stood for `history_days`, and those that a call-back confirmed."""
+        """Lists those that have stood for `history_days`, or that a call-back confirmed, newest first."""
         theirs = f"s.signatory_id = ? AND {_UNDISPUTED}"
         old_enough = [customer_id, Settings(self.store).days_ago("history_days")]
         earliest = (
@@ -59,7 +59,7 @@ class PastSignatures(Records):
         return sorted(by_image.values(), key=lambda past: past.at, reverse=True)[:limit]
 
     def get_all(self, ids: Sequence[str]) -> list[PastSignature]:
-        """In the order given, whether they still count or not. Erased ones are left out."""
+        """Returns them in the order given, whether or not they still count. Erased ones are left out."""
         where = f"signatures s CROSS JOIN decisions d WHERE s.id IN ({marks(ids)}) AND d.id = s.decision_id"
         found = {past.id: past for past in self._select(where, ids)}
         return [found[past_id] for past_id in ids if past_id in found]

@@ -20,7 +20,7 @@ _SMALL_COLUMNS = [
 
 class Preparations(Records):
     def get(self, order_id: str) -> Preparation | None:
-        """As it was saved. `scoring.is_current` tells whether each of its scores still holds."""
+        """Returns a preparation as it was saved. `scoring.is_current` tells whether its scores hold."""
         with self.store.snapshot():
             row = self.store.one(
                 "SELECT p.findings, q.customer_id, q.customer_source, q.channel "
@@ -56,11 +56,11 @@ class Preparations(Records):
         return self.store.one("SELECT * FROM prepared_signatures WHERE id = ?", (row_id,))
 
     def naming(self, customer_id: str) -> list[str]:
-        """The orders whose preparation suggests this customer."""
+        """Finds the orders whose preparation suggests this customer."""
         return self.store.column("SELECT id FROM preparations WHERE findings LIKE ?", (f"%{customer_id}%",))
 
     def put(self, tx: Transaction, order_id: str, findings: Findings, signatures: list[Row]) -> None:
-        """Takes the signatures as `packed` gives them."""
+        """Replaces an order's preparation. The signatures' rows include what `packed` gives."""
         self.remove(tx, order_id)
         tx.insert("preparations", id=order_id, order_id=order_id, findings=asdict(findings))
         for number, row in enumerate(signatures):
@@ -81,7 +81,7 @@ class Preparations(Records):
 
 
 def packed(signature: Signature) -> Row:
-    """Its images and features as bytes. This is slow, so do it before taking any lock."""
+    """Encodes a signature's images and features. This is slow, so do it before taking any lock."""
     features = signature.features
     return {
         "raw": encode_png(signature.raw),

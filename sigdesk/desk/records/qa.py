@@ -36,7 +36,7 @@ class Truth:
 
 class Qa(Records):
     def unsampled(self, wanted: HistoryFilter) -> Iterator[str]:
-        """Ids of the decisions on a signature that still stand and were not sampled before."""
+        """Yields the ids of decisions on a signature that still stand and were not sampled before."""
         where, parameters = History(self.store).where(wanted)
         rows = self.store.stream(
             f"SELECT d.id FROM decisions d WHERE {where} AND d.about_signature = 1 AND d.decision <> 'refer' "
@@ -47,7 +47,7 @@ class Qa(Records):
         return (decision_id for (decision_id,) in rows)
 
     def waiting(self) -> list[str]:
-        """Ids of the sampled decisions that this login can still look at: on a team desk, not its own."""
+        """Lists the sampled decisions that this login can still look at: on a team desk, not its own."""
         return self.store.column(
             # CROSS JOIN makes SQLite start from the few samples.
             "SELECT s.id FROM samples s CROSS JOIN decisions d WHERE d.id = s.id "
@@ -65,7 +65,7 @@ class Qa(Records):
         return SecondLook(**row) if row else None
 
     def truths(self, order_id: str) -> list[Truth]:
-        """Oldest first: the last one holds."""
+        """Lists an order's truths, oldest first. The last one holds."""
         rows = self.store.query(
             "SELECT at, truth, source, recorded_by, coalesce(note, '') AS note FROM truths t "
             "LEFT JOIN notes n ON n.id = t.id WHERE t.order_id = ? ORDER BY step",

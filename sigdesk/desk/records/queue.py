@@ -71,7 +71,7 @@ class Queue(Records):
         return self.store.one("SELECT * FROM queue WHERE id = ?", (order_id,))
 
     def first_unclaimed(self, wanted: QueueFilter, lease: Lease) -> str | None:
-        """No one is handed their own accept to confirm."""
+        """Locks the first free order and returns its id. No one is handed their own accept to confirm."""
         where, parameters = wanted.where()
         return self.store.value(
             f"SELECT id FROM queue q WHERE {where} AND {_FREE.format('claimed_until')} "
@@ -81,7 +81,7 @@ class Queue(Records):
         )
 
     def first_unprepared(self, lease: Lease, only: str | None = None, lock: bool = True) -> str | None:
-        """An order that is open on a screen comes first."""
+        """Returns the id of the next order to prepare. One that is open on a screen comes first."""
         on_a_screen = "AND id IN (SELECT id FROM queue WHERE claim > '')"
         for among in ["AND id = ?"] if only else [on_a_screen, ""] if lock else [""]:
             if order_id := self.store.value(

@@ -35,7 +35,7 @@ class Removal:
         self._tx.erase("customers", customer_id)
 
     def orders(self, order_ids: Sequence[str]) -> list[str]:
-        """Returns the ids of their files."""
+        """Removes orders, and returns the ids of their files."""
         self._changed_orders.update(order_ids)
         file_ids: set[str] = set()
         for ids in chunks(order_ids):
@@ -47,7 +47,7 @@ class Removal:
         return sorted(file_ids)
 
     def file(self, file_id: str, remainder: bytes | None = None) -> None:
-        """Only its hash stays, so that the same file is never taken for a new order.
+        """Removes all of a file but its hash, so that the same file is never taken for a new order.
 
         `remainder` stands in for a file that also holds other customers' orders.
         """
@@ -60,7 +60,7 @@ class Removal:
             self.file(other)
 
     def leftovers_before(self, cutoff: str) -> None:
-        """Old rows that belong to no order: dismissed files, and outcomes that a restore lost."""
+        """Removes old rows that belong to no order: dismissed files, and outcomes that a restore lost."""
         dismissed = "SELECT id FROM files WHERE state = 'dismissed' AND received_at < ? AND name <> ''"
         for file_id in self._store.column(dismissed, (cutoff,)):
             self.file(file_id)
@@ -77,7 +77,7 @@ class Removal:
         index.drop_unused_payees(self._tx)
 
     def _owned_by(self, owner: Type, ids: Sequence[str]) -> None:
-        """Every erasable row, in any table, that names one of these customers or orders."""
+        """Removes every erasable row, in any table, that names one of these customers or orders."""
         for table in TABLES.values():
             for column in table.columns_of(owner) if table.kind is not Kind.HISTORY else ():
                 self.rows(table.name, column, ids)

@@ -45,7 +45,7 @@ class Settings(Records):
         return self.store.shared and self.get("second_person")
 
     def days_ago(self, key: str) -> str:
-        """The time that lies as many days back as the setting says."""
+        """Returns the time that lies as many days back as the setting says."""
         now, days = self.store.together(self.store.time, lambda: self.get(key))
         return timestamp(now - timedelta(days))
 

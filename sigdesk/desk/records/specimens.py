@@ -11,7 +11,7 @@ from sigdesk.vision.image import Image, decode_png
 
 class Specimens(Records):
     def of(self, customer_id: str) -> list[Specimen]:
-        """All that the customer has ever had, oldest first."""
+        """Lists every specimen that the customer has had, oldest first."""
         sql = f"SELECT {columns_of(Specimen)} FROM specimens WHERE customer_id = ? ORDER BY id"
         rows = self.store.query(sql, (customer_id,))
         for row in rows:

@@ -34,20 +34,20 @@ class Call:
 
 @dataclass(frozen=True)
 class CallLimits:
-    """A limit of 0 is off."""
+    """The amounts above which a call-back is due. A limit of 0 is off."""
 
     any_payment: int = 0
     new_payee: int = 0
     currency: str = ""
 
     def exceeded_by(self, amount: Decimal | None, new_payee: bool) -> bool:
-        """An unknown amount is above every limit."""
+        """Whether a call-back is due. An unknown amount is above every limit."""
         limits = [self.any_payment, self.new_payee if new_payee else 0]
         return any(limit and (amount is None or amount > limit) for limit in limits)
 
 
 def deciding_call(calls: Sequence[Call], payment: Payment) -> Call | None:
-    """The call that stands. Only a later confirmation ends a denial, and a changed payment voids that."""
+    """Returns the call that counts. A denial stands until a later call confirms the payment as it is now."""
     standing = None
     for call in calls:
         waives = call.answer == "waived" and standing is None

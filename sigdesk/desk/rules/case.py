@@ -27,7 +27,7 @@ class Payer:
     phones: tuple[Phone, ...]
 
     def own_account(self, key: str) -> str | None:
-        """The enrolled account that a number stands for, if it is one of theirs."""
+        """Returns the enrolled account that a number stands for, if it is one of theirs."""
         alike = (account for account in self.accounts if same_account(account, key))
         return key if key in self.accounts else next(alike, None)
 
@@ -87,12 +87,12 @@ class Case:
 
     @property
     def passed_on(self) -> bool:
-        """A supervisor is the second person to someone else's accept or referral."""
+        """Whether this login is a supervisor who takes over someone else's accept or referral."""
         by_another = bool(self.steps) and self.steps[-1].operator != self.login
         return self.order.state in FOR_SUPERVISORS and by_another and self.supervisor
 
     def signers(self) -> list[Signatory]:
-        """Who has signed, each once. Ink that fits no one counts only if the operator said whose it is."""
+        """Lists who has signed, each once. A mismatch counts only if the operator said whose it is."""
         signatories = {signatory.id: signatory for signatory in self.payer.signatories} if self.payer else {}
         counted: list[Signature] = []
         for signature in sorted(self.signatures, key=lambda signature: -(signature.score or 0)):
@@ -117,6 +117,6 @@ def payment_of(order: Order, payer: Payer | None) -> Payment:
 
 
 def _is_the_same(first: Signature, second: Signature) -> bool:
-    """One signatory, or one piece of ink. Boxes under different turns cannot be told to be apart."""
+    """Whether both are one signatory's, or one piece of ink. Boxes on one page in two turns may be."""
     overlap = first.turn != second.turn or first.box.overlap(second.box) > _SAME_INK
     return first.signatory_id == second.signatory_id or (first.page == second.page and overlap)

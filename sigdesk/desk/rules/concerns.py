@@ -29,7 +29,7 @@ def concerns_of(signature: Signature, found: bool) -> list[Concern]:
 
 
 def standing(concerns: Iterable[Concern], signatures: Sequence[Signature]) -> set[str]:
-    """The codes that count against an order with these signatures boxed."""
+    """Returns the codes that count against an order with these signatures boxed."""
     codes = {concern.code for concern in concerns if not _was_a_bad_box(concern, signatures)}
     return codes.union(*(signature.concerns for signature in signatures))
 

@@ -55,7 +55,7 @@ class Specimen:
 
 
 def references(specimens: list[Specimen]) -> dict[str, list[Specimen]]:
-    """What each signatory is compared with: their specimens in use, or a leaver's last ones."""
+    """Returns what each signatory is compared with: their specimens in use, or a leaver's last ones."""
     groups: dict[str, list[Specimen]] = {}
     for signatory_id in dict.fromkeys(specimen.signatory_id for specimen in specimens):
         own = [specimen for specimen in specimens if specimen.signatory_id == signatory_id]

@@ -58,7 +58,7 @@ def check_accept(draft: Draft, case: Case, found: list[Obstacle]) -> None:
 
 
 def _is_lifted(obstacle: Obstacle, draft: Draft) -> bool:
-    """A person who accepts has looked at the signature, so "unsure" costs no key."""
+    """Whether the draft lifts an obstacle. Whoever accepts has looked, so "unsure" costs no key."""
     if obstacle.lift in ("reason", "second"):
         return bool(draft.reason) and obstacle.code in draft.waived
     return obstacle.code == "unsure"
@@ -71,14 +71,14 @@ def checked_note(note: str) -> str:
 
 
 def told_of(draft: Draft, case: Case) -> Told | None:
-    """The outcome that this decision follows on. Rejecting a second copy takes nothing back."""
+    """Returns the earlier outcome that this decision follows. Rejecting a second copy reverses none."""
     if draft.decision == "accept":
         return case.told or case.lost_twin
     return None if case.told and case.told.lost and draft.reason == "duplicate" else case.told
 
 
 def outcome_of(draft: Draft, pending: bool, told: str | None) -> str | None:
-    """ "final" or "reversal" if the payment system is to hear of it. `told` is what it last heard."""
+    """Returns "final" or "reversal" if the payment system is to hear of it. `told` is what it last heard."""
     if draft.decision in ("refer", told) or pending:
         return None
     return "reversal" if told else "final"
@@ -89,7 +89,7 @@ def state_left_by(decision: Verdict, pending: bool) -> State:
 
 
 def summary_of(draft: Draft) -> dict[str, Any]:
-    """The columns of a decision that follow from its draft alone."""
+    """Returns the columns of a decision that follow from its draft alone."""
     reason, leading = reason_for(draft.decision, draft.reason), worst(draft.signatures)
     band = leading.band if leading else "unscorable"
     return {

@@ -76,7 +76,7 @@ class Details:
 
 
 def stored_value(name: FactName, value: str | Decimal | datetime | None) -> str:
-    """The one spelling in which a fact is kept and compared."""
+    """Returns the one spelling in which a fact is kept and compared."""
     if value is None or value == "":
         return ""
     if isinstance(value, datetime):
@@ -89,7 +89,7 @@ def stored_value(name: FactName, value: str | Decimal | datetime | None) -> str:
 
 
 def checked_value(name: FactName, value: str | Decimal) -> str:
-    """For a value that the operator gives. "" says that the order has none."""
+    """Checks a value that the operator typed, and returns it as stored. "" means that there is none."""
     is_number = re.fullmatch(r"\d{1,15}(\.\d{1,4})?", str(value)) and Decimal(value) > 0
     if name == "amount" and value != "" and not is_number:
         raise DeskError(tr("an amount is a number above zero, such as 1250.00"))
@@ -115,7 +115,7 @@ def agree(name: FactName, first: str, second: str) -> bool:
 
 
 def disagreeing(facts: Iterable[Fact], name: FactName) -> list[Fact]:
-    """All the values of a fact if any two differ, and none if they agree or the operator has typed one."""
+    """Returns all of a fact's values if they differ, unless the operator has typed one."""
     known = by_trust(facts, name)
     if name not in COMPARED or not known or known[0].source == "operator":
         return []
@@ -123,7 +123,7 @@ def disagreeing(facts: Iterable[Fact], name: FactName) -> list[Fact]:
 
 
 def settled(facts: Iterable[Fact], name: FactName) -> Fact | None:
-    """The most trusted value, or None where the operator must be asked. An e-mail unsettles nothing."""
+    """Returns the most trusted value, or None if sources other than the e-mail disagree."""
     known = by_trust(facts, name)
     if not known or not known[0].value:
         return None
@@ -136,7 +136,7 @@ def settled_value(facts: Iterable[Fact], name: FactName) -> str:
 
 
 def amount_for_limits(facts: Iterable[Fact], currency: str) -> Decimal | None:
-    """The amount if it is known to be in that currency. What the sender wrote satisfies no limit."""
+    """Returns the amount if it is known to be in that currency. The e-mail's text does not count."""
     facts = [fact for fact in facts if fact.source != "mail"]
     amount = settled_value(facts, "amount")
     return Decimal(amount) if amount and settled_value(facts, "currency") == currency else None

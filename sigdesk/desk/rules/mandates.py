@@ -19,7 +19,7 @@ Combination = tuple[str, ...]  # the class of each signatory who must sign, such
 
 
 def checked_class(text: str) -> str:
-    """A signatory's class in its stored form; "" for none."""
+    """Checks a signatory's class, and returns it as it is stored. "" means no class."""
     if not re.fullmatch(r"[^\W_]{0,12}", text := text.strip().upper()):
         raise DeskError(tr("a class is one short word, such as A, and not {!r}").format(text[:40]))
     return text
@@ -61,7 +61,7 @@ class Mandate:
 
     @classmethod
     def of_any(cls, signatories: int) -> "Mandate":
-        """Any one signatory, or any several jointly, whatever the amount."""
+        """Makes the mandate under which any so many signatories sign jointly, whatever the amount."""
         return cls((Tier(None, ((ANYONE,) * signatories,)),))
 
     @property
@@ -73,13 +73,13 @@ class Mandate:
         return {name for tier in self.tiers for names in tier.combinations for name in names} - {ANYONE}
 
     def tiers_for(self, amount: Decimal | None) -> list[Tier]:
-        """Those who may sign for more may sign for less. An unknown amount is above every limit."""
+        """Returns the tiers whose limit covers the amount. An unknown amount is above every limit."""
         return [
             tier for tier in self.tiers if tier.limit is None or (amount is not None and amount <= tier.limit)
         ]
 
     def is_met(self, classes: Sequence[str], amount: Decimal | None) -> bool:
-        """`classes` has the class of each signatory who signed."""
+        """Whether signatories of these classes, one each, may sign together for the amount."""
         return any(
             len(classes) >= len(combination)
             and Counter(name for name in combination if name != ANYONE) <= Counter(classes)
@@ -104,7 +104,7 @@ class Mandate:
         return "; ".join(filter(None, parts))
 
     def misfit(self, classes: Sequence[str]) -> str:
-        """A warning if it does not suit the customer's signatories, who have these classes; or ""."""
+        """Returns a warning if the mandate does not suit signatories of these classes, or else ""."""
         if missing := self.classes - set(classes):
             return tr("The mandate names a class that no signatory has: {}.").format(
                 ", ".join(sorted(missing))

@@ -14,7 +14,7 @@ _PLAIN = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "æ": "ae", 
 
 
 def account_key(account: str) -> str:
-    """An account number as it is compared: without spaces or punctuation, in upper case."""
+    """Returns an account number as it is compared: without spaces or punctuation, in upper case."""
     kept = filter(str.isalnum, unicodedata.normalize("NFKC", account).upper())
     return "".join(str(int(letter)) if letter.isdecimal() else letter for letter in kept)
 
@@ -24,20 +24,20 @@ def looks_like_iban(key: str) -> bool:
 
 
 def same_account(first: str, second: str) -> bool:
-    """For two account keys. An IBAN is the same account as the national number that it holds."""
+    """Whether two keys are one account. An IBAN is the same as the national number inside it."""
     short, long = sorted((first, second), key=len)
     return short == long or (looks_like_iban(long) and len(short) >= _SHORTEST_IN_IBAN and short in long[4:])
 
 
 def folded(text: str) -> str:
-    """Text as it is searched: without case or accents."""
+    """Returns text as it is searched: without case or accents."""
     letters = unicodedata.normalize("NFKD", " ".join(text.split())).casefold().translate(_PLAIN)
     kept = (letter for letter in letters if letter.isprintable() and not unicodedata.combining(letter))
     return " ".join("".join(kept).split())
 
 
 def name_key(name: str) -> str:
-    """A name or a reference as it is compared: only its letters and digits."""
+    """Returns a name or a reference as it is compared: only its letters and digits."""
     return "".join(filter(str.isalnum, folded(name)))
 
 
@@ -49,7 +49,7 @@ def checked_name(name: str) -> str:
 
 
 def checked_account(account: str) -> str:
-    """The account's key."""
+    """Checks an account number, and returns its key."""
     if not 0 < len(key := account_key(account)) <= MAX_ACCOUNT:
         raise DeskError(tr("an account number must have from 1 to {} letters and digits").format(MAX_ACCOUNT))
     return key

@@ -38,7 +38,7 @@ class Obstacle:
 
 
 def obstacles(case: Case) -> list[Obstacle]:
-    """The hardest to lift come first."""
+    """Lists the case's obstacles, the hardest to lift first."""
     checks = (_payer, _mandate, _signatures, _pages, _facts, _typed_values, _repeats, _call_back)
     found = [obstacle for check in checks for obstacle in check(case)]
     return sorted(found, key=lambda obstacle: HARDEST_FIRST.index(obstacle.lift))
@@ -53,7 +53,7 @@ def needs_second_person(case: Case, found: list[Obstacle]) -> bool:
 
 
 def flags(case: Case) -> set[str]:
-    """The concerns about signatures that count. A facsimile is always a copy, so a mandate may allow that."""
+    """Returns the concerns about signatures that count. Copies do not, where facsimiles are allowed."""
     codes = standing(case.concerns, case.signatures) | (set() if case.signatures else {"unscorable"})
     facsimile = case.mandate.mandate.facsimiles and any(is_pasted(case, signed) for signed in case.signatures)
     return codes - COPIES if facsimile else codes
@@ -71,7 +71,7 @@ def is_pasted(case: Case, signature: Signature) -> bool:
 
 
 def who_signed(case: Case) -> str:
-    """A line that names the signatories, and says whether they are enough."""
+    """Names the signatories in one line, and says whether they are enough."""
     names = ", ".join(
         f"{signer.name} ({signer.signing_class})" if signer.signing_class else signer.name
         for signer in case.signers()
@@ -79,7 +79,11 @@ def who_signed(case: Case) -> str:
     if unmet := _unmet(case):
         signed = tr("Signed by {}.").format(names) if names else tr("No signatory has signed.")
         return f"{signed} {unmet}"
-    return tr("Signed by {}, which is enough.").format(names) if names else ""
+    if not names:
+        return ""
+    if all(signature.band == "match" for signature in case.signatures):
+        return tr("Signed by {}, which is enough.").format(names)
+    return tr("Signed as {}, which is enough if genuine.").format(names)
 
 
 def _payer(case: Case) -> Iterator[Obstacle]:
@@ -110,7 +114,7 @@ def _mandate(case: Case) -> Iterator[Obstacle]:
 
 
 def _unmet(case: Case) -> str:
-    """What the mandate asks for, if the signatures do not give it."""
+    """Says what the mandate asks for, or returns "" if the signatures meet it."""
     mandate = case.mandate.mandate
     amount = amount_for_limits(case.order.facts, mandate.currency)
     classes = [signer.signing_class for signer in case.signers()]
@@ -176,7 +180,7 @@ def _facts(case: Case) -> Iterator[Obstacle]:
     for name in facts.COMPARED:
         values = facts.disagreeing(case.order.facts, name)
         if name == "account" and not (case.payer and all(case.payer.own_account(f.value) for f in values)):
-            continue  # which is the payer's obstacle
+            continue  # `_payer` reports an account that is not theirs
         if values:
             words = tr("{}: the sources disagree. {}.").format(FACT_LABELS[name], _quoted(values))
             yield Obstacle("facts-disagree", "reason", words, fact=name)
@@ -190,7 +194,7 @@ def _facts(case: Case) -> Iterator[Obstacle]:
 
 
 def _typed_values(case: Case) -> Iterator[Obstacle]:
-    """What was typed over a value that was read can send money elsewhere, or slip it under a limit."""
+    """Flags typed values that send the money elsewhere, or bring the amount under a limit."""
     all_facts = case.order.facts
     as_read = [fact for fact in all_facts if fact.source != "operator"]
     typed = {fact.name: fact for fact in all_facts if fact.source == "operator"}
@@ -264,7 +268,7 @@ def _call_back(case: Case) -> Iterator[Obstacle]:
 
 
 def _missing_for_limits(case: Case) -> FactName | None:
-    """The amount or its currency, if only the sender gives it or no one does."""
+    """Names the amount or the currency, if only the sender gives it or no one does."""
     vouched = [fact for fact in case.order.facts if fact.source != "mail"]
     names: tuple[FactName, ...] = ("amount", "currency")
     return next((name for name in names if not facts.settled_value(vouched, name)), None)

@@ -13,7 +13,7 @@ VALUES: tuple[FactName, ...] = ("account", "amount", "currency", "payee", "payee
 
 @dataclass(frozen=True)
 class Payment:
-    """A value that is not known is empty."""
+    """The values of a payment. One that is not known is empty."""
 
     customer_id: str | None = None
     account: str = ""  # the key of the account whose signatures were checked
@@ -65,7 +65,10 @@ class OtherOrder:
 
 
 def repeats(payment: Payment, fingerprint: str | None, received_at: str, other: OtherOrder) -> bool:
-    """The same signed page; or one payer with the same reference, or amount and payee within ten days."""
+    """Whether the order may repeat the other one.
+
+    It may if they share a signed page, a payer and reference, or a payer, amount and payee within ten days.
+    """
     theirs = other.payment
     if fingerprint and fingerprint == other.fingerprint and not payment.contradicts(theirs, "amount"):
         return True

@@ -15,7 +15,7 @@ class Reason:
     code: str
     decision: Verdict
     label: str
-    about_signature: bool = False  # a judgement of whose hand it is; only these count in a study
+    about_signature: bool = False  # it judges who wrote the signature; only these count in a study
 
 
 _ALL = (
@@ -43,16 +43,16 @@ REASON_CODES = {reason.code: reason for reason in _ALL}
 
 
 def reasons_for(decision: str) -> list[Reason]:
-    """The usual one first."""
+    """Lists a decision's reasons, the usual one first."""
     return [reason for reason in _ALL if reason.decision == decision]
 
 
 def reason_for(decision: str, code: str) -> Reason:
-    """An accept needs no code; a reject or a referral does."""
+    """Looks a reason up by its code. Only an accept may leave the code out."""
     if decision not in VERDICTS:
         raise DeskError(tr("a decision is accept, reject or refer, not {!r}").format(decision))
     reason = REASON_CODES.get(code or ("signature-matches" if decision == "accept" else ""))
     if reason is None or reason.decision != decision:
-        codes = ", ".join(one.code for one in reasons_for(decision))
+        codes = ", ".join(offered.code for offered in reasons_for(decision))
         raise DeskError(tr("to {} an order, give one of these reasons: {}").format(decision, codes))
     return reason

@@ -11,7 +11,7 @@ from sigdesk.language import tr
 
 
 def start_of(day: date) -> datetime:
-    """In this machine's zone."""
+    """Returns the day's first moment in this machine's time zone."""
     return datetime.combine(day, time()).astimezone()
 
 
@@ -20,7 +20,7 @@ def end_of(day: date) -> datetime:
 
 
 def day_text(moment: datetime | str | None) -> str:
-    """The day in this machine's zone, or "" for none."""
+    """Writes the day in this machine's time zone, or "" for none."""
     if not moment:
         return ""
     return f"{(datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone():%Y-%m-%d}"
@@ -55,7 +55,7 @@ class Terms:
 
 
 def has_left(signatory: Signatory, now: str) -> bool:
-    """Their term is over, or they were revoked as a leaver, even from a day that is still to come."""
+    """Whether their term is over, or they were revoked as a leaver, even from a day still to come."""
     return bool(signatory.leave_reason or (signatory.valid_until and signatory.valid_until <= now))
 
 
@@ -64,7 +64,7 @@ def classes_in_office(signatories: Iterable[Signatory], now: str) -> list[str]:
 
 
 def standing(signatory: Signatory, now: str) -> str:
-    """Whether they may sign, in a few words."""
+    """Says in a few words whether they may sign."""
     first, last = day_text(signatory.valid_from), day_text(signatory.valid_until)
     if signatory.leave_reason:
         words = tr("Leaves on {}: {}") if signatory.may_sign(now) else tr("Left on {}: {}")
@@ -79,7 +79,7 @@ def standing(signatory: Signatory, now: str) -> str:
 
 
 def found_by(text: str, customer: Customer, signatories: Iterable[Signatory]) -> list[Signatory]:
-    """The signatories through whom a search found the customer; none if the customer's own name fits."""
+    """Lists the signatories whose names a search matched, or none if it matched the customer's own."""
     words = folded(text).split()
     if all(word in folded(customer.name) for word in words):
         return []

@@ -53,14 +53,14 @@ class Signature:
 
     @property
     def concerns(self) -> set[str]:
-        """What makes an accept need a second person."""
+        """The codes of the doubts about it, each of which makes an accept need a second person."""
         if self.band == "unscorable":
             return {"unscorable"}
         # A poor picture casts no doubt on the signature: it is only "unsure".
         return set(self.reasons) - {"poor"} | ({"mismatch"} if self.band == "mismatch" else set())
 
     def held_down(self, reason: str) -> "Signature":
-        """With a further reason, which no match outlasts."""
+        """Returns it with one more reason. A match with any reason becomes "unsure"."""
         band = "unsure" if self.band == "match" else self.band
         return replace(self, band=band, reasons=tuple(dict.fromkeys((*self.reasons, reason))))
 
@@ -69,7 +69,7 @@ class Signature:
 
 
 def worst(signatures: Sequence[Signature]) -> Signature | None:
-    """The signature whose band and score stand for the whole order."""
+    """Returns the signature whose band and score stand for the whole order."""
     return min(
         signatures, key=lambda signed: (WORST_FIRST.index(signed.band), signed.score or 0), default=None
     )

@@ -1,4 +1,4 @@
-"""Tiny pictures of a signature's ink. Telling a copy takes milliseconds, so these pick the few worth it."""
+"""Thumbnails of a signature's ink. A full check for a copy is slow, so these choose the few to check."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -22,7 +22,7 @@ def sketch(features: Features | None) -> bytes | None:
 
 
 def most_alike(features: Features, sketches: Sequence[bytes], count: int) -> list[int]:
-    """The places of the sketches that are most like the signature, the best first."""
+    """Returns the indexes of the sketches that are most like the signature, the best first."""
     if not sketches:
         return []
     size = (2 * _WIDTH, 2 * _HEIGHT)

@@ -33,7 +33,7 @@ class Policy:
 
 
 def is_routine(case: Case, found: list[Obstacle]) -> bool:
-    """Every condition that the case can show, but for the policy's limit."""
+    """Whether the case meets every condition for the model to accept it, apart from the policy's limit."""
     order = case.order
     if (
         found
