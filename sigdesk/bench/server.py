@@ -44,7 +44,7 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
             operator = Operator(window)
             waits = [operator.decide() for _ in range(orders)]
     yield latency(f"Decision key to the next order drawn, {size}", waits, 100, percentile=95)
-    yield latency("The same", waits)
+    yield latency(f"Decision key to the next order drawn, {size}", waits)
 
 
 def _fill(inputs: Inputs) -> None:

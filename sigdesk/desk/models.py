@@ -1,7 +1,7 @@
 """The models and bands that a desk uses: the shipped ones, or those that were installed on it."""
 
 import json
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,11 +52,12 @@ class Models:
     def __init__(self, store: Store, threads: int | None = None) -> None:
         self._store, self._threads = store, threads
         self._settings, self._installations = Settings(store), Installations(store)
+        self._installation = cache(self._installations.get)  # An installation never changes.
         self._loaded: tuple[str, Verifier] | None = None
 
     def in_use(self) -> Installation | None:
         """Returns the installation in use, or None for the shipped models with the shipped bands."""
-        return self._installations.get(self._settings.get("models"))
+        return self._installation(self._settings.get("models"))
 
     def is_other_release(self) -> bool:
         """Whether the desk runs on shipped models that are not this release's."""
@@ -66,7 +67,7 @@ class Models:
     def version(self) -> str:
         """Identifies the models and bands. An installation, a rollback or new shipped models change it."""
         current_id, shipped = self._settings.get_all("models", "shipped")
-        current = self._installations.get(current_id)
+        current = self._installation(current_id)
         if current and current.files_id:
             return current.id
         if shipped != shipped_version():

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.records.features import unpacked
@@ -50,28 +51,36 @@ def unsearched(desk: Desk, signature: Signature, order_id: str, ahead: bool) -> 
 
 def _sketched(desk: Desk, customer_id: str, order_id: str | None, ahead: bool) -> dict[bytes, Row]:
     """Returns other orders' signatures, by sketch. With `ahead`, the whole desk's latest are among them."""
-    related = desk.customers.sharing_a_signatory(customer_id, _RELATED_CUSTOMERS)
-    scopes = [("customer_id = ?", [customer_id], DEPTH)]
-    scopes += [("customer_id = ?", [other], _RELATED_DEPTH) for other in related]
-    scopes += [("1 = 1", [], DEPTH)] * ahead
-    own = [order_id or ""]
-    # A waiting order that is flagged as a copy of this one must not make this one a copy in turn.
-    tables = [
-        ("raw FROM signatures WHERE", []),
-        ("id FROM prepared_signatures WHERE coalesce(copy_of, '-') <> ? AND", own),
-    ]
-    reads = [
-        partial(
-            desk.store.query,
-            f"SELECT order_id, sketch, {source} {scope} AND order_id <> ? "
-            "AND sketch IS NOT NULL AND customer_id IS NOT NULL ORDER BY id DESC LIMIT ?",
-            [*unflagged, *parameters, *own, depth],
-        )
-        for source, unflagged in tables
-        for scope, parameters, depth in scopes
-    ]
-    rows = [row for found in desk.store.together(*reads) for row in found]
+    of_customer = partial(_latest, desk, order_id or "", "customer_id = ?")
+
+    def of_related() -> list[list[Row]]:
+        related = desk.customers.sharing_a_signatory(customer_id, _RELATED_CUSTOMERS)
+        return desk.store.together(*(partial(of_customer, [other], _RELATED_DEPTH) for other in related))
+
+    own, theirs, anyones = desk.store.together(
+        lambda: of_customer([customer_id], DEPTH),
+        of_related,
+        lambda: _latest(desk, order_id or "", "1 = 1", [], DEPTH) if ahead else [],
+    )
+    # Of rows with one sketch the first wins, so decided ones are put before waiting ones.
+    rows = sorted(chain(own, *theirs, anyones), key=lambda row: "raw" not in row)
     return {row["sketch"]: row for row in reversed(rows)}
+
+
+def _latest(desk: Desk, order_id: str, scope: str, parameters: list[str], depth: int) -> list[Row]:
+    """Reads the sketches of the latest decided signatures, and of the latest waiting ones."""
+    rest = f"{scope} AND order_id <> ? AND sketch IS NOT NULL AND customer_id IS NOT NULL ORDER BY id DESC LIMIT ?"
+    values = [*parameters, order_id, depth]
+    # A waiting order that is flagged as a copy of this one must not make this one a copy in turn.
+    unflagged = "coalesce(copy_of, '-') <> ?"
+    decided, waiting = desk.store.together(
+        lambda: desk.store.query(f"SELECT order_id, sketch, raw FROM signatures WHERE {rest}", values),
+        lambda: desk.store.query(
+            f"SELECT order_id, sketch, id FROM prepared_signatures WHERE {unflagged} AND {rest}",
+            [order_id, *values],
+        ),
+    )
+    return decided + waiting
 
 
 def _search(desk: Desk, features: Features, rows: list[Row], count: int) -> Callable[[], str | None]:

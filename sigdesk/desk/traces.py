@@ -83,7 +83,7 @@ class Traces:
         ]
 
     def study_pairs(self, images: set[str]) -> list[str]:
-        """In studies made from a file, finds the pairs of writers with these images or the customer's name."""
+        """In studies made from a file, finds the pairs of writers with these images or this name."""
         pairs = self._store.query(
             "SELECT p.*, s.has_customers FROM study_pairs p JOIN studies s ON s.id = p.study_id "
             "WHERE p.customer_id IS NULL OR p.specimen_customer_id IS NULL"

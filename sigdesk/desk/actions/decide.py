@@ -136,8 +136,14 @@ def save(
 
 def _prefetch(desk: Desk, tx: Transaction, draft: Draft) -> None:
     """Fetches, under the locks, what the checks and the save read. Leaving a read out only costs time."""
-    order = partial(desk.orders.get, draft.order_id)
+    read_order = partial(desk.orders.get, draft.order_id)
+
+    def order() -> Order:
+        # If the shown order is stale, its queries differ from those of the checks, and go unused.
+        return draft.order or read_order()
+
     desk.store.prefetch(
+        read_order,
         lambda: desk.require_to_write(Permission.DECIDE),
         lambda: tx.now,
         desk.settings.lease,

@@ -6,6 +6,7 @@ from typing import Any
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.rules.case import Case
 from sigdesk.desk.rules.obstacles import Obstacle
+from sigdesk.desk.rules.orders import Order
 from sigdesk.desk.rules.payments import Payment, Told
 from sigdesk.desk.rules.reasons import Verdict, reason_for
 from sigdesk.desk.rules.signature import Signature, worst
@@ -32,6 +33,7 @@ class Draft:
     seconds: float = 0.0
     keys: int | None = None  # how many the operator pressed on the order
     corrects: str | None = None  # the order's last decision; a correction needs no claim
+    order: Order | None = None  # as shown; it only lets the commit fetch its reads a round trip sooner
     id: str = field(default_factory=new_id)
 
 
