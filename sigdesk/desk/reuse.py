@@ -19,6 +19,7 @@ from sigdesk.vision.image import decode_png
 DEPTH = 500  # of the customer's latest decided signatures, and as many on waiting orders
 _RELATED_CUSTOMERS, _RELATED_DEPTH = 10, 100  # customers who share a signatory, and the signatures of each
 _CHECKED, _CHECKED_AHEAD = 2, 6  # suspects that are compared in full: while an operator waits, and ahead
+_SKETCHED = "sketch IS NOT NULL AND customer_id IS NOT NULL"
 _REUSE_THREAD = ThreadPoolExecutor(1, "sigdesk-reuse")
 
 
@@ -69,7 +70,7 @@ def _sketched(desk: Desk, customer_id: str, order_id: str | None, ahead: bool) -
 
 def _latest(desk: Desk, order_id: str, scope: str, parameters: list[str], depth: int) -> list[Row]:
     """Reads the sketches of the latest decided signatures, and of the latest waiting ones."""
-    rest = f"{scope} AND order_id <> ? AND sketch IS NOT NULL AND customer_id IS NOT NULL ORDER BY id DESC LIMIT ?"
+    rest = f"{scope} AND order_id <> ? AND {_SKETCHED} ORDER BY id DESC LIMIT ?"
     values = [*parameters, order_id, depth]
     # A waiting order that is flagged as a copy of this one must not make this one a copy in turn.
     unflagged = "coalesce(copy_of, '-') <> ?"

@@ -15,7 +15,7 @@ from sigdesk.language import tr
 from sigdesk.store.engine import Answer, Connection, Engine, Statement
 from sigdesk.store.errors import Conflict, DamagedText, StoreError
 from sigdesk.store.file_locks import WAIT_SECONDS, FileLocks
-from sigdesk.store.schema import TABLES
+from sigdesk.store.schema import FORMAT, TABLES
 from sigdesk.store.table import Addition, Kind, Table, Type
 
 APPLICATION_ID = int.from_bytes(b"sigd")
@@ -23,6 +23,9 @@ NETWORK_FILE_SYSTEMS = {
     *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "ceph", "glusterfs", "lustre", "webdav"),
     *("davfs", "fuse.sshfs", "fuse.glusterfs", "fuse.rclone", "fuse.gvfsd-fuse"),
 }
+# Every logged write calls this SQL function. A process of an older release that was running during the
+# upgrade lacks it, and so is stopped with an error that quotes its name.
+_RELEASE_CHECK = f"this desk was upgraded to format {FORMAT}: start the new sigdesk"
 _PYTHON_TYPES = {Type.INTEGER: int, Type.REAL: float, Type.BYTES: bytes}
 
 
@@ -69,6 +72,7 @@ class Sqlite(Engine):
         )
         for pragma in ("synchronous = FULL", "secure_delete = ON", "journal_size_limit = 33554432"):
             connection.execute(f"PRAGMA {pragma}")
+        connection.create_function(_RELEASE_CHECK, 0, int)
         self._mark_in_use(connection)
         return connection
 
@@ -150,6 +154,10 @@ class Sqlite(Engine):
             connection.execute(f"INSERT INTO main.{table.name} SELECT * FROM source.{table.name}")
 
     def protect(self, connection: Connection) -> None:
+        connection.execute("DROP TRIGGER IF EXISTS main.head_release")
+        connection.execute(
+            f'CREATE TRIGGER main.head_release BEFORE UPDATE ON head BEGIN SELECT "{_RELEASE_CHECK}"(); END'
+        )
         for table in TABLES.values():
             fixed = table.kind is Kind.HISTORY or table.name == "log"
             unchanging = table.kind is Kind.EVIDENCE or table.name == "blobs"

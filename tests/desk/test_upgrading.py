@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -151,6 +152,16 @@ def test_a_local_desk_says_what_changed_and_keeps_no_password(tmp_path):
         head = desk.store.head()
     with Desk(path) as desk:
         assert (desk.notices, desk.store.head()) == ([], head)
+
+
+def test_a_process_that_had_the_desk_open_before_the_upgrade_can_log_nothing(tmp_path):
+    path = unpacked("desk", tmp_path)
+    with closing(sqlite3.connect(path, isolation_level=None)) as old:
+        old.execute("PRAGMA journal_mode = WAL")
+        old.execute("UPDATE head SET seq = seq")
+        Desk(path).close()
+        with pytest.raises(sqlite3.OperationalError, match="was upgraded"):
+            old.execute("UPDATE head SET seq = seq")
 
 
 KILLED = """
