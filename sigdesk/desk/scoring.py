@@ -172,7 +172,9 @@ def _past(desk: Desk, panel: _Panel, signatory_id: str, order_id: str | None) ->
         return []
     unrevoked = {specimen.id for specimen in panel.specimens if specimen.state != "revoked"}
     found = desk.past_signatures.of(panel.specimens[0].customer_id, signatory_id, HISTORY)
-    return [past for past in found if past.order_id != order_id and unrevoked & set(past.specimen_ids)]
+    promoted = {specimen.image for specimen in panel.groups[signatory_id]}  # These count as specimens now.
+    others = (past for past in found if past.order_id != order_id and past.image not in promoted)
+    return [past for past in others if unrevoked & set(past.specimen_ids)]
 
 
 def _copies_one_of(desk: Desk, features: Features, specimens: list[Specimen]) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 from sigdesk.desk.desk import Desk
@@ -30,6 +31,8 @@ _KIND = f"""CASE coalesce({TRUTH}, 'unknown') WHEN 'genuine' THEN 'genuine'
     ELSE CASE WHEN NOT EXISTS (SELECT 1 FROM signatures x WHERE x.decision_id = d.id AND x.number > 0)
         THEN {TRUTH} END END"""
 # A salt is random and never changes, so the same desk gives the same draw.
+# Salts are read a range at a time, since in a long history the first range fills the common kinds.
+_SALT_STEPS = ("", "08", "3", "~")
 _SHUFFLED = f"""
     SELECT d.id, {_KIND} FROM decisions d
     WHERE {{}} AND d.score IS NOT NULL AND NOT {SUPERSEDED} ORDER BY d.salt
@@ -76,13 +79,8 @@ def desk_sample(
 ) -> DeskSample:
     """Draws a period's sample. Each order counts by its last decision, and each image once."""
     desk.require(Permission.AUDIT)
-    where, parameters = HistoryFilter(since, until).plain_conditions()
-    drawn: dict[str, list[str]] = {kind: [] for kind in (*TRUTHS, "presumed")}
-    for decision_id, kind in desk.store.stream(_SHUFFLED.format(where), parameters):
-        if kind and len(drawn[kind]) < MOST_OF_A_KIND:
-            drawn[kind].append(decision_id)
     rows: dict[str, Row] = {}
-    for kind, ids in drawn.items():
+    for kind, ids in _draw(desk, HistoryFilter(since, until)).items():
         for row in desk.store.query(_SIGNATURES.format(marks(ids)), ids):
             rows.setdefault(row["raw"], row | {"kind": kind})
     if not rows:
@@ -106,6 +104,22 @@ def desk_sample(
     words = tr("Orders decided from {} to {}, and of each kind at most {:,}, drawn at random")
     selection = words.format(min(days), max(days), MOST_OF_A_KIND)
     return DeskSample(by_references, Counter(row["kind"] for row in rows.values()), again, selection)
+
+
+def _draw(desk: Desk, period: HistoryFilter) -> dict[str, list[str]]:
+    """Returns, for each kind, the ids of the decisions with the lowest salts."""
+    where, parameters = period.plain_conditions()
+    drawn: dict[str, list[str]] = {kind: [] for kind in (*TRUTHS, "presumed")}
+    for low, high in pairwise(_SALT_STEPS):
+        short = [kind for kind, ids in drawn.items() if len(ids) < MOST_OF_A_KIND]
+        among, values = f"d.salt >= ? AND d.salt < ? AND {where}", [low, high, *parameters]
+        if "presumed" not in short:  # The other kinds have a recorded truth, which few orders do.
+            among += f" AND d.order_id IN (SELECT order_id FROM truths WHERE truth IN ({marks(short)}))"
+            values += short
+        for decision_id, kind in desk.store.stream(_SHUFFLED.format(among), values):
+            if kind and len(drawn[kind]) < MOST_OF_A_KIND:
+                drawn[kind].append(decision_id)
+    return drawn
 
 
 def cautious_thresholds(desk: Desk) -> set[float]:

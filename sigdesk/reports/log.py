@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -132,9 +133,12 @@ def _entries_of(desk: Desk, order_id: str) -> list[int]:
 def _line(
     seq: int, at: str, actor: str, action: str, subject: str, body: str, digest: str, verdict: str, name: str
 ) -> LogLine:
-    details = json.loads(body).get("details") if '"details":' in body else None
+    details = body.partition(',"details":')[2][:-1]  # Parsing the rows before them would take far longer.
     what = VERDICT_NAMES[verdict] if verdict and action == "decision" else ACTIONS.get(action, action)
     about = name or ("" if len(subject) == _ID_LENGTH and subject.isalnum() else subject)
-    return LogLine(
-        seq, at, actor, what, about, json.dumps(details) if details else "", action, subject, digest
-    )
+    return LogLine(seq, at, actor, what, about, details and _spaced(details), action, subject, digest)
+
+
+@lru_cache
+def _spaced(compact_json: str) -> str:
+    return json.dumps(json.loads(compact_json))

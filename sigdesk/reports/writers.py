@@ -66,10 +66,12 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> int:
             # Most rows need no quoting and no guard, and joining those is three times as fast.
             line = ",".join(["" if cell is None else str(cell) for cell in row])
             plain = line.count(",") == len(row) - 1 > 0 and not ('"' in line or "\n" in line or "\r" in line)
-            if plain and not _FORMULA.search("," + line):
+            if _FORMULA.search("," + line):
+                write(_without_formulas(row))
+            elif plain:
                 stream.write(line + "\r\n")
             else:
-                write(_without_formulas(row))
+                write(row)
             count += 1
     return count
 

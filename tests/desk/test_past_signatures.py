@@ -64,3 +64,4 @@ def test_a_supervisor_makes_it_a_specimen(desk, customer, monkeypatch):
     days_later(desk, monkeypatch, 61)
     promote_past_signature(desk, score(desk, receive(desk), customer, signed_by(11)).past_ids[0])
     assert score(desk, receive(desk), customer, signed_by(11)).alone_band == "match"
+    assert past_orders(desk, customer) == []

@@ -7,6 +7,8 @@ from sigdesk.desk.actions.administer import allow_group, grant_role
 from sigdesk.desk.actions.approve import approve
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import NotAllowed
+from sigdesk.desk.records.history import EVERYTHING
+from sigdesk.reports import desk_sample as sampling
 from sigdesk.reports.desk_sample import desk_sample
 from sigdesk.vision.verifier import Result, Verifier
 from tests.desk import bank
@@ -59,6 +61,17 @@ def test_forgeries_that_were_caught_never_lower_the_match_threshold(desk, evalua
     assert evaluate(desk, "--calibrate", "desk")[0] == 0
     assert desk.verifier.calibration.own_data
     assert thresholds(desk).match >= before.match
+
+
+def test_the_draw_takes_the_lowest_salts_of_each_kind(desk, monkeypatch):
+    monkeypatch.setattr(sampling, "MOST_OF_A_KIND", 3)
+    scores = around(thresholds(desk).match, 1, 60)
+    add_orders(desk, scores)
+    add_orders(desk, scores[:4], "reject", "forged")
+    lowest = "SELECT id FROM decisions WHERE decision = ? ORDER BY salt LIMIT 3"
+    presumed, forged = (desk.store.column(lowest, (verdict,)) for verdict in ("accept", "reject"))
+    drawn = sampling._draw(desk, EVERYTHING)
+    assert drawn == {"presumed": presumed, "forged": forged, "genuine": [], "other": []}
 
 
 def test_swapped_truths_are_refused(desk, evaluate):
