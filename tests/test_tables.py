@@ -67,7 +67,7 @@ def test_numbered_columns_files_and_flags(tmp_path):
         ("account,town\n1,A", 'no column "name"'),
         ('account,name\n1,A\n2,"B\n3,C\n', "row 3: a quote opens here"),
         ("account,name\n1,Müller, Zoë", "row 2: it has more cells than the header"),
-        ("account,name,account\n1,A,2", "row 2: two columns give the account"),
+        ("account,name,account\n1,A,2", 'row 2: two columns are both "account"'),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0", "old .xls"),
     ],
@@ -163,7 +163,7 @@ def test_a_formatted_empty_row_is_no_row(tmp_path):
 
 
 def test_a_formula_gives_its_saved_value_or_an_error(tmp_path):
-    with pytest.raises(TableError, match="row 2: the name is a formula with no saved value"):
+    with pytest.raises(TableError, match='row 2: the column "name" has a formula with no saved value'):
         pairs(workbook_of(tmp_path, A=[["account", "name"], ["0034", '="B"&"o"']]))
     with xlsxwriter.Workbook(tmp_path / "saved.xlsx") as workbook:
         sheet = workbook.add_worksheet()
@@ -181,7 +181,7 @@ def test_a_very_long_cell_costs_only_its_own_row(tmp_path):
     long = "x" * 200_000
     first, second = read(tmp_path, f"account,name,note\n1,{long},\n2,Bo,{long}")
     assert second["name"] == "Bo"
-    with pytest.raises(TableError, match="the name is too long"):
+    with pytest.raises(TableError, match='"name" is too long'):
         first["name"]
 
 

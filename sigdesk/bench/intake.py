@@ -56,8 +56,8 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
         given = order_files([inputs.pages])
         sets["the given pages"] = given[:: max(len(given) // count, 1) | 1][:count]
     for name, chosen in sets.items():
-        for manner, ocr, workers, target in _WAYS_TO_PREPARE:
-            yield rate(f"Prepare {name} {manner}", *_prepare(inputs, chosen, ocr, workers), target)
+        for manner, ocr, workers, floor in _WAYS_TO_PREPARE:
+            yield rate(f"Prepare {name} {manner}", *_prepare(inputs, chosen, ocr, workers), floor)
 
 
 def _first_page(path: Path) -> None:

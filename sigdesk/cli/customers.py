@@ -137,13 +137,13 @@ def _typed_mandate(arguments: Arguments) -> "MandateChange":
 
 def add(arguments: Arguments) -> None:
     from sigdesk.desk.actions.customers import add_account, add_customer, set_mandate, set_phones
-    from sigdesk.desk.actions.enrol import check_specimens, enrol_signatory
+    from sigdesk.desk.actions.enrol import enrol_signatory
     from sigdesk.desk.desk import Desk
     from sigdesk.desk.rules.mandates import ANY_ONE
     from sigdesk.desk.rules.names import folded
     from sigdesk.desk.rules.permissions import Permission
-    from sigdesk.documents import open_document
-    from sigdesk.intake.enrolment.specimen_files import crops_in
+    from sigdesk.documents.renderer import Renderer
+    from sigdesk.intake.enrolment.specimen_files import check_crops, crops_in
     from sigdesk.intake.enrolment.terms_text import parse_phones
     from sigdesk.intake.values import parse_account, parse_due, typed
 
@@ -161,9 +161,10 @@ def add(arguments: Arguments) -> None:
         name = arguments.signatory or (customer.name if customer else arguments.name)
         known = desk.customers.find_signatory(customer.id, name) if customer else None
         declarations = [arguments.declaration] if arguments.declaration else []
-        crops = crops_in(desk, open_document, arguments.specimen, declarations)
+        with Renderer() as renderer:
+            crops = crops_in(desk, renderer.open, arguments.specimen, declarations)
         beside = known.id if known and not arguments.replace else None
-        checked, added = check_specimens(desk, crops, beside) if crops else None, 0
+        checked, added = check_crops(desk, crops, beside) if crops else None, 0
         with desk.write(Permission.ENROL):
             rule = change.applied_to(desk.mandates.in_force(customer.id)[0].mandate if customer else ANY_ONE)
             customer = customer or add_customer(
@@ -186,12 +187,12 @@ def add(arguments: Arguments) -> None:
 @on_desk
 def card(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.desk.rules.signatories import classes_in_office
-    from sigdesk.documents import open_document
+    from sigdesk.documents.renderer import Renderer
     from sigdesk.intake.enrolment.cards import check_card, enrol_card, read_card
     from sigdesk.intake.reading.ocr import Ocr
 
     customer = customer_of(desk, arguments.account)
-    with open_document(arguments.file) as document:
+    with Renderer() as renderer, renderer.open(arguments.file) as document:
         entries = read_card(desk.verifier, document, Ocr())
     edits: list[tuple[str, dict[str, Any]]] = [
         *((row, {"name": name, "wanted": True}) for row, name in arguments.name),
@@ -230,7 +231,7 @@ def import_list(arguments: Arguments) -> None:
     from sigdesk.reports.writers import table_writer, write_table
 
     if arguments.report:
-        table_writer(arguments.report)  # a wrong ending is told before the work, not after it
+        table_writer(arguments.report)  # This refuses a wrong file ending before the work begins.
         if arguments.report.resolve() == Path(arguments.list).resolve():
             raise SigdeskError("the report would overwrite the list: give it another name")
     reports = []

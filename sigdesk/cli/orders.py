@@ -109,17 +109,17 @@ def watch(arguments: Arguments) -> None:
         preparer = BackgroundPreparer(desk.location, workers=usual_workers())
         if not (arguments.once or arguments.no_prepare):
             stack.enter_context(preparer)
-        told: set[str] = set()
+        reported: set[str] = set()
 
         def poll() -> Iterator[object]:
             for outcome in watcher.poll():
                 print(outcome, flush=True)
                 yield outcome
             problems = {*watcher.problems, preparer.check()} - {""}
-            for problem in sorted(problems - told):
+            for problem in sorted(problems - reported):
                 _warn(problem)
-            told.clear()
-            told.update(problems)
+            reported.clear()
+            reported.update(problems)
 
         print(f"Watching {watcher.folder}: a file is taken after {quiet:g} quiet seconds.", flush=True)
         if not arguments.once:

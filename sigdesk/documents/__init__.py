@@ -1,4 +1,4 @@
-"""From any order file (PDF, fax TIFF, photo, e-mail) to upright pages."""
+"""Opens any order file, such as a PDF, a fax, a photo or an e-mail, as pages."""
 
 from sigdesk.documents.content import read_file
 from sigdesk.documents.document import Area, DigitalSignature, Document, Mail, Part, PasswordError, Phrase

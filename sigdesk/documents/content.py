@@ -1,4 +1,4 @@
-"""A file's bytes. A large file stays on the disk, so that it opens as quickly as a small one."""
+"""Gets at a file's bytes. A large file stays on the disk, so that it opens as quickly as a small one."""
 
 import io
 import os
@@ -22,30 +22,33 @@ LARGE_BYTES = 8_000_000
 
 
 class Unreachable(DocumentError):
-    """The file is locked, or its share is away: it may open later as it is."""
+    """The file is locked or its network share is down, so it may open later without any change."""
 
 
 def content_of(source: Source) -> Content:
-    """One past the limit is refused unread."""
+    """The file's bytes, or its path if it is large. A file past the limit is refused unread."""
     if isinstance(source, bytes):
         _check_size(len(source))
         return source
     path = Path(source)
-    with naming(os.fspath(source)), _disk():
+    with naming(os.fspath(source)), _explaining_disk_errors():
         status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise DocumentError(tr("this is a folder, not a file"))
         if not stat.S_ISREG(status.st_mode):
-            kind = tr("a folder") if stat.S_ISDIR(status.st_mode) else tr("a device or a pipe")
-            raise DocumentError(tr("this is {}, not a file").format(kind))
+            raise DocumentError(tr("this is a device or a pipe, not a file"))
         if is_desk_file(path):
             raise DocumentError(tr("this file is the desk itself"))
         _check_size(status.st_size)
         path = path.absolute()
-        stays = status.st_size > LARGE_BYTES and str(path).isprintable()  # MuPDF takes only UTF-8 names
-        return path if stays else path.read_bytes()
+        stays_on_disk = (
+            status.st_size > LARGE_BYTES and str(path).isprintable()
+        )  # MuPDF takes only UTF-8 names
+        return path if stays_on_disk else path.read_bytes()
 
 
 def read_file(path: str | os.PathLike[str]) -> bytes:
-    """All of a file that is within the limit."""
+    """Reads a whole file, unless it is past the limit."""
     content = content_of(path)
     with naming(os.fspath(path)):
         return bytes_of(content)
@@ -57,13 +60,13 @@ def bytes_of(content: Content) -> bytes:
 
 
 def open_content(content: Content) -> BinaryIO:
-    with _disk():
+    with _explaining_disk_errors():
         return io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
 
 
 @contextmanager
 def reading(content: Content) -> Iterator[BinaryIO]:
-    with open_content(content) as file, _disk():
+    with open_content(content) as file, _explaining_disk_errors():
         yield file
 
 
@@ -73,7 +76,7 @@ def start_of(content: Content) -> bytes:
 
 
 @contextmanager
-def _disk() -> Iterator[None]:
+def _explaining_disk_errors() -> Iterator[None]:
     try:
         yield
     except FileNotFoundError as error:

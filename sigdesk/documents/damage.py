@@ -27,7 +27,7 @@ def is_broken_jpeg(data: bytes) -> bool:
 
 
 def is_broken_fax(content: Content, frame: int) -> bool:
-    """libtiff tells Pillow nothing of a code that it cannot read, and MuPDF's decoder does."""
+    """Decodes the page with MuPDF, which reports an unreadable code. Pillow says nothing of one."""
     import pymupdf
 
     from sigdesk.documents.engine import has_lost_content, using_mupdf

@@ -28,7 +28,7 @@ class Phrase:
 
 
 class Area(NamedTuple):
-    """In the page's pixels."""
+    """A rectangle, in the page's pixels."""
 
     left: float
     top: float
@@ -55,7 +55,7 @@ class Part:
 
 @dataclass(frozen=True)
 class DigitalSignature:
-    """Anyone can make a certificate in any name, so `signer` is only a claim unless it is `trusted`."""
+    """A PDF's digital signature. Anyone can claim a name, so rely on `signer` only if `trusted`."""
 
     part: Part
     signer: str = ""
@@ -96,7 +96,7 @@ def naming(name: str) -> Iterator[None]:
 
 
 class Document:
-    """Pages count from 0.
+    """An open file, whose pages count from 0.
 
     `parts` says which pages came from which attachment. `warnings` name all in the file that is not
     shown as a page. `mail` holds an e-mail's headers and text, and is None for other files.

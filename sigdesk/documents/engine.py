@@ -20,6 +20,7 @@ _LOST_CONTENT = re.compile(
 
 @contextmanager
 def using_mupdf() -> Iterator[None]:
+    """Holds MuPDF's lock, and turns its errors into DocumentError."""
     with _ONE_AT_A_TIME:
         try:
             yield
@@ -31,5 +32,5 @@ def using_mupdf() -> Iterator[None]:
 
 
 def has_lost_content() -> bool:
-    """MuPDF only warns when it has left part of a page undrawn."""
+    """Whether MuPDF has left part of a page undrawn, of which it only warns."""
     return bool(_LOST_CONTENT.search(pymupdf.TOOLS.mupdf_warnings()))

@@ -3,7 +3,7 @@
 import math
 
 PDF_DPI = 200
-GLANCE = 400  # pixels on the longer side, where a page is drawn only to find damage
+DAMAGE_CHECK_SIDE = 400  # pixels on the longer side, where a page is drawn only to find damage
 MAX_FILE_BYTES = 400_000_000
 MAX_PAGES = 2_000
 # Wrappers are e-mails, ZIP archives, PDF portfolios and the like.
@@ -18,6 +18,6 @@ MAX_PAGE_SIDE = 10_000
 
 
 def excess(width: float, height: float, longest: int | None) -> float:
-    """How many times too wide a page is for the limits, and for a thumbnail's `longest` side; at least 1."""
+    """The factor, at least 1, by which a page must shrink to fit the limits and the `longest` side."""
     side = min(longest or MAX_PAGE_SIDE, MAX_PAGE_SIDE)
     return max(1.0, math.sqrt(width * height / MAX_PAGE_PIXELS), max(width, height) / side)

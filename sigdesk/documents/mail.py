@@ -1,4 +1,4 @@
-"""An e-mail in the Internet's format: its headers, its text, and its attachments in order."""
+"""Reads an e-mail in the Internet's format: its headers, its text, and its attachments in order."""
 
 import base64
 import email
@@ -22,7 +22,7 @@ _NO_CONTENT = re.compile(r"application/((x-)?pkcs7-signature|pgp-signature|apple
 
 
 class _ShortHeaders(EmailPolicy):
-    """The parser's memory grows with the square of a header's length."""
+    """Cuts long headers short, since the parser's memory grows with the square of their length."""
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
@@ -47,7 +47,7 @@ def read_mail(data: bytes) -> Contents:
 
 
 def _body(part: Any) -> str:
-    """Apple Mail cuts the text into several parts, around each attachment."""
+    """The message's text. It joins the pieces that Apple Mail puts around each attachment."""
     if part.get_content_maintype() == "multipart" and part.is_multipart():
         texts = [text for inner in part.get_payload() if (text := _body(inner))]
         return "\n".join(texts[-1:] if part.get_content_subtype() == "alternative" else texts)
@@ -59,7 +59,7 @@ def _body(part: Any) -> str:
 
 
 def _attachments(part: Any) -> Iterator[Member]:
-    """Every part but the text, with those of forwarded messages in their place."""
+    """Every part but the text. A forwarded message is replaced by its own attachments."""
     kind = part.get_content_type()
     name = printable(part.get_filename() or kind)
     if kind.startswith("message/") and part.get("content-transfer-encoding", "").strip().lower() == "base64":

@@ -1,4 +1,4 @@
-"""An e-mail's text as a mail program shows it, and the pictures that are written into its HTML."""
+"""Extracts an e-mail's text as a mail program shows it, and the pictures that are written into its HTML."""
 
 import base64
 import binascii
@@ -24,7 +24,7 @@ _EARLIER_MAIL = re.compile(r"divRplyFwdMsg|gmail_quote|yahoo_quoted|moz-forward-
 
 
 def shown_text(html: str | None, plain: str | None) -> str:
-    """Mail programs show the HTML where there is both."""
+    """The text of the HTML, which mail programs prefer, or else the plain text."""
     text = plain or ""
     if html:
         reader = _HtmlText()
@@ -49,11 +49,11 @@ def pictures_in(html: str | None) -> list[Member]:
 
 
 def printable(text: str) -> str:
-    """Bytes that could not be decoded come as surrogates, which no database takes."""
+    """Replaces the surrogates that stand for undecodable bytes, since no database takes them."""
     return text.encode(errors="surrogateescape").decode(errors="replace").replace("\0", "")
 
 
-class _Open(NamedTuple):
+class _OpenTag(NamedTuple):
     tag: str
     unseen: bool = False
     quoted: bool = False
@@ -61,11 +61,11 @@ class _Open(NamedTuple):
 
 
 class _HtmlText(HTMLParser):
-    """Only block tags end a line: Word puts other tags, and line ends, in the middle of a number."""
+    """Collects the visible text. Only block tags end a line, since Word puts other tags inside numbers."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._open = [_Open("")]
+        self._open = [_OpenTag("")]
         self._lines = [""]
 
     def text(self) -> str:
@@ -82,7 +82,7 @@ class _HtmlText(HTMLParser):
             )
             quoted = tag == "blockquote" or _EARLIER_MAIL.search(f"{given.get('id')} {given.get('class')}")
             self._open.append(
-                _Open(
+                _OpenTag(
                     tag,
                     around.unseen or bool(unseen),
                     around.quoted or bool(quoted),

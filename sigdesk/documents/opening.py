@@ -124,7 +124,7 @@ class OpenFile:
 
     @contextmanager
     def _sparing_other_parts(self) -> Iterator[None]:
-        """One part's broken page must not stop the others, so it is left blank and `damage` says why."""
+        """Leaves a broken page blank if the file has other parts, which must still open."""
         try:
             yield
         except DocumentError:

@@ -1,4 +1,4 @@
-"""Outlook's own wrappers: a saved .msg, and the winmail.dat that it sends with rich text."""
+"""Reads Outlook's own wrappers: a saved .msg, and the winmail.dat that it sends with rich text."""
 
 import io
 import logging
@@ -39,7 +39,7 @@ def read_msg(data: bytes) -> Contents:
 
 
 def _msg_html(message: Any) -> str | None:
-    """A wrong code page must not cost the attachments."""
+    """The message's HTML, even with a wrong code page, which must not cost the attachments."""
     try:
         return message.html_body
     except UnicodeDecodeError as error:
@@ -47,7 +47,7 @@ def _msg_html(message: Any) -> str | None:
 
 
 def _msg_attachments(storage: Any) -> list[Member]:
-    """With those of forwarded messages in their place."""
+    """The attachments in order. A forwarded message is replaced by its own attachments."""
     from oxmsg.attachment import Attachment
 
     members = []
@@ -98,7 +98,7 @@ def read_winmail(data: bytes) -> Contents:
 
 
 def _winmail_name(attachment: Any) -> str:
-    """The library takes a short name for UTF-8, and it is in the sender's code page."""
+    """The attachment's name. The library reads a short name as UTF-8, but it is in the sender's code page."""
     try:
         return _text(attachment.long_filename())
     except UnicodeDecodeError as error:

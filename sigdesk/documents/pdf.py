@@ -1,4 +1,4 @@
-"""PDF pages, drawn as a viewer draws them: with annotations and filled-in fields."""
+"""Draws a PDF's pages as a viewer does, with annotations and filled-in fields."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from sigdesk.documents.content import Content, bytes_of, reading
 from sigdesk.documents.damage import is_broken_jpeg
 from sigdesk.documents.document import Area, DigitalSignature, Part, PasswordError, Phrase
 from sigdesk.documents.engine import has_lost_content, using_mupdf
-from sigdesk.documents.limits import GLANCE, MAX_EXPANDED_BYTES, PDF_DPI, excess
+from sigdesk.documents.limits import DAMAGE_CHECK_SIDE, MAX_EXPANDED_BYTES, PDF_DPI, excess
 from sigdesk.documents.mail_text import printable
 from sigdesk.documents.survey import Survey
 from sigdesk.documents.wrappers import Allowance, Member
@@ -63,13 +63,12 @@ class PdfPages:
 
     def damage(self, index: int) -> str:
         if index not in self._lost_content:
-            self.page(index, GLANCE)
+            self.page(index, DAMAGE_CHECK_SIDE)
         with using_mupdf():
             page = self._pdf[index]
             jpegs = {image[0] for image in page.get_images() if image[8] == "DCTDecode"}
-            if self._lost_content[index] or any(
-                is_broken_jpeg(self._pdf.xref_stream_raw(xref)) for xref in jpegs
-            ):
+            streams = map(self._pdf.xref_stream_raw, jpegs)
+            if self._lost_content[index] or any(not data or is_broken_jpeg(data) for data in streams):
                 return tr("a picture or other content on it is damaged, so part of it may be missing")
             if any(kind == mupdf.PDF_ANNOT_FILE_ATTACHMENT for _, kind, _ in page.annot_xrefs()):
                 return tr("a file is pinned to it, and is not shown")
@@ -119,7 +118,7 @@ class PdfPages:
 
 
 def _tail(content: Content) -> bytes:
-    """What follows the last end mark, which in a whole file is among its last bytes."""
+    """The bytes after the last end marker. In a whole file there are only a few."""
     with reading(content) as file:
         file.seek(max(file.seek(0, os.SEEK_END) - 1024, 0))
         if b"%%EOF" not in (tail := file.read()):
@@ -150,9 +149,13 @@ def _draw(page: pymupdf.Page, longest: int | None) -> tuple[np.ndarray, bool]:
         raise DocumentError(
             tr("page {} of the PDF is damaged: nothing on it can be drawn").format(page.number + 1)
         )
+    is_grey = _is_grey(image[::16]) and _is_grey(image)  # A few rows settle it for most colour scans.
+    return (image[..., 0] if is_grey else image).copy(), lost
+
+
+def _is_grey(image: np.ndarray) -> bool:
     red, green, blue = np.moveaxis(image, 2, 0)
-    is_grey = np.array_equal(red, green) and np.array_equal(red, blue)
-    return (red if is_grey else image).copy(), lost
+    return np.array_equal(red, green) and np.array_equal(red, blue)
 
 
 def _scaling(page: pymupdf.Page, longest: int | None) -> pymupdf.Matrix:

@@ -1,4 +1,4 @@
-"""Pages from pictures: multi-page TIFF, JPEG, PNG, HEIC, BMP, WebP and GIF."""
+"""Reads pictures as pages: multi-page TIFF, JPEG, PNG, HEIC, BMP, WebP and GIF."""
 
 import math
 import os
@@ -16,14 +16,14 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from sigdesk.documents.content import Content, bytes_of, open_content
 from sigdesk.documents.damage import is_broken_fax, is_broken_jpeg, jpeg_complaint
-from sigdesk.documents.limits import GLANCE, MAX_PAGES, MAX_UNPACKED_BYTES, excess
+from sigdesk.documents.limits import DAMAGE_CHECK_SIDE, MAX_PAGES, MAX_UNPACKED_BYTES, excess
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
 
 Image.MAX_IMAGE_PIXELS = None  # MAX_UNPACKED_BYTES stands in for it, so that an oversized page is scaled down
-warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # what matters of these becomes an error
+warnings.filterwarnings("ignore", module=r"PIL\.TiffImagePlugin")  # Those that matter also raise errors.
 
-_SIGNS = {
+_MAGIC_BYTES = {
     "TIFF": rb"II[*+]\0|MM\0[*+]",
     "JPEG": rb"\xff\xd8\xff",
     "PNG": rb"\x89PNG",
@@ -37,7 +37,7 @@ _TAG = ExifTags.Base
 
 
 def picture_format(data: bytes) -> str | None:
-    return next((name for name, sign in _SIGNS.items() if re.match(sign, data, re.DOTALL)), None)
+    return next((name for name, magic in _MAGIC_BYTES.items() if re.match(magic, data, re.DOTALL)), None)
 
 
 def blank_page(longest: int | None = None) -> np.ndarray:
@@ -71,7 +71,7 @@ class PicturePages:
         return len(self._frames)
 
     def check(self) -> None:
-        """Only unpacking shows that a lone picture is whole. The first call of `page` reuses the work."""
+        """Decodes a lone picture, to refuse it if it is not whole. The first `page` reuses the work."""
         if len(self) == 1:
             self._unpacked = self.page(0, None)
 
@@ -89,7 +89,7 @@ class PicturePages:
 
     def damage(self, index: int) -> str:
         if index not in self._drawn:
-            self.page(index, GLANCE)
+            self.page(index, DAMAGE_CHECK_SIDE)
         if self._kind == "JPEG" and is_broken_jpeg(bytes_of(self._content)):
             return tr("the picture is damaged, so part of it may be missing")
         if self._drawn[index] in _FAX_CODES and is_broken_fax(self._content, self._frames[index]):
@@ -115,7 +115,7 @@ class PicturePages:
 
 
 def _with_end_marker(jpeg: Content) -> Content:
-    """Pillow refuses a JPEG that lacks only its last two bytes."""
+    """Adds the end marker to a JPEG that lacks only those two bytes, which Pillow would refuse."""
     data, end = bytes_of(jpeg), b"\xff\xd9"
     is_baseline = data.count(b"\xff\xda", data.rfind(b"\xff\xc0")) == 1  # else whole scans may be missing
     if data.rfind(end) > data.rfind(b"\xff\xda") or not is_baseline or jpeg_complaint(data + end):
@@ -124,7 +124,7 @@ def _with_end_marker(jpeg: Content) -> Content:
 
 
 def _check_heif(data: bytes) -> None:
-    """libheif would paint the tiles that are missing from a photo cut short."""
+    """Refuses a photo that is cut short, since libheif would paint over its missing tiles."""
     place = 0
     while place + 16 <= len(data):
         size, kind, long_size = struct.unpack_from(">I4sQ", data, place)
@@ -137,10 +137,10 @@ def _tiff_frames(file: BinaryIO) -> list[int]:
     """The frames that are pages. Pillow alone would read a fax cut short as one with fewer pages."""
     head, size = file.read(16), file.seek(0, os.SEEK_END)
     directory = TiffImagePlugin.ImageFileDirectory_v2(head[: 16 if head[2] == 43 else 8])
-    places: set[int] = set()
+    offsets: set[int] = set()
     pages: list[int] = []
-    while directory.next and directory.next not in places and len(pages) <= MAX_PAGES:
-        places.add(directory.next)
+    while directory.next and directory.next not in offsets and len(pages) <= MAX_PAGES:
+        offsets.add(directory.next)
         file.seek(directory.next)
         directory.next = -1  # stays so if the directory is cut short
         directory.load(file)
@@ -150,7 +150,7 @@ def _tiff_frames(file: BinaryIO) -> list[int]:
             raise struct.error("the file ends too soon")
         is_preview = directory.get(_TAG.NewSubfileType, 0) & 1
         if not is_preview:
-            pages.append(len(places) - 1)
+            pages.append(len(offsets) - 1)
     return pages or [0]
 
 
@@ -180,7 +180,7 @@ def _as_seen(picture: Image.Image, longest: int | None) -> Image.Image:
 
 
 def _is_sideways(picture: Image.Image) -> bool:
-    """Asking a PNG unpacks it."""
+    """Whether the picture's tags turn it by a quarter. For a PNG, asking decodes the picture."""
     return picture.getexif().get(_TAG.Orientation) in (5, 6, 7, 8)
 
 

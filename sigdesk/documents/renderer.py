@@ -19,7 +19,7 @@ from sigdesk.documents.content import Content, Source, content_of
 from sigdesk.documents.document import Area, DigitalSignature, Document, Phrase, Summary, naming
 from sigdesk.documents.opening import OpenFile, name_of
 from sigdesk.errors import DocumentError
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 
 _KEPT_OPEN = 4
 _PIECE_BYTES = 1 << 17
@@ -27,7 +27,7 @@ _START_SECONDS = 120
 
 
 class Renderer:
-    """One worker process, started on first use and again after a crash or a hang.
+    """Keeps one worker process, which it starts on first use and again after a crash or a hang.
 
     Calls block, so make them off the window's thread. Any thread may call, and they take turns:
     give background work a Renderer of its own. The worker inherits the caller's priority.
@@ -38,8 +38,8 @@ class Renderer:
         self._lock = threading.RLock()
         self._keys = itertools.count()
         self._worker: tuple[BaseProcess, Connection] | None = None
-        self._open_there: dict[int, None] = {}  # the least recently used first
-        self._forgotten: list[_RemotePages] = []  # closed here, and perhaps still open there
+        self._open_in_worker: dict[int, None] = {}  # the least recently used first
+        self._to_close: list[_RemotePages] = []  # closed by the caller, and perhaps still open in the worker
 
     def start(self) -> None:
         """Loads the worker ahead of the first file."""
@@ -56,7 +56,7 @@ class Renderer:
             self._exchange(None, _START_SECONDS)
 
     def open(self, source: Source, password: str | None = None, *, name: str | None = None) -> Document:
-        """As `open_document`. The document outlives a restart of the worker."""
+        """Opens a file as `open_document` does. The document outlives a restart of the worker."""
         name, content = name_of(source, name), content_of(source)
         with naming(name):
             pages = _RemotePages(self, next(self._keys), content, password)
@@ -83,7 +83,7 @@ class Renderer:
                 process.kill()
                 process.join()
                 connection.close()
-            self._open_there.clear()
+            self._open_in_worker.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -92,42 +92,42 @@ class Renderer:
         self.close()
 
     def _call(self, pages: "_RemotePages", method: str, *arguments: object) -> Any:
-        with self._turn():
+        with self._locked():
             self.start()
             content = (
                 pickle.PickleBuffer(pages.content) if isinstance(pages.content, bytes) else pages.content
             )
-            opening = None if pages.key in self._open_there else (content, pages.password)
-            kept = [*(key for key in self._open_there if key != pages.key), pages.key][-_KEPT_OPEN:]
-            self._open_there = dict.fromkeys(kept)
+            opening = None if pages.key in self._open_in_worker else (content, pages.password)
+            kept = [*(key for key in self._open_in_worker if key != pages.key), pages.key][-_KEPT_OPEN:]
+            self._open_in_worker = dict.fromkeys(kept)
             answer = self._exchange((kept, opening, method, arguments), self._patience)
             if isinstance(answer, DocumentError):
-                self._forgotten.append(pages)
+                self._to_close.append(pages)
                 raise answer
             return answer
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         try:
             with self._lock:
                 yield
         finally:
-            self._close_forgotten()
+            self._close_pending()
 
-    def _forget(self, pages: "_RemotePages") -> None:
-        self._forgotten.append(pages)
-        self._close_forgotten()
+    def _close_soon(self, pages: "_RemotePages") -> None:
+        self._to_close.append(pages)
+        self._close_pending()
 
-    def _close_forgotten(self) -> None:
-        """Never waits for a page: if another thread is using the worker, that thread does this next."""
-        while self._forgotten and self._lock.acquire(blocking=False):
+    def _close_pending(self) -> None:
+        """Closes files in the worker without waiting. If another thread has it, that one does this next."""
+        while self._to_close and self._lock.acquire(blocking=False):
             try:
-                pages = self._forgotten.pop()
-                self._open_there.pop(pages.key, None)
+                pages = self._to_close.pop()
+                self._open_in_worker.pop(pages.key, None)
                 # One that the worker holds only in memory can wait for the next request.
                 if self._worker is not None and isinstance(pages.content, Path):
                     with suppress(DocumentError):  # a worker that has ended holds no file
-                        self._exchange((list(self._open_there), None, None, ()), self._patience)
+                        self._exchange((list(self._open_in_worker), None, None, ()), self._patience)
             finally:
                 self._lock.release()
 
@@ -138,9 +138,11 @@ class Renderer:
             _send(connection, request)
             if connection.poll(seconds):
                 return _receive(connection)
-            cause = tr("reading the file took more than {:g} seconds: it is damaged or too complex").format(
-                seconds
-            )
+            cause = ngettext(
+                "reading the file took more than {:g} second: it is damaged or too complex",
+                "reading the file took more than {:g} seconds: it is damaged or too complex",
+                round(seconds),
+            ).format(seconds)
         except (EOFError, OSError):
             cause = tr("the program that reads files stopped on this one: it may be damaged")
         except BaseException:  # an interrupt: the answer on its way must not meet the next question
@@ -172,11 +174,11 @@ class _RemotePages:
         return self._renderer._call(self, "digital_signatures", trusted)
 
     def close(self) -> None:
-        self._renderer._forget(self)
+        self._renderer._close_soon(self)
 
 
 def _serve(connection: Connection) -> None:
-    """The worker, which answers until its caller has gone."""
+    """Runs in the worker, and answers requests until its caller has gone."""
     import sigdesk.documents.pdf  # noqa: F401  (loaded now, not at the first order)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -188,7 +190,7 @@ def _serve(connection: Connection) -> None:
 
 
 def _send(connection: Connection, message: object) -> None:
-    """Pages and files go beside the pickle, in pieces: in one, each would be copied several times over."""
+    """Sends a message. Pages and files follow the pickle in pieces, which saves several copies."""
     buffers: list[pickle.PickleBuffer] = []
     pickled = pickle.dumps(message, 5, buffer_callback=buffers.append)
     views = [buffer.raw() for buffer in buffers]
@@ -214,7 +216,7 @@ def _answer(
     method: str | None,
     arguments: tuple[Any, ...],
 ) -> object:
-    """`kept` lists the documents to keep open, ending with the one that the request is about."""
+    """Runs one request. `kept` lists the documents to keep open, and its last is the one asked about."""
     for key in documents.keys() - set(kept):
         documents.pop(key).close()
     if method is None:

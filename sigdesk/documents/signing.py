@@ -42,7 +42,7 @@ _ONLY_SIGNATURES = StandardDiffPolicy(
 
 
 def read_certificates(data: bytes) -> list[x509.Certificate]:
-    """One certificate in DER, or any number in PEM."""
+    """Reads one certificate in DER, or any number in PEM."""
     with failing_as(tr("a trusted certificate cannot be read: it must be in PEM or DER form")):
         found = [der for _, _, der in pem.unarmor(data, multiple=True)] if pem.detect(data) else [data]
         certificates = [x509.Certificate.load(der, strict=True) for der in found]

@@ -1,4 +1,4 @@
-"""What a PDF's page is made of: the text that a person can read on it, and the pictures placed on it.
+"""Finds the text that a person can read on a PDF's page, and the pictures that are placed on it.
 
 A PDF can hold text that is white, clipped, painted over or struck out. So each piece of text is drawn
 alone, and a letter counts only if the finished page shows its shape.
@@ -30,11 +30,11 @@ _Text = tuple[mupdf.FzText, mupdf.FzMatrix]
 _Letter = dict[str, Any]
 _Key = tuple[str, int, int]
 # Ink runs through a crossed letter from side to side, and a straight line through a ruled one.
-_Look = Literal["hidden", "clear", "crossed", "ruled"]
+_Appearance = Literal["hidden", "clear", "crossed", "ruled"]
 
 
 class Survey:
-    """Use it within `using_mupdf`."""
+    """What one page is made of. Use it only within `using_mupdf`."""
 
     def __init__(self, page: pymupdf.Page, scaling: pymupdf.Matrix) -> None:
         self._page, self._scaling = page, scaling
@@ -76,16 +76,18 @@ class Survey:
         finished = self._page.get_pixmap(matrix=self._page.derotation_matrix * self._scaling)
         page = _array(finished)[..., 1]  # green is nearest to grey
         all_text = _shapes(self._drawing.texts, self._scaling, finished.irect)
-        looks: dict[_Key, _Look] = {}
+        appearances: dict[_Key, _Appearance] = {}
         for text in self._drawing.texts:
-            looks |= self._looks(text, page, all_text)
+            appearances |= self._appearances(text, page, all_text)
         lines = _lines(self._page.get_textpage(flags=_TEXT_FLAGS))
-        return [phrase for line in lines for phrase in self._cut(line, looks)]
+        return [phrase for line in lines for phrase in self._readable_phrases(line, appearances)]
 
-    def _looks(self, text: _Text, page: np.ndarray, all_text: np.ndarray) -> Iterator[tuple[_Key, _Look]]:
+    def _appearances(
+        self, text: _Text, page: np.ndarray, all_text: np.ndarray
+    ) -> Iterator[tuple[_Key, _Appearance]]:
         """How each letter of one piece of text looks on the finished page."""
         letters = mupdf.FzStextPage(mupdf.FzRect(*self._sheet))
-        _fill(mupdf.fz_new_stext_device(letters, mupdf.FzStextOptions(_TEXT_FLAGS)), [text])
+        _draw_texts(mupdf.fz_new_stext_device(letters, mupdf.FzStextOptions(_TEXT_FLAGS)), [text])
         lines, zoom = _lines(pymupdf.TextPage(letters)), self._scaling.a
         area = pymupdf.Rect()
         for line in lines:
@@ -104,17 +106,19 @@ class Survey:
                     for side, start in zip(letter["bbox"], (area.x0, area.y0) * 2, strict=True)
                 )
                 boxes = (layer[top:bottom, left:right] for layer in layers)
-                look = _judge(*(box if is_upright else box.T for box in boxes))
-                if look != "hidden":  # the same letter may be drawn twice
-                    yield _key(letter), look
+                appearance = _judge(*(box if is_upright else box.T for box in boxes))
+                if appearance != "hidden":  # the same letter may be drawn twice
+                    yield _key(letter), appearance
 
-    def _cut(self, line: dict[str, Any], looks: dict[_Key, _Look]) -> Iterator[Phrase]:
+    def _readable_phrases(
+        self, line: dict[str, Any], appearances: dict[_Key, _Appearance]
+    ) -> Iterator[Phrase]:
         """A line's readable words, cut wherever a run of spaces stands for a gap between columns."""
         letters = [letter for span in line["spans"] for letter in span["chars"]]
         text = "".join(letter["c"][:1] or " " for letter in letters)
         readable = list(text)
         for word in _WORD.finditer(text):
-            if not _is_readable(letters[word.start() : word.end()], looks):
+            if not _is_readable(letters[word.start() : word.end()], appearances):
                 readable[word.start() : word.end()] = "\0" * len(word[0])
         for words in re.finditer(r"[^\s\0]+(?:\s{1,2}[^\s\0]+)*", "".join(readable)):
             area = pymupdf.Rect(letters[words.start()]["bbox"]) | letters[words.end() - 1]["bbox"]
@@ -155,12 +159,12 @@ def _shapes(texts: list[_Text], scaling: pymupdf.Matrix, area: Any) -> np.ndarra
         mupdf.FzColorspace(), mupdf.FzIrect(*area), mupdf.FzSeparations(), 1
     )
     opacity.fz_clear_pixmap()
-    _fill(mupdf.fz_new_draw_device(_matrix(scaling), opacity), texts)
+    _draw_texts(mupdf.fz_new_draw_device(_matrix(scaling), opacity), texts)
     pixmap = pymupdf.Pixmap("raw", opacity)
     return _array(pixmap)[..., 0].copy()
 
 
-def _fill(device: mupdf.FzDevice, texts: list[_Text]) -> None:
+def _draw_texts(device: mupdf.FzDevice, texts: list[_Text]) -> None:
     for text, matrix in texts:
         mupdf.fz_fill_text(device, text, matrix, mupdf.fz_device_gray(), (1,), 1, mupdf.FzColorParams())
     mupdf.fz_close_device(device)
@@ -171,7 +175,7 @@ def _matrix(matrix: Any) -> mupdf.FzMatrix:
 
 
 def _array(pixmap: pymupdf.Pixmap) -> np.ndarray:
-    """Valid only while the pixmap lives."""
+    """A view of the pixmap's pixels, which is valid only while the pixmap lives."""
     return np.frombuffer(pixmap.samples_mv, np.uint8).reshape(pixmap.height, pixmap.width, pixmap.n)
 
 
@@ -183,7 +187,7 @@ def _key(letter: _Letter) -> _Key:
     return letter["c"], round(letter["origin"][0] * 10), round(letter["origin"][1] * 10)
 
 
-def _judge(shape: np.ndarray, seen: np.ndarray, all_text: np.ndarray) -> _Look:
+def _judge(shape: np.ndarray, seen: np.ndarray, all_text: np.ndarray) -> _Appearance:
     """Compares a letter's shape with the same pixels of the page."""
     if not shape.any():  # an accent has no box of its own
         return "hidden" if shape.size else "clear"
@@ -201,11 +205,11 @@ def _judge(shape: np.ndarray, seen: np.ndarray, all_text: np.ndarray) -> _Look:
     return "ruled" if is_ruled else "crossed"
 
 
-def _is_readable(word: list[_Letter], looks: dict[_Key, _Look]) -> bool:
-    """A word goes whole, since what is left of a number would be another number."""
-    seen = [looks.get(_key(letter), "hidden") for letter in word]
+def _is_readable(word: list[_Letter], appearances: dict[_Key, _Appearance]) -> bool:
+    """Whether the whole word can be read. Part of a number must not be kept, as it is another number."""
+    seen = [appearances.get(_key(letter), "hidden") for letter in word]
     has_ruled_digit = any(
-        look == "ruled" and letter["c"].isdigit() for look, letter in zip(seen, word, strict=True)
+        appearance == "ruled" and letter["c"].isdigit() for appearance, letter in zip(seen, word, strict=True)
     )
     crossed = len(seen) - seen.count("clear")
     is_struck = crossed >= _STRUCK_SHARE * len(seen) and (crossed > 2 or "ruled" in seen)

@@ -1,4 +1,4 @@
-"""Copies of locked files that open with no password.
+"""Makes and reads the copies of locked files that open with no password.
 
 An Outlook message or a signed e-mail cannot be rewritten. So the copy of any wrapper is a ZIP archive
 that holds it as it was, and beside it the unlocked form of each locked thing in it.

@@ -38,6 +38,8 @@ _SMALL_PIXELS, _TINY_PIXELS, _BANNER_SHAPE = 400_000, 160_000, 3
 
 @dataclass(frozen=True)
 class Found:
+    """A PDF or a picture that was found in a file."""
+
     name: str
     pages: "PdfPages | PicturePages"
     late: bool
@@ -52,7 +54,7 @@ class Unpacker:
         self._password = password
         self._allowance = Allowance()
         self._from_copy: dict[str, bytes] = {}
-        self.locked: dict[str, bytes | PdfPages] = {}  # what took the password, by `unlocking.key_of`
+        self.locked: dict[str, bytes | PdfPages] = {}  # what needed the password, by `unlocking.key_of`
         self.problems: list[tuple[str, DocumentError]] = []  # the members that are not shown, and why
         self.warnings: list[str] = []
         self.mail: Mail | None = None
@@ -62,10 +64,10 @@ class Unpacker:
             members = read_zip(bytes_of(content), None, Allowance()).members
             content, self._from_copy = unlocking.read_copy(members)
         found = self._open(content, "", 0, is_own=True)
-        return sorted(found, key=lambda one: one.late)
+        return sorted(found, key=lambda part: part.late)
 
     def _open(self, content: Content, name: str, depth: int, is_own: bool) -> list[Found]:
-        """`is_own` is false within anything whose text is not the sender's own message."""
+        """Opens content of any kind. `is_own` is false where an e-mail's text is not the sender's own."""
         head = start_of(content)
         kind = _kind(head)
         if kind == "pdf":
@@ -81,7 +83,8 @@ class Unpacker:
         found = self._open_members(contents.members, name, depth, is_own and kind != "zip")
         if kind in ("winmail", "signed"):  # a PDF at its very start counts as attached directly
             return [
-                replace(one, late=one.late or bool(at) or not _is_pdf(head)) for at, one in enumerate(found)
+                replace(part, late=part.late or bool(index) or not _is_pdf(head))
+                for index, part in enumerate(found)
             ]
         return found
 
@@ -123,21 +126,21 @@ class Unpacker:
         opened = [(member, self._open_member(member, wrapper, depth + 1, is_own)) for member in members]
         # An e-mail that has nothing but small pictures in its text shows them all.
         has_only_small = all(
-            member.inline and all(one.late or _is_small(member, one) for one in inside)
+            member.inline and all(part.late or _is_small(member, part) for part in inside)
             for member, inside in opened
             if not member.late
         )
         found = []
         for member, inside in opened:
-            for one in inside:
-                if not _is_small(member, one) or (has_only_small and not one.late):
-                    found.append(one)
-                elif not _is_logo(one):
-                    found.append(replace(one, late=True))
+            for part in inside:
+                if not _is_small(member, part) or (has_only_small and not part.late):
+                    found.append(part)
+                elif not _is_logo(part):
+                    found.append(replace(part, late=True))
         return found
 
     def _open_member(self, member: Member, wrapper: str, depth: int, is_own: bool) -> list[Found]:
-        """One that cannot be opened is noted, and does not stop the others."""
+        """Opens a file within a wrapper. If it cannot, it notes why, so that the others still open."""
         name, problems = _within(wrapper, member.name), len(self.problems)
         is_envelope = member.name.lower() in _ENVELOPE_NAMES
         try:
@@ -150,7 +153,7 @@ class Unpacker:
             if not (member.inline and member.name.lower().endswith((".svg", "/svg+xml"))):  # a drawn logo
                 self.problems.append((name, error))
             return []
-        return [replace(one, late=True) for one in found] if _is_late(member) else found
+        return [replace(part, late=True) for part in found] if _is_late(member) else found
 
 
 def _kind(head: bytes) -> str:
@@ -158,7 +161,7 @@ def _kind(head: bytes) -> str:
         raise DocumentError(tr("the file is empty"))
     if _MAIL_START.match(head) and _MAIL_HEADER.search(head):
         return "mail"
-    wrapper = next((kind for kind, sign in _WRAPPERS.items() if re.match(sign, head, re.DOTALL)), None)
+    wrapper = next((kind for kind, magic in _WRAPPERS.items() if re.match(magic, head, re.DOTALL)), None)
     if kind := picture_format(head) or wrapper or (_is_pdf(head) and "pdf"):
         return kind
     raise DocumentError(tr("this type of file is not supported. Save it as a PDF or a picture."))

@@ -1,4 +1,4 @@
-"""Files that hold other files: what each kind gives, and the readers of ZIP archives and signed S/MIME."""
+"""Describes files that hold other files, and reads two such wrappers: ZIP archives and signed S/MIME."""
 
 import io
 import re
@@ -25,7 +25,7 @@ class Member:
     data: bytes = b""
     inline: bool = False  # shown within an e-mail's text, as a logo is
     late: bool = False  # its pages go after the others: see `unpacking`
-    locked: bool = False  # it took the password to get it out
+    locked: bool = False  # The password was needed to take it out.
     error: DocumentError | None = None  # why it could not be taken out
 
 
@@ -37,7 +37,7 @@ class Contents:
 
 
 class Allowance:
-    """What all the wrappers of one file may still unpack to."""
+    """Counts down the bytes and the files that all the wrappers of one file may still unpack to."""
 
     def __init__(self) -> None:
         self._bytes, self._members = MAX_EXPANDED_BYTES, MAX_MEMBERS
@@ -57,7 +57,7 @@ class Allowance:
 
 @contextmanager
 def failing_as(cause: str) -> Iterator[None]:
-    """The libraries that read wrappers raise nearly every built-in type on broken files."""
+    """Turns any error into a DocumentError, since the libraries raise nearly every type on broken files."""
     try:
         yield
     except DocumentError:
@@ -104,7 +104,7 @@ def _is_locked(entry: zipfile.ZipInfo) -> bool:
 
 
 def read_signed(data: bytes) -> Contents:
-    """What an opaque S/MIME signature, or a .p7m file, wraps. The signature itself is not checked."""
+    """Unwraps an opaque S/MIME message or a .p7m file. The signature itself is not checked."""
     from asn1crypto import cms
 
     with failing_as(tr("the signed message is truncated or damaged")):

@@ -35,7 +35,7 @@ class BackgroundPreparer:
             self._worker, self._started = (process, ours), time.monotonic()  # type: ignore[assignment, unused-ignore]
 
     def check(self) -> str:
-        """Why nothing is being prepared, or "". Call it often: it never waits, and restarts a crash."""
+        """Restarts a crashed process, and says why nothing is being prepared, or "". It never waits."""
         if self._worker is not None:
             process, connection = self._worker
             with suppress(EOFError, OSError):

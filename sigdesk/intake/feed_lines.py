@@ -16,7 +16,7 @@ _TEXTS = [name for name in Outcome._fields if name not in ("cursor", "reversal")
 
 
 def read_feed_lines(path: Path) -> list[Outcome]:
-    """From JSON Lines, CSV or XLSX. A line that cannot be read refuses the whole file."""
+    """Reads JSON Lines, CSV or XLSX. One line that cannot be read refuses the whole file."""
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
         table = read_table(path, _NEEDED, [name for name in _TEXTS if name not in _NEEDED])
         records: list[Any] = [(row.number, {name: row[name] for name in _TEXTS}) for row in table]

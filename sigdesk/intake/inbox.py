@@ -24,7 +24,7 @@ from sigdesk.tables import TableError
 _UNFINISHED = (
     *(".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".lock", ".lck", "~"),
 )
-_TRIED_AS_EARLIER = 5  # files of the same name
+_EARLIER_FILES_COMPARED = 5  # A file may have grown from one of this many of the same name.
 _HOUSEKEEPING = (".db", ".db-wal", ".db-shm", ".sqlite", ".sqlite-wal", ".sqlite-shm", ".ini", ".log")
 
 
@@ -58,7 +58,7 @@ class Outcome:
 
 
 def is_order_name(name: str) -> bool:
-    """False for lists, hidden files, and the names under which programs write before they rename."""
+    """Whether a file may be an order: not a list, a hidden file, or one that is still being written."""
     return name[0] not in ".~" and not name.lower().endswith(LIST_SUFFIXES + _UNFINISHED + _HOUSEKEEPING)
 
 
@@ -74,7 +74,7 @@ def order_files(paths: Iterable[str | Path]) -> list[Path]:
 
 
 class Inbox:
-    """Its calls read and parse files, so make them off the window's thread."""
+    """Adds files to a desk. Its calls read and parse them, so make them off the window's thread."""
 
     def __init__(self, desk: Desk, renderer: Renderer) -> None:
         desk.require(Permission.RECEIVE)
@@ -87,7 +87,7 @@ class Inbox:
         sidecars: Sidecars | None = None,
         warn: Callable[[str], None] = lambda problem: None,
     ) -> Iterator[Outcome]:
-        """Yields as it goes. Without `sidecars`, the lists in each file's folder are used.
+        """Adds the files, and yields each outcome. Without `sidecars`, the lists beside each file are used.
 
         `warn` is told of each table there that could not be used as a list.
         """
@@ -104,7 +104,7 @@ class Inbox:
     def add(
         self, path: Path, password: str | None, sidecars: Sidecars, former_paths: Sequence[Path] = ()
     ) -> Outcome:
-        """A bad file goes on the failed list. `former_paths` are names under which it may have been taken."""
+        """Queues a file, or lists it as failed. It may have been queued under `former_paths` before."""
         path = path.resolve()
         source = source_of(path)
         try:
@@ -124,7 +124,7 @@ class Inbox:
         return outcome
 
     def update_details(self, path: Path, sidecars: Sidecars) -> None:
-        """Gives a waiting order what a list that came after it says."""
+        """Applies a list that arrived after the file to its order, if that is still waiting."""
         source = source_of(path.resolve())
         for file in self.desk.files.from_path(source.path) if sidecars.names(path.name) else ():
             orders = self.desk.orders.of_file(file.id)
@@ -137,7 +137,7 @@ class Inbox:
         self, path: Path, source: Source, password: str | None, sidecars: Sidecars, former: Sequence[Path]
     ) -> Arrival:
         known = (file for place in (*former, path) for file in self.desk.files.from_path(str(place)))
-        latest = [file for file in known if file.state == "queued"][::-1][:_TRIED_AS_EARLIER]
+        latest = [file for file in known if file.state == "queued"][::-1][:_EARLIER_FILES_COMPARED]
         with self._renderer.open(path, password) as document:
             data = read_file(path)
             grown = next((file.id for file in latest if self._continues(file, data, document)), None)
@@ -157,7 +157,7 @@ class Inbox:
         )
 
     def _listed(self, path: Path, sidecars: Sidecars, file_id: str = "") -> Listed | None:
-        """A scanner may give one name to many orders, so a row that an earlier file took is used up."""
+        """The list's row about a file. A scanner may reuse a name, so each row serves only one file."""
         if not sidecars.names(path.name):
             return None
         return sidecars.find(path.name, self.desk.orders.listed_rows(str(path.resolve()), but=file_id))

@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from sigdesk.documents import open_document
+from sigdesk.documents.content import content_of, start_of
+from sigdesk.documents.pictures import picture_format
+from sigdesk.documents.renderer import Renderer
 from sigdesk.evaluation.labels import Labels, Signature
 from sigdesk.intake.signatures import find_signature, is_sheet
 from sigdesk.vision.image import Image
@@ -15,7 +18,7 @@ from sigdesk.vision.verifier import Verifier
 
 
 @dataclass(frozen=True)
-class _FiledSignature(Signature):
+class _SignatureInFile(Signature):
     cut: Callable[[Path], Image | None] = field(kw_only=True, compare=False, repr=False)
 
     def read(self) -> Image:
@@ -25,25 +28,23 @@ class _FiledSignature(Signature):
 
 def with_pages(labels: Labels, verifier: Verifier) -> Labels:
     """The same labels, in which a page stands for the signature that a desk would show first."""
-    cut = cache(partial(_signature_on_page, verifier))
+    cut = cache(partial(_signature_on_page, verifier, Renderer()))
 
-    def filed(signature: Signature) -> Signature:
-        return (
-            _FiledSignature(**vars(replace(signature)), cut=cut)
-            if type(signature) is Signature
-            else signature
-        )
+    def in_file(signature: Signature) -> Signature:
+        return _SignatureInFile(**vars(signature), cut=cut) if type(signature) is Signature else signature
 
     pairs = [
-        replace(pair, specimens=tuple(map(filed, pair.specimens)), questioned=filed(pair.questioned))
+        replace(pair, specimens=tuple(map(in_file, pair.specimens)), questioned=in_file(pair.questioned))
         for pair in labels.pairs
     ]
-    return Labels(labels.path, list(map(filed, labels.signatures)), pairs)
+    return Labels(labels.path, list(map(in_file, labels.signatures)), pairs)
 
 
-def _signature_on_page(verifier: Verifier, file: Path) -> Image | None:
-    """None for a file that is a crop already. An unsigned page gives a blank, which is unscorable."""
-    with open_document(file) as document:
+def _signature_on_page(verifier: Verifier, renderer: Renderer, file: Path) -> Image | None:
+    """Cuts out a file's signature, or gives None for a crop. An unsigned page gives a blank."""
+    # A damaged PDF can crash the process that draws it. Plain pictures are quicker to read in this one.
+    is_picture = picture_format(start_of(content_of(file)))
+    with open_document(file) if is_picture else renderer.open(file) as document:
         if len(document) == 1 and not is_sheet(document.page(0)):
             return None
         found = find_signature(verifier, document, None, None)

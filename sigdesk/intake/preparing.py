@@ -1,4 +1,4 @@
-"""Gets an order ready for the operator: pages upright, signatures boxed, facts read, the score there."""
+"""Gets an order ready for the operator: straightens its pages, boxes and scores signatures, reads facts."""
 
 import hashlib
 import logging
@@ -15,7 +15,7 @@ from sigdesk.desk.actions.prepare import claim_unprepared, release_unprepared, s
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import NotFound, Unprepared
 from sigdesk.desk.rules.findings import Candidate, Findings, Preparation, Suggestion
-from sigdesk.desk.rules.orders import DigitalSignature, Inspection, Order
+from sigdesk.desk.rules.orders import WARNINGS, DigitalSignature, Inspection, Order
 from sigdesk.desk.scoring import score
 from sigdesk.desk.stored_features import features_of
 from sigdesk.documents import Document
@@ -25,22 +25,17 @@ from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.intake.reading.reader import OrderReader, Reading
 from sigdesk.intake.signatures import SignatureFinder, UprightPage, upright_page
 from sigdesk.intake.workers import IDLE_SECONDS
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, resize
 from sigdesk.vision.ink import is_faxed
 
-_MARKS = {
-    "cancelled": tr("The order is marked as cancelled, void, a draft or a copy."),
-    "several-payments": tr("These pages seem to hold more than one order. If they do, split them."),
-    "total-too-low": tr("The rows of the list add up to more than its total."),
-}
 _OCR = Ocr()  # All the preparers of a process share its models.
 T = TypeVar("T")
 
 
 @dataclass
-class _Pass:
+class _PageNotes:
     """What one pass over the pages gathers. It keeps no page, so a long file takes no more memory."""
 
     finder: SignatureFinder = field(default_factory=SignatureFinder)
@@ -50,7 +45,7 @@ class _Pass:
     channel: str | None = None
     warnings: list[tuple[str, str]] = field(default_factory=list)
     pictures: list[tuple[int, Box]] = field(default_factory=list)
-    unread: range = range(0)  # any of these pages may be signed
+    unread: range = range(0)  # the pages from a damaged one on, any of which may be signed
 
     def add(self, page: UprightPage) -> None:
         self.finder.add(page)
@@ -61,17 +56,19 @@ class _Pass:
         if self.channel is None or (page.boxes and not self.fingerprints):
             self.channel = _channel(page.image)
         if page.boxes or page.doubtful:
-            self.fingerprints[page.index] = hashlib.sha256(np.ascontiguousarray(page.image)).hexdigest()[:32]
+            self.fingerprints[page.index] = hashlib.sha256(np.ascontiguousarray(page.image).data).hexdigest()[
+                :32
+            ]
 
 
 def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None) -> Preparation:
-    """Works an order out without saving it. Without `ocr`, a scan's facts come from its name or list."""
-    seen, reading = _go_through(desk, order, document, ocr)
+    """Prepares an order without saving it. Without `ocr`, a scan's facts come only from its name or list."""
+    notes, reading = _read_pages(desk, order, document, ocr)
     chosen = order.customer_id if order.customer_source == "operator" else None
     customer_id = chosen or (reading.payer.customer.id if reading.payer.customer else None)
     specimens = desk.specimens.in_use(customer_id) if customer_id else []
-    choice = seen.finder.choose(desk.verifier, features_of(desk, [specimen.image for specimen in specimens]))
-    if splits := _other_documents(order, document, choice.signed_pages):
+    choice = notes.finder.choose(desk.verifier, features_of(desk, [specimen.image for specimen in specimens]))
+    if splits := _split_pages(order, document, choice.signed_pages):
         return Preparation(splits=splits)
     signatures = tuple(
         score(
@@ -81,15 +78,15 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
             box=found.box,
             page=found.page,
             turn=found.turn,
-            correction=seen.corrections.get(found.page),
+            correction=notes.corrections.get(found.page),
             order_id=order.id,
             ahead=True,
         )
         for found in choice.signatures
     )
     findings = Findings(
-        seen.turns,
-        seen.corrections,
+        notes.turns,
+        notes.corrections,
         tuple(Candidate(spot.page, spot.turn, spot.box) for spot in choice.candidates),
         tuple(
             Suggestion(sighting.customer.id, sighting.role, sighting.source, sighting.line, sighting.page)
@@ -101,45 +98,45 @@ def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None
     # A signed cover sheet need not be shown, once the payment has been read on another page.
     paying = {fact.page for fact in reading.facts if fact.name == "amount"}
     signed = [page for page in choice.signed_pages if page != choice.cover or page in paying or not paying]
-    warnings = [*seen.warnings, *((mark, _MARKS[mark]) for mark in reading.marks)]
+    warnings = [*notes.warnings, *((mark, WARNINGS[mark]) for mark in reading.marks)]
     digital = _digital_signatures(desk, order, document)
     inspection = Inspection(
-        tuple(sorted({*seen.unread, *signed})), tuple(warnings), tuple(seen.pictures), digital
+        tuple(sorted({*notes.unread, *signed})), tuple(warnings), tuple(notes.pictures), digital
     )
     fingerprint = (
-        seen.fingerprints[min(found.page for found in choice.signatures)] if choice.signatures else None
+        notes.fingerprints[min(found.page for found in choice.signatures)] if choice.signatures else None
     )
     source = "operator" if chosen else reading.payer.source or ""
     return Preparation(
-        customer_id, source, seen.channel, signatures, findings, inspection, reading.facts, fingerprint
+        customer_id, source, notes.channel, signatures, findings, inspection, reading.facts, fingerprint
     )
 
 
-def _go_through(desk: Desk, order: Order, document: Document, ocr: Ocr | None) -> tuple[_Pass, Reading]:
+def _read_pages(desk: Desk, order: Order, document: Document, ocr: Ocr | None) -> tuple[_PageNotes, Reading]:
     reader = OrderReader(desk.customers.by_accounts, ocr, order.file_name, order.details.account)
-    seen = _Pass(warnings=[("unseen-part", warning) for warning in document.warnings])
+    notes = _PageNotes(warnings=[("unseen-part", warning) for warning in document.warnings])
     if len(document) > (desk.files.get(order.file_id).page_count or 0):
         words = tr("The file has more attachments than these pages show. Look at the original.")
-        seen.warnings.append(("unseen-part", words))
+        notes.warnings.append(("unseen-part", words))
     for index in order.pages:
         try:
             page = upright_page(desk.verifier, document, index)
-            seen.add(page)
+            notes.add(page)
             reader.read_page(document, page)
             for left, top, right, bottom in (
                 document.pasted_pictures(index) if page.boxes or page.doubtful else ()
             ):
-                seen.pictures.append((index, Box(*map(round, (left, top, right - left, bottom - top)))))
-            seen.warnings += [("damaged", damage) for damage in [document.damage(index)] if damage]
+                notes.pictures.append((index, Box(*map(round, (left, top, right - left, bottom - top)))))
+            notes.warnings += [("damaged", damage) for damage in [document.damage(index)] if damage]
         except DocumentError as error:
-            seen.warnings.append(("damaged", str(error)))
-            seen.unread = range(index, order.pages.stop)
+            notes.warnings.append(("damaged", str(error)))
+            notes.unread = range(index, order.pages.stop)
             break
-    return seen, reader.result(tr("Not every page could be read.") if seen.unread else "")
+    return notes, reader.result(tr("Not every page could be read.") if notes.unread else "")
 
 
 def _digital_signatures(desk: Desk, order: Order, document: Document) -> tuple[DigitalSignature, ...]:
-    """An unlocked copy is not the file that was signed, so its signatures cannot be checked."""
+    """Checks the order's digital signatures. Those of an unlocked copy cannot be checked."""
     trusted = [certificate.encode() for certificate in desk.settings.get("trust_list") or ()]
     own = [
         found for found in document.digital_signatures(trusted) if set(found.part.pages) & set(order.pages)
@@ -150,15 +147,17 @@ def _digital_signatures(desk: Desk, order: Order, document: Document) -> tuple[D
     )
 
 
-def _other_documents(order: Order, document: Document, signed_pages: list[int]) -> tuple[int, ...]:
-    """Where each signed attachment but the first begins. An unsigned one stays with the one before it."""
+def _split_pages(order: Order, document: Document, signed_pages: list[int]) -> tuple[int, ...]:
+    """The pages at which further signed attachments begin. An unsigned one stays with the one before."""
     signed = [part for part in document.parts if any(page in part.pages for page in signed_pages)]
     return tuple(part.pages.start for part in signed[1:] if part.pages.start in order.pages)
 
 
 def _channel(page: Image) -> str:
     if page.ndim == 3:
-        small = resize(page[::2, ::2], max(page.shape[1] // 4, 1), max(page.shape[0] // 4, 1))
+        half = (page.shape[1] + 1) // 2, (page.shape[0] + 1) // 2
+        every_other = cv2.resize(page, half, interpolation=cv2.INTER_NEAREST)
+        small = resize(every_other, max(page.shape[1] // 4, 1), max(page.shape[0] // 4, 1))
         red, _, blue = cv2.split(small)
         if cv2.countNonZero(cv2.inRange(cv2.absdiff(red, blue), 30, 255)) > 1e-4 * red.size:
             return "colour"
@@ -221,7 +220,7 @@ class Preparer:
 
 
 def once_prepared(desk: Desk, change: Callable[[], T]) -> T:
-    """Makes a change that must know whose the waiting orders are, such as an erasure. Prepares them first."""
+    """Makes a change such as an erasure, after preparing any orders whose customer it must know."""
     with Renderer() as renderer:
         preparer, has_waited = Preparer(desk, renderer), False
         while True:
@@ -231,7 +230,12 @@ def once_prepared(desk: Desk, change: Callable[[], T]) -> T:
                 order_ids = error.order_ids
             if not any(list(map(preparer.prepare_next, order_ids))):
                 if not has_waited:
-                    words = tr("Waiting for another worker to prepare orders, for %d seconds at most.")
-                    logging.getLogger(__name__).warning(words, desk.settings.get("lease_seconds") + 60)
+                    seconds = desk.settings.get("lease_seconds") + 60
+                    words = ngettext(
+                        "Waiting for another worker to prepare orders, for %d second at most.",
+                        "Waiting for another worker to prepare orders, for %d seconds at most.",
+                        seconds,
+                    )
+                    logging.getLogger(__name__).warning(words, seconds)
                 has_waited = True
                 time.sleep(IDLE_SECONDS)

@@ -1,4 +1,4 @@
-"""What the bank knows of an order besides its pages: from a list beside the file, or from its e-mail."""
+"""Reads what the bank knows of an order besides its pages: from a list beside the file, or its e-mail."""
 
 import json
 import os
@@ -27,7 +27,7 @@ from sigdesk.intake.values import (
 )
 from sigdesk.language import tr
 from sigdesk.store.values import sha256
-from sigdesk.tables import Cell, Row, Table, TableError, read_table
+from sigdesk.tables import Cell, Row, RowList, TableError, read_table
 
 LIST_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _FILE = {"file": ("file name", "document", "order file", "scan", "path")}
@@ -78,7 +78,7 @@ class Listed:
 
     @property
     def fingerprint(self) -> str:
-        """Stays the same when the list is sorted, added to, or saved in another format. Desks store it."""
+        """Identifies the row, however the list is sorted or saved. Desks store it, so never change it."""
         given = {
             field: str(value.normalize() if isinstance(value, Decimal) else value)
             for field, value in vars(self.details).items()
@@ -133,7 +133,7 @@ class Sidecars:
                 self.problems.append(str(error))
 
     def find(self, name: str, used: Container[str] = ()) -> Listed | None:
-        """The row about a file. Scanners reuse names, so `used` gives the fingerprints of other files' rows.
+        """Finds the row about a file. Scanners reuse names, so `used` holds the rows that other files took.
 
         Raises TableError for a row that cannot be read, or for two unused rows that differ.
         """
@@ -154,7 +154,7 @@ class Sidecars:
             table = read_table(path, _FILE, _DETAILS)
             names = [_file_of(row, self.problems) for row in table]
         except TableError as error:
-            table, names = Table(path), [path.stem]
+            table, names = RowList(path), [path.stem]
             with suppress(TableError):
                 table = read_table(path, (), _DETAILS)
             if len(table.rows) != 1:
@@ -166,7 +166,7 @@ class Sidecars:
 
 
 def lists_in(folder: Path) -> list[Path]:
-    """Without the lock files that Excel and LibreOffice keep beside an open list."""
+    """The lists in a folder, without the lock files that Excel and LibreOffice keep beside an open one."""
     names = (entry.name for entry in os.scandir(folder))
     return sorted(
         folder / name for name in names if name.lower().endswith(LIST_SUFFIXES) and name[0] not in "~."
@@ -174,7 +174,7 @@ def lists_in(folder: Path) -> list[Path]:
 
 
 def _titled_currencies(row: Row) -> set[str]:
-    """As in the header "Amount (EUR)"."""
+    """The currencies that the amount's title names, as in "Amount (EUR)"."""
     words = re.findall(r"[a-z]+|[^\w\s()\[\]]", " ".join(row.titles("amount")), re.IGNORECASE)
     return set(map(currency_code, words)) & CURRENCIES
 
@@ -192,7 +192,7 @@ def _key(name: str) -> str:
 
 
 def from_mail(mail: Mail | None) -> Details:
-    """The sender's own words: what is unclear in them is left out, and an account in them proves nothing."""
+    """Reads details from the sender's own words. It skips what is unclear, and never takes an account."""
     if mail is None:
         return Details()
     text = own_words(mail)
@@ -205,6 +205,7 @@ def from_mail(mail: Mail | None) -> Details:
 
 
 def _field(text: str, label: str, parser: Callable[[Cell], T]) -> T | None:
+    """The value of a line such as "Amount: 250.00", or None unless the text gives exactly one."""
     lines = rf"(?im)^[ \t]*(?:{label}) ?:\s*(\S.{{0,60}}?)\.?[ \t]*$"
     if re.search(rf"{lines}\n[ \t]*{_REST_OF_A_VALUE}", text):
         return None

@@ -27,7 +27,7 @@ class Certificate:
 
 
 def certificates_in(files: Iterable[bytes]) -> list[Certificate]:
-    """Each file holds one in DER, or any number in PEM."""
+    """Reads the certificates in files, each of which holds one in DER or any number in PEM."""
     from asn1crypto import pem  # these are slow to load, and seldom needed
 
     from sigdesk.documents.signing import name_in, read_certificates
@@ -57,7 +57,7 @@ def trusted(desk: Desk) -> list[Certificate]:
 
 
 def change_trust(desk: Desk, add: Sequence[Certificate] = (), remove: Sequence[Certificate] = ()) -> bool:
-    """False if it waits for a second person."""
+    """Adds and removes certificates. Returns False if the change waits for a second person."""
     with desk.write(Permission.ADMINISTER):
         before = trusted(desk)
         after = [certificate for certificate in dict.fromkeys([*before, *add]) if certificate not in remove]

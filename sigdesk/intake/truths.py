@@ -1,4 +1,4 @@
-"""Imports truths in bulk from a list of fraud cases or disputes, and says what became of each row."""
+"""Imports truths (genuine, forged or another person's) from a list of fraud cases or disputes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -73,7 +73,7 @@ class TruthsReport:
 
 
 def import_truths(desk: Desk, path: Path, source: str = "", dry_run: bool = False) -> TruthsReport:
-    """`source` serves rows that name none. The good rows go in together, and a second run changes nothing."""
+    """Records the good rows together. `source` is for rows that name none. A repeat changes nothing."""
     desk.require(Permission.RECORD_TRUTH)
     table = read_table(path, _REQUIRED, _OPTIONAL, one_of=list(_NAMING_COLUMNS))
     rows = _without_repeats([_read(desk, row, source) for row in table])
@@ -110,9 +110,7 @@ def _order_id(desk: Desk, row: Row) -> str:
     if not found:
         raise row.error(tr("no order has the id, the reference or the file name {}").format(named))
     if len(found) > 1:
-        raise row.error(
-            tr("several orders answer to {}. Give one's id: {}").format(named, ", ".join(found[-5:]))
-        )
+        raise row.error(tr("several orders match {}. Give one's id: {}").format(named, ", ".join(found[-5:])))
     return found[0]
 
 
@@ -125,7 +123,7 @@ def _one_of(row: Row, column: str, words: Mapping[str, tuple[str, ...]]) -> str:
 
 
 def _without_repeats(rows: list[RowReport]) -> list[RowReport]:
-    """Rows that contradict each other all fail, and of those that agree the first counts."""
+    """Fails the rows that contradict each other, and counts only the first of those that agree."""
     by_order: dict[str, list[RowReport]] = {}
     for row in rows:
         if row.order_id:

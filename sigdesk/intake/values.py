@@ -1,4 +1,7 @@
-"""Accounts, amounts and times as people and spreadsheets write them. Each ValueError finishes a sentence."""
+"""Parses accounts, amounts and times as people and spreadsheets write them.
+
+The text of each ValueError is written to follow the quoted value, as in "'abc' is not an amount".
+"""
 
 import re
 import unicodedata
@@ -113,14 +116,14 @@ def _decimal(digits: str) -> Decimal:
 
 
 def day_comes_first(texts: Iterable[str]) -> bool | None:
-    """What a column's dates such as 31/01/2027 say of those such as 01/02/2027; None if they do not."""
+    """Whether a column writes the day first, as dates such as 31/01/2027 show. None if none shows it."""
     pairs = [(int(match[1]), int(match[2])) for match in map(_SLASHED_DATE.search, texts) if match]
     days, months = any(first > 12 for first, _ in pairs), any(second > 12 for _, second in pairs)
     return None if days == months else days
 
 
 def parse_due(cell: Cell, day_first: bool | None = None) -> datetime:
-    """In UTC. A time without a zone is this machine's, and a day without a time is due at its end."""
+    """Parses a due time into UTC. One without a zone is local, and a day alone is due at its end."""
     text = unicodedata.normalize("NFKC", cell.text)
     if re.fullmatch(r"[3-7]\d{4}([.,]\d+)?", text):
         due = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86_400))
@@ -143,18 +146,18 @@ def _date(text: str, day_first: bool | None) -> tuple[datetime, bool]:
     text = _NAMED_OFFSET.sub(r"\1 \2", text)
     try:
         # Whatever the text leaves out comes from the default, so two defaults show that something is missing.
-        one, other = (
+        first_try, second_try = (
             dates.parse(text, default=default, dayfirst=bool(day_first), tzinfos=_zone)
             for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
         )
-        one.utcoffset()  # raises for an impossible zone
+        first_try.utcoffset()  # raises for an impossible zone
     except (ValueError, OverflowError) as error:
         raise ValueError(
             tr("is not a date: write it as 2027-01-31 14:00, or with a zone as in 14:00+01:00")
         ) from error
-    if one.date() != other.date() or not 1990 < one.year < 2200:
+    if first_try.date() != second_try.date() or not 1990 < first_try.year < 2200:
         raise ValueError(tr("is not a whole date: write it as 2027-01-31 14:00"))
-    return one, one.hour == other.hour
+    return first_try, first_try.hour == second_try.hour
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:
@@ -164,8 +167,8 @@ def _zone(name: str | None, offset: int | None) -> int | None:
 
 
 def typed(what: str, text: str, parser: Callable[[Cell], T]) -> T:
-    """A value from the command line, read as a cell would be."""
+    """Parses a typed value as it would a cell. `what` is the field's label, which begins any error."""
     try:
         return parser(Cell(text.strip()))
     except ValueError as error:
-        raise SigdeskError(tr("the {} {!r} {}").format(what, text, error)) from error
+        raise SigdeskError(f"{what}: {text!r} {error}") from error

@@ -19,7 +19,7 @@ POLL_SECONDS = 1.0
 
 
 class FolderWatcher:
-    """Call `poll` every POLL_SECONDS, off the window's thread. A restart loses nothing."""
+    """Queues a folder's files once they stop changing. Call `poll` often, off the window's thread."""
 
     def __init__(
         self,
@@ -29,9 +29,9 @@ class FolderWatcher:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.folder = Path(folder).resolve()
-        self.problems: list[str] = []  # with the lists in the folder
+        self.problems: list[str] = []  # what is wrong with the lists in the folder
         self._inbox, self._quiet, self._clock = inbox, quiet, clock
-        # By our own clock, because a share's may be hours off.
+        # Waiting is timed by this machine's clock, because a share's may be hours off.
         self._waiting: dict[Path, tuple[Source, float]] = {}
         self._taken: dict[Path, Source] = {}
         self._failed: set[Path] = set()
@@ -42,7 +42,7 @@ class FolderWatcher:
 
     @property
     def waiting(self) -> int:
-        """Files that have been seen and not yet taken."""
+        """How many files have been seen and not yet taken."""
         return len(self._waiting.keys() - self._failed)
 
     def poll(self) -> Iterator[Outcome]:
@@ -73,7 +73,7 @@ class FolderWatcher:
             raise SigdeskError(
                 tr("the folder {} cannot be read ({})").format(self.folder, error.strerror)
             ) from error
-        # Not the listing's own sizes: on Windows they lag behind a file that is being written.
+        # Each file is asked for its size, since on Windows the listing lags behind a file that is growing.
         return {path: source_of(path) for path in paths}
 
     def _notice(self, path: Path, source: Source, now: float) -> None:
@@ -89,7 +89,7 @@ class FolderWatcher:
 
     def _take(self, path: Path) -> Outcome | None:
         source = self._waiting[path][0]
-        if source_of(path) != source:  # while those before it were being taken
+        if source_of(path) != source:  # It changed while earlier files were being taken.
             return None
         if path in self._failed:
             self._notice(path, source, self._clock())  # someone may have dismissed or retried it

@@ -1,7 +1,7 @@
-"""CSV and XLSX tables, read as people save them."""
+"""Reads CSV and XLSX tables as people save them."""
 
 from sigdesk.tables.cells import Cell
 from sigdesk.tables.reading import heading, read_table
-from sigdesk.tables.rows import Row, Table, TableError
+from sigdesk.tables.rows import Row, RowList, TableError
 
-__all__ = ["Cell", "Row", "Table", "TableError", "heading", "read_table"]
+__all__ = ["Cell", "Row", "RowList", "TableError", "heading", "read_table"]

@@ -18,7 +18,7 @@ Line = tuple[int, list[Cell]]  # a row's number, and its cells
 
 
 def tidy(text: str) -> str:
-    """Without the characters that nobody sees in a cell."""
+    """Removes the characters that nobody sees in a cell."""
     if not (text.isascii() and text.isprintable()):
         text = re.sub(r"[\u200b\ufeff\0-\x08\x0e-\x1f]", "", unicodedata.normalize("NFC", text))
         text = re.sub(r"[\t\xa0\u202f]", " ", text)

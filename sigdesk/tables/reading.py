@@ -14,7 +14,7 @@ from pathlib import Path
 from sigdesk.desk_files import is_desk_file
 from sigdesk.language import tr
 from sigdesk.tables.cells import Cell, Line, tidy
-from sigdesk.tables.rows import Header, Row, Table, TableError, position
+from sigdesk.tables.rows import Header, Row, RowList, TableError, position
 
 MAX_BYTES = 100_000_000
 MAX_ROWS = 1_000_000
@@ -30,7 +30,7 @@ Columns = Mapping[str, Sequence[str]] | Sequence[str]
 
 def read_table(
     path: str | os.PathLike[str], required: Columns, optional: Columns = (), one_of: Sequence[str] = ()
-) -> Table:
+) -> RowList:
     """The rows of every sheet whose header has each required column, and any of the columns `one_of`.
 
     Columns are names, or a mapping from each name to its other spellings. Letter case, accents, spaces
@@ -48,7 +48,7 @@ def read_table(
 
 
 def heading(text: str) -> str:
-    """A column's name without what people vary in it."""
+    """Reduces a column's title to its letters and digits, in lower case and without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
@@ -61,7 +61,7 @@ def _spellings(*groups: Columns) -> Iterator[tuple[str, str]]:
 
 class _Reader:
     def __init__(self, path: Path, required: Columns, optional: Columns, one_of: Sequence[str]) -> None:
-        self.table = Table(path)
+        self.table = RowList(path)
         self._required, self._optional, self._one_of = required, optional, one_of
         self._names = {heading(spelling): name for name, spelling in _spellings(optional, required)}
         self._nearest: set[str] = set()  # the most required columns that any row has named
@@ -97,13 +97,11 @@ class _Reader:
     def no_header(self) -> TableError:
         name = self.table.path.name
         missing = ", ".join(f'"{column}"' for column in self._required if column not in self._nearest)
-        if self._one_of and not missing:
-            return TableError(tr('{} has no column "{}"').format(name, tr('" or "').join(self._one_of)))
-        return TableError(
-            tr("{} has no column {}. Its header must name: {}.").format(
-                name, missing or tr("that is known here"), ", ".join(self._required or self._optional)
-            )
-        )
+        if missing:
+            words = tr("{} has no column {}. Its header must name: {}.")
+            return TableError(words.format(name, missing, ", ".join(self._required)))
+        choices = ", ".join(f'"{column}"' for column in self._one_of or self._optional)
+        return TableError(tr("{} has no column that is needed here: give it one of {}").format(name, choices))
 
     def _read_sheet(self, sheet: str, lines: Iterator[Line]) -> bool:
         """Adds the rows under the first header, if there is one."""
@@ -169,7 +167,7 @@ class _Reader:
         self.table.rows += rows
 
     def _ends_in_a_total(self, rows: list[Row]) -> bool:
-        """Total is also a company's name, so the row must differ from the others in more than that word."""
+        """Whether the last row is a total. "Total" is also a company's name, so the word is not enough."""
         *others, last = rows
         (place, word), *rest = ((place, cell.text) for place, cell in enumerate(last.line) if cell.text)
         if heading(word) not in _TOTALS:
@@ -212,7 +210,7 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _csv_lines(path: Path, text: str, separator: str) -> Iterator[Line]:
-    """The filled rows."""
+    """Yields the rows that are not empty, each with its line number."""
     # The last line makes a quote that is never closed show, as it swallows that line too.
     lines = io.StringIO(text.replace("\0", "") + "\n\0", newline=None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -27,7 +27,7 @@ class Header:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`row["name"]` is a cell's trimmed text: "" when it is empty or the table lacks the column."""
+    """One row. `row["name"]` is a cell's trimmed text, or "" if it is empty or the table lacks the column."""
 
     path: Path
     sheet: str  # "" unless the workbook has several
@@ -47,13 +47,15 @@ class Row:
         found = [self.line[place] for place in self.places(column)]
         for cell in found:
             if cell.is_unsaved_formula:
-                cause = tr("the {} is a formula with no saved value. Open the workbook and save it again.")
+                cause = tr('the column "{}" has a formula with no saved value. Open and save the workbook.')
                 raise self.error(cause.format(column))
             if cell.text in _FORMULA_ERRORS:
-                raise self.error(tr("the {} is a formula that failed with {}").format(column, cell.text))
+                raise self.error(
+                    tr('the column "{}" has a formula that failed with {}').format(column, cell.text)
+                )
             if len(cell.text) > MAX_CELL:
                 raise self.error(
-                    tr("the {} is too long: the limit is {:,} characters").format(column, MAX_CELL)
+                    tr('the column "{}" is too long: the limit is {:,} characters').format(column, MAX_CELL)
                 )
         return found
 
@@ -65,34 +67,36 @@ class Row:
         cells = self.cells(column)
         if len(set(cells)) > 1:
             raise self.error(
-                tr("two columns give the {}: {!r} and {!r}").format(column, cells[0].text, cells[-1].text)
+                tr('two columns are both "{}", and give {!r} and {!r}').format(
+                    column, cells[0].text, cells[-1].text
+                )
             )
         return cells[0] if cells else Cell("")
 
     def need(self, column: str) -> str:
         if text := self[column]:
             return text
-        raise self.error(tr("the {} is empty").format(column))
+        raise self.error(tr('the column "{}" is empty').format(column))
 
     def parse(self, column: str, parser: Callable[[Cell], T]) -> T | None:
-        """None for an empty cell. The parser's ValueError says what is wrong, and this adds where."""
+        """Parses a cell, or gives None for an empty one. It adds the row and the column to a ValueError."""
         cell = self.cell(column)
         try:
             return parser(cell) if cell.text else None
         except ValueError as error:
-            raise self.error(tr("the {} {!r} {}").format(column, cell.text, error)) from error
+            raise self.error(f"{column}: {cell.text!r} {error}") from error
 
     def flag(self, column: str) -> bool:
-        """A yes or a no, however it is spelt."""
+        """Reads a yes or a no, however it is spelt."""
         word = self.need(column).casefold()
         if re.fullmatch(r"1([.,]0+)?|true|yes|y|t|same", word):
             return True
         if re.fullmatch(r"0([.,]0+)?|false|no|n|f|different", word):
             return False
-        raise self.error(tr("the {} {!r} is neither yes nor no: write 1 or 0").format(column, self[column]))
+        raise self.error(tr("{}: {!r} is neither yes nor no: write 1 or 0").format(column, self[column]))
 
     def file(self, column: str) -> Path:
-        """A path, taken from the table's folder, with either kind of slash."""
+        """Reads a path that starts from the table's folder, with either kind of slash."""
         return self.beside(self.need(column))
 
     def beside(self, name: str) -> Path:
@@ -106,12 +110,15 @@ class Row:
         return TableError(f"{self.where}: {cause}")
 
     def places(self, column: str) -> list[int]:
+        """The indices of the column's filled cells."""
         places = self._header.places.get(column, ())
         return [place for place in places if place < len(self.line) and self.line[place].text]
 
 
 @dataclass
-class Table:
+class RowList:
+    """The rows of a CSV file or of a workbook's sheets, and notes on what was not used."""
+
     path: Path
     columns: set[str] = field(default_factory=set)  # which of the columns asked for it has
     rows: list[Row] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The sheets of an XLSX workbook, with each cell as the spreadsheet shows it."""
+"""Reads the sheets of an XLSX workbook, with each cell as the spreadsheet shows it."""
 
 import io
 import re
@@ -28,7 +28,7 @@ class Sheet:
     _workbook: Callable[[bool], Any]
 
     def lines(self) -> Iterator[Line]:
-        """The filled rows."""
+        """Yields the rows that are not empty, each with its number."""
         # openpyxl gives either formulas or their saved values, and a formula may have none.
         saved_rows = self._rows(saved_values=True)
         for number, row in self._rows(saved_values=False):

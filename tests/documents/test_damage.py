@@ -52,3 +52,14 @@ def test_a_file_that_is_pinned_to_a_page_is_told_of(make):
 def test_a_file_that_lacks_only_its_end_marker_opens(make, letter):
     for whole, marker in (make.save(letter, "JPEG"), 2), (make.save(letter, "PNG"), 12), (make.pdf(), 6):
         assert np.array_equal(open_document(whole[:-marker]).page(0), open_document(whole).page(0))
+
+
+def test_a_picture_whose_data_is_gone_is_damage():
+    with pymupdf.open() as pdf:
+        page = pdf.new_page(width=50, height=50)
+        page.insert_text((5, 20), "Pay")
+        picture = pdf.get_new_xref()
+        pdf.update_object(picture, "<</Subtype/Image/Filter/DCTDecode/Width 1/Height 1>>")
+        resources = int(pdf.xref_get_key(page.xref, "Resources")[1].split()[0])
+        pdf.xref_set_key(resources, "XObject", f"<</Lost {picture} 0 R>>")
+        assert "damaged" in open_document(pdf.tobytes()).damage(0)

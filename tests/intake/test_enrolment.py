@@ -54,7 +54,7 @@ def test_each_bad_row_is_refused_whole_with_its_cause(desk, put, specimen_files)
         "8.6E+14,Ada,a1.png": "'8.6E+14' was turned into a rounded number",
         "0001,Ben,missing.png": "missing.png: the file does not exist",
         "0002,Cy,a1.png;blank.jpg": "specimen 2 is unscorable",
-        "0003,,a1.png": "the name is empty",
+        "0003,,a1.png": '"name" is empty',
         "0004,Dee,a1.png": "",
         "00-04,Eve,b1.png": "belongs to Dee",
         "0005,Fay, Ltd,a1.png": "more cells than the header",

@@ -145,7 +145,7 @@ def test_a_list_that_comes_late_or_is_put_right(watch, desk, put, fax):
     put("list.csv", "file,account\na.tif,0012\nb.tif,8.6E+14\n")
     put("b.tif", fax(2))
     assert watch.settle() == [("b.tif", "failed")]
-    assert "list.csv, row 3: the account '8.6E+14'" in desk.files.in_state("failed")[0].reason
+    assert "list.csv, row 3: account: '8.6E+14'" in desk.files.in_state("failed")[0].reason
     assert watch.settle() == []
     put("list.csv", "file,account\na.tif,0012\nb.tif,0034\n")
     assert watch.settle() == [("b.tif", "queued")]

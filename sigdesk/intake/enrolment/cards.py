@@ -1,4 +1,4 @@
-"""A signature card: a row of specimens for each signatory, with a name and a class beside it."""
+"""Reads and enrols a signature card, which has a row of specimens, a name and a class for each signatory."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +16,7 @@ from sigdesk.documents import Document, Phrase
 from sigdesk.intake.reading.lines import Line
 from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.intake.signatures import Found, signature_rows, upright_page
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.vision.box import Box
 from sigdesk.vision.verifier import Verifier
 
@@ -28,7 +28,7 @@ _CLASS = re.compile(
 )
 _LABEL = re.compile(r"(?i)^(\d\d?[.)]\s*|(full )?name\s*:\s*|signatory\s*:\s*)")
 _OF_THE_BANK = re.compile(r"(?i)witness|bank officer|bank use|for the bank|(verified|checked) by")
-_NO_NAME = re.compile(
+_NOT_A_NAME = re.compile(
     r"(?i)\b(name|signat\w+|specimens?|unlimited|limit|director|manager|officer|secretary|treasurer|partner"
     r"|jointly|alone|date|account|ltd)\b"
 )
@@ -41,14 +41,18 @@ class CardEntry:
     signatures: list[Found]
     name: str = ""
     signing_class: str = ""
-    wanted: bool = True  # a witness's row is not
+    wanted: bool = True  # False for a witness's row.
 
 
 def read_card(verifier: Verifier, document: Document, ocr: Ocr) -> list[CardEntry]:
-    """From the top of the first page down."""
+    """Reads the card's rows, from the top of the first page down."""
     if len(document) > MAX_PAGES:
         raise DeskError(
-            tr("{} is too long for a card: the limit is {} pages").format(document.name, MAX_PAGES)
+            ngettext(
+                "{} is too long for a card: the limit is {} page",
+                "{} is too long for a card: the limit is {} pages",
+                MAX_PAGES,
+            ).format(document.name, MAX_PAGES)
         )
     entries = []
     for index in range(len(document)):
@@ -66,24 +70,24 @@ def read_card(verifier: Verifier, document: Document, ocr: Ocr) -> list[CardEntr
 def _beside(row: Box, rows: list[Box], lines: Sequence[_Text]) -> Iterator[str]:
     """The text to the left of a row, then to its right, and then under it."""
 
-    def height(line: _Text) -> float:
+    def middle_of(line: _Text) -> float:
         return (line.top + line.bottom) / 2
 
     level = [
         line
         for line in lines
-        if abs(height(line) - row.middle[1]) < max(row.height, 0.12 * row.width)
-        and row is min(rows, key=lambda other: abs(other.middle[1] - height(line)))
+        if abs(middle_of(line) - row.middle[1]) < max(row.height, 0.12 * row.width)
+        and row is min(rows, key=lambda other: abs(other.middle[1] - middle_of(line)))
     ]
     sides: tuple[Callable[[_Text], bool], ...] = (
         lambda line: (line.left + line.right) / 2 < row.x,
         lambda line: line.left > row.x + row.width,
         lambda line: (
-            height(line) > row.middle[1] and row.x <= (line.left + line.right) / 2 <= row.x + row.width
+            middle_of(line) > row.middle[1] and row.x <= (line.left + line.right) / 2 <= row.x + row.width
         ),
     )
     for is_there in sides:
-        yield from (line.text for line in sorted(filter(is_there, level), key=height))
+        yield from (line.text for line in sorted(filter(is_there, level), key=middle_of))
 
 
 def _entry(signatures: list[Found], texts: list[str]) -> CardEntry:
@@ -99,12 +103,12 @@ def _entry(signatures: list[Found], texts: list[str]) -> CardEntry:
 
 def _is_a_name(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", text)
-    is_plain = not re.search(r"[^\w .'’-]|\d", text) and not _NO_NAME.search(text)
+    is_plain = not re.search(r"[^\w .'’-]|\d", text) and not _NOT_A_NAME.search(text)
     return is_plain and 2 <= len(words) <= 6 and words[0][0].isupper() and words[-1][0].isupper()
 
 
 def check_card(desk: Desk, entries: Sequence[CardEntry], customer_id: str | None) -> dict[int, Checked]:
-    """The specimens of each wanted row, by its place. This is the slow part, and it writes nothing."""
+    """Checks the specimens of each wanted row, keyed by its index. It is slow, and writes nothing."""
     checked: dict[int, Checked] = {}
     places: dict[str, int] = {}
     signatories = desk.customers.signatories(customer_id) if customer_id else []

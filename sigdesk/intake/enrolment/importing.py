@@ -32,7 +32,7 @@ Result = Literal["added", "updated", "unchanged", "refused"]
 
 @dataclass(frozen=True)
 class RowReport:
-    """In a dry run, `result` is what would happen."""
+    """What became of one row. In a dry run, `result` is what would happen."""
 
     row: int
     account: str
@@ -51,7 +51,7 @@ class RowReport:
 
 @dataclass
 class _Plan:
-    """What a row changes. None is no change."""
+    """What a row changes. A field that is None changes nothing."""
 
     entry: Entry
     customer: Customer | None = None  # one that is not yet saved has its main account as id
@@ -87,7 +87,7 @@ def import_customers(
     progress: Callable[[int, int], None] = lambda done, total: None,
     warn: Callable[[str], None] = lambda note: None,
 ) -> Iterator[RowReport]:
-    """A report for each row, once it is saved. A bad row is refused whole, and the others go on.
+    """Yields a report for each row, once it is saved. A bad row is refused whole, and the others go on.
 
     `warn` is first told of the sheets, columns and rows that are not used.
     """
@@ -182,7 +182,7 @@ class _Planner:
         return next(iter(known.values()), None), list(new.values())
 
     def _plan_mandate(self, plan: _Plan, customer: Customer) -> None:
-        """An old list must not undo what has been changed since, so it brings no earlier version back."""
+        """Plans a new mandate. It brings no earlier version back, or an old list would undo changes."""
         if not plan.entry.mandate:
             return
         change, versions = MandateChange(**plan.entry.mandate), self._desk.mandates.versions(customer.id)
@@ -197,7 +197,7 @@ class _Planner:
             plan.notes.append(tr("mandate: {}").format(plan.mandate.in_full()))
 
     def _plan_phones(self, plan: _Plan, customer: Customer) -> None:
-        """The list's numbers replace those on file under the same names, and the others stay."""
+        """Plans the phones. The list's numbers replace those on file under the same names."""
         listed = plan.entry.phones
         on_file = self._desk.customers.phones(customer.id) if listed and not plan.is_new else []
         names, numbers = (
@@ -223,7 +223,7 @@ class _Planner:
     def _plan_specimens(
         self, plan: _Plan, customer: Customer, known: Signatory | None, specimens: RowSpecimens
     ) -> None:
-        """Leaves out all that the customer has ever had: a repeat must not bring a revoked specimen back."""
+        """Plans the specimens that the customer has never had, so a revoked one never comes back."""
         entry = plan.entry
         if plan.is_new and not specimens.crops:
             plan.notes.append(tr("no specimens were given"))
@@ -239,12 +239,14 @@ class _Planner:
 
 
 def _holds(change: MandateChange, mandate: Mandate) -> bool:
+    """Whether the mandate already says what the change says."""
     with suppress(DeskError):
         return change.applied_to(mandate) == mandate
     return False
 
 
 def _save(desk: Desk, batch: Sequence[_Plan]) -> None:
+    """Saves a batch in one transaction. If that fails, it saves the rows one by one."""
     try:
         with desk.write(Permission.ENROL):
             waiting = [plan for plan in batch if not _save_row(desk, plan)]
@@ -260,7 +262,7 @@ def _save(desk: Desk, batch: Sequence[_Plan]) -> None:
 
 
 def _save_row(desk: Desk, plan: _Plan) -> bool:
-    """False if any of it waits for a second person."""
+    """Saves one row. Returns False if any of it waits for a second person."""
     entry = plan.entry
     if plan.customer is None or plan.result in ("refused", "unchanged"):
         return True

@@ -22,10 +22,10 @@ from sigdesk.intake.enrolment.mandate_text import MandateChange, parse_mandate
 from sigdesk.intake.enrolment.terms_text import parse_class, parse_day, parse_phones
 from sigdesk.intake.values import day_comes_first, parse_account, parse_currency, parse_due
 from sigdesk.language import tr
-from sigdesk.tables import Cell, Row, Table, TableError, read_table
+from sigdesk.tables import Cell, Row, RowList, TableError, read_table
 
 _NAME = {"name": ("customer", "customer name", "account holder", "account name", "full name", "company")}
-_PLAIN = {
+_ORDINARY_COLUMNS = {
     "account": ("account number", "account no", "account nr", "acct", "acct no", "customer account"),
     "iban": (),
     "signatory": ("signatory name", "signer", "authorised signatory", "authorized signatory"),
@@ -39,7 +39,7 @@ _PLAIN = {
     "phone": ("phones", "phone number", "phone numbers", "telephone", "tel", "call-back number"),
 }
 # Without these columns more would be accepted, so a title that only resembles one stops the import.
-_RESTRICTING = {
+_RESTRICTING_COLUMNS = {
     "signatures needed": (
         *("signatures required", "required signatures", "signatories needed", "signatories required"),
         *(
@@ -57,7 +57,7 @@ _RESTRICTING = {
     "expires": ("expiry", "expiry date"),
 }
 _LIMIT = r"(?i)\blimits?\b|\bmax(imum)?\b|\bup to\b"
-_OF_THE_MANDATE = {
+_MANDATE_COLUMNS = {
     "tiers": "mandate",
     "currency": "currency",
     "signatures_needed": "signatures needed",
@@ -65,7 +65,7 @@ _OF_THE_MANDATE = {
     "always_refer": "always refer",
     "facsimiles": "facsimiles",
 }
-_OF_THE_SIGNATORY = {"signing_class": "class", "valid_from": "valid from", "valid_until": "valid until"}
+_SIGNATORY_COLUMNS = {"signing_class": "class", "valid_from": "valid from", "valid_until": "valid until"}
 
 
 @dataclass
@@ -83,16 +83,16 @@ class Entry:
     expires: datetime | None = None
 
     def as_written(self, column: str) -> str:
-        """Even of a row that cannot be read."""
+        """The cell's text as it stands, even in a row that cannot be read."""
         return next((" ".join(self.row.line[place].text.split()) for place in self.row.places(column)), "")
 
     def files(self, column: str) -> Iterator[Path]:
-        """A cell names a file, several with ";" or "|" between them, or a folder of them."""
+        """The files that a column names: one, several with ";" or "|" between them, or a folder of them."""
         for cell in self.row.cells(column):
             whole = self.row.beside(cell.text)
             names = [cell.text] if os.path.exists(whole) else re.split(r"\s*[;|,\n]\s*", cell.text)  # noqa: PTH110
             for path in (self.row.beside(name) for name in names if name):
-                if not os.path.isdir(path):  # noqa: PTH112  (pathlib raises over a name that is too long)
+                if not os.path.isdir(path):  # noqa: PTH112  (pathlib raises for a name that is too long)
                     yield path
                 else:
                     yield from sorted(file for file in path.iterdir() if file.suffix.lower() in SUFFIXES)
@@ -101,8 +101,8 @@ class Entry:
         self.refusal = str(error).removeprefix(str(self.row.error("")))
 
 
-def open_list(path: str | Path) -> Table:
-    table = read_table(path, _NAME, _PLAIN | _RESTRICTING, one_of=("account", "iban"))
+def open_list(path: str | Path) -> RowList:
+    table = read_table(path, _NAME, _ORDINARY_COLUMNS | _RESTRICTING_COLUMNS, one_of=("account", "iban"))
     near_misses = table.near_misses.copy()
     for title in table.unused_titles:
         if re.search(_LIMIT, title.replace("_", " ")):
@@ -111,22 +111,22 @@ def open_list(path: str | Path) -> Table:
             )
             raise TableError(words.format(table.path.name, title))
         # A title may also begin like a column that the list has, or that is too short to be resembled.
-        near_misses |= {name: title for name in _RESTRICTING if re.match(rf"(?i){name}\b", title)}
-    for column in _RESTRICTING.keys() & near_misses.keys():
+        near_misses |= {name: title for name in _RESTRICTING_COLUMNS if re.match(rf"(?i){name}\b", title)}
+    for column in _RESTRICTING_COLUMNS.keys() & near_misses.keys():
         words = tr('{}: if the column "{}" means "{}", give it that name. If not, remove it.')
         raise TableError(words.format(table.path.name, near_misses[column], column))
     return table
 
 
-def read_entries(desk: Desk, table: Table) -> list[Entry]:
+def read_entries(desk: Desk, table: RowList) -> list[Entry]:
     reader, entries = _RowReader(table), [Entry(row) for row in table]
     for rows in _by_customer(desk, entries):
-        mandate = _agreed(rows, reader.mandate, _OF_THE_MANDATE)
+        mandate = _agreed(rows, reader.mandate, _MANDATE_COLUMNS)
         by_signatory = defaultdict(list)
         for entry in rows:
             by_signatory[folded(entry.as_written("signatory") or entry.as_written("name"))].append(entry)
         for own in by_signatory.values():
-            terms = _agreed(own, reader.terms, _OF_THE_SIGNATORY)
+            terms = _agreed(own, reader.terms, _SIGNATORY_COLUMNS)
             for entry in own:
                 entry.mandate, entry.terms = mandate, terms
                 reader.read_the_rest(entry)
@@ -137,7 +137,7 @@ def read_entries(desk: Desk, table: Table) -> list[Entry]:
 
 
 def _by_customer(desk: Desk, entries: list[Entry]) -> list[list[Entry]]:
-    """Rows are one customer's if they have one name and an account links them, here or on the desk."""
+    """Groups the rows that have the same name and are linked by an account, in the list or on the desk."""
     parent: dict[tuple[str, str], tuple[str, str]] = {}
 
     def root(link: tuple[str, str]) -> tuple[str, str]:
@@ -187,9 +187,9 @@ def _agreed(
 
 
 class _RowReader:
-    """Reads each row by what the whole column shows of its dates and its account numbers."""
+    """Reads rows, in the light of how the whole list writes its dates and its account numbers."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: RowList) -> None:
         padded = (account for account in table.texts("account") if re.fullmatch(r"0\d+", account))
         self._padded_length = min(map(len, padded), default=0)
         dates = (text for column in ("expires", "valid from", "valid until") for text in table.texts(column))

@@ -1,7 +1,7 @@
-"""A mandate as a clerk types it: "any one up to GBP 10,000; above, two A, or A and B".
+"""Parses and writes a mandate as a clerk types it: "any one up to GBP 10,000; above, two A, or A and B".
 
 The words are English in every language of the window, so that a list means the same on every machine.
-Each ValueError finishes a sentence.
+The text of each ValueError is written to follow the quoted mandate.
 """
 
 import re
@@ -37,7 +37,7 @@ _OR, _AND = r"(?<!class) or ", r"(?<!class) and | ?[+&] ?"
 
 @dataclass(frozen=True)
 class MandateChange:
-    """What a command or a list says of a mandate. What is None stays as it is."""
+    """What a command or a list says of a mandate. A field that is None stays as it is."""
 
     tiers: tuple[Tier, ...] | None = None
     currency: str | None = None
@@ -65,7 +65,7 @@ class MandateChange:
 
 
 def parse_mandate(cell: Cell, currency: str | None = None) -> MandateChange:
-    """Who may sign. `currency` is that of the limits, if it is given apart from the text."""
+    """Parses who may sign. `currency` is that of the limits, if it is given apart from the text."""
     if len(cell.text) > _MAX_TEXT:
         raise ValueError(tr("is too long: the limit is {:,} characters").format(_MAX_TEXT))
     lines = re.split(r"[;\n]|\.(?=\s+[^\d\s]|\s*$)", unicodedata.normalize("NFKC", cell.text).lower())
@@ -85,7 +85,7 @@ def parse_mandate(cell: Cell, currency: str | None = None) -> MandateChange:
 
 
 def typed_mandate(text: str | None, currency: str | None) -> MandateChange:
-    """From a command or a dialog, where either may be missing."""
+    """Parses a mandate and a currency from a command or a dialog, where either may be missing."""
     code = typed("currency", currency, parse_currency) if currency else None
     if text is None:
         return MandateChange(currency=code)
@@ -93,7 +93,7 @@ def typed_mandate(text: str | None, currency: str | None) -> MandateChange:
 
 
 def mandate_text(mandate: Mandate) -> str:
-    """What `parse_mandate` reads back as the same tiers and currency."""
+    """Writes a mandate so that `parse_mandate` reads it back as the same tiers and currency."""
     clauses = []
     for tier in mandate.tiers:
         who = ", or ".join(map(_combination_text, tier.combinations))
@@ -115,7 +115,7 @@ def _combination_text(combination: Combination) -> str:
 
 
 def _tier(clause: str, lower: list[Tier], has_others: bool, currencies: set[str]) -> Tier:
-    """`lower` are the tiers before it. The currencies that it names are added to `currencies`."""
+    """Parses the clause that follows the tiers `lower`, and adds any currency in it to `currencies`."""
     found = next(filter(None, (re.fullmatch(pattern, clause) for pattern in _CLAUSES)), None)
     parts = found.groupdict() if found else {}
     combinations = _combinations(parts.get("who", clause))

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, partial
 
-from sigdesk.desk.actions.enrol import Checked, check_specimens
+from sigdesk.desk.actions.enrol import Checked
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.rules.customers import Signatory
 from sigdesk.documents.renderer import Renderer
 from sigdesk.intake.enrolment.listing import Entry
-from sigdesk.intake.enrolment.specimen_files import crops_in
+from sigdesk.intake.enrolment.specimen_files import check_crops, crops_in
 from sigdesk.intake.workers import usual_workers
 from sigdesk.store.values import sha256
 from sigdesk.vision.image import encode_png
@@ -26,7 +26,7 @@ class RowSpecimens:
     def __init__(self, desk: Desk, renderer: Renderer, entry: Entry) -> None:
         self._desk = desk
         crops = crops_in(desk, renderer.open, entry.files("specimen"), entry.files("declaration"))
-        self.crops = {f"{crop.shape} {sha256(crop.tobytes())}": crop for crop in crops}
+        self.crops = {f"{crop.image.shape} {sha256(crop.image.tobytes())}": crop for crop in crops}
         self._last_check: tuple[tuple[list[str], str | None], Checked] | None = None
 
     def new_to(self, customer_id: str | None) -> list[str]:
@@ -40,12 +40,12 @@ class RowSpecimens:
         question = list(keys), beside.id if beside else None
         if self._last_check is None or self._last_check[0] != question:
             crops = [self.crops[key] for key in keys]
-            self._last_check = question, check_specimens(self._desk, crops, beside=question[1])
+            self._last_check = question, check_crops(self._desk, crops, beside=question[1])
         return self._last_check[1]
 
     @cached_property
     def _stored_hashes(self) -> dict[str, str]:
-        return {key: sha256(encode_png(crop)) for key, crop in self.crops.items()}
+        return {key: sha256(encode_png(crop.image)) for key, crop in self.crops.items()}
 
 
 def read_ahead(

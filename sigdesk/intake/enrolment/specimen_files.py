@@ -1,48 +1,63 @@
-"""One signatory's specimens, from image files and declarations."""
+"""Reads one signatory's specimens from image files and declarations."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from sigdesk.desk.actions.enrol import Checked, check_specimens
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.documents import Document
 from sigdesk.intake.signatures import declared_crops, specimen_crops
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
+from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image
 from sigdesk.vision.verifier import Verifier
 
-_DECLARED = 3  # specimens on a declaration
+_MAX_DECLARED = 3  # specimens on a declaration
+
+
+class Crop(NamedTuple):
+    image: Image
+    features: Features | None = None  # Those of a declaration's signatures are made when it is read.
 
 
 def crops_in(
     desk: Desk, open_file: Callable[[Path], Document], specimens: Iterable[Path], declarations: Iterable[Path]
-) -> list[Image]:
-    """The signatures in specimen files and on declarations."""
-    crops = []
-    for paths, find in (specimens, specimen_crops), (declarations, _declaration_crops):
-        for path in paths:
-            with open_file(path) as document:
-                crops += find(desk.verifier, document)
+) -> list[Crop]:
+    """Finds the signatures in specimen files and on declarations."""
+    crops: list[Crop] = []
+    for path in specimens:
+        with open_file(path) as document:
+            crops += map(Crop, specimen_crops(desk.verifier, document))
+    for path in declarations:
+        with open_file(path) as document:
+            crops += _declaration_crops(desk.verifier, document)
     return crops
 
 
-def _declaration_crops(verifier: Verifier, document: Document) -> list[Image]:
-    """Only where there is no doubt which they are."""
-    crops = declared_crops(verifier, document)
-    if not crops:
-        raise DeskError(
-            tr("no signature was found on {}: box its specimens in the window").format(document.name)
+def check_crops(desk: Desk, crops: Sequence[Crop], beside: str | None) -> Checked:
+    """Runs the enrolment checks, and describes the crops again only if some have no features."""
+    features = [crop.features for crop in crops if crop.features]
+    images = [crop.image for crop in crops]
+    return check_specimens(desk, images, beside, features if len(features) == len(crops) else None)
+
+
+def _declaration_crops(verifier: Verifier, document: Document) -> list[Crop]:
+    """Finds a declaration's specimens, and refuses it if there is any doubt which they are."""
+    images = declared_crops(verifier, document)
+    if not images:
+        words = tr("no signature was found on {}: box its specimens in the window")
+        raise DeskError(words.format(document.name))
+    if len(images) > _MAX_DECLARED:
+        words = ngettext(
+            "{} signature was found on {}: enrol it as a card, or box its specimens in the window",
+            "{} signatures were found on {}: enrol it as a card, or box its specimens in the window",
+            len(images),
         )
-    if len(crops) > _DECLARED:
-        raise DeskError(
-            tr(
-                "{} signatures were found on {}: enrol it as a card, or box its specimens in the window"
-            ).format(len(crops), document.name)
-        )
-    if verifier.odd_specimens(verifier.describe_many(crops)):
-        raise DeskError(
-            tr("the signatures on {} disagree, so one may be a witness's: box them in the window").format(
-                document.name
-            )
-        )
-    return crops
+        raise DeskError(words.format(len(images), document.name))
+    features = verifier.describe_many(images)
+    if verifier.odd_specimens(features):
+        words = tr("the signatures on {} disagree, so one may be a witness's: box them in the window")
+        raise DeskError(words.format(document.name))
+    return list(map(Crop, images, features))

@@ -1,4 +1,4 @@
-"""Signatories' classes and dates, and phone numbers, as people type them. Each ValueError ends a sentence."""
+"""Parses signatories' classes and dates, and phone numbers, as people type them."""
 
 import re
 import unicodedata
@@ -30,7 +30,7 @@ def parse_day(cell: Cell, day_first: bool | None = None) -> date:
 
 
 def parse_phones(cell: Cell) -> list[Phone]:
-    """Numbers with ";" or line breaks between them, each with whom to ask for if that is known."""
+    """Parses numbers with ";" or line breaks between them, each with whom to ask for if that is given."""
     text = re.sub("[‐-―]", "-", unicodedata.normalize("NFKC", cell.text).removeprefix("'"))
     if isinstance(cell.value, Decimal) and not text.startswith(("0", "+")):
         raise ValueError(

@@ -16,7 +16,7 @@ from sigdesk.intake.reading.vocabulary import Kind
 from sigdesk.intake.reading.wording import HINT, LIKELY, SURE, Wording, read_wording
 
 _SIGNED_FOR = re.compile(r"(?:[Ff]or|[Pp]\.? ?p\.?|[Pp]our|[Ff]ür) [A-Z]")
-_MOST_NUMBERS = 300  # on one page
+_MAX_NUMBERS = 300  # on one page
 
 
 @dataclass
@@ -33,13 +33,14 @@ class Account:
 
     @property
     def is_sure(self) -> bool:
-        """That it was read correctly."""
+        """Whether the number was surely read correctly."""
         number = self.number
         return not number.broken and (number.iban or self.cell.is_sure(number.start, number.end))
 
 
 def find_accounts(page: Page, names: Sequence[Name], directory: Directory) -> list[Account]:
-    found = [(cell, number) for cell in page.cells for number in cell.numbers][:_MOST_NUMBERS]
+    """The numbers on a page that are accounts, each with its points for being the payer's."""
+    found = [(cell, number) for cell in page.cells for number in cell.numbers][:_MAX_NUMBERS]
     text = " ".join(cell.text for cell in page.cells)
     holders = find_holders([number for _, number in found], directory, text)
     accounts = [
@@ -53,12 +54,12 @@ def find_accounts(page: Page, names: Sequence[Name], directory: Directory) -> li
 
 
 def is_bill(page: Page) -> bool:
-    """An invoice is written by its payee, so its letterhead and its "our account" mean the opposite."""
+    """Whether the page is an invoice. Its payee wrote it, so "our account" means the opposite there."""
     return _has_title(page, "invoice") or any("terms" in cell.kinds for cell in page.cells)
 
 
 def _has_title(page: Page, kind: Kind) -> bool:
-    """Not a field such as "Invoice: 77"."""
+    """Whether a title begins with such a word. A field such as "Invoice: 77" is no title."""
     titles = (cell for cell in page.titles if len(cell.text.split()) <= 4 and ":" not in cell.text)
     return any(
         cue.kind == kind and cue.start < 6 and not cue.is_guess for cell in titles for cue in cell.cues
@@ -107,7 +108,7 @@ def _is_plainly_payees(account: Account) -> bool:
 
 
 def _points_on_a_bill(account: Account, accounts: list[Account]) -> int:
-    """Only an instruction that was added to it can name the payer."""
+    """On an invoice, only an instruction that was added to it can name the payer."""
     wording = account.wording
     kinds = (wording.label or account.cell).kinds
     if wording.points == SURE and (
@@ -118,7 +119,7 @@ def _points_on_a_bill(account: Account, accounts: list[Account]) -> int:
 
 
 def _other_points(account: Account, other: Account, by_name: int) -> int:
-    """An order has two accounts, so one that is the payee's speaks for the other."""
+    """The points that an account gains because the order's other account is the payee's."""
     if other.wording.points <= -LIKELY:
         return LIKELY
     page = account.page
@@ -133,16 +134,16 @@ def _other_points(account: Account, other: Account, by_name: int) -> int:
 
 
 def _name_points(account: Account, names: Sequence[Name]) -> int:
-    """By where the name of the account's holder stands."""
+    """The points that an account gains or loses by where its holder's name stands."""
     row = account.page.rows[account.cell.row]
     in_list = account.wording.points <= 0 and len(row) > 1 and any(cell.money for cell in row)
     if not account.holder or in_list:  # there, each payee's name stands beside the account
         return 0
     page, name = account.page, account.holder.customer.name
-    payers = [one for one in names if one.side == "payer"]
-    if any(shows_name(one.text, name) for one in payers):
+    payers = [found for found in names if found.side == "payer"]
+    if any(shows_name(found.text, name) for found in payers):
         return LIKELY
-    as_payee = {one.cell for one in names if one.side == "payee" and shows_name(one.text, name)}
+    as_payee = {found.cell for found in names if found.side == "payee" and shows_name(found.text, name)}
     cells = [cell for cell in page.cells if cell not in as_payee and shows_name(cell.text, name)]
     if any(_is_writers(page, cell, name) for cell in cells):
         return 0 if payers else LIKELY

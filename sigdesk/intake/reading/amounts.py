@@ -1,4 +1,4 @@
-"""Decides which of the sums on an order's pages is its amount, and in which currency."""
+"""Finds the sums on an order's pages, and decides which of them is its amount."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from sigdesk.intake.reading.page import Cell, Page
 from sigdesk.intake.reading.vocabulary import Kind
 
 _SWIFT = re.compile(r"32A: ?\d{6} ?([A-Z]{3}) ?(\d{1,12}),(\d{0,2})")
-_TELLING: set[Kind] = {
+_RANKING_WORDS: set[Kind] = {
     "amount",
     "total",
     "terms",
@@ -30,6 +30,8 @@ _AMOUNT_LABELS: set[Kind] = {"amount", "total", "pay", "currency", "to", "debit"
 
 
 class Rank(IntEnum):
+    """How strongly the words beside a sum say that it is the order's amount."""
+
     OTHER = 0  # a fee, a balance, a limit
     BARE = 1  # nothing says what it is
     AMOUNT = 2
@@ -38,6 +40,8 @@ class Rank(IntEnum):
 
 @dataclass(frozen=True)
 class Sum:
+    """A sum of money in figures, anywhere on a page."""
+
     page: Page
     cell: Cell
     figures: Figures
@@ -59,6 +63,8 @@ class Sum:
 
 @dataclass(frozen=True)
 class Words:
+    """An amount that is written in words."""
+
     page: Page
     cell: Cell
     spelt: Spelt
@@ -82,8 +88,8 @@ def find_sums(page: Page) -> Iterator[Sum]:
             )
             continue
         for figures in cell.money or cell.figures[-1:]:
-            if figures.value and (one := _sum(page, cell, figures)):
-                yield one
+            if figures.value and (found := _sum(page, cell, figures)):
+                yield found
 
 
 def _sum(page: Page, cell: Cell, figures: Figures) -> Sum | None:
@@ -107,9 +113,9 @@ def _sum(page: Page, cell: Cell, figures: Figures) -> Sum | None:
             return None
     rank = _field_rank(set(kinds)) if is_field else _sentence_rank(cell, kinds, start, end)
     left = page.left_of(cell)
-    if any(_field_rank(one.kinds) == Rank.TOTAL and not one.has_value for one in left) and not any(
-        one.money for one in left
-    ):
+    if any(
+        _field_rank(other_cell.kinds) == Rank.TOTAL and not other_cell.has_value for other_cell in left
+    ) and not any(other_cell.money for other_cell in left):
         rank = Rank.TOTAL  # in a table's last row, whatever its column is called
     is_a_fee = any(cue.kind == "fee" and cue.start == figures.end + 1 for cue in cell.cues)
     if (is_a_fee and not re.search(":", cell.text[figures.end :])) or (
@@ -132,18 +138,18 @@ def _field_rank(kinds: set[Kind]) -> Rank:
 
 
 def _sentence_rank(cell: Cell, lead: list[Kind], start: int, end: int) -> Rank:
-    telling = [kind for kind in lead if kind in _TELLING]
-    nearest = [kind for kind in telling if kind != "amount"][-1:]  # "a fee in the sum of"
+    ranking = [kind for kind in lead if kind in _RANKING_WORDS]
+    nearest = [kind for kind in ranking if kind != "amount"][-1:]  # "a fee in the sum of"
     is_order = bool(set(cell.kinds_in(start, end)) & {"pay", "debit", "payee"})
     if "negation" in lead or "not_whole" in lead or nearest == ["past"]:
         return Rank.OTHER
     if nearest in (["fee"], ["other_sum"], ["invoice"]) and set(lead[-2:]) & set(nearest):
         # "Pay the balance of" gives the amount, unless the page gives a better one.
-        is_paid = any(start <= number.start < end for number in cell.long_numbers) and "pay" in telling
+        is_paid = any(start <= number.start < end for number in cell.long_numbers) and "pay" in ranking
         return Rank.BARE if is_paid else Rank.OTHER
-    if "total" in telling[-2:] and is_order:
+    if "total" in ranking[-2:] and is_order:
         return Rank.TOTAL
-    if telling or (is_order and cell.long_numbers):
+    if ranking or (is_order and cell.long_numbers):
         return Rank.AMOUNT
     return Rank.BARE if is_order or cell.long_numbers else Rank.OTHER
 
@@ -158,7 +164,7 @@ def find_words(page: Page) -> Iterator[Words]:
 
 
 def _is_an_amount(page: Page, cell: Cell, spelt: Spelt) -> bool:
-    """Words count only with a clear start and end: a misread word beside them would change the sum."""
+    """Whether the words have a clear start and end. A misread word beside them would change the sum."""
     before, behind = cell.text[: spelt.start].rstrip(" #*"), cell.text[spelt.end :].lstrip(" #*.-")
     label = None if WORD.search(before) else page.label(cell)
     lead = cell.cues_in(max(spelt.start - 30, 0), spelt.start)
@@ -182,59 +188,59 @@ def _is_cut(page: Page, cell: Cell, spelt: Spelt) -> bool:
     if (
         above
         and spelt.start < 5
-        and any(one.end >= len(above.text) - 5 for one in find_spelt(above.text, page.language))
+        and any(other.end >= len(above.text) - 5 for other in find_spelt(above.text, page.language))
     ):
         return True
     is_last = spelt.end >= len(cell.text) - 5
-    return bool(below and is_last and any(one.start < 5 for one in find_spelt(below.text, page.language)))
+    return bool(below and is_last and any(other.start < 5 for other in find_spelt(below.text, page.language)))
 
 
 def choose_amount(sums: Sequence[Sum], is_list: bool) -> Sum | None:
     """The figures that are the order's amount, if the page leaves no doubt."""
-    ranked = {rank: _distinct([one for one in sums if one.rank == rank]) for rank in Rank}
+    ranked = {rank: _distinct([found for found in sums if found.rank == rank]) for rank in Rank}
     totals, amounts = ranked[Rank.TOTAL], ranked[Rank.AMOUNT]
     if not totals:
         # In a calculation, a sum with an unknown label may be any of its steps.
-        is_calculation = any("other_sum" in one.label.kinds for one in ranked[Rank.OTHER] if one.label)
+        is_calculation = any("other_sum" in found.label.kinds for found in ranked[Rank.OTHER] if found.label)
         best = [] if is_calculation and ranked[Rank.BARE] else amounts or ranked[Rank.BARE]
-        if len(best) == 1 and not (is_list and _in_a_row_of_several(best[0], sums)):
+        if len(best) == 1 and not (is_list and _is_a_list_row(best[0], sums)):
             return best[0]
         # A sum that all the others add up to is their total, whatever it is called.
-        parts = [one for one in sums if one.rank > Rank.OTHER]
-        largest = max(parts, key=lambda one: one.value, default=None)
-        others = [one.value for one in parts if largest and one.value != largest.value]
+        parts = [found for found in sums if found.rank > Rank.OTHER]
+        largest = max(parts, key=lambda found: found.value, default=None)
+        others = [found.value for found in parts if largest and found.value != largest.value]
         return largest if largest and len(others) > 1 and sum(others) == largest.value else None
-    total = max(totals, key=lambda one: one.value)
-    if len(totals) > 1 and sum(one.value for one in totals) != 2 * total.value:
+    total = max(totals, key=lambda found: found.value)
+    if len(totals) > 1 and sum(found.value for found in totals) != 2 * total.value:
         return None
     if is_list or len(amounts) != 1 or amounts[0].value == total.value:
         return total
-    fees = [one.value for one in ranked[Rank.OTHER] if "fee" in (one.label or one.cell).kinds]
+    fees = [found.value for found in ranked[Rank.OTHER] if "fee" in (found.label or found.cell).kinds]
     if total.value - amounts[0].value in fees:
         return amounts[0]  # the total is with the bank's fee
-    parts = [one for one in sums if one.rank < Rank.TOTAL and one.value != total.value]
-    return total if sum(one.value for one in parts) == total.value else None
+    parts = [found for found in sums if found.rank < Rank.TOTAL and found.value != total.value]
+    return total if sum(found.value for found in parts) == total.value else None
 
 
-def _in_a_row_of_several(one: Sum, sums: Sequence[Sum]) -> bool:
-    """A list's row, as against the sum that is given for all of its rows."""
-    return any(other.rank > Rank.OTHER and other.value > one.value for other in sums) or any(
-        cell.long_numbers for cell in one.page.rows[one.cell.row]
+def _is_a_list_row(row_sum: Sum, sums: Sequence[Sum]) -> bool:
+    """Whether the sum belongs to one row of a list, and is not the sum of all its rows."""
+    return any(other.rank > Rank.OTHER and other.value > row_sum.value for other in sums) or any(
+        cell.long_numbers for cell in row_sum.page.rows[row_sum.cell.row]
     )
 
 
 def _distinct(sums: list[Sum]) -> list[Sum]:
-    """One for each value: a sure one if there is any, and then one with a currency."""
-    best = sorted(sums, key=lambda one: (not one.is_sure, not one.figures.currency))
-    return list({one.value: one for one in reversed(best)}.values())
+    """Keeps one sum for each value, and prefers one that is sure and has a currency."""
+    best = sorted(sums, key=lambda found: (not found.is_sure, not found.figures.currency))
+    return list({found.value: found for found in reversed(best)}.values())
 
 
 def amount_facts(chosen: Sum | None, words: Sequence[Words]) -> list[Fact]:
-    """Where figures and words disagree, both."""
-    if chosen and any(one.spelt.value == chosen.value for one in words):
+    """The amount as a fact. Where figures and words disagree, each gives a fact."""
+    if chosen and any(written.spelt.value == chosen.value for written in words):
         return [chosen.fact(confirmed=True)]
     if not (chosen and chosen.is_sure):
         return []
     # Cents are often left out of the words.
-    differing = [one for one in words if one.spelt.value != int(chosen.value)]
-    return [chosen.fact(), *(one.fact() for one in differing[:1])]
+    differing = [written for written in words if written.spelt.value != int(chosen.value)]
+    return [chosen.fact(), *(written.fact() for written in differing[:1])]

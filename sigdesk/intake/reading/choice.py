@@ -18,17 +18,19 @@ from sigdesk.language import tr
 Role = Literal["payer", "payee", "unknown"]
 Source = Literal["sidecar", "text", "ocr", "name"]
 _BY_TRUST: tuple[Source, ...] = ("sidecar", "text", "name", "ocr")
-_LONGEST_LINE = 90  # letters of a paragraph that are shown before an account
+_SHOWN_BEFORE = 90  # letters of a paragraph that are shown before an account
 
 
 @dataclass(frozen=True)
 class Sighting:
+    """An account that was seen in a list, in a file's name or on a page."""
+
     account: str
     holder: Holder | None
     role: Role
     source: Source
     line: str  # the words that it came from, for the operator
-    sure: bool  # that the number is this customer's, and not a misreading or another bank's
+    sure: bool  # The number is surely this customer's, and not a misreading or another bank's.
     page: int | None = None
     points: int = 0  # for being the payer's
 
@@ -39,7 +41,7 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Payer:
-    customer: Customer | None  # None: ask the operator
+    customer: Customer | None  # None if the operator must be asked
     source: Source | None
     question: str  # why the operator is asked
     suggestions: tuple[Sighting, ...]  # one for each customer, the likeliest payer first
@@ -58,7 +60,7 @@ def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
 
 
 def in_file_name(name: str, directory: Directory) -> Iterator[Sighting]:
-    """A bare number in a name could be anyone's: only a word such as "payer" or "from" gives it a role."""
+    """Finds accounts in a file's name. One has a role only after a word such as "payer" or "from"."""
     stem = PurePath(name).stem.upper()
     numbers = find_numbers(re.sub("[ _-]", "#", stem)) + find_numbers(stem.replace("_", "#"))
     for number, holder in zip(numbers, find_holders(numbers, directory), strict=True):
@@ -81,14 +83,14 @@ def on_page(account: Account, directory: Directory) -> Sighting:
         )
         sure = sure or any(shows_name(cell.text, holder.customer.name) for cell in page.cells)
     text = account.cell.text
-    line = text[max(number.start - _LONGEST_LINE, 0) : number.end] if account.cell.is_prose else text
+    line = text[max(number.start - _SHOWN_BEFORE, 0) : number.end] if account.cell.is_prose else text
     if label := account.wording.label:
         line = f"{label.text.rstrip(': ')}: {line}"
     return Sighting(number.text, holder, role, page.source, line, sure, page.index, account.points)
 
 
 def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
-    """`doubt` is a reason to ask the operator whatever the sightings say."""
+    """Names the payer, or says why the operator must. `doubt` is a reason to ask in any case."""
     ranked = sorted(
         sightings,
         key=lambda seen: (
@@ -108,6 +110,7 @@ def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
 
 
 def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) -> str:
+    """Why the operator must be asked for the payer, or "" if the sightings leave no doubt."""
     payers = [seen for seen in sightings if seen.role == "payer"]
     if not suggestions or suggestions[0].role != "payer":
         if payers:

@@ -10,7 +10,7 @@ from sigdesk.intake.reading.page import Cell, Page
 
 
 def currency_fact(amount: Sum | None, pages: Sequence[Page]) -> Fact | None:
-    """The one beside the amount; or else in its label or its own field; or else the only one named."""
+    """Takes the currency beside the amount, or else in its label or a field, or else the only one named."""
     if amount and amount.figures.currency:
         return _beside(amount, amount.figures.currency)
     named = [

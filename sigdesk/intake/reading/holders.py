@@ -7,7 +7,8 @@ from typing import Protocol
 
 from sigdesk.intake.reading.numbers import SORT_CODE, Number
 
-_SHORTEST_ENDING = 7  # of a longer number, that may stand for an account enrolled without its bank's code
+# An account may be enrolled without its bank's code, so an ending of this many digits can match it.
+_SHORTEST_ENDING = 7
 
 
 class Customer(Protocol):
@@ -24,16 +25,23 @@ Directory = Callable[[list[str]], Mapping[str, Customer]]  # the customers who h
 class Holder:
     customer: Customer
     account: str  # as enrolled
-    is_whole: bool  # or else only the end matches, as that of an account at another bank might
+    is_whole: bool  # False if only the number's end matches, as that of an account at another bank might.
 
 
 def find_holders(numbers: Sequence[Number], directory: Directory, text: str = "") -> list[Holder | None]:
-    """In one look-up. An account may be enrolled with a sort code that stands elsewhere in the `text`."""
+    """Looks up all the numbers at once, each also with any sort code that stands in the `text`."""
     codes = {re.sub(r"\D", "", code) for code in SORT_CODE.findall(text)[:4]}
     spellings = [[] if number.broken else _spellings(number, codes) for number in numbers]
     found = directory(sorted({spelling for choices in spellings for spelling in choices})) if numbers else {}
     return [
-        next((Holder(found[one], one, one.endswith(number.text)) for one in choices if one in found), None)
+        next(
+            (
+                Holder(found[spelling], spelling, spelling.endswith(number.text))
+                for spelling in choices
+                if spelling in found
+            ),
+            None,
+        )
         for number, choices in zip(numbers, spellings, strict=True)
     ]
 

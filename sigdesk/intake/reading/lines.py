@@ -1,4 +1,4 @@
-"""A page's text as lines, and those lines joined into the cells and paragraphs that a person sees."""
+"""Joins a page's lines of text into the rows, cells and paragraphs that a person sees."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 Rectangle = tuple[int, int, int, int]  # x, y, width and height
-_WORD_GAP = 0.75  # line heights; a wider gap parts two cells
-_LETTER_BOX_GAP = 1.6  # the same between letters that stand in boxes of their own
-_MOST_LINES = 12  # of a paragraph, since reading one takes time by the square of its length
+_WORD_GAP = 0.75  # line heights. A wider gap separates two cells.
+_LETTER_BOX_GAP = 1.6  # line heights, between letters that stand in boxes of their own
+_MAX_PARAGRAPH_LINES = 12  # The time to read a paragraph grows with the square of its length.
 _ITEM = re.compile(r"\(?[a-z1-9][.)] |[-•*>] ")
 _FIELD = re.compile(r"[A-Z][^:,.\d]{1,30}:")
 _LEGAL_FORM = re.compile(
@@ -26,8 +26,8 @@ class Line:
     top: float
     right: float
     bottom: float
-    doubts: frozenset[int] = frozenset()  # the places in `text` that OCR is not sure of
-    slope: float = 0  # of a skewed page; `top` and `bottom` are as if it were level
+    doubts: frozenset[int] = frozenset()  # the indices in `text` that OCR is not sure of
+    slope: float = 0  # The page's skew. `top` and `bottom` are measured as if it were level.
 
     @property
     def height(self) -> float:
@@ -59,7 +59,7 @@ def joined(lines: Sequence[Line], between: str = " ") -> Line:
 
 
 def outline(lines: Sequence[Line], start: int, end: int) -> Rectangle:
-    """Around a stretch of the lines' joined text. Letters are taken to be equally wide, give or take one."""
+    """The rectangle around a stretch of the lines' joined text, if all letters are about equally wide."""
     parts = []
     for line in lines:
         if start < len(line.text) and end > 0:
@@ -74,12 +74,16 @@ def outline(lines: Sequence[Line], start: int, end: int) -> Rectangle:
 
 
 def in_rows(lines: Iterable[Line]) -> list[list[Line]]:
-    """From the top down and from left to right, with the pieces of a phrase put together."""
+    """Sorts lines into rows, from the top down and from left to right, and joins the pieces of a phrase."""
     rows: list[list[Line]] = []
     for line in sorted(lines, key=lambda line: line.top + line.bottom):
         last = rows[-1] if rows else []
         beside = sorted(last, key=lambda other: abs(other.left - line.left))
-        if beside and line.shares_row(beside[0]) and line.shares_row(min(last, key=lambda one: one.height)):
+        if (
+            beside
+            and line.shares_row(beside[0])
+            and line.shares_row(min(last, key=lambda other: other.height))
+        ):
             last.append(line)
         else:
             rows.append([line])
@@ -92,7 +96,7 @@ def _phrases(row: list[Line]) -> list[Line]:
         gap = (line.left - before.right) / min(line.height, before.height)
         in_boxes = len(line.text) == len(before.text) == 1 and gap < _LETTER_BOX_GAP
         # An account's groups of digits may stand well apart.
-        in_groups = gap < _LETTER_BOX_GAP and all(_is_group(one.text) for one in (before, line))
+        in_groups = gap < _LETTER_BOX_GAP and all(_is_group(piece.text) for piece in (before, line))
         if in_boxes or in_groups or (gap < _WORD_GAP and not _are_columns(before, line)):
             phrases[-1] = joined([phrases[-1], line], "" if in_boxes else " ")
         else:
@@ -105,7 +109,7 @@ def _is_group(text: str) -> bool:
 
 
 def _are_columns(before: Line, line: Line) -> bool:
-    """Two numbers in neighbouring cells must not become one."""
+    """Whether these may be two numbers in neighbouring cells, which must not become one."""
     return before.text[-1].isdigit() and line.text[0].isdigit()
 
 
@@ -122,9 +126,9 @@ def paragraphs(rows: list[list[Line]], page_width: float) -> list[list[list[Line
             is_alone, in_table = len(row) == len(above) == 1, 3 * len(row) <= len(above)
             if (
                 last
-                and len(over[0]) < _MOST_LINES
+                and len(over[0]) < _MAX_PARAGRAPH_LINES
                 and (
-                    _runs_on(last, line, is_alone, _is_full(last, line, margin, page_width))
+                    _continues(last, line, is_alone, _is_full(last, line, margin, page_width))
                     or (in_table and _is_wrapped_name(last, line))
                 )
             ):
@@ -138,7 +142,7 @@ def paragraphs(rows: list[list[Line]], page_width: float) -> list[list[list[Line
 
 
 def _is_wrapped_name(above: Line, line: Line) -> bool:
-    """In a table's narrow column."""
+    """Whether a name goes on in a second line of a table's narrow column."""
     return line.top - above.bottom < 0.3 * line.height and not re.search(r"[\d:]", above.text + line.text)
 
 
@@ -149,8 +153,8 @@ def _is_full(above: Line, line: Line, margin: float, page_width: float) -> bool:
     return above.right - above.left > 0.5 * page_width and above.right + needed > margin
 
 
-def _runs_on(above: Line, line: Line, is_alone: bool, is_full: bool) -> bool:
-    """`is_alone` says that nothing stands beside either line."""
+def _continues(above: Line, line: Line, is_alone: bool, is_full: bool) -> bool:
+    """Whether the line goes on with the paragraph above. `is_alone`: nothing stands beside either line."""
     height = max(above.height, line.height)
     pitch = (line.top + line.bottom - above.top - above.bottom) / 2 / height
     if pitch > 2.4 or line.left > above.left + 3 * height or _ITEM.match(line.text):

@@ -14,9 +14,9 @@ _CONDITION = re.compile(r"\b(?:if|after|unless|without|may|will|can|cheques?|che
 
 
 def is_cancelled(page: Page, stamps: Iterable[str]) -> bool:
-    """`stamps` are the page's large or slanting words."""
+    """Whether the page is marked as not to be paid. `stamps` are its large or slanting words."""
     printed = (cell.text for cell in page.cells if _stands_out(page, cell))
-    return any(_says_so(text, page.language) for text in (*printed, *page.watermarks, *stamps))
+    return any(_is_a_mark(text, page.language) for text in (*printed, *page.watermarks, *stamps))
 
 
 def _stands_out(page: Page, cell: Cell) -> bool:
@@ -27,14 +27,14 @@ def _stands_out(page: Page, cell: Cell) -> bool:
     is_option = cell.row > 1 and any(
         "pay" in other.kinds for other in page.rows[cell.row] if other is not cell
     )
-    is_loud = cell.row < 2 or any(word.isupper() for word in words) or bool(_SPACED.fullmatch(cell.text))
+    is_prominent = cell.row < 2 or any(word.isupper() for word in words) or bool(_SPACED.fullmatch(cell.text))
     # A scanned line is only as tall as its letters, and capitals have no tails.
     least_height = (0.65 if page.source == "ocr" and cell.text.isupper() else 0.85) * page.line_height
-    return is_loud and not is_option and cell.height > least_height
+    return is_prominent and not is_option and cell.height > least_height
 
 
-def _says_so(text: str, language: str) -> bool:
-    """Whether some part of the text is the mark and little else. "Customer copy" and "Copy to" are none."""
+def _is_a_mark(text: str, language: str) -> bool:
+    """Whether some part of the text is such a mark and little else, unlike "Customer copy"."""
     text = _SPACED.sub(lambda spaced: spaced[0].replace(" ", ""), text)
     text = _COPY_TO.sub("", text)
     for part in re.split(r" - |[–—:(),*]", text):

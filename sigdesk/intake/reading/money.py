@@ -41,12 +41,14 @@ _MULTIPLE = re.compile(
 
 @dataclass(frozen=True)
 class Figures:
-    start: int  # with the currency
+    """A number in a text that may be an amount."""
+
+    start: int  # The span includes the currency.
     end: int
     value: Decimal
     currency: str | None  # "" for a sign that several currencies share
-    is_money: bool  # by its currency or its decimals; otherwise only a label can make it an amount
-    is_clear: bool  # it can be read in one way only
+    is_money: bool  # It has a currency or two decimals. Otherwise only a label can make it an amount.
+    is_clear: bool  # It can be read in one way only.
 
 
 def _code(sign: str) -> str:
@@ -55,7 +57,7 @@ def _code(sign: str) -> str:
 
 
 def find_currencies(text: str) -> list[tuple[int, int, str]]:
-    """The start, the end and the code of each."""
+    """The start, the end and the code of each currency in the text."""
     return [(*match.span(), _code(match.group())) for match in _CURRENCY.finditer(text)]
 
 

@@ -16,12 +16,12 @@ _NAME = re.compile(
     r"|,? (?:plc|ltd|limited|llp|sp\. z o\.o\.|s\.r\.l\.|d\.o\.o\.)|,(?= (?:Inc|Ltd|LLC|Lda|S\.?[AL])\b) \S+"
     r"| \([A-Z]\w*\)(?= [A-Z]))*"
 )
-_TO_THE_NAME = re.compile(
+_BEFORE_A_NAME = re.compile(
     r"(?: [A-Z]{0,2}\d[\dA-Z ]*(?= [a-z]))?"  # an account's number
     r"(?: (?:of|OF|de|der|von|van|di|the|die|la|is|es|[Ff]irma)\b)*[:,]? *"
 )
 _LEGAL_FORMS = {"limited", "ltd", "plc", "llp", "gmbh", "sarl", "company", "corporation", "and", "the"}
-_NOT_A_NAMES: set[Kind] = {
+_OTHER_FIELDS: set[Kind] = {
     *("account", "bank", "amount", "total", "reference", "own_reference", "purpose", "other_number"),
     *("closing", "fee", "currency", "in_words", "cancelled", "third"),
 }
@@ -35,7 +35,7 @@ class Name:
     cell: Cell
     start: int
     end: int
-    is_labelled: bool  # or else it is taken from a sentence
+    is_labelled: bool  # False if it is taken from a sentence.
 
     @property
     def text(self) -> str:
@@ -43,7 +43,7 @@ class Name:
 
 
 def find_names(page: Page) -> list[Name]:
-    """In reading order. Only the first name under a heading is that party's."""
+    """The parties' names in reading order. Only the first name under a heading is that party's."""
     names, used = [], set()
     for cell in page.cells:
         field = None if cell.is_label else _field(page, cell)
@@ -63,7 +63,7 @@ def _field(page: Page, cell: Cell) -> tuple[Cell, Name] | None:
     label, start = (cell, colon.end()) if colon else (page.label(cell), 0)
     kinds = set(cell.kinds_in(0, start)) if colon else label.kinds if label else set()
     end = _name_end(cell, start)
-    if not end or kinds & _NOT_A_NAMES - ({"account"} if kinds & {"name", "holder"} else set()):
+    if not end or kinds & _OTHER_FIELDS - ({"account"} if kinds & {"name", "holder"} else set()):
         return None
     if label and (side := page.introduces(label)):
         return label, Name(page, side, cell, start, end, True)
@@ -78,7 +78,7 @@ def _field(page: Page, cell: Cell) -> tuple[Cell, Name] | None:
 
 
 def _in_sentences(page: Page, cell: Cell) -> Iterator[Name]:
-    """As in "pay Quay Bakeries Ltd" or "in favour of Quay Bakeries Ltd"."""
+    """Finds the payee in a sentence such as "pay Quay Bakeries" or "in favour of Quay Bakeries"."""
     for cue in cell.cues:
         before = cell.kinds_in(cell.sentence(cue.start)[0], cue.start)
         directions = [kind for kind in before if kind in ("to", "payee", "from", "payer", "debit", "own")]
@@ -95,24 +95,25 @@ def _in_sentences(page: Page, cell: Cell) -> Iterator[Name]:
         }
         if not leads.get(cue.kind):
             continue
-        skipped = _TO_THE_NAME.match(cell.text, cue.end)
+        skipped = _BEFORE_A_NAME.match(cell.text, cue.end)
         start = skipped.end() if skipped else cue.end
         end = _name_end(cell, start)
         words = [other for other in cell.cues if other.start == start and not other.is_guess]
         is_word = any(
-            other.kind in _NOT_A_NAMES | {"own", "pay", "payee", "debit", "name"} for other in words
+            other.kind in _OTHER_FIELDS | {"own", "pay", "payee", "debit", "name"} for other in words
         )
         if end and not is_word and "bank" not in cell.kinds_in(start, end):
             yield Name(page, "payee", cell, start, end, False)
 
 
 def _name_end(cell: Cell, start: int) -> int | None:
+    """Where the name that begins at `start` ends, or None if no name begins there."""
     cues = [cue for cue in cell.cues if cue.kind in _ENDS_A_NAME and not cue.is_guess]
     if not (cell.is_prose or cell.numbers or ":" in cell.text[start:]):
         # The whole field is the name, as in "Total Account Services", unless the next label touches it.
         cues = [cue for cue in cues if not cell.unknown_words(cue.end, len(cell.text))]
     ends = [cue.start for cue in cues]
-    ends += [*(one.start for one in cell.money), *(one.start for one in cell.long_numbers)]
+    ends += [*(value.start for value in cell.money), *(value.start for value in cell.long_numbers)]
     if cell.is_prose:  # capitals do not show where a name ends
         ends += [
             word.start() for word in re.finditer(r"\b(?:AT|WITH|FOR|ON|THE SUM|IN|AND DEBIT)\b", cell.text)

@@ -8,7 +8,7 @@ from functools import cache
 
 from sigdesk.intake.reading.cues import WORD, fold
 
-# For each language: 1 to 19, the tens from 20, and then other words with their values. "/" parts spellings.
+# For each language: 1 to 19, the tens from 20, and then other words with their values. "/" means "or".
 _NUMBERS = {
     "en": """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
         seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred=100
@@ -58,10 +58,12 @@ _JOIN, _UNIT, _HUNDREDTH, _END = -1, -2, -3, -4
 
 @dataclass(frozen=True)
 class Spelt:
+    """An amount in words, and where it stands in a text."""
+
     start: int
     end: int
     value: Decimal
-    closed: bool  # by a currency, a fraction or "only", so that no further word can be missing
+    closed: bool  # It ends in a currency, a fraction or "only", so no further word can be missing.
 
 
 @cache
@@ -77,7 +79,7 @@ def _values(language: str) -> dict[str, int]:
 
 
 def find_spelt(text: str, language: str) -> list[Spelt]:
-    """The amounts in the page's language, or else in English."""
+    """Finds the amounts that are written out in the page's language, or else in English."""
     return list(_find(text, language)) or (list(_find(text, "en")) if language != "en" else [])
 
 
@@ -87,7 +89,7 @@ def _find(text: str, language: str) -> Iterator[Spelt]:
         parts = _parts(fold(word.group()), language) if word else ()
         if run and not (word and parts and re.fullmatch(r"[\s,-]*", text[run[-1].end() : word.start()])):
             # "Quatre-vingt" is one number in two words, so the run is split afresh as a whole.
-            numbers = _parts("".join(fold(one.group()) for one in run), language)
+            numbers = _parts("".join(fold(part.group()) for part in run), language)
             if spelt := _amount(numbers, text, run[0].start(), run[-1].end()):
                 yield spelt
             run = []
@@ -129,7 +131,7 @@ def _amount(numbers: tuple[int, ...], text: str, start: int, end: int) -> Spelt 
 
 
 def _number(numbers: tuple[int, ...]) -> int | None:
-    """None if the words make no number, as in "two five"."""
+    """Adds the number words up. None if they make no number, as in "two five"."""
     total = group = last = 0
     for number in (number for number in numbers if number > 0):
         if number >= 1000:

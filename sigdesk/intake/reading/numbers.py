@@ -25,7 +25,7 @@ class Number:
 
     @property
     def long(self) -> bool:
-        """Unlike a house number or a postcode."""
+        """Whether it is longer than a house number or a postcode."""
         return len(self.text) >= 7
 
 
@@ -49,7 +49,7 @@ def find_numbers(line: str) -> list[Number]:
 
 
 def same_account(one: str, other: str) -> bool:
-    """A national number may stand beside the IBAN that holds it."""
+    """Whether two numbers are one account. A national number is the same as the IBAN that holds it."""
     shorter, longer = sorted((one, other), key=len)
     return shorter == longer or (len(shorter) >= 6 and len(longer) - len(shorter) >= 2 and shorter in longer)
 

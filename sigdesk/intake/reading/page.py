@@ -1,4 +1,4 @@
-"""A page as cells and paragraphs, and which label and which heading belong to each."""
+"""Lays a page out as cells and paragraphs, and finds the label and the heading of each."""
 
 import math
 import re
@@ -23,9 +23,9 @@ _SENTENCE_END = re.compile(
 )
 _NO_HEADINGS: set[Kind] = {"closing", "reference", "purpose", "cancelled", "amount", "fee", "other_number"}
 _LABEL_GAP = 2.2  # line heights of paper between a label and the value under it
-_SECTION_GAP = 4.5  # the same between the rows of a section
+_SECTION_GAP = 4.5  # line heights of paper between the rows of a section
 _SECTION_ROWS = 12
-_FOOT = 0.88  # of the page's height
+_FOOT = 0.88  # The page's foot begins at this share of its height.
 
 
 class Cell:
@@ -38,8 +38,8 @@ class Cell:
         self.kinds = {cue.kind for cue in self.cues} - {"filler"}
         numbers = find_numbers(self.text)
         ibans = [number for number in numbers if number.iban and not number.broken]
-        self.figures = [one for one in find_figures(self.text) if not _overlaps(one, ibans)]
-        self.money = [one for one in self.figures if one.is_money]
+        self.figures = [figures for figures in find_figures(self.text) if not _overlaps(figures, ibans)]
+        self.money = [figures for figures in self.figures if figures.is_money]
         self.numbers = [number for number in numbers if not _overlaps(number, self.money)]
         self.long_numbers = [number for number in self.numbers if number.long]
         self.has_value = bool(self.long_numbers or self.money)
@@ -47,7 +47,7 @@ class Cell:
         self.is_prose = not self.is_label and len(WORD.findall(self.text)) > 6
 
     def _is_worded_as_label(self) -> bool:
-        """It ends in a colon, or most of its words are known. What stands in brackets does not count."""
+        """Whether it ends in a colon, or most of its words outside brackets are known."""
         text = re.sub(r"\(.*?\)", lambda aside: " " * len(aside[0]), self.text)
         words = len(WORD.findall(text))
         if not 0 < words <= 11 or text.rstrip().endswith(":"):
@@ -72,7 +72,7 @@ class Cell:
         return max(before, default=0), min(after, default=len(self.text))
 
     def cues_in(self, start: int, end: int) -> list[Cue]:
-        """Without fillers."""
+        """The cues within a stretch of the text, without fillers."""
         return [cue for cue in self.cues if start <= cue.start and cue.end <= end and cue.kind != "filler"]
 
     def kinds_in(self, start: int, end: int) -> list[Kind]:
@@ -82,8 +82,8 @@ class Cell:
         return self.box.doubts.isdisjoint(range(start, end))
 
 
-def _overlaps(one: Number | Figures, others: Sequence[Number | Figures]) -> bool:
-    return any(one.start < other.end and other.start < one.end for other in others)
+def _overlaps(span: Number | Figures, others: Sequence[Number | Figures]) -> bool:
+    return any(span.start < other.end and other.start < span.end for other in others)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class Page:
         return [cell for cell in self.cells if cell.row < 2 or self.is_large(cell)]
 
     def is_large(self, cell: Cell) -> bool:
-        """As a title is. What is typed into a form is often larger than its labels, and does not count."""
+        """Whether the cell is as large as a title. A field's value may be large too, and is no title."""
         # A scanned line is only as tall as its letters, so lines of one size differ.
         if cell.height <= (1.45 if self.source == "ocr" else 1.25) * self.line_height:
             return False
@@ -155,14 +155,14 @@ class Page:
 
     @cached_property
     def closing_rows(self) -> list[int]:
-        """Those of "Yours faithfully" and of the captions of signatures."""
+        """The rows of "Yours faithfully" and the like, and of the captions of signatures."""
         return [cell.row for cell in self.cells if "closing" in cell.kinds and not cell.is_prose]
 
     def in_foot(self, cell: Cell) -> bool:
         return cell.box.top > _FOOT * self._height
 
     def left_of(self, cell: Cell) -> list[Cell]:
-        """Nearest first."""
+        """The cells to the left of the cell, nearest first."""
         row = self.rows[cell.row]
         return row[: row.index(cell)][::-1]
 
@@ -193,15 +193,15 @@ class Page:
             return None if _are_opposed(self.neighbour(cell, -1), left[0]) else left[0]
         if label := self._label_in_column(cell):
             return label
-        is_matrix = left and left[0].has_value and left[-1].is_label and not side_of(left[-1].kinds)
-        return left[-1] if is_matrix else None
+        has_row_header = left and left[0].has_value and left[-1].is_label and not side_of(left[-1].kinds)
+        return left[-1] if has_row_header else None
 
     def _label_in_column(self, cell: Cell) -> Cell | None:
         below = self.neighbour(cell, 1)
-        for other in self.column(cell, 1 if self._captions > 0 else -1):
+        for other in self.column(cell, 1 if self._labels_below > 0 else -1):
             if other.is_label:
-                is_between = self._captions == 0 and below and below.is_label
-                is_taken = any(one.has_value for one in self.right_of(other)[:1])
+                is_between = self._labels_below == 0 and below and below.is_label
+                is_taken = any(beside.has_value for beside in self.right_of(other)[:1])
                 is_stacked = below and below.long_numbers and _are_opposed(self.neighbour(other, -1), other)
                 return None if is_between or is_stacked or is_taken else other
             # A table's header is the label of its whole column.
@@ -226,8 +226,8 @@ class Page:
         )
 
     @cached_property
-    def _captions(self) -> int:
-        """Positive if this page prints its labels under the values, negative if over them."""
+    def _labels_below(self) -> int:
+        """Positive if this page prints its labels under the values, and negative if over them."""
         by_values = by_gaps = 0
         for cell in self.cells:
             is_field = cell.kinds & {"account", "amount", "name", "reference", "payer", "payee"}
@@ -237,7 +237,9 @@ class Page:
             if cell.text.endswith(":") or (above and len(self.rows[above.row]) > len(self.rows[cell.row])):
                 above = None  # a heading follows the last field of the section before it
             by_values += _fits(cell, above) - _fits(cell, below)
-            up, down = (_gap(cell, one) if one and not one.is_label else math.inf for one in (above, below))
+            up, down = (
+                _gap(cell, value) if value and not value.is_label else math.inf for value in (above, below)
+            )
             by_gaps += (up < down - 0.3 * cell.height) - (down < up - 0.3 * cell.height)
         # In a stack of boxes, a label is nearer to the value above than to its own.
         return by_values or by_gaps
@@ -247,7 +249,7 @@ class Page:
 
         A party has one account, so the search for the heading of an `account` ends at any other.
         """
-        edge, wall = cell.box.top, -math.inf
+        edge, left_limit = cell.box.top, -math.inf
         for row in [self.left_of(cell)[::-1], *self.rows[: cell.row][::-1][:_SECTION_ROWS]]:
             if not row:
                 continue
@@ -261,10 +263,12 @@ class Page:
             if any(other.box.shares_column(cell.box) for other in taken):
                 return None
             # Side by side, another account takes the headings over it and to its left.
-            wall = max([wall, *(other.box.right for other in taken if other.row == cell.row or heading)])
+            left_limit = max(
+                [left_limit, *(other.box.right for other in taken if other.row == cell.row or heading)]
+            )
             if heading:
-                is_caption = self._captions > 0 and heading.cell.is_label
-                return None if is_caption or heading.cell.box.left < wall else heading
+                is_caption = self._labels_below > 0 and heading.cell.is_label
+                return None if is_caption or heading.cell.box.left < left_limit else heading
             if any(other.is_prose or "closing" in other.kinds for other in over):
                 return None
         return None
@@ -351,13 +355,13 @@ def _gap(one: Cell, other: Cell) -> float:
 
 
 def _plain(letter: str) -> str:
-    """A wide digit, a narrow space or a non-breaking hyphen, as the ordinary one."""
+    """Turns a wide digit, a narrow space or a non-breaking hyphen into the ordinary one."""
     plain = " " if letter.isspace() else unicodedata.normalize("NFKC", letter).replace("\N{HYPHEN}", "-")
     return plain if len(plain) == 1 else letter
 
 
 def _with_colons(line: Line, language: str) -> Line:
-    """A row of dots after a label, or a dash, does the work of a colon. Every letter keeps its place."""
+    """Turns a row of dots or a dash after a label into a colon. Every letter keeps its index."""
     text = "".join(map(_plain, line.text))
     text = re.sub(r"(?<=[^\W\d])[ :]*[._…]{3,}", lambda dots: ":".ljust(len(dots[0])), text)
     text = re.sub(r"[._…]{3,}", lambda dots: " " * len(dots[0]), text)

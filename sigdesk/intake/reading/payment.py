@@ -17,7 +17,7 @@ from sigdesk.intake.reading.wording import LIKELY, SURE
 
 
 class PageValues:
-    """The candidates on one page."""
+    """The names, accounts and sums on one page, before any of them is chosen."""
 
     def __init__(self, page: Page, directory: Directory) -> None:
         self.page = page
@@ -40,44 +40,46 @@ class Payment:
 
 def read_payment(pages: Sequence[PageValues]) -> Payment:
     # An invoice that comes with an order may be for another sum.
-    if any(not one.is_attachment and (one.sums or one.accounts) for one in pages):
-        pages = [one for one in pages if not one.is_attachment]
-    accounts = [account for one in pages for account in one.accounts]
-    sums = [found for one in pages for found in one.sums]
+    if any(not values.is_attachment and (values.sums or values.accounts) for values in pages):
+        pages = [values for values in pages if not values.is_attachment]
+    accounts = [account for values in pages for account in values.accounts]
+    sums = [found for values in pages for found in values.sums]
     payers = _distinct([account for account in accounts if account.points >= SURE])
     payees = _payees(accounts, payers)
     rows = _rows(payees, sums)
-    in_table = _distinct([one for one in payees if len(one.page.rows[one.cell.row]) > 2])
-    is_list = len(_distinct(payees)) > 1 and (len(rows) > 1 or len({one.cell.row for one in in_table}) > 2)
+    in_table = _distinct([payee for payee in payees if len(payee.page.rows[payee.cell.row]) > 2])
+    is_list = len(_distinct(payees)) > 1 and (
+        len(rows) > 1 or len({payee.cell.row for payee in in_table}) > 2
+    )
     chosen = amounts.choose_amount(sums, is_list)
     facts = [_account_fact("account", payers)]
     is_several = _are_separate_orders(pages, payers, is_list) or _lacks_a_total(
         payees, sums, chosen, is_list and len(rows) > 1
     )
     if not is_several:
-        facts += amounts.amount_facts(chosen, [found for one in pages for found in one.words])
-        facts.append(currency_fact(chosen, [one.page for one in pages]))
-        facts.append(reference_fact([one.page for one in pages]))
+        facts += amounts.amount_facts(chosen, [found for values in pages for found in values.words])
+        facts.append(currency_fact(chosen, [values.page for values in pages]))
+        facts.append(reference_fact([values.page for values in pages]))
         # A row with only a part of the amount is a list's, even if its other rows could not be read.
         is_part = chosen and rows and not any(row.value == chosen.value or row.cell.is_prose for row in rows)
         if not (is_list or is_part):
             facts.append(_account_fact("payee_account", _likeliest(payees)))
-            facts.append(_payee_fact([name for one in pages for name in one.names]))
+            facts.append(_payee_fact([name for values in pages for name in values.names]))
     in_rows = sum(row.value for row in rows if row.is_sure) if is_list and not is_several else 0
     is_too_low = bool(chosen and chosen.is_sure and in_rows > chosen.value)
     return Payment(tuple(fact for fact in facts if fact), is_several, is_too_low)
 
 
 def _distinct(accounts: Sequence[Account]) -> list[Account]:
-    """One sighting of each account: a sure one if there is any, and then an IBAN."""
+    """Keeps one sighting of each account, and prefers one that is sure and is an IBAN."""
     kept: list[Account] = []
-    for account in sorted(accounts, key=lambda one: (not one.is_sure, not one.number.iban)):
+    for account in sorted(accounts, key=lambda seen: (not seen.is_sure, not seen.number.iban)):
         kept += [] if any(map(account.is_same, kept)) else [account]
     return kept
 
 
 def _payees(accounts: Sequence[Account], payers: Sequence[Account]) -> list[Account]:
-    """Those marked as a payee's, and where the payer's is known, all that are not the writer's own."""
+    """The accounts that are marked as a payee's. Where the payer is known, all but the writer's own."""
     owners = {payer.holder.customer.id for payer in payers if payer.holder}
     payees = []
     for account in accounts:
@@ -93,9 +95,9 @@ def _payees(accounts: Sequence[Account], payers: Sequence[Account]) -> list[Acco
 
 
 def _likeliest(payees: Sequence[Account]) -> list[Account]:
-    """One account that is plainly labelled outweighs others of which nothing is said."""
+    """Narrows the payees' accounts to a plainly labelled one, if nothing is said of the others."""
     labelled = [account for account in payees if account.wording.points == -SURE]
-    is_clear = all(one in labelled or not (one.wording.points or one.number.iban) for one in payees)
+    is_clear = all(payee in labelled or not (payee.wording.points or payee.number.iban) for payee in payees)
     return _distinct(labelled if labelled and is_clear else payees)
 
 
@@ -104,11 +106,13 @@ def _rows(payees: Sequence[Account], sums: Sequence[Sum]) -> list[Sum]:
     rows: list[Sum] = []
     for account in payees:
         row = account.page.rows[account.cell.row]
-        beside = [one for one in sums if one.cell in row and Rank.OTHER < one.rank < Rank.TOTAL]
+        beside = [found for found in sums if found.cell in row and Rank.OTHER < found.rank < Rank.TOTAL]
         if account.cell.is_prose:
-            beside = [one for one in beside if one.figures.start < account.number.start][-1:] or beside[:1]
+            beside = [found for found in beside if found.figures.start < account.number.start][-1:] or beside[
+                :1
+            ]
         # Of a gross and a net sum, the smaller is paid.
-        if beside and (paid := min(beside, key=lambda one: one.value)) not in rows:
+        if beside and (paid := min(beside, key=lambda found: found.value)) not in rows:
             rows.append(paid)
     return rows
 
@@ -117,28 +121,30 @@ def _are_separate_orders(pages: Sequence[PageValues], payers: Sequence[Account],
     """Whether there are several payers, or pages that each name the payer and differ in the payment."""
     if len({payer.holder.customer.id for payer in payers if payer.holder}) > 1:
         return True
-    orders = [one for one in pages if any(account.points >= SURE for account in one.accounts)]
+    orders = [page for page in pages if any(account.points >= SURE for account in page.accounts)]
     if len(orders) < 2:
         return False
-    own = [amounts.choose_amount(one.sums, is_list) for one in orders]
-    values = {one.value for one in own if one and one.is_sure and (one.rank == Rank.TOTAL or not is_list)}
+    own = [amounts.choose_amount(order.sums, is_list) for order in orders]
+    values = {
+        found.value for found in own if found and found.is_sure and (found.rank == Rank.TOTAL or not is_list)
+    }
     has_grand_total = len(values) > 2 and sum(values) == 2 * max(values)
     payees = _distinct(
-        [one for order in orders for one in order.accounts if one.points <= -LIKELY and one.is_sure]
+        [payee for order in orders for payee in order.accounts if payee.points <= -LIKELY and payee.is_sure]
     )
     return not has_grand_total and (
-        len(values) > 1 or (not is_list and len({one.page for one in payees}) > 1)
+        len(values) > 1 or (not is_list and len({payee.page for payee in payees}) > 1)
     )
 
 
 def _lacks_a_total(payees: Sequence[Account], sums: Sequence[Sum], chosen: Sum | None, is_list: bool) -> bool:
     """Whether several payees each have an amount, and no sum is given for them all."""
-    if any(one.rank == Rank.TOTAL for one in sums) or (is_list and chosen):
+    if any(found.rank == Rank.TOTAL for found in sums) or (is_list and chosen):
         return False
     marked = _distinct([account for account in payees if account.points <= -LIKELY and account.is_sure])
     return is_list or (
-        len({(one.page, one.cell.row) for one in marked}) > 1
-        and sum(one.rank == Rank.AMOUNT for one in sums) > 1
+        len({(payee.page, payee.cell.row) for payee in marked}) > 1
+        and sum(found.rank == Rank.AMOUNT for found in sums) > 1
     )
 
 
@@ -152,7 +158,7 @@ def _account_fact(name: FactName, accounts: Sequence[Account]) -> Fact | None:
 
 
 def _payee_fact(names: Sequence[Name]) -> Fact | None:
-    """A name in a field outweighs one in a sentence, and all of the same weight must agree."""
+    """The payee's name, if the names agree. A name in a field outweighs one in a sentence."""
     named = [name for name in names if name.side == "payee"]
     best = sorted([name for name in named if name.is_labelled] or named, key=lambda name: -len(name.text))
     if not best or not all(shows_name(best[0].text, name.text) for name in best):

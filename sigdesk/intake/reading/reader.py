@@ -14,11 +14,11 @@ from sigdesk.intake.reading.payment import PageValues, read_payment
 from sigdesk.intake.signatures import UprightPage
 from sigdesk.language import tr
 
-_OPENING_PAGES = 3  # are read, as are signed pages: a fax may begin with a cover sheet
-_MOST_PAGES_READ = 6
-_MOST_LINES = 800  # of a PDF's own text on one page
+_OPENING_PAGES = 3  # These are read besides the signed pages, since a fax may begin with a cover sheet.
+_MAX_PAGES_READ = 6
+_MAX_TEXT_LINES = 800  # of a PDF's own text on one page
 _LONGEST_LINE = 400  # letters
-_LEAST_LINES = 8  # of a PDF's own text; fewer may be a fax server's header over a picture of the order
+_MIN_TEXT_LINES = 8  # Fewer lines of a PDF's own text may be a fax server's header over a scan.
 
 
 @dataclass(frozen=True)
@@ -51,29 +51,35 @@ class OrderReader:
         if not page.boxes and self._pages_seen > _OPENING_PAGES:
             return
         self._pages_wanted += 1
-        if self._pages_wanted > _MOST_PAGES_READ:
+        if self._pages_wanted > _MAX_PAGES_READ:
             self._doubt = tr("The file has many signed pages, which may be several payers' orders.")
             return
         is_moved = page.turn or (page.correction and (page.correction.skew or page.correction.perspective))
         phrases = [] if is_moved else document.text(page.index)
-        lines = [Line(one.text, one.left, one.top, one.right, one.bottom) for one in phrases]
-        if len(lines) > _MOST_LINES or any(len(line.text) > _LONGEST_LINE for line in lines):
+        lines = [
+            Line(phrase.text, phrase.left, phrase.top, phrase.right, phrase.bottom) for phrase in phrases
+        ]
+        if len(lines) > _MAX_TEXT_LINES or any(len(line.text) > _LONGEST_LINE for line in lines):
             self._doubt = tr("A page has too much text to be read.")
             return
         values = PageValues(Page(lines, "text", page.index, page.image.shape), self._directory)
         stamps = self._ocr.stamps(page.image) if self._ocr else []
-        if self._ocr and not (values.accounts or values.sums) and len(lines) < _LEAST_LINES:
-            # Once the order has begun, any line of a later page may go on with it.
+        if self._ocr and not (values.accounts or values.sums) and len(lines) < _MIN_TEXT_LINES:
+            # A page that follows an account or a sum may go on with the order, so it is never skimmed.
             has_begun = any(earlier.accounts or earlier.sums for earlier in self._pages)
-            scanned = Page(self._ocr.lines(page.image, not has_begun), "ocr", page.index, page.image.shape)
+            scanned = Page(
+                self._ocr.lines(page.image, skim=not has_begun), "ocr", page.index, page.image.shape
+            )
             values = PageValues(scanned, self._directory)
         self._pages.append(values)
         self._is_cancelled |= not values.is_attachment and is_cancelled(values.page, stamps)
 
     def result(self, doubt: str = "") -> Reading:
-        """`doubt` is a reason to ask the operator, whatever the pages that were read say."""
+        """Sums up the pages. `doubt` is a reason to ask the operator, whatever they say."""
         doubt = doubt or self._doubt
-        on_pages = [choice.on_page(one, self._directory) for page in self._pages for one in page.accounts]
+        on_pages = [
+            choice.on_page(account, self._directory) for page in self._pages for account in page.accounts
+        ]
         payer = choice.choose([*self._sightings, *on_pages], doubt)
         payment = read_payment(self._pages)
         marks = {

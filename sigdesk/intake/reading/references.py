@@ -16,11 +16,11 @@ _AFTER_LABEL = re.compile(
 # In a sentence, a reference is a few capitals and digits; in a field, all that stands there.
 _CODE = re.compile(r"(?:(?:[A-Z]{2,5}|[Ii]nvoice) )?[\w/.-]*\d[\w/-]*(?:\.\d+)*")
 _IN_TITLE = re.compile(r" ([A-Z]{2,5}[ /-]?\d{3,}[\w/-]*|\d{4}/\d{3,})$")  # "Payment order PO-1042"
-_LONGEST = 35  # as in a bank transfer
+_LONGEST_REFERENCE = 35  # as in a bank transfer
 
 
 def reference_fact(pages: Sequence[Page]) -> Fact | None:
-    found = [one for page in pages for cell in page.cells for one in _references(page, cell)]
+    found = [reference for page in pages for cell in page.cells for reference in _references(page, cell)]
     for kind in _BY_PREFERENCE:
         facts = [fact for other, fact in found if other == kind]
         if facts:
@@ -30,7 +30,7 @@ def reference_fact(pages: Sequence[Page]) -> Fact | None:
 
 
 def _references(page: Page, cell: Cell) -> Iterator[tuple[Kind, Fact | None]]:
-    """The fact is None where OCR is not sure of it."""
+    """Yields the kind and the fact of each reference in a cell. The fact is None where OCR is unsure."""
     spans: list[tuple[Kind, int, int]] = []
     if field := re.match(r":20: ?(\S+)", cell.text):  # a SWIFT message
         spans.append(("own_reference", *field.span(1)))
@@ -65,6 +65,6 @@ def _references(page: Page, cell: Cell) -> Iterator[tuple[Kind, Fact | None]]:
         is_code = re.search(r"\d", text) or (
             kind != "purpose" and len(WORD.findall(text)) == 1 and text.isupper()
         )
-        if is_code and 3 <= len(text) <= _LONGEST and not DATE.fullmatch(text):
+        if is_code and 3 <= len(text) <= _LONGEST_REFERENCE and not DATE.fullmatch(text):
             fact = page.fact("reference", text, cell, (start, start + len(text)))
             yield kind, fact if cell.is_sure(start, end) else None

@@ -10,9 +10,9 @@ from sigdesk.vision.image import Image, resize, to_grey
 
 # Lengths are in pixels of a page that is as long as A4 at 200 dpi.
 _LONG_SIDE = 2339
-_LEAST_INK = 55  # of 255
+_FAINTEST_INK = 55  # of 255
 _LETTER_HEIGHTS = (7, 90)
-_LETTER_GAP = 0.85  # of its height, that a letter reaches towards the next
+_LETTER_GAP = 0.85  # A letter joins the next one within this share of its height.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ def scaled(grey: Image, scale: float) -> Image:
 
 
 def find_strips(page: Image) -> tuple[list[Strip], float]:
-    """The lines, and the slope that was taken out of them: straightening leaves up to a degree or so."""
+    """Finds the lines, and the slope that it took out of them. Straightening leaves up to a degree."""
     grey = to_grey(page)
     scale = min(_LONG_SIDE / max(grey.shape), 2.0)
     scale = 1.0 if 0.8 < scale < 1.5 else scale  # a slip is half a sheet, with print of the usual size
@@ -66,17 +66,17 @@ def find_strips(page: Image) -> tuple[list[Strip], float]:
         return [], 0.0
     slope = _slope(grey)
     ink = _ink(~_sheared(~grey, slope, 0, 0, grey.shape[::-1]) if slope else grey)
-    marks = cv2.threshold(ink, _LEAST_INK, 255, cv2.THRESH_BINARY)[1]
-    rules, walls = _rules(marks)
+    marks = cv2.threshold(ink, _FAINTEST_INK, 255, cv2.THRESH_BINARY)[1]
+    rules, dividers = _rules(marks)
     ink[rules > 0] = marks[rules > 0] = 0
-    lines = _lines(_letters(marks), walls)
+    lines = _lines(_letters(marks), dividers)
     return [_cut(ink, letters, scale) for letters in lines if _is_print(letters)], slope
 
 
 def _slope(grey: Image) -> float:
-    """The one that gathers the print into the sharpest rows."""
+    """The slope that gathers the print into the sharpest rows."""
     sample = np.ascontiguousarray(grey[::2, ::8])
-    down, across = np.nonzero(cv2.absdiff(sample[1:], sample[:-1]) > _LEAST_INK)
+    down, across = np.nonzero(cv2.absdiff(sample[1:], sample[:-1]) > _FAINTEST_INK)
 
     def sharpness(slope: float) -> int:
         rows = np.bincount((down - 4 * slope * across + max(grey.shape)).round().astype(int))
@@ -101,7 +101,7 @@ def _ink(grey: Image) -> Image:
 
 
 def _dark_bands(grey: Image) -> Iterator[tuple[int, ...]]:
-    """A band is solid above and below its words, as bold print is not."""
+    """Finds bands with white print in them. A band is solid above and below its words, unlike bold print."""
     half = grey[::2, ::2]
     dark = (half < 0.6 * np.percentile(half[::8, ::8], 90)).astype(np.uint8)
     solid = _opened(_closed(_opened(dark, 61, 1), 1, 27), 41, 11)
@@ -120,21 +120,21 @@ def _opened(marks: Image, width: int, height: int) -> Image:
 
 
 def _rules(marks: Image) -> tuple[Image, Image]:
-    """All ruled lines, and the upright ones between a table's cells. A comb of letter boxes is one cell."""
+    """Masks of all ruled lines, and of the upright ones that divide a table's cells."""
     level, upright = _opened(marks, 71, 1), _opened(marks, 1, 31)
     level = cv2.dilate(level, np.ones((3, 3), np.uint8))
     # An upright stroke is a large letter's unless it meets a level rule.
-    walls = np.zeros_like(marks)
+    dividers = np.zeros_like(marks)
     for stroke in cv2.findContours(upright, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(stroke)
         if height > _LETTER_HEIGHTS[1] or level[max(y - 3, 0) : y + height + 3, x : x + width].any():
-            cv2.drawContours(walls, [stroke], 0, 255, cv2.FILLED)
-    walls = cv2.dilate(walls, np.ones((1, 3), np.uint8))
-    return cv2.bitwise_or(level, walls), walls
+            cv2.drawContours(dividers, [stroke], 0, 255, cv2.FILLED)
+    dividers = cv2.dilate(dividers, np.ones((1, 3), np.uint8))
+    return cv2.bitwise_or(level, dividers), dividers
 
 
 def _letters(marks: Image) -> np.ndarray:
-    """Rows of x, y, width and height."""
+    """The letters' boxes, as rows of x, y, width and height."""
     outlines = cv2.findContours(
         cv2.dilate(marks, np.ones((2, 2), np.uint8)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
     )[0]
@@ -143,25 +143,26 @@ def _letters(marks: Image) -> np.ndarray:
     return boxes[(boxes[:, 3] >= _LETTER_HEIGHTS[0]) & (boxes[:, 3] <= _LETTER_HEIGHTS[1])]
 
 
-def _lines(letters: np.ndarray, walls: Image) -> list[np.ndarray]:
-    """Joins the letters' middles sideways. Their tails would join one line to the next."""
-    walls = np.ascontiguousarray(walls[::2, ::2])
-    joined = np.zeros_like(walls)
+def _lines(letters: np.ndarray, dividers: Image) -> list[np.ndarray]:
+    """Groups the letters into lines by their middles, since their tails would join one line to the next."""
+    dividers = np.ascontiguousarray(dividers[::2, ::2])
+    joined = np.zeros_like(dividers)
     x, y, width, height = letters.T / 2
     reach, core = _LETTER_GAP * height.clip(8, 20), (height / 5).clip(1, 2.5)
     bars = np.stack([x - reach, y + height / 2 - core, x + width + reach, y + height / 2 + core], axis=1)
     for left, top, right, bottom in bars.round().clip(0).astype(int).tolist():
         joined[top : bottom + 1, left : right + 1] = 255
-    combs = _opened(_closed(walls, 33, 1), 71, 1)
+    # A row of boxes for single letters is one field, so its dividers do not count.
+    combs = _opened(_closed(dividers, 33, 1), 71, 1)
     joined |= cv2.dilate(joined, np.ones((1, 21), np.uint8)) & combs
-    joined &= ~walls | combs
+    joined &= ~dividers | combs
     middles = (letters[:, :2] + letters[:, 2:] // 2) // 2
     line_of = cv2.connectedComponents(joined, connectivity=4)[1][middles[:, 1], middles[:, 0]]
     return [letters[line_of == line] for line in np.unique(line_of[line_of > 0])]
 
 
 def _is_print(letters: np.ndarray) -> bool:
-    """Specks and the leftovers of rules are not worth reading."""
+    """Whether the line is more than specks and the leftovers of rules."""
     width = (letters[:, 0] + letters[:, 2]).max() - letters[:, 0].min()
     return bool(letters[:, 3].max() >= 11 and width >= 11 and letters[:, 2].sum() > 0.25 * width)
 

@@ -1,4 +1,4 @@
-"""What the label, the sentence and the heading of a number say: is it an account, and whose?"""
+"""Reads the label, the sentence and the heading of a number, to tell whether it is an account, and whose."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from sigdesk.intake.reading.numbers import Number
 from sigdesk.intake.reading.page import Cell, Page, Side, side_of
 from sigdesk.intake.reading.vocabulary import Kind
 
-# Points for the payer, or with a minus for the payee. An account is the payer's once it has SURE in all.
+# Positive points speak for the payer, and negative ones for the payee.
+# An account is the payer's once it has SURE in all.
 SURE, LIKELY, HINT = 4, 2, 1
 _DIRECTIONS: set[Kind] = {"payer", "payee", "debit", "from", "to", "their", "third"}
 _OTHER_NUMBERS: set[Kind] = {
@@ -28,13 +29,13 @@ _SWIFT_FIELD = re.compile(r":(5[02-79])[A-K]?: */?$")
 @dataclass(frozen=True)
 class Wording:
     said: int  # the points from its own label or sentence
-    label: Cell | None = None  # where that is not in the number's own cell
+    label: Cell | None = None  # if the label has a cell of its own
     heading: Side | None = None
     is_aside: bool = False  # it is an intermediary's, an old one, or one that must not be used
 
     @property
     def points(self) -> int:
-        """A label and a heading that agree say the same thing, and so count once."""
+        """The points of the label and the heading together. Where the two agree, they count once."""
         under = {"payer": LIKELY, "payee": -LIKELY - HINT}.get(self.heading or "", 0)
         if abs(self.said) < SURE and self.said * under < 0:
             return self.said + under
@@ -42,7 +43,7 @@ class Wording:
 
 
 def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> Wording | None:
-    """None if the number is no account."""
+    """What the words around a number say of it, or None if they show that it is no account."""
     before = cell.text[: number.start]
     if field := _SWIFT_FIELD.search(before):
         said = {"50": SURE, "59": -SURE}.get(field[1], 0)
@@ -116,15 +117,17 @@ class _Clause:
         }
 
     def points(self) -> int:
-        """By the nearest word of direction, which is sure only if the account follows it directly."""
-        directions = [cue for cue in self.lead if cue.kind in _DIRECTIONS and self._leads_on(cue)]
+        """The points from the nearest "from" or "to", which is sure only right before the account."""
+        directions = [cue for cue in self.lead if cue.kind in _DIRECTIONS and self._points_to_the_number(cue)]
         is_own = any(cue.kind == "own" and self._is_direct(cue) for cue in self.lead)
         if not directions:
             return LIKELY if is_own else -LIKELY if self._pays_a_name() else 0
         cue = directions[-1]
         is_direct = self._is_direct(cue)
         verbs = [
-            one.kind for one in self.lead if one.end <= cue.start and one.kind in ("debit", "account", "pay")
+            earlier.kind
+            for earlier in self.lead
+            if earlier.end <= cue.start and earlier.kind in ("debit", "account", "pay")
         ]
         if cue.kind == "to" and is_direct and verbs[-1:] == ["debit"]:  # "charge the amount to our account"
             return SURE
@@ -137,7 +140,7 @@ class _Clause:
         return HINT if is_own else -LIKELY - HINT  # "pay to Quay Bakeries; our account is"
 
     def points_behind(self) -> int | None:
-        """From words after the number, where those decide."""
+        """The points from the words after the number, or None if those decide nothing."""
         cell, end = self._cell, self._number.end
         if label := re.match(r" ?\([^)]{1,30}\)| [^\d.:]{1,20}$", cell.text[end:]):
             kinds = set(cell.kinds_in(end, end + label.end()))
@@ -150,7 +153,7 @@ class _Clause:
         return None
 
     def sets_aside(self, kinds: list[Kind], said: int) -> bool:
-        """`kinds` are those of the words that lead up to the number."""
+        """Whether the account is neither party's. `kinds` are the words that lead up to the number."""
         cell, number = self._cell, self._number
         if "negation" in kinds or "third" in kinds[-3:]:
             return True
@@ -164,13 +167,13 @@ class _Clause:
         return said >= 0 and bool(is_past or is_conditional or pays_fees or is_for_fees)
 
     def _pays_a_name(self) -> bool:
-        """As in "pay Quay Bakeries, account"."""
+        """Whether a name follows "pay", as in "pay Quay Bakeries, account"."""
         return any(
             cue.kind == "pay" and re.match(r" [A-Z][a-z]", self._cell.text[cue.end :]) for cue in self.lead
         )
 
-    def _leads_on(self, cue: Cue) -> bool:
-        """The word "to" also comes before verbs, and "von" or "van" before the name of any holder."""
+    def _points_to_the_number(self, cue: Cue) -> bool:
+        """Whether the cue gives a direction. "To" also precedes verbs, and "von" or "van" names."""
         cell = self._cell
         following = next((other for other in self.lead if other.start >= cue.end), None)
         if cue.kind not in ("to", "from") or not WORD.search(cell.text, cue.end, self._number.start):
