@@ -31,17 +31,19 @@ python_licences = [
 analysis = Analysis(
     [str(root / "sigdesk" / "__main__.py")],
     pathex=[str(root)],
-    hiddenimports=[*modules, "rapidocr.main", "matplotlib.backends.backend_svg"],
+    hiddenimports=[*modules, "rapidocr", "matplotlib.backends.backend_svg"],
     excludes=[
         *("torch", "onnxscript", "huggingface_hub", "sympy", "pytest", "hypothesis", "mypy"),
         *("tkinter", "readline", "pkg_resources", "PySide6.QtNetwork"),
+        # sigdesk uses only one model file of rapidocr, and none of its code.
+        *("rapidocr.main", "rapidocr.utils.download_models", "rapidocr.utils.load_image", "rapidocr.utils.vis_res"),
     ],
     binaries=collect_dynamic_libs("nvidia", search_patterns=["*.dll", "lib*.so*"]) if has_cuda else [],
     datas=[
         (icon, "."),
         (str(root / "models"), "sigdesk/_bundled/models"),
         (str(root / "resources"), "sigdesk/_bundled/resources"),
-        *collect_data_files("rapidocr"),
+        *collect_data_files("rapidocr", includes=["models/*_det_*"]),
         *collect_data_files("stdnum"),
         # The licences.
         *copy_metadata("sigdesk", recursive=True),

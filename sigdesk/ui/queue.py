@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from PySide6.QtWidgets import QTabBar
 
@@ -179,8 +180,12 @@ class QueueView(Screen):
 
 
 def _listed(desk: Desk, wanted: QueueFilter, limit: int) -> tuple[list[Order], int, dict[str, str]]:
-    orders = desk.queue.list(wanted, limit)
-    return orders, desk.queue.count(wanted), {order.id: _reason(desk, order) for order in orders}
+    """Reads the orders, how many pass the filter in all, and why each was parked or passed on."""
+    orders, count = desk.store.together(
+        lambda: desk.queue.list(wanted, limit), lambda: desk.queue.count(wanted)
+    )
+    reasons = desk.store.together(*(partial(_reason, desk, order) for order in orders))
+    return orders, count, {order.id: reason for order, reason in zip(orders, reasons, strict=True)}
 
 
 def _reason(desk: Desk, order: Order) -> str:
