@@ -11,7 +11,7 @@ from sigdesk.desk.records.history import Decision
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.rules.reasons import REASON_CODES
 from sigdesk.desk.rules.signature import Signature
-from sigdesk.documents import open_document
+from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.language import tr
 from sigdesk.reports.page import render_page
@@ -84,7 +84,7 @@ def _pages(desk: Desk, decision: Decision, signatures: tuple[Signature, ...]) ->
         if signature.correction
     }
     pages = []
-    with open_document(content.data, name=content.name) as document:
+    with Renderer() as renderer, renderer.open(content.data, name=content.name) as document:
         for number, turn in views:
             page = to_rgb(straightened(document.page(number), corrections.get(number), turn))
             shrink = min(_LONGEST_PAGE_SIDE / max(page.shape), 1)
