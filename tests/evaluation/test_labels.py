@@ -48,7 +48,7 @@ def test_matching_pairs_and_forgeries_tell_a_pair_lists_writers(table):
     ("text", "cause"),
     [
         ("file,writer\nz.png,x", "row 2: there is no file"),
-        ("file,writer,kind\na.png,x,fake", "row 2: kind: 'fake'"),
+        ("file,writer,kind\na.png,x,fake", "row 2: the kind 'fake'"),
         ("file,writer\na.png,x\na.png,y", "row 3: a.png is listed above"),
         ("a,b,same\na.png,b.png,perhaps", "neither yes nor no"),
         ("a,b,same,kind\na.png,b.png,1,forged", "a forgery cannot be"),
