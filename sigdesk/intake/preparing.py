@@ -1,6 +1,5 @@
 """Gets an order ready for the operator: straightens its pages, boxes and scores signatures, reads facts."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Callable
@@ -8,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import cv2
-import numpy as np
 
 from sigdesk.bugs import report_bug
 from sigdesk.desk.actions.prepare import claim_unprepared, release_unprepared, save_preparation
@@ -26,6 +24,7 @@ from sigdesk.intake.reading.reader import OrderReader, Reading
 from sigdesk.intake.signatures import SignatureFinder, UprightPage, upright_page
 from sigdesk.intake.workers import IDLE_SECONDS
 from sigdesk.language import ngettext, tr
+from sigdesk.store.values import sha256
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, resize
 from sigdesk.vision.ink import is_faxed
@@ -56,9 +55,7 @@ class _PageNotes:
         if self.channel is None or (page.boxes and not self.fingerprints):
             self.channel = _channel(page.image)
         if page.boxes or page.doubtful:
-            self.fingerprints[page.index] = hashlib.sha256(np.ascontiguousarray(page.image).data).hexdigest()[
-                :32
-            ]
+            self.fingerprints[page.index] = sha256(page.image.tobytes())[:32]
 
 
 def prepare(desk: Desk, order: Order, document: Document, ocr: Ocr | None = None) -> Preparation:
