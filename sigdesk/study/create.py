@@ -12,7 +12,7 @@ from typing import Any
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.permissions import Permission
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.cues import Levelling, PairImages, check_cues, refuse_giveaways
 from sigdesk.study.design import Choice, Crop, design
@@ -138,7 +138,13 @@ def _free_name(desk: Desk, name: str) -> str:
 
 def _checked_name(name: str) -> str:
     if not (0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
-        raise StudyError(tr("a name needs 1 to {} characters, on one line").format(LONGEST_NAME))
+        raise StudyError(
+            ngettext(
+                "a name needs 1 to {} character, on one line",
+                "a name needs 1 to {} characters, on one line",
+                LONGEST_NAME,
+            ).format(LONGEST_NAME)
+        )
     return name.strip()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.permissions import Permission
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.booklet import Booklet, Trial, spell_code
 from sigdesk.study.records import Answer, Arm, Pair, Participant, Rater, Study
@@ -48,7 +48,13 @@ def exclude_rater(desk: Desk, name: str, number: int, reason: str) -> None:
     """Leaves a rater out of the figures, or changes the reason. The report gives them with the rater too."""
     reason = " ".join(reason.split())
     if not 0 < len(reason) <= LONGEST_REASON:
-        raise StudyError(tr("an exclusion needs a reason, of at most {} characters").format(LONGEST_REASON))
+        raise StudyError(
+            ngettext(
+                "an exclusion needs a reason, of at most {} character",
+                "an exclusion needs a reason, of at most {} characters",
+                LONGEST_REASON,
+            ).format(LONGEST_REASON)
+        )
     with desk.write(Permission.STUDY) as transaction:
         study = _locked_study(desk, transaction, name)
         if number not in study.exclusions and not study.ratings_of(study.rater(number)):

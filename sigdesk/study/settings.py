@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sigdesk.errors import SigdeskError
-from sigdesk.language import tr
+from sigdesk.language import ngettext, tr
 
 Kind = Literal["genuine", "other", "forged"]
 KINDS: dict[Kind, str] = {
@@ -148,7 +148,8 @@ def read_text(path: Path) -> str:
     if text is None or "\0" in text or text.startswith("{\\rtf"):
         raise StudyError(tr("{} is not plain text in UTF-8: save it as that").format(path.name))
     if len(text) > LONGEST_TEXT:
-        raise StudyError(tr("{} has over {:,} characters").format(path.name, LONGEST_TEXT))
+        words = ngettext("{} has over {:,} character", "{} has over {:,} characters", LONGEST_TEXT)
+        raise StudyError(words.format(path.name, LONGEST_TEXT))
     if not text.strip():
         raise StudyError(tr("{} is empty").format(path.name))
     return text.strip()

@@ -60,7 +60,7 @@ def test_a_good_order_shows_its_facts_and_nothing_else_and_takes_one_key(at_desk
         "the bank's list",
     )
     assert review.header.values["payee_account"].text() == PAYEE
-    assert review.header.sources["payee_account"].text() == "the scan, first payment"
+    assert review.header.sources["payee_account"].text() == "first payment, the scan"
     assert review.header.signed.text() == f"Signed by {BORIS.signatories[0]}, which is enough."
     assert review.pane.view.outlines == [Box(100, 200, 300, 20)]
     assert not (review.notes.isVisible() or review.obstacles.isVisible())

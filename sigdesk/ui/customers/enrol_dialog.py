@@ -130,7 +130,7 @@ class EnrolDialog(LargeDialog):
     def _save(self, signatory: str, checked: Checked) -> Pending[tuple[Customer, bool]]:
         known = self.customer
         find_or_add = self.new.adder() if self.new else lambda _: known
-        signing_class = typed("class", self.signing_class.text(), parse_class)
+        signing_class = typed(tr("Class"), self.signing_class.text(), parse_class)
         options = {"expires": self.expiry.value(), "replace": self.replace.isChecked()}
 
         def save(desk: Desk) -> tuple[Customer, bool]:

@@ -38,5 +38,5 @@ class NewCustomer:
         """Reads the fields now, and returns a job that adds the customer on another thread."""
         name, mandate = self.name.text(), typed_mandate(self.mandate.text(), None).applied_to(ANY_ONE)
         written = [text for text in (self.account.text(), self.iban.text()) if text.strip()]
-        account, *others = [typed("account", text, parse_account) for text in written] or [""]
+        account, *others = [typed(tr("Account"), text, parse_account) for text in written] or [""]
         return lambda desk: add_customer(desk, name, account, other_accounts=others, mandate=mandate)

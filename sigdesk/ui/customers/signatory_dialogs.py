@@ -58,7 +58,7 @@ class TermsDialog(ChangeDialog):
         self.signing_class.selectAll()
 
     def change(self) -> tuple[ChangeJob, str]:
-        signing_class = typed("class", self.signing_class.text(), parse_class)
+        signing_class = typed(tr("Class"), self.signing_class.text(), parse_class)
         signatory, terms = self._signatory, Terms(signing_class, self.first.value(), self.last.value())
         words = f"{signatory.name}: {terms.in_words()}."
         return lambda desk: set_signatory(desk, signatory.id, **vars(terms)), words
@@ -101,6 +101,9 @@ class PhonesDialog(ChangeDialog):
         self.numbers.setFocus()
 
     def change(self) -> tuple[ChangeJob, str]:
-        customer, phones = self._customer, typed("phone", self.numbers.toPlainText(), parse_phones)
+        customer, phones = (
+            self._customer,
+            typed(tr("Phone numbers"), self.numbers.toPlainText(), parse_phones),
+        )
         words = tr("The phone numbers of {} are saved.").format(customer.name)
         return lambda desk: set_phones(desk, customer.id, phones), words

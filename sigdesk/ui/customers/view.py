@@ -164,7 +164,7 @@ class CustomersView(Screen):
         customer = self.customer
         text = tr("A further account number or IBAN of {}:").format(customer.name)
         if written := await ask_text(self, tr("Add an account"), text, tr("Add")):
-            account = typed("account", written, parse_account)
+            account = typed(tr("Account"), written, parse_account)
             words = tr("The account is added.")
             await make_change(self.session, lambda desk: add_account(desk, customer.id, account), words)
             self.search.refresh()

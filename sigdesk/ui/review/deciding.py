@@ -165,6 +165,7 @@ class Deciding(QObject):
             signatures=case.signatures,
             shown_pages=case.shown_pages,
             payment=case.payment,
+            order=case.order,
             corrects=earlier.id if review.correcting and earlier else None,
         )
         doubts = [found for found in obstacles(case) if decision == "accept" and found.lift != "look"]

@@ -87,11 +87,11 @@ def parsed(texts: dict[FactName, str]) -> Values:
     values: Values = dict(texts.items())
     for name in ("account", "payee_account"):
         if texts.get(name):
-            values[name] = typed(tr("account"), texts[name], parse_account)
+            values[name] = typed(FACT_LABELS[name], texts[name], parse_account)
     if texts.get("currency"):
-        values["currency"] = typed(tr("currency"), texts["currency"], parse_currency)
+        values["currency"] = typed(FACT_LABELS["currency"], texts["currency"], parse_currency)
     if texts.get("amount"):
-        values["amount"], currency = typed(tr("amount"), texts["amount"], parse_amount)
+        values["amount"], currency = typed(FACT_LABELS["amount"], texts["amount"], parse_amount)
         if currency and (values.get("currency") or currency) != currency:
             raise SigdeskError(tr("The amount is in another currency than the one that you typed."))
         values |= {"currency": currency} if currency else {}

@@ -23,7 +23,10 @@ class Header(QWidget):
         self.signed, self.details = ElidedLabel("", "caption"), ElidedLabel("", "caption")
         self.details.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         # An account is never cut short, since any digit may be the one that differs.
-        self.values = {name: Label() for name in _COLUMNS[0]} | {name: ElidedLabel() for name in _COLUMNS[1]}
+        self.values = {name: Label() for name in _COLUMNS[0]}
+        for name in _COLUMNS[1]:
+            self.values[name] = value = ElidedLabel()
+            value.uncut_width = 170  # so that its source is cut short first
         self.sources = {name: ElidedLabel("", "caption") for name in (*self.values, "amount")}
         tools = map(commands.tool, ("customer", "mandate", "card"))
         top = row(self.customer, *tools, STRETCH, self.sources["amount"], self.amount, spacing=6)
@@ -84,4 +87,4 @@ def _source(case: Case, name: FactName) -> tuple[str, str]:
     labels = dict[str, str](SOURCE_LABELS.items(), customer=tr("on file"))
     sources = dict.fromkeys(labels[source] for part in names if (source := case.payment.sources.get(part)))
     is_first = name == "payee_account" and case.payer and case.payment.payee_account and not case.paid_before
-    return ", ".join([*sources, tr("first payment")] if is_first else sources), ""
+    return ", ".join([tr("first payment"), *sources] if is_first else sources), ""

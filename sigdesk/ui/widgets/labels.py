@@ -31,13 +31,15 @@ class Label(QLabel):
 class ElidedLabel(Label):
     """One line that is cut short with an ellipsis, so that a long name never widens the window."""
 
+    uncut_width = 24  # pixels; it is not made narrower than this, or than its text
+
     def setText(self, text: str) -> None:
         if (line := " ".join(text.splitlines())) != self.text():
             super().setText(line)
             self.setToolTip(plain_tip(text))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(min(24, self.sizeHint().width()), self.sizeHint().height())
+        return QSize(min(self.uncut_width, self.sizeHint().width()), self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
