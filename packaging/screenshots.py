@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PIL import Image
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -33,11 +32,6 @@ def wait(done: Callable[[], bool] = work.is_idle) -> None:
 def save(widget: QWidget, path: Path) -> None:
     wait()
     widget.grab().save(str(path))
-    with Image.open(path) as full:
-        small = full.convert("RGB").quantize(
-            method=Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE
-        )
-    small.save(path, optimize=True)
     print(path)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import psutil
 
 from sigdesk.bench.harness import Figure, memory
 from sigdesk.bench.inputs import Inputs
@@ -27,7 +28,7 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
             if number % max(orders // SAMPLES, 1) == 0:
                 megabytes.append(memory())
                 hand_back_memory()  # as the window does every few seconds
-                retained.append(memory())
+                retained.append(_resident())
         # Libraries load and caches fill in the first quarter. The second and the last are half a run apart.
         quarters = [np.median(quarter) for quarter in np.array_split(retained, 4)]
         growth = float(quarters[3] - quarters[1]) * 1000 / (orders / 2)
@@ -39,5 +40,11 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
         method = f"most over {orders:,} decisions, and then while new orders are prepared with OCR"
         yield Figure("Memory of the window and its processes", max(megabytes), "MB", 800, method)
         if not inputs.quick:  # a few decisions would show only the libraries loading
-            method = f"twice the rise from the second quarter of {orders:,} decisions to the last"
+            method = f"RSS; twice the rise from the second quarter of {orders:,} decisions to the last"
             yield Figure("Growth of that memory in 1,000 decisions", growth, "MB", 20, method)
+
+
+def _resident() -> float:
+    """The processes' RSS in megabytes. PSS would move as other programs load the same libraries."""
+    window = psutil.Process()
+    return sum(process.memory_info().rss for process in (window, *window.children())) / 1e6

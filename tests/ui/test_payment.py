@@ -230,8 +230,9 @@ def test_a_digital_signature_says_who_and_whether_that_is_proved(at_desk, bank_d
     assert "changed after Eve signed" in driver.review.obstacles.text()
 
 
-def test_past_signatures_stand_beside_the_specimens_and_can_be_struck_out(
-    at_desk, bank_desk, boris, monkeypatch
+@pytest.mark.parametrize(("key", "specimens"), [("Del", 3), ("E", 4)])
+def test_a_past_signature_stands_beside_the_specimens_until_it_is_struck_out_or_enrolled(
+    at_desk, bank_desk, boris, monkeypatch, key, specimens
 ):
     driver = at_desk("second", "batch")
     driver.accept()
@@ -246,9 +247,7 @@ def test_past_signatures_stand_beside_the_specimens_and_can_be_struck_out(
     tile = driver.review.panel.comparison.past[0]
     assert tile.isVisible() and tile.caption.text().startswith("Past signature, 20")
     assert tile.figure.text() == "0.80" and (tile.view.image == bank_desk.image(past.image)).all()
-    driver.press("H", "E", "Return")
-    assert len(bank_desk.specimens.in_use(boris)) == 4
-    driver.press("Del", "Return")
+    driver.press("H", key, "Return")
     assert driver.dialog.table.rows == []
     driver.press("Esc")
-    assert not tile.isVisible() and len(driver.state.mark.signature.specimen_ids) == 4
+    assert not tile.isVisible() and len(driver.state.mark.signature.specimen_ids) == specimens
