@@ -13,7 +13,7 @@ from sigdesk.vision.verifier import Verifier
 
 def measure(inputs: Inputs) -> Iterator[Figure]:
     orders = [sample_order(number) for number in range(inputs.size(24, 2))]
-    pages, crops = [one.image for one in orders], [one.boxes[0].cut(one.image) for one in orders]
+    pages, crops = [order.image for order in orders], [order.boxes[0].cut(order.image) for order in orders]
     verifier = Verifier(device="cpu")
     yield latency("Load the models", [timed(verifier.warm_up)])
     yield latency("Locate the signature on a page", time_each(verifier.locate, pages), 100)
@@ -38,17 +38,18 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
     yield latency("Clean, describe and compare one crop", ours)
     yield latency("The paper's generator and VGG-16 on one crop", theirs)
     yield Figure(
-        "Faster than the paper's networks", median(theirs) / median(ours), "times", 10, "of the medians"
+        "Faster than the paper's networks", median(theirs) / median(ours), "times", 20, "of the medians"
     )
 
-    card = Verifier()
-    card.warm_up()
-    if any(device.name == "CUDA" for device in card.devices().values()):
-        yield latency("Locate, with CUDA", time_each(card.locate, pages))
+    on_gpu = Verifier()
+    on_gpu.warm_up()
+    if any(device.name == "CUDA" for device in on_gpu.devices().values()):
+        yield latency("Locate, with CUDA", time_each(on_gpu.locate, pages))
         yield latency(
-            "Clean, describe and compare, with CUDA", time_each(partial(card.compare, specimens=known), crops)
+            "Clean, describe and compare, with CUDA",
+            time_each(partial(on_gpu.compare, specimens=known), crops),
         )
-        yield _batched("Clean and describe in batches, with CUDA", card, crops)
+        yield _batched("Clean and describe in batches, with CUDA", on_gpu, crops)
 
 
 def _batched(name: str, verifier: Verifier, crops: list[Image]) -> Figure:

@@ -51,13 +51,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--html", "--out", type=Path, metavar="FILE", help="write a self-contained report")
 
     instead = parser.add_argument_group("other uses of the labels")
-    one = instead.add_mutually_exclusive_group().add_argument
-    one(
+    add_exclusive = instead.add_mutually_exclusive_group().add_argument
+    add_exclusive(
         "--calibrate", choices=("desk", "models"), help="set the bands of the desk, or of the --models folder"
     )
-    one("--record", action="store_true", help="also save in the --models folder what each band meant here")
-    one("--compose", type=Path, metavar="FOLDER", help="turn plain signatures into stamped and faxed orders")
-    one(
+    add_exclusive(
+        "--record", action="store_true", help="also save in the --models folder what each band meant here"
+    )
+    add_exclusive(
+        "--compose", type=Path, metavar="FOLDER", help="turn plain signatures into stamped and faxed orders"
+    )
+    add_exclusive(
         "--locator", action="store_true", help="measure the locator: LABELS is a pages.csv beside a boxes.csv"
     )
     add = instead.add_argument
@@ -84,7 +88,7 @@ def positive(text: str) -> int:
 
 
 def share(text: str) -> float:
-    """From a percentage."""
+    """Reads a percentage as a share."""
     number = text.replace(",", ".").rstrip("% ")
     if not re.fullmatch(r"\d*\.?\d+", number) or not 0 < float(number) <= 100 * LAXEST:
         raise argparse.ArgumentTypeError(f"{text!r} is not a percentage above 0 and up to {100 * LAXEST:g}")
@@ -208,7 +212,7 @@ def _measure(trials: "Trials", scorer: "Scorer", arguments: argparse.Namespace) 
     _report(evaluation, scorer.verifier, arguments)
     if arguments.record:
         tested, counts = (
-            {name: one[key] for name, one in evaluation.figures["bands"].items()}
+            {name: part[key] for name, part in evaluation.figures["bands"].items()}
             for key in ("shares", "counts")
         )
         save_calibration(scorer.verifier, replace(scorer.verifier.calibration, tested=tested, counts=counts))

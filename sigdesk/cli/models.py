@@ -23,11 +23,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 @on_desk
 def show(desk: "Desk", arguments: Arguments) -> None:
     print_in_use(desk)
-    for one in desk.installations.all():
-        override = f"  (override: {one.override})" if one.override else ""
-        unusable = desk.models.why_unusable(one)
-        override += f"  (cannot be used. {unusable})" if unusable else ""
-        print(f"{'*' if one.in_use else ' '} {one.installed_at}  {one.installed_by}  {one.name}{override}")
+    for entry in desk.installations.all():
+        notes = f"  (override: {entry.override})" if entry.override else ""
+        unusable = desk.models.why_unusable(entry)
+        notes += f"  (cannot be used. {unusable})" if unusable else ""
+        print(
+            f"{'*' if entry.in_use else ' '} {entry.installed_at}  {entry.installed_by}  {entry.name}{notes}"
+        )
 
 
 def install(desk: "Desk", arguments: Arguments) -> None:
@@ -46,6 +48,6 @@ def roll_back(desk: "Desk", arguments: Arguments) -> None:
 
 
 def print_in_use(desk: "Desk") -> None:
-    name = next((one.name for one in desk.installations.all() if one.in_use), "the shipped models")
+    name = next((entry.name for entry in desk.installations.all() if entry.in_use), "the shipped models")
     versions = ", ".join(f"{role} {version}" for role, version in desk.verifier.versions.items())
     print(f"In use: {name} ({versions})")

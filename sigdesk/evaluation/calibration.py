@@ -27,17 +27,21 @@ _FOLDS = 4
 _RESAMPLES = 200
 
 _OVER_THE_LIMIT = {
-    "forged": tr("{:.1%} of {:,} skilled forgeries would be a match, where the limit is {:.1%}"),
-    "other": tr("{:.1%} of {:,} other people would be a match, where the limit is {:.1%}"),
-    "genuine": tr("{:.1%} of {:,} genuine signatures would be a mismatch, where the limit is {:.1%}"),
+    "forged": tr(
+        "{0:.1%} of the skilled forgeries ({1:,} in all) would be a match, where the limit is {2:.1%}"
+    ),
+    "other": tr("{0:.1%} of the other people ({1:,} in all) would be a match, where the limit is {2:.1%}"),
+    "genuine": tr(
+        "{0:.1%} of the genuine signatures ({1:,} in all) would be a mismatch, where the limit is {2:.1%}"
+    ),
 }
 _NOT_TOLD_APART = {
     "forged": tr("the scores do not tell genuine signatures from skilled forgeries (EER {:.0%})"),
     "other": tr("the scores do not tell genuine signatures from other people (EER {:.0%})"),
 }
 _TOO_FEW = {
-    "forged": tr('With {:,} skilled forgeries, the threshold of "match" can only rise.'),
-    "genuine": tr('With {:,} genuine signatures, the threshold of "mismatch" can only fall.'),
+    "forged": tr('With so few skilled forgeries ({:,}), the threshold of "match" can only rise.'),
+    "genuine": tr('With so few genuine signatures ({:,}), the threshold of "mismatch" can only fall.'),
 }
 
 UNCALIBRATED = Calibration(
@@ -80,9 +84,9 @@ def propose(
     policy: Policy | None = None,
     own_data: bool = False,
 ) -> Proposal:
-    """`scored` holds comparisons under the names in REFERENCES, as `Scorer.score_all` gives them."""
+    """Fits new bands, and tests them. `scored` is what `Scorer.score_all` gives."""
     policy = policy or Policy()
-    everything = [one for part in scored.values() for one in part]
+    everything = [comparison for part in scored.values() for comparison in part]
     groups = _grouped(everything, policy)
     if not any(map(_enough, groups.values())):
         words = tr(
@@ -118,7 +122,7 @@ def propose(
 
 
 def save_calibration(verifier: Verifier, calibration: Calibration) -> None:
-    """Into the manifest of the verifier's model folder."""
+    """Writes the bands into the manifest of the verifier's model folder."""
     manifest = verifier.manifest
     write_manifest(manifest.folder, calibration, manifest.preprocessing, manifest.comparer)
 
@@ -126,7 +130,10 @@ def save_calibration(verifier: Verifier, calibration: Calibration) -> None:
 def fit_thresholds(
     scored: Sequence[Scored], current: Calibration, policy: Policy | None = None
 ) -> dict[str, Thresholds]:
-    """A few signatures can show that a threshold is too lax. Only many can show that it is too strict."""
+    """The thresholds of each condition.
+
+    A few signatures can show that a threshold is too lax, but only many can show that it is too strict.
+    """
     policy = policy or Policy()
     groups, limits = _grouped(scored, policy), policy.limits
     plenty = {truth: _signatures(scored, truth) >= signatures_needed(limits[truth]) for truth in ERRORS}
@@ -135,12 +142,14 @@ def fit_thresholds(
     @cache
     def bound(name: str, truth: str, old: float) -> float:
         part, side = groups.get(name, []), -1 if truth == "genuine" else 1
-        scores = np.array([_as_if_usual(one, current.caution, side) for one in part], float)
+        scores = np.array([_as_if_usual(comparison, current.caution, side) for comparison in part], float)
         if _enough(part):
             found = _bound(part, scores, limits[truth], side)
             if policy.worst_set and truth == "forged":
-                sets = np.array([one.trial.questioned.dataset for one in part])
-                found = max(found, *(_passed_by(scores[sets == one], policy.worst_set) for one in set(sets)))
+                sets = np.array([comparison.trial.questioned.dataset for comparison in part])
+                found = max(
+                    found, *(_passed_by(scores[sets == name], policy.worst_set) for name in set(sets))
+                )
             # Models that have no bands yet have nothing safer to keep.
             if plenty[truth] or not 0 < old <= 1:
                 return found
@@ -153,7 +162,7 @@ def fit_thresholds(
     thresholds = {}
     for condition, old in current.thresholds.items():
         olds = {"genuine": old.mismatch, "forged": old.match, "other": 0}
-        found = {truth: bound(policy.group_of(condition, truth), truth, one) for truth, one in olds.items()}
+        found = {truth: bound(policy.group_of(condition, truth), truth, was) for truth, was in olds.items()}
         # Where the two cross, the scores between them are like nothing that was seen: unsure.
         thresholds[condition] = Thresholds(*sorted((found["genuine"], max(found["forged"], found["other"]))))
     return thresholds
@@ -162,30 +171,32 @@ def fit_thresholds(
 def banded(scored: Sequence[Scored], calibration: Calibration) -> list[Scored]:
     """The same comparisons under other bands."""
 
-    def again(one: Scored) -> Scored:
-        result = one.result
+    def again(comparison: Scored) -> Scored:
+        result = comparison.result
         if result.reasons or result.score is None or result.condition is None:
-            return one
+            return comparison
         band = calibration.thresholds_for(result.condition, result.simple).band(result.score)
-        return Scored(one.trial, replace(result, band=band))
+        return Scored(comparison.trial, replace(result, band=band))
 
     return list(map(again, scored))
 
 
 def left_out_by_set(scored: Mapping[str, Sequence[Scored]], current: Calibration, policy: Policy) -> Figures:
     """For each data set, its bands' shares under thresholds that were fitted to the other sets alone."""
-    everything = [one for part in scored.values() for one in part]
+    everything = [comparison for part in scored.values() for comparison in part]
     figures = {}
-    for name in group(everything, lambda one: one.trial.questioned.dataset):
+    for name in group(everything, lambda comparison: comparison.trial.questioned.dataset):
         rest = [
-            one
-            for one in everything
-            if name not in (one.trial.questioned.dataset, one.trial.specimens[0].dataset)
+            comparison
+            for comparison in everything
+            if name not in (comparison.trial.questioned.dataset, comparison.trial.specimens[0].dataset)
         ]
         fitted = replace(current, thresholds=fit_thresholds(rest, current, policy))
         figures[name] = {
             references: band_shares(
-                banded([one for one in part if one.trial.questioned.dataset == name], fitted)
+                banded(
+                    [comparison for comparison in part if comparison.trial.questioned.dataset == name], fitted
+                )
             )
             for references, part in scored.items()
         }
@@ -195,15 +206,22 @@ def left_out_by_set(scored: Mapping[str, Sequence[Scored]], current: Calibration
 def _held_out(
     scored: Mapping[str, Sequence[Scored]], current: Calibration, policy: Policy
 ) -> dict[str, list[Scored]]:
-    everything = [one for part in scored.values() for one in part]
-    writers = sorted({writer for one in everything for writer in one.trial.writers})
+    """Each comparison under bands that were fitted without its writers."""
+    everything = [comparison for part in scored.values() for comparison in part]
+    writers = sorted({writer for comparison in everything for writer in comparison.trial.writers})
     folds = {writer: place % _FOLDS for place, writer in enumerate(writers)}
     held_out: dict[str, list[Scored]] = {references: [] for references in scored}
     for fold in range(_FOLDS):
-        rest = [one for one in everything if all(folds[writer] != fold for writer in one.trial.writers)]
+        rest = [
+            comparison
+            for comparison in everything
+            if all(folds[writer] != fold for writer in comparison.trial.writers)
+        ]
         fitted = replace(current, thresholds=fit_thresholds(rest, current, policy))
         for references, part in scored.items():
-            left_out = [one for one in part if folds[one.trial.questioned.writer] == fold]
+            left_out = [
+                comparison for comparison in part if folds[comparison.trial.questioned.writer] == fold
+            ]
             held_out[references] += banded(left_out, fitted)
     return held_out
 
@@ -211,11 +229,16 @@ def _held_out(
 def _refusals(held_out: Mapping[str, Sequence[Scored]], limits: Limits) -> list[str]:
     refusals = []
     for truth, error in ERRORS.items():
-        parts = [[one for one in part if one.trial.truth == truth] for part in held_out.values()]
+        parts = [
+            [comparison for comparison in part if comparison.trial.truth == truth]
+            for part in held_out.values()
+        ]
         for part in filter(None, parts):
-            share = float(np.mean([one.result.band == error for one in part]))
+            share = float(np.mean([comparison.result.band == error for comparison in part]))
             # Twins, and one signature against each of three specimens, are no further evidence.
-            count = len({(one.trial.questioned.original, one.trial.writers) for one in part})
+            count = len(
+                {(comparison.trial.questioned.original, comparison.trial.writers) for comparison in part}
+            )
             if bdtrc(math.floor(share * count) - 1, count, limits[truth]) < _CHANCE:
                 refusals.append(_OVER_THE_LIMIT[truth].format(share, count, limits[truth]))
                 break
@@ -244,29 +267,33 @@ def _notes(scored: Sequence[Scored], policy: Policy) -> list[str]:
 
 
 def _signatures(scored: Sequence[Scored], truth: str) -> int:
-    return len({one.trial.questioned.original for one in scored if one.trial.truth == truth})
+    return len(
+        {comparison.trial.questioned.original for comparison in scored if comparison.trial.truth == truth}
+    )
 
 
 def _against(scored: Sequence[Scored], truth: str) -> list[Scored]:
     """The genuine comparisons and those of that truth, if there are both."""
-    both = [one for one in scored if one.trial.truth in ("genuine", truth)]
-    return both if len({one.trial.truth for one in both}) == 2 else []
+    both = [comparison for comparison in scored if comparison.trial.truth in ("genuine", truth)]
+    return both if len({comparison.trial.truth for comparison in both}) == 2 else []
 
 
-def _as_if_usual(one: Scored, caution: float, side: int) -> float:
-    """A simple signature's score, less what "match" asks of it beyond the threshold."""
-    score = one.result.score or 0
-    return times_the_odds(score, 1 / caution) if one.result.simple and side > 0 else score
+def _as_if_usual(comparison: Scored, caution: float, side: int) -> float:
+    """The score, lowered for a simple signature by as much as its threshold of "match" is raised."""
+    score = comparison.result.score or 0
+    return times_the_odds(score, 1 / caution) if comparison.result.simple and side > 0 else score
 
 
 def _grouped(scored: Sequence[Scored], policy: Policy) -> dict[str, list[Scored]]:
-    """Only the comparisons whose band the thresholds decide."""
-    free = [one for one in scored if not one.result.reasons]
-    return group(free, lambda one: policy.group_of(one.result.condition, one.trial.truth))
+    """The comparisons by condition and truth, without those that are "unsure" whatever their score."""
+    free = [comparison for comparison in scored if not comparison.result.reasons]
+    return group(
+        free, lambda comparison: policy.group_of(comparison.result.condition, comparison.trial.truth)
+    )
 
 
 def _enough(scored: Sequence[Scored]) -> bool:
-    writers = {one.trial.questioned.writer for one in scored}
+    writers = {comparison.trial.questioned.writer for comparison in scored}
     return len(scored) >= FEWEST_COMPARISONS and len(writers) >= FEWEST_WRITERS
 
 

@@ -34,7 +34,7 @@ def measure_cleaning(unstamped: Image, stamped: Image, cleaned: Image) -> Cleani
 
 
 def cleaner_figures(signatures: Sequence[Signature], verifier: Verifier) -> Figures:
-    """Averages over the crops, in all and by channel. Empty where there are no twins."""
+    """The cleaner's averages over the twins, in all and by channel. Empty if there are no twins."""
     twins = {signature.original: signature for signature in signatures if not signature.stamp}
     measured = {}
     for signature in signatures:

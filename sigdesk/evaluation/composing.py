@@ -52,7 +52,11 @@ def compose_orders(
         (folder / name).mkdir(parents=True)
         specimens, dataset = specimens_among(own), own[0].dataset
         for kind in ("specimen", "genuine", "forged"):
-            rest = [one for one in own if one.kind == kind and not one.stamp and one not in specimens]
+            rest = [
+                signature
+                for signature in own
+                if signature.kind == kind and not signature.stamp and signature not in specimens
+            ]
             for number, signature in enumerate(specimens if kind == "specimen" else spread(rest, each)):
                 channel = "colour" if kind == "specimen" else CHANNELS[number % len(CHANNELS)]
                 ink = extract_ink(signature.read(), int(rng.uniform(400, 470))).astype(np.float32) / 255

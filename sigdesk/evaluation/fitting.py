@@ -1,4 +1,4 @@
-"""Fits the comparer's weights to writers kept out of training: on its own writers the hand is too sure."""
+"""Fits the comparer's weights, on writers kept out of training: the network is too sure of its own."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _SHRINKING = 2e-3  # The measures move together, so their weights would otherwis
 
 
 def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
-    """The scorer's verifier goes on with these weights."""
+    """Fits the weights, and puts them into the scorer's verifier."""
     weigher = scorer.verifier.weigher
     if not (weigher and trials.several and trials.history):
         raise EvaluationError(
@@ -34,11 +34,14 @@ def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
                     found.append((trial, questioned, specimens))
         return found
 
-    names = [(trial, weigher.names(one, specimens)) for trial, one, specimens in described("one", "other")]
+    names = [
+        (trial, weigher.names(questioned, specimens))
+        for trial, questioned, specimens in described("one", "other")
+    ]
     alone, together = (
         [
-            (trial, weigher.evidence(one, specimens))
-            for trial, one, specimens in described(references, "forged")
+            (trial, weigher.evidence(questioned, specimens))
+            for trial, questioned, specimens in described(references, "forged")
         ]
         for references in ("one", "several")
     )
@@ -46,8 +49,8 @@ def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
     weigher.weights = Weights(_regression(names), _regression(alone), several, history=several)
     # Which past signatures count depends on the weights above.
     with_history = [
-        (trial, weigher.evidence(one, specimens, past))
-        for trial, one, specimens in described("history", "forged")
+        (trial, weigher.evidence(questioned, specimens, past))
+        for trial, questioned, specimens in described("history", "forged")
         if (past := weigher.usable(scorer.describe(trial.history), specimens))
     ]
     weigher.weights = replace(weigher.weights, history=_regression(with_history))
@@ -55,7 +58,10 @@ def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
 
 
 def _regression(examples: Sequence[tuple[Trial, np.ndarray]]) -> list[float]:
-    """Logistic, of genuine against false, with the constant last. Each side of each writer counts alike."""
+    """A logistic regression of genuine against false, with its constant last.
+
+    Each writer's genuine signatures count alike, and so do each writer's false ones.
+    """
     sides = [(trial.specimens[0].writer, trial.truth == "genuine") for trial, _ in examples]
     if len({genuine for _, genuine in sides}) < 2:
         raise EvaluationError("fitting the weights takes genuine signatures and forgeries of several writers")

@@ -43,7 +43,7 @@ class Signature:
 
     @cached_property
     def original(self) -> Path:
-        """Shared by twins, which differ only in the stamp: genuine-4.jpg and genuine-4-stamped.jpg."""
+        """The name that twins share. They differ only in the stamp: genuine-4.jpg, genuine-4-stamped.jpg."""
         return Path(_TWIN_MARK.sub("", self.file.with_suffix("").as_posix()))
 
     def read(self) -> Image:
@@ -52,7 +52,7 @@ class Signature:
 
 @dataclass(frozen=True)
 class DrawnSignature(Signature):
-    """Recorded on a tablet. Its `file` is the file of pen movements, with its first row as a last part."""
+    """A signature from a tablet. Its `file` is the file of pen movements, followed by its first row."""
 
     count: int = 0  # of rows
 
@@ -82,16 +82,16 @@ class Labels:
 
 
 def read_labels(paths: Path | Sequence[Path], split: str | None = None, *datasets: str) -> Labels:
-    """Indexes (file, writer) or a pair list (a, b, same); docs/evaluation.md has the optional columns."""
+    """Reads indexes (file, writer) or a pair list (a, b, same). docs/evaluation.md has all the columns."""
     path, *more = [paths] if isinstance(paths, Path) else paths
     known = _INDEX | _PAIRS | _DETAILS
     paired = len(read_table(path, (), known).columns & _PAIRS.keys()) > 1
-    tables = [read_table(one, _PAIRS if paired else _INDEX, known) for one in (path, *more)]
+    tables = [read_table(file, _PAIRS if paired else _INDEX, known) for file in (path, *more)]
     if empty := [table for table in tables if not table.rows]:
         raise TableError(f"{empty[0].path.name} has no rows")
     rows = [row for table in tables for row in table.rows]
     for name, wanted, of_row in ("split", [split] if split else [], _split), ("data set", datasets, _dataset):
-        if absent := [one for one in wanted if one.casefold() not in map(of_row, rows)]:
+        if absent := [value for value in wanted if value.casefold() not in map(of_row, rows)]:
             raise TableError(f"{path.name} has no rows in the {name} {absent[0]!r}")
         rows = [row for row in rows if not wanted or of_row(row) in map(str.casefold, wanted)]
     if paired:
@@ -182,7 +182,7 @@ def _whole(row: Row, column: str) -> int:
 
 
 def _dataset(row: Row) -> str:
-    """Its own column, or the start of a writer such as cedar-003."""
+    """The row's data set: its own column, or the start of a writer such as cedar-003."""
     prefixed = re.fullmatch(r"([a-z]\w{2,})-\d+", row["writer"].casefold())
     return row["set"].casefold() or (prefixed[1] if prefixed else "")
 

@@ -12,5 +12,5 @@ TRUTH_WORDS = {"genuine": "genuine signatures", "forged": "skilled forgeries", "
 
 
 def signatures_needed(limit: float) -> int:
-    """With fewer, even no error at all would not show with 95% confidence that the limit is kept."""
+    """How many signatures without an error show, with 95% confidence, that the limit is kept."""
     return math.ceil(round(3 / limit, 6))

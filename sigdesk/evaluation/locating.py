@@ -40,9 +40,9 @@ class LocatorFigures:
 
 
 def read_boxed_pages(folder: Path, split: str) -> dict[Path, list[Box]]:
-    """From pages.csv (file, split) and boxes.csv (file, x, y, width, height).
+    """Each page's true boxes, from pages.csv (file, split) and boxes.csv (file, x, y, width, height).
 
-    Where every page is signed, boxes.csv may have the split, and pages.csv is not needed.
+    If every page is signed, boxes.csv may have the split, and pages.csv is not needed.
     """
     boxes, sides = defaultdict(list), ("x", "y", "width", "height")
     for row in read_table(folder / "boxes.csv", ("file", *sides)):
@@ -55,7 +55,7 @@ def read_boxed_pages(folder: Path, split: str) -> dict[Path, list[Box]]:
 
 
 def open_boxed_page(file: Path, boxes: Sequence[Box]) -> tuple[Image, list[Box]]:
-    """The boxes are listed in the file's own pixels, which a fax has stretched to square when it opens."""
+    """The page and its boxes. Opening a fax stretches its pixels, so the boxes are stretched too."""
     page = read_image(file)
     with Pillow.open(file) as stored:
         scale = np.tile(np.divide(page.shape[1::-1], stored.size), 2)
@@ -64,7 +64,7 @@ def open_boxed_page(file: Path, boxes: Sequence[Box]) -> tuple[Image, list[Box]]
 
 
 def _hits(found: Sequence[Box], true: Sequence[Box]) -> list[bool]:
-    """Each true box is found once at most, by the most confident box that overlaps it enough."""
+    """Whether each found box is right. A true box counts once, for the most confident box on it."""
     unfound, hits = list(true), []
     for box in found:
         nearest = max(unfound, key=box.overlap, default=None)
@@ -75,7 +75,7 @@ def _hits(found: Sequence[Box], true: Sequence[Box]) -> list[bool]:
 
 
 def locator_figures(found: Sequence[Sequence[Box]], true: Sequence[Sequence[Box]]) -> LocatorFigures:
-    """Both hold one list of boxes a page. Average precision is the area under the interpolated curve."""
+    """The figures for one list of found boxes and one of true boxes for each page."""
     pages = [(boxes, _hits(boxes, truth), bool(truth)) for boxes, truth in zip(found, true, strict=True)]
     confidences = np.array([box.confidence for boxes, _, _ in pages for box in boxes])
     ranked = np.array([hit for _, hits, _ in pages for hit in hits], bool)[np.argsort(-confidences)]

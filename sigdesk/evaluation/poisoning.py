@@ -18,18 +18,19 @@ def poisoning_figures(trials: Trials, scorer: Scorer) -> Figures:
     if not (forgeries and scorer.verifier.weigher):
         return {}
     accepted = defaultdict(list)
-    for one in scorer.score(forgeries):
-        if one.result.specimen_band in ("match", "unsure"):
-            accepted[one.trial.questioned.writer].append(one.trial.questioned)
+    for comparison in scorer.score(forgeries):
+        if comparison.result.specimen_band in ("match", "unsure"):
+            accepted[comparison.trial.questioned.writer].append(comparison.trial.questioned)
 
     def poisoned(trial: Trial, most: int) -> Trial:
-        others = [one for one in accepted[trial.questioned.writer] if one != trial.questioned]
+        others = [other for other in accepted[trial.questioned.writer] if other != trial.questioned]
         return replace(trial, history=(*others[:most], *trial.history)[: len(trial.history)])
 
     figures = {}
     for name, most in {"none": 0, "one": 1, "all that were accepted": len(forgeries)}.items():
         hits = [
-            one.result.band == "match" for one in scorer.score([poisoned(trial, most) for trial in forgeries])
+            comparison.result.band == "match"
+            for comparison in scorer.score([poisoned(trial, most) for trial in forgeries])
         ]
         interval = share_interval(hits, [trial.writers for trial in forgeries])
         figures[name] = {"count": len(hits), "match": sum(hits) / len(hits), "interval": interval}

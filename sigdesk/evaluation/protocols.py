@@ -28,7 +28,7 @@ class Protocol:
     clean_questioned: bool = True
 
     def score(self, trials: Trials, scorer: Scorer) -> list[Scored]:
-        """Empty where the labels do not allow this protocol."""
+        """Scores the protocol's comparisons. There are none if the labels do not allow it."""
         chosen = [
             trial
             for trial in getattr(trials, self.references)
@@ -68,19 +68,21 @@ PROTOCOLS = (
 
 
 def curve(scored: Sequence[Scored]) -> Roc:
-    genuine = (one.result.score for one in scored if one.trial.truth == "genuine")
-    return roc(genuine, (one.result.score for one in scored if one.trial.truth != "genuine"))
+    genuine = (comparison.result.score for comparison in scored if comparison.trial.truth == "genuine")
+    return roc(
+        genuine, (comparison.result.score for comparison in scored if comparison.trial.truth != "genuine")
+    )
 
 
 def error_rates(scored: Sequence[Scored]) -> Figures:
     """The EER with its interval, and the two errors that the bands make."""
-    same = [one.trial.truth == "genuine" for one in scored]
-    genuine, bands = np.array(same), np.array([one.result.band for one in scored])
-    writers = [one.trial.writers for one in scored]
+    same = [comparison.trial.truth == "genuine" for comparison in scored]
+    genuine, bands = np.array(same), np.array([comparison.result.band for comparison in scored])
+    writers = [comparison.trial.writers for comparison in scored]
     rate, threshold = curve(scored).equal_error()
     return {
         "eer": rate,
-        "interval": equal_error_interval([one.result.score for one in scored], same, writers),
+        "interval": equal_error_interval([comparison.result.score for comparison in scored], same, writers),
         "threshold": threshold,
         "fmr_at_match": float(np.mean(bands[~genuine] == "match")),
         "fnmr_at_match": float(np.mean(bands[genuine] != "match")),
@@ -98,41 +100,48 @@ def protocol_figures(protocol: Protocol, scored: Sequence[Scored]) -> Figures:
         groups = group(scored, key)
         if not 1 < len(groups) <= _MOST_GROUPS:
             return {}
-        usable = (name for name, part in groups.items() if _has_both([one.trial.truth for one in part]))
+        usable = (
+            name
+            for name, part in groups.items()
+            if _has_both([comparison.trial.truth for comparison in part])
+        )
         return {name: error_rates(groups[name]) for name in usable}
 
     return {
         "title": protocol.title,
         **error_rates(scored),
-        "by_channel": rates_by(lambda one: one.trial.questioned.channel),
-        "by_set": rates_by(lambda one: one.trial.questioned.dataset),
+        "by_channel": rates_by(lambda comparison: comparison.trial.questioned.channel),
+        "by_set": rates_by(lambda comparison: comparison.trial.questioned.dataset),
     }
 
 
 def band_shares(scored: Sequence[Scored]) -> dict[str, dict[str, float]]:
     """By truth, the share of comparisons in each band."""
-    groups = group(scored, lambda one: one.trial.truth)
+    groups = group(scored, lambda comparison: comparison.trial.truth)
     return {
-        truth: {band: float(np.mean([one.result.band == band for one in groups[truth]])) for band in BANDS}
+        truth: {
+            band: float(np.mean([comparison.result.band == band for comparison in groups[truth]]))
+            for band in BANDS
+        }
         for truth in TRUTHS
         if truth in groups
     }
 
 
 def truth_counts(scored: Sequence[Scored]) -> dict[str, int]:
-    return dict(Counter(one.trial.truth for one in scored))
+    return dict(Counter(comparison.trial.truth for comparison in scored))
 
 
 def band_figures(scored: Sequence[Scored]) -> Figures:
     intervals = {}
-    groups = group(scored, lambda one: one.trial.truth)
+    groups = group(scored, lambda comparison: comparison.trial.truth)
     for truth, part in groups.items():
-        writers = [one.trial.writers for one in part]
+        writers = [comparison.trial.writers for comparison in part]
         intervals[truth] = {
-            band: share_interval([one.result.band == band for one in part], writers)
+            band: share_interval([comparison.result.band == band for comparison in part], writers)
             for band in ("match", "mismatch")
         }
-    conditions = group(scored, lambda one: one.result.condition or "")
+    conditions = group(scored, lambda comparison: comparison.result.condition or "")
     return {
         "shares": band_shares(scored),
         "intervals": intervals,
@@ -142,10 +151,10 @@ def band_figures(scored: Sequence[Scored]) -> Figures:
 
 
 def group(scored: Sequence[Scored], key: Callable[[Scored], str]) -> dict[str, list[Scored]]:
-    """In order of name, without the comparisons whose name is empty."""
+    """The comparisons by their key, in its order. Those with an empty key are left out."""
     groups = defaultdict(list)
-    for one in scored:
-        groups[key(one)].append(one)
+    for comparison in scored:
+        groups[key(comparison)].append(comparison)
     return {name: groups[name] for name in sorted(groups) if name}
 
 

@@ -94,7 +94,9 @@ def resample(writers: Writers, seed: int = 0) -> Iterator[np.ndarray]:
     A comparison of two writers is present once for each way of pairing their draws.
     """
     numbers: dict[Hashable, int] = {}
-    first, second = np.array([[numbers.setdefault(one, len(numbers)) for one in two] for two in writers]).T
+    first, second = np.array(
+        [[numbers.setdefault(writer, len(numbers)) for writer in two] for two in writers]
+    ).T
     apart, count = first != second, len(numbers)
     for drawn in np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES):
         yield drawn[first] * np.where(apart, drawn[second], 1.0)
@@ -115,5 +117,5 @@ def weighted_roc(scores: Scores, same: np.ndarray) -> Callable[[np.ndarray], Roc
 
 
 def _unseen(count: int) -> float:
-    """Resampling finds no error where there was none. This is Clopper and Pearson's bound for that case."""
+    """Clopper and Pearson's upper bound for no error in `count`. Resampling would give zero."""
     return 1 - 0.025 ** (1 / int(count))

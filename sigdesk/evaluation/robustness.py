@@ -38,9 +38,9 @@ def copy_figures(trials: Trials, scorer: Scorer) -> Figures:
     )
     if not genuine:
         return {}
-    hits = ["copy" in one.result.reasons for one in genuine]
-    figures = {"genuine signatures": flagged(hits, [one.trial.writers for one in genuine])}
-    specimens = _sample([one for own in trials.specimens.values() for one in own], _COPIED)
+    hits = ["copy" in comparison.result.reasons for comparison in genuine]
+    figures = {"genuine signatures": flagged(hits, [comparison.trial.writers for comparison in genuine])}
+    specimens = _sample([specimen for own in trials.specimens.values() for specimen in own], _COPIED)
     crops, rng = [specimen.read() for specimen in specimens], np.random.default_rng(0)
     for stamped, channel in product((False, True), CHANNELS):
         copies = scorer.verifier.describe_many([pasted(crop, channel, stamped, rng) for crop in crops])
@@ -50,7 +50,9 @@ def copy_figures(trials: Trials, scorer: Scorer) -> Figures:
         ]
         name = f"copies, {channel}" + ", stamped" * stamped
         figures[name] = flagged(hits, [(specimen.writer, specimen.writer) for specimen in specimens])
-    if with_history := _sample([one.trial for one in genuine if one.trial.history], _COPIED):
+    if with_history := _sample(
+        [comparison.trial for comparison in genuine if comparison.trial.history], _COPIED
+    ):
         hits = []
         for place, trial in enumerate(with_history):
             original = trial.history[place % len(trial.history)]
@@ -63,17 +65,22 @@ def copy_figures(trials: Trials, scorer: Scorer) -> Figures:
 
 def drift_figures(trials: Trials, scorer: Scorer) -> Figures:
     """How far each alteration of the questioned crop moves the score, on unstamped signatures."""
-    genuine, impostors = _hardest([one for one in trials.several or trials.one if not one.questioned.stamp])
+    genuine, impostors = _hardest(
+        [trial for trial in trials.several or trials.one if not trial.questioned.stamp]
+    )
     if not (genuine and impostors):
         return {}
     before = scorer.score(_sample(genuine, _DRIFTING) + _sample(impostors, _DRIFTING))
-    crops = [one.trial.questioned.read() for one in before]
+    crops = [comparison.trial.questioned.read() for comparison in before]
     figures = {"as given": _drift(before, before)}
     for name, alter in ALTERATIONS.items():
         altered = scorer.verifier.describe_many([alter(crop) for crop in crops])
         after = [
-            Scored(one.trial, scorer.verifier.compare(features, scorer.describe(one.trial.specimens)))
-            for one, features in zip(before, altered, strict=True)
+            Scored(
+                comparison.trial,
+                scorer.verifier.compare(features, scorer.describe(comparison.trial.specimens)),
+            )
+            for comparison, features in zip(before, altered, strict=True)
         ]
         figures[name] = _drift(before, after)
     return figures
@@ -112,13 +119,21 @@ def _cues(image: Image) -> np.ndarray:
 
 
 def _drift(before: Sequence[Scored], after: Sequence[Scored]) -> Figures:
-    both = list(zip((one.result for one in before), (one.result for one in after), strict=True))
+    both = list(
+        zip(
+            (comparison.result for comparison in before),
+            (comparison.result for comparison in after),
+            strict=True,
+        )
+    )
     moves = np.array([(new.score or 0) - (old.score or 0) for old, new in both])
-    genuine = [pair for pair, one in zip(both, before, strict=True) if one.trial.truth == "genuine"]
+    genuine = [
+        pair for pair, comparison in zip(both, before, strict=True) if comparison.trial.truth == "genuine"
+    ]
     matched = [new.band for old, new in genuine if old.band == "match"]
     return {
         "count": len(both),
-        "genuine_shift": float(moves[[one.trial.truth == "genuine" for one in before]].mean()),
+        "genuine_shift": float(moves[[comparison.trial.truth == "genuine" for comparison in before]].mean()),
         "mean_move": float(np.abs(moves).mean()),
         "large_move": float(np.percentile(np.abs(moves), 95)),
         "band_changed": float(np.mean([new.band != old.band for old, new in both])),
@@ -132,7 +147,7 @@ def _drift(before: Sequence[Scored], after: Sequence[Scored]) -> Figures:
 def _hardest(trials: Sequence[Trial]) -> tuple[list[Trial], list[Trial]]:
     """The genuine comparisons, and the forgeries or, with none, the other people."""
     genuine, forged, other = (
-        [t for t in trials if t.truth == truth] for truth in ("genuine", "forged", "other")
+        [trial for trial in trials if trial.truth == truth] for truth in ("genuine", "forged", "other")
     )
     return genuine, forged or other
 

@@ -26,7 +26,7 @@ def evaluate(
     parts: Collection[str] = PARTS,
     progress: Callable[[str], object] = lambda part: None,
 ) -> Evaluation:
-    """A part that the labels do not allow, such as forgers where there are none, is left out."""
+    """Measures the parts. One that the labels do not allow, such as forgers without any, is left out."""
     verifier = scorer.verifier
     scored, rates = {}, {}
     for protocol in PROTOCOLS:

@@ -1,23 +1,23 @@
 """Makes comparisons from labelled signatures, and scores them, describing each image once."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
+from operator import methodcaller
 from pathlib import Path
 
 import numpy as np
 
 from sigdesk.evaluation.labels import Labels, Signature, Trial, Truth, by_writer
 from sigdesk.vision.features import Features
+from sigdesk.vision.threads import map_in_threads
 from sigdesk.vision.verifier import Result, Verifier
-from sigdesk.vision.weighing import FEWEST_PAST
+from sigdesk.vision.weighing import FEWEST_PAST, MOST_PAST
 
-SPECIMENS, PAST = 3, 8
+SPECIMENS = 3
 OTHERS = 32  # comparisons with other people, for each genuine signature
 _BATCH = 32
-_THREADS = 2  # one comparison does not keep two cores busy
 
 Specimens = tuple[Signature, ...]
 
@@ -41,7 +41,9 @@ class Trials:
 
     @cached_property
     def one(self) -> list[Trial]:
-        singly = {writer: [(one,) for one in specimens] for writer, specimens in self.specimens.items()}
+        singly = {
+            writer: [(specimen,) for specimen in specimens] for writer, specimens in self.specimens.items()
+        }
         return self.labels.pairs or self._against(singly)
 
     @cached_property
@@ -51,7 +53,7 @@ class Trials:
 
     @cached_property
     def history(self) -> list[Trial]:
-        """With the specimens and up to PAST other genuine signatures, every second stamped."""
+        """The comparisons with the specimens and past signatures, of which every second one is stamped."""
         twins: dict[str, dict[Path, list[Signature]]] = {writer: {} for writer in self.specimens}
         for signature in self._questioned:
             if signature.kind == "genuine" and signature.writer in twins:
@@ -65,18 +67,18 @@ class Trials:
             own = orders[trial.specimens[0].writer]
             if len(own) > FEWEST_PAST:
                 others = (order for order in own if order.original != trial.questioned.original)
-                trials.append(replace(trial, history=tuple(islice(others, min(PAST, len(own) - 1)))))
+                trials.append(replace(trial, history=tuple(islice(others, min(MOST_PAST, len(own) - 1)))))
         return trials
 
     @cached_property
     def with_all_specimens(self) -> list[Trial]:
-        """As a desk compares: a writer's only specimen, or all of them together."""
+        """The comparisons as a desk makes them: with all of a writer's specimens together."""
         alone = [trial for trial in self.one if len(self.specimens[trial.specimens[0].writer]) == 1]
         return self.labels.pairs or self.several + alone
 
     @property
     def by_references(self) -> dict[str, list[Trial]]:
-        """Under the names in REFERENCES, those of which there are any."""
+        """The comparisons under the names in REFERENCES, without those of which there are none."""
         every = {"one": self.one, "several": self.several, "history": self.history}
         return {references: trials for references, trials in every.items() if trials}
 
@@ -84,7 +86,9 @@ class Trials:
     def _questioned(self) -> list[Signature]:
         enrolled = {specimen.original for specimens in self.specimens.values() for specimen in specimens}
         return [
-            one for one in self.labels.signatures if one.kind != "specimen" and one.original not in enrolled
+            signature
+            for signature in self.labels.signatures
+            if signature.kind != "specimen" and signature.original not in enrolled
         ]
 
     def _against(self, references: Mapping[str, Sequence[Specimens]]) -> list[Trial]:
@@ -99,12 +103,14 @@ class Trials:
                 rng = np.random.default_rng(seeds.setdefault(signature.original, len(seeds)))
                 drawn = rng.choice(len(writers), min(self._others + 1, len(writers)), replace=False)
                 theirs = [references[writers[place]] for place in drawn if writers[place] != signature.writer]
-                trials += [Trial(one, signature, "other") for one in islice(_deal(theirs, rng), self._others)]
+                trials += [
+                    Trial(other, signature, "other") for other in islice(_deal(theirs, rng), self._others)
+                ]
         return trials
 
 
 def specimens_among(signatures: Sequence[Signature]) -> Specimens:
-    """One writer's: those so marked, or the first unstamped genuine ones, leaving one to question."""
+    """One writer's specimens: those so marked, or else the first unstamped genuine signatures."""
     if marked := tuple(signature for signature in signatures if signature.kind == "specimen"):
         return marked
     genuine = [signature for signature in signatures if signature.kind == "genuine"]
@@ -120,16 +126,20 @@ def thinned(signatures: Sequence[Signature], each: int) -> list[Signature]:
         kept += [replace(specimen, kind="specimen") for specimen in specimens]
         enrolled = {specimen.original for specimen in specimens}
         for kind in ("genuine", "forged"):
-            rest = [one for one in own if one.kind == kind and one.original not in enrolled]
-            first = list(dict.fromkeys(one.original for one in rest))[:each]
-            kept += [one for one in rest if one.original in first]
+            rest = [
+                signature
+                for signature in own
+                if signature.kind == kind and signature.original not in enrolled
+            ]
+            first = list(dict.fromkeys(signature.original for signature in rest))[:each]
+            kept += [signature for signature in rest if signature.original in first]
     return kept
 
 
-def _deal(hands: list[Sequence[Specimens]], rng: np.random.Generator) -> Iterable[Specimens]:
-    """One from each writer before a second from any."""
-    starts = rng.integers(SPECIMENS, size=len(hands))
-    turned = ([*hand[start:], *hand[:start]] for hand, start in zip(hands, starts, strict=True))
+def _deal(writers: list[Sequence[Specimens]], rng: np.random.Generator) -> Iterable[Specimens]:
+    """Takes one reference from each writer before a second from any."""
+    starts = rng.integers(SPECIMENS, size=len(writers))
+    turned = ([*own[start:], *own[:start]] for own, start in zip(writers, starts, strict=True))
     return (reference for row in zip_longest(*turned) for reference in row if reference)
 
 
@@ -142,11 +152,19 @@ class Scorer:
         self._results: dict[tuple[Trial, bool, bool], Result] = {}
 
     def describe(self, signatures: Sequence[Signature], clean: bool = True) -> list[Features]:
-        new = list({one.file: one for one in signatures if (one.file, clean) not in self._features}.values())
+        new = list(
+            {
+                signature.file: signature
+                for signature in signatures
+                if (signature.file, clean) not in self._features
+            }.values()
+        )
         for first in range(0, len(new), _BATCH):
             batch = new[first : first + _BATCH]
-            described = self.verifier.describe_many([signature.read() for signature in batch], clean)
-            self._features.update(zip(((one.file, clean) for one in batch), described, strict=True))
+            described = self.verifier.describe_many(map_in_threads(methodcaller("read"), batch), clean)
+            self._features.update(
+                zip(((signature.file, clean) for signature in batch), described, strict=True)
+            )
         return [self._features[signature.file, clean] for signature in signatures]
 
     def score(
@@ -154,7 +172,8 @@ class Scorer:
     ) -> list[Scored]:
         self.describe([specimen for trial in trials for specimen in trial.specimens], clean_specimens)
         self.describe(
-            [one for trial in trials for one in (trial.questioned, *trial.history)], clean_questioned
+            [signature for trial in trials for signature in (trial.questioned, *trial.history)],
+            clean_questioned,
         )
 
         def scored(trial: Trial) -> Scored:
@@ -165,11 +184,10 @@ class Scorer:
                 self._results[key] = self.verifier.compare(questioned, specimens, history)
             return Scored(trial, self._results[key])
 
-        with ThreadPoolExecutor(_THREADS) as threads:
-            return list(threads.map(scored, trials))
+        return map_in_threads(scored, trials)
 
     def score_all(self, trials: Trials) -> dict[str, list[Scored]]:
-        """By the names in REFERENCES, without "history" if the models weigh none."""
+        """Scores every comparison, by the names in REFERENCES. Some models cannot use history."""
         return {
             references: self.score(part)
             for references, part in trials.by_references.items()

@@ -1,4 +1,4 @@
-"""A validation: the sample, the bands' errors against their limits, and what is too thin to say."""
+"""A validation: the bands' errors against their limits, and where the sample is too small to tell."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,28 +11,33 @@ _FEWEST_WRITERS = 5  # An interval comes from resampling the writers.
 
 
 def validation_figures(scored: Mapping[str, Sequence[Scored]], limits: Limits = LIMITS) -> Figures:
-    """For each of the names in `scored`: in all, by channel and by set. Empty limits mean the defaults."""
+    """The errors for each kind of references: in all, by channel and by set."""
     limits = limits or LIMITS
     groups = {}
     for references, part in scored.items():
         parts = {"all": list(part)}
-        for prefix, key in ("channel", _channel), ("set", lambda one: one.trial.questioned.dataset):
+        for prefix, key in (
+            ("channel", _channel),
+            ("set", lambda comparison: comparison.trial.questioned.dataset),
+        ):
             if len(split := group(part, key)) > 1:
                 parts |= {f"{prefix} {name}": comparisons for name, comparisons in split.items()}
         groups[references] = {name: _group(comparisons, limits) for name, comparisons in parts.items()}
-    return {"limits": dict(limits), "groups": groups, "thin": _thin(groups, limits)}
+    return {"limits": dict(limits), "groups": groups, "thin": _too_few(groups, limits)}
 
 
-def _channel(one: Scored) -> str:
-    """As labelled, or else as the models saw it."""
-    return one.trial.questioned.channel or (one.result.condition or "").rpartition("/")[2]
+def _channel(comparison: Scored) -> str:
+    """The channel in the labels, or else the one that the models saw."""
+    return comparison.trial.questioned.channel or (comparison.result.condition or "").rpartition("/")[2]
 
 
 def _group(scored: Sequence[Scored], limits: Limits) -> Figures:
     figures = {}
-    for truth, part in group(scored, lambda one: one.trial.truth).items():
-        writers = len({one.trial.questioned.writer for one in part})
-        signatures = len({(one.trial.questioned.original, one.trial.writers) for one in part})
+    for truth, part in group(scored, lambda comparison: comparison.trial.truth).items():
+        writers = len({comparison.trial.questioned.writer for comparison in part})
+        signatures = len(
+            {(comparison.trial.questioned.original, comparison.trial.writers) for comparison in part}
+        )
         errors = _share(part, ERRORS[truth])
         low, high = errors["interval"]
         if writers < _FEWEST_WRITERS:
@@ -50,18 +55,20 @@ def _group(scored: Sequence[Scored], limits: Limits) -> Figures:
 
 
 def _share(scored: Sequence[Scored], band: str) -> Figures:
-    hits = [one.result.band == band for one in scored]
-    interval = share_interval(hits, [one.trial.writers for one in scored])
+    hits = [comparison.result.band == band for comparison in scored]
+    interval = share_interval(hits, [comparison.trial.writers for comparison in scored])
     return {"count": sum(hits), "share": sum(hits) / len(hits), "interval": interval}
 
 
-def _thin(groups: Figures, limits: Limits) -> list[str]:
-    """Of the groups with the most references, since those are what a desk mostly uses."""
+def _too_few(groups: Figures, limits: Limits) -> list[str]:
+    """Says where the sample is too small, for several specimens, which is how a desk mostly compares."""
     fullest: Figures = groups.get("several") or next(iter(groups.values()), {})
     sentences = []
     for truth, words in TRUTH_WORDS.items():
         thin = [
-            name for name, one in fullest.items() if one.get(truth, {}).get("verdict", "too few") == "too few"
+            name
+            for name, part in fullest.items()
+            if part.get(truth, {}).get("verdict", "too few") == "too few"
         ]
         if thin:
             where = "at all" if "all" in thin else f"for {', '.join(thin)}"

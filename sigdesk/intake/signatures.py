@@ -49,6 +49,7 @@ class UprightPage:
 
 
 def upright_page(verifier: Verifier, document: Document, index: int) -> UprightPage:
+    """Straightens and turns a page, and boxes its signatures. A small picture is one signature."""
     image = document.page(index)
     if max(image.shape) <= LONGEST_CROP:
         correction = find_correction(image)
@@ -106,20 +107,20 @@ class SignatureFinder:
         candidates = [Candidate.on(page, box) for box in page.boxes + page.doubtful]
         self._candidates += candidates
         self._crops |= {candidate: candidate.box.cut(page.image) for candidate in candidates}
-        for one, other in combinations(candidates[:_MOST_SCORED], 2):
-            if one.sure and _adjoin(one.box, other.box):
-                whole = replace(Box.around([one.box, other.box]), confidence=one.box.confidence)
-                self._pairs[one, other] = page.cut(whole)
+        for first, second in combinations(candidates[:_MOST_SCORED], 2):
+            if first.sure and _adjoin(first.box, second.box):
+                whole = replace(Box.around([first.box, second.box]), confidence=first.box.confidence)
+                self._pairs[first, second] = page.cut(whole)
         initials = self._initials()
         kept = sorted(self._crops, key=lambda candidate: (candidate in initials, -candidate.box.confidence))
         self._crops = {candidate: self._crops[candidate] for candidate in kept[:_MOST_CROPS]}
         self._pairs = {pair: found for pair, found in self._pairs.items() if set(pair) <= self._crops.keys()}
 
     def choose(self, verifier: Verifier, specimens: Sequence[Features] = ()) -> Choice:
-        """`specimens` are those of all the payer's signatories, if the payer is known.
+        """Chooses the signatures to score. `specimens` are those of all the payer's signatories, if known.
 
-        Only the likeness of the name is asked of them. The score is never used: a forger who signed
-        several times would have the best attempt picked out.
+        Only the likeness of the name is used, and never the score. Otherwise a forger who signed several
+        times would have the best attempt picked out.
         """
         initials = self._initials()
         crops = {candidate: crop for candidate, crop in self._crops.items() if candidate not in initials}
@@ -150,13 +151,13 @@ class SignatureFinder:
         """The crops, with the two parts of any one name joined, and those that bear a signatory's name."""
         crops = dict(crops)
         names = {candidate: likeness(crops[candidate]) for candidate in list(crops)[:_MOST_NAMED]}
-        for (one, other), found in self._pairs.items():
-            if one not in names or other not in names:
+        for (first, second), found in self._pairs.items():
+            if first not in names or second not in names:
                 continue
             whole = likeness(found.crop)
-            if whole >= _SAME_NAME and whole > max(names[one], names[other]):
-                joined = replace(one, box=found.box)
-                del crops[one], crops[other], names[one], names[other]
+            if whole >= _SAME_NAME and whole > max(names[first], names[second]):
+                joined = replace(first, box=found.box)
+                del crops[first], crops[second], names[first], names[second]
                 crops[joined], names[joined] = found.crop, whole
         named = [candidate for candidate, name in names.items() if name >= _SAME_NAME]
         return crops, sorted(named, key=lambda candidate: -candidate.box.confidence)
@@ -175,16 +176,16 @@ class SignatureFinder:
         return marks if any(mark.sure and mark.page not in signed for mark in marks) else set()
 
     def _cover(self, signatures: list[Candidate]) -> int | None:
-        """The first page, if a later one with more on it bears one of the signatures."""
+        """The first page, if it is a cover sheet: a later page has more on it, and bears a signature."""
         first = min(self._ink, default=None)
         fuller = first is not None and any(self._ink[found.page] > self._ink[first] for found in signatures)
         return first if fuller else None
 
 
-def _adjoin(one: Box, other: Box) -> bool:
+def _adjoin(first: Box, second: Box) -> bool:
     """Whether they lie as close as the two lines, or the two words, of one signature."""
-    both, gap = Box.around([one, other]), 0.5 * min(one.height, other.height)
-    return both.width < one.width + other.width + gap and both.height < one.height + other.height + gap
+    both, gap = Box.around([first, second]), 0.5 * min(first.height, second.height)
+    return both.width < first.width + second.width + gap and both.height < first.height + second.height + gap
 
 
 def _is_stray(stranger: Candidate, named: list[Candidate]) -> bool:
@@ -200,7 +201,7 @@ def find_signature(
     box: Box | None,
     specimens: Sequence[Features] = (),
 ) -> Found | None:
-    """What is in the given box; or else the first choice on the given page, or in the whole document."""
+    """The signature in the given box, or else the best on the given page, or in the whole document."""
     if box:
         crop = box.cut(document.page(page or 0))
         return Found(page or 0, 0, box, _positive(crop))
@@ -220,7 +221,7 @@ class CardRow:
 
 
 def signature_rows(page: UprightPage) -> list[CardRow]:
-    """From the top down."""
+    """The page's signatures in rows, from the top down."""
     rows: list[list[Box]] = []
     # A doubtful box counts if it stands in a column and in a row of sure ones.
     gaps = [box for box in page.doubtful if all(_is_in_line(box, page.boxes, axis) for axis in (0, 1))]
@@ -264,7 +265,7 @@ def _positive(image: Image) -> Image:
 
 
 def is_sheet(image: Image) -> bool:
-    """A page, as against one signature scanned finely: it is large, and its marks are many or small."""
+    """Whether it is a whole page, and not one signature scanned finely: its marks are many or small."""
     if max(image.shape) <= LONGEST_CROP:
         return False
     ink = (page_ink(to_grey(image)) > 96).astype(np.uint8)

@@ -14,7 +14,7 @@ _LEFT, _CAPTION, _CELL, _ROW = 10, 40, 50, 36  # millimetres
 def make_card(
     holder: str, mandate: str, rows: Mapping[str, Hand], rng: np.random.Generator, channel: Channel = "colour"
 ) -> SamplePage:
-    """`rows` has a hand for each caption, and at most six."""
+    """A signed card. `rows` has a hand for each caption, and at most six."""
     sheet = Sheet()
     sheet.write(_LEFT, 22, "Signature card", BOLD, 18)
     sheet.write(_LEFT, 31, holder, SANS, 11)

@@ -36,7 +36,7 @@ def blank_paper(shape: tuple[int, ...], rng: np.random.Generator) -> Image:
 def signed_crop(
     ink: np.ndarray, rng: np.random.Generator, channel: str = "colour", stamp: np.ndarray | None = None
 ) -> Image:
-    """With generators in the same state, two crops differ only in the stamp."""
+    """A scanned crop of the signature. With generators in the same state, two differ only in the stamp."""
     left, right, top, bottom = rng.integers(8, 42, 4)
     ink = np.pad(ink, ((top, bottom), (left, right)))
     crop, scanner = blank_paper(ink.shape, rng), Scanner.draw(channel, rng)

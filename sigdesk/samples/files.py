@@ -26,13 +26,13 @@ def jpeg(image: Image) -> bytes:
 
 
 def scanned_pdf(images: Sequence[Image]) -> bytes:
-    """A picture on each page and no text, as a scanner writes it."""
+    """A PDF with a picture on each page and no text, as a scanner writes it."""
     pages = [Pillow.fromarray(image) for image in images]
     return _save(pages, "PDF", resolution=DPI, quality=85, creationDate=None, modDate=None)
 
 
 def fax_tiff(images: Sequence[Image], fine: bool = True) -> bytes:
-    """One bit a pixel. A fax that is not `fine` has half as many lines, so its pixels are not square."""
+    """A one-bit TIFF. A fax that is not `fine` has half as many lines, so its pixels are not square."""
     lines = 1 if fine else 2
     greys = [resize(to_grey(image), image.shape[1], image.shape[0] // lines) for image in images]
     pages = [Pillow.fromarray(grey > 160) for grey in greys]
@@ -40,7 +40,7 @@ def fax_tiff(images: Sequence[Image], fine: bool = True) -> bytes:
 
 
 def digital_pdf(pages: Sequence[SamplePage]) -> bytes:
-    """Real text, with the ink laid over it as pictures. The boxes are true for the "digital" channel."""
+    """A PDF of real text, with the ink as pictures over it. Use pages of the "digital" channel."""
     import pymupdf  # Here, so that training can generate pages on a machine without it.
 
     def shares(colour: Rgb | None) -> list[float] | None:

@@ -21,6 +21,6 @@ def load_font(file: Path, size: int) -> ImageFont.FreeTypeFont:
 def sample_font(
     which: str | np.random.Generator, size: int, files: Sequence[Path] = FONT_FILES
 ) -> ImageFont.FreeTypeFont:
-    """By name (sans, sans-bold, condensed-bold, serif, serif-bold, mono), or drawn at random from `files`."""
+    """A font by name (sans, sans-bold, condensed-bold, serif, serif-bold, mono), or a random one."""
     file = FOLDER / f"{which}.ttf" if isinstance(which, str) else files[int(which.integers(len(files)))]
     return load_font(file, size)

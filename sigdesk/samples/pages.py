@@ -48,9 +48,9 @@ def make_order(
     layout: str | None = None,
     by_hand: bool = False,
 ) -> SamplePage:
-    """`signatures` are inks: by default one by the payer's first signatory; `[]` leaves it unsigned.
+    """A signed order. `signatures` are inks: by default one by the first signatory, and `[]` for none.
 
-    `by_hand` fills a form's fields in with the pen. A letter has none.
+    `by_hand` fills a form's fields in with the pen. A letter has no fields.
     """
     sheet = LAYOUTS[layout or pick(rng, tuple(LAYOUTS))](payment, rng)
     inks = [payment.payer.hand().sign(rng)] if signatures is None else signatures
@@ -66,7 +66,7 @@ def make_declaration(
     signatures: Sequence[np.ndarray] | None = None,
     channel: Channel = "colour",
 ) -> SamplePage:
-    """By default with three genuine specimens."""
+    """A signature declaration, by default with three genuine specimens."""
     inks = [customer.hand(signatory).sign(rng) for _ in range(3)] if signatures is None else signatures
     return finish_page(declaration_sheet(customer, signatory, rng), inks, None, channel, customer.name, rng)
 

@@ -16,7 +16,7 @@ _FRAME = 1.3  # the photo's sides against the page's
 
 
 def photographed(page: SamplePage, rng: np.random.Generator, degrees: float | None = None) -> SamplePage:
-    """Its boxes are in the photo's pixels. By default it lies up to 12 degrees askew."""
+    """A photo of the page, by default up to 12 degrees askew. Its boxes are in the photo's pixels."""
     image, move = photograph(page.image, rng, degrees)
     return replace(page, image=image, boxes=tuple(moved_box(box, move) for box in page.boxes))
 

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from sigdesk.samples.composite import place, stamp_over
+from sigdesk.samples.scanning import Colour
 from sigdesk.training.material import Material, as_float
 from sigdesk.vision.image import resize
 
@@ -77,22 +78,57 @@ def rules(shape: Shape, rng: np.random.Generator) -> np.ndarray:
 
 
 def table(shape: Shape, rng: np.random.Generator) -> np.ndarray:
-    """A table's cells, whose upright rules end on the level ones, or now and then squared paper."""
+    """A table's cells, whose upright rules end on the level ones."""
     height, width = shape[:2]
     ink, thickness = np.zeros((height, width), np.float32), int(rng.integers(1, 6))
-    if rng.random() < 0.2:
-        pitch = int(rng.integers(18, 60))
-        ink[np.arange(height) % pitch < thickness / 2] = ink[:, np.arange(width) % pitch < thickness / 2] = 1
-    else:
-        pitch = int(rng.integers(45, 190))
-        rows = rng.integers(-pitch // 2, height // 2) + pitch * np.arange(rng.integers(2, 5))
-        columns = np.sort(rng.integers(0, width, rng.integers(1, 4)))
-        left, right = columns[0] * (rng.random() < 0.25), width if rng.random() < 0.75 else columns[-1]
-        for row in rows[rows >= 0]:
-            ink[row : row + thickness, left : right + thickness] = 1
-        for column in columns:
-            ink[max(rows[0], 0) : rows[-1], column : column + thickness] = 1
+    pitch = int(rng.uniform(0.25, 0.8) * height) + 1
+    rows = int(rng.uniform(-0.1, 0.4) * height) + pitch * np.arange(rng.integers(2, 5))
+    columns = np.sort(rng.integers(0, width, rng.integers(1, 5)))
+    left, right = columns[0] * (rng.random() < 0.2), width if rng.random() < 0.8 else columns[-1]
+    for row in rows[rows >= 0]:
+        ink[row : row + thickness, left : right + thickness] = 1
+    for column in columns:
+        ink[max(rows[0], 0) : rows[-1], column : column + thickness] = 1
     return place(ink, shape, (width / 2, height / 2), rng.normal(0, 0.6) * (rng.random() < 0.6), 1)
+
+
+def pattern(shape: Shape, rng: np.random.Generator) -> tuple[np.ndarray, Colour]:
+    """What a paper is printed with all over, and its colour: squares, lines, guilloche or dotted shading."""
+    height, width = shape[:2]
+    ink, kind = np.zeros((height, width), np.uint8), rng.random()
+    pitch, thickness = int(rng.integers(14, 50)), int(rng.integers(1, 3))
+    if kind < 0.25:
+        ink[:, np.arange(width) % pitch < thickness] = 255 * (rng.random() < 0.75)
+        ink[np.arange(height) % pitch < thickness] = 255
+    elif kind < 0.85:
+        lines = _waves(width, height, rng) if kind < 0.65 else _rosette(width, height, rng)
+        cv2.polylines(ink, [(16 * line).astype(np.int32) for line in lines], False, 220, 1, cv2.LINE_AA, 4)
+    else:
+        top, step = rng.integers(height // 2), rng.integers(2, 6)
+        ink[top : top + rng.integers(height // 2, 2 * height) : step, ::step] = 255
+    red, green, blue = rng.uniform(80, 205) + rng.uniform(-35, 45, 3)
+    return as_float(ink), (red, green, blue)
+
+
+def _waves(width: int, height: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """One family of waves, or two that cross."""
+    x, (pitch, swing, length) = np.arange(0, width + 4, 4), rng.uniform((6, 4, 8), (24, 40, 60))
+    drift = rng.uniform(0, 0.1) * (rng.random() < 0.5)
+    return [
+        np.c_[x, y + side * swing * np.sin(x / length + y * drift)]
+        for side in (1, -1)[: rng.integers(1, 3)]
+        for y in np.arange(-swing, height + swing, pitch)
+    ]
+
+
+def _rosette(width: int, height: int, rng: np.random.Generator) -> list[np.ndarray]:
+    angles, (pitch, swing) = np.linspace(0, 2 * np.pi, 720), rng.uniform((7, 5), (22, 30))
+    centre, petals, twist = rng.random(2) * (width, height), rng.integers(6, 30), rng.uniform(0, 0.3)
+    directions = np.c_[np.cos(angles), np.sin(angles)]
+    return [
+        centre + directions * (radius + swing * np.sin(petals * angles + twist * radius))[:, None]
+        for radius in np.arange(swing, rng.uniform(0.5, 1.1) * width, pitch)
+    ]
 
 
 def outline(shape: Shape, rng: np.random.Generator) -> np.ndarray:

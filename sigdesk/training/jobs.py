@@ -1,4 +1,4 @@
-"""What every recipe does with its Job: a schedule and material before, a whole model folder after."""
+"""The steps that all recipes share: making a schedule and material, and completing a model folder."""
 
 from collections.abc import Collection
 
@@ -9,7 +9,7 @@ from sigdesk.vision.manifest import Manifest, write_manifest
 
 
 def schedule_of(job: Job, steps: int, anneal: bool = True) -> Schedule:
-    """`steps` is the recipe's own number, for a job that names none."""
+    """The job's schedule. `steps` is the recipe's default."""
     return Schedule(job.steps or steps, job.minutes and 60 * job.minutes, job.seed, job.checkpoints, anneal)
 
 
@@ -29,7 +29,7 @@ def borrow(job: Job, roles: Collection[str]) -> None:
 
 
 def finish_folder(job: Job, trained: Collection[str]) -> None:
-    """Makes `out` a model folder like its base, bands and all, but for the trained models."""
+    """Completes the model folder with the bands and the untrained models of its base."""
     base = Manifest.load(job.base)
     borrow(job, base.hashes.keys() - trained)
     write_manifest(job.out, base.calibration, base.preprocessing, base.comparer)

@@ -45,7 +45,7 @@ class Validation:
 
 
 def spare_cores() -> int:
-    """How many processes may prepare data: on a CPU, training itself needs the cores."""
+    """How many processes may prepare data. Without a GPU there are none, since training needs the cores."""
     cores = int(os.environ.get("SIGDESK_WORKERS") or (os.cpu_count() or 1) - 1)
     return cores if DEVICE.type == "cuda" else 0
 

@@ -32,7 +32,7 @@ _GENERATED_SHARE = 0.15  # of the signatures that the cleaner sees
 
 @dataclass
 class Writer:
-    """Ink is uint8, from 0 for paper to 255."""
+    """One writer's signatures as ink: uint8, from 0 for paper to 255."""
 
     source: str  # the data set, or "generated"
     genuine: list[np.ndarray] = field(default_factory=list)
@@ -164,7 +164,7 @@ def _imprint(row: Row) -> np.ndarray:
 
 
 def _tobacco_writers(folder: Path, split: str) -> list[Writer]:
-    """Its train and val crops share their signers, so every third signer is kept for validation here."""
+    """Its signers. The train and val crops share them, so every third signer is kept for validation."""
     crops = defaultdict(list)
     for row in read_table(folder / "crops.csv", ("file", "writer", "split", "also_a_test_signer")):
         if row["split"] != "test" and row["also_a_test_signer"] == "0":

@@ -14,7 +14,7 @@ RESNET18 = "timm/resnet18.tv_in1k"
 
 
 def published_weights(name: str) -> dict[str, torch.Tensor]:
-    """From Hugging Face by name, or from a .safetensors file on a machine with no network."""
+    """Loads weights from Hugging Face by name, or from a .safetensors file."""
     try:
         weights = load_file(name if Path(name).is_file() else hf_hub_download(name, "model.safetensors"))
     except OSError as error:
@@ -51,7 +51,7 @@ class ResNet18(nn.Module):
             self.add_module(name, nn.Sequential(first, Block(width, width)))
 
     def load_imagenet(self, name: str = RESNET18) -> None:
-        """Unless there are three channels, the first takes darkness (0 to 1) and the rest start unused."""
+        """Loads ImageNet weights. Unless there are three channels, only the first is used: darkness."""
         weights = published_weights(name)
         if self.conv1.in_channels != 3:
             mean, spread = (torch.tensor(values).view(3, 1, 1) for values in (IMAGENET_MEAN, IMAGENET_SPREAD))

@@ -24,12 +24,13 @@ class Odds:
     # Above 0, tiny signatures and felt pens come too. They would teach the verifier to overlook detail.
     photocopy: float
     table: float = 0
+    pattern: float = 0  # on the paper itself
 
 
-CLUTTERED = Odds(stamp=0.76, form=0.22, channels=(0.17, 0.25, 0.58), photocopy=0.15, table=0.25)
+CLUTTERED = Odds(stamp=0.66, form=0.18, channels=(0.25, 0.3, 0.45), photocopy=0.12, table=0.3, pattern=0.25)
 ORDER = Odds(stamp=0.5, form=0.1, channels=(0.3, 0.3, 0.4), photocopy=0)
 SPECIMEN = Odds(stamp=0, form=0.08, channels=(0.75, 0.15, 0.1), photocopy=0)
-BARE = replace(CLUTTERED, stamp=0, form=0, table=0)
+BARE = replace(CLUTTERED, stamp=0, form=0, table=0, pattern=0)
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Scene:
 
 
 def make_scene(ink: np.ndarray | None, material: Material, odds: Odds, rng: np.random.Generator) -> Scene:
-    """`ink` is a signature (uint8), or None for a box with only clutter in it."""
+    """A random scene around `ink`, a signature. With None the scene holds only clutter."""
     copied = rng.random() < odds.photocopy
     if copied:
         odds = Odds(stamp=odds.stamp / 8, form=odds.form * 2, channels=(0, 0, 1), photocopy=1)
@@ -82,7 +83,7 @@ def make_scene(ink: np.ndarray | None, material: Material, odds: Odds, rng: np.r
 
 
 def _signed(ink: np.ndarray, rng: np.random.Generator, tight: bool, extreme: bool) -> np.ndarray:
-    """In a box that is usually a little loose, and sometimes very loose or too tight."""
+    """The signature in a box that is usually a little loose, and sometimes very loose or too tight."""
     scale = rng.uniform(0.45, 0.8) if extreme and rng.random() < 0.1 else rng.uniform(0.8, 1.08)
     size = np.array(ink.shape[::-1]) * scale
     looseness = rng.choice([4, 45, 170], p=[0.6, 0.38, 0.02] if tight else [0.12, 0.76, 0.12])
@@ -115,6 +116,8 @@ def _clutter(material: Material, shape: tuple[int, ...], odds: Odds, rng: np.ran
             layers.append((draw(shape, rng), printers_black()))
     if odds.table and rng.random() < odds.table:
         layers.append((clutter.table(shape, rng), printers_black()))
+    if odds.pattern and rng.random() < odds.pattern:
+        layers.append(clutter.pattern(shape, rng))
     return layers
 
 

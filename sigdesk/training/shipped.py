@@ -82,7 +82,7 @@ def comparer(job: Job) -> Results:
         "calibration": calibration.to_json(),
         "left_out": left_out_by_set(scored, start, _POLICY),
         "skilled": {
-            name: error_rates([one for one in part if one.trial.truth != "other"])
+            name: error_rates([comparison for comparison in part if comparison.trial.truth != "other"])
             for name, part in scored.items()
         },
     }

@@ -41,13 +41,14 @@ class Box:
     def cut(self, page: Image) -> Image:
         """The crop inside the box, which must lie wholly on the page."""
         page_height, page_width = page.shape[:2]
-        name = tr("the box {},{},{},{}").format(self.x, self.y, self.width, self.height)
+        sides = f"{self.x},{self.y},{self.width},{self.height}"
         if self.width < 1 or self.height < 1:
-            raise SigdeskError(tr("{} is empty: its width and height must be at least 1").format(name))
-        if min(self.x, self.y) < 0 or self.right > page_width or self.bottom > page_height:
             raise SigdeskError(
-                tr("{} is off the page, which is {} x {} pixels").format(name, page_width, page_height)
+                tr("the box {} is empty: its width and height must be at least 1").format(sides)
             )
+        if min(self.x, self.y) < 0 or self.right > page_width or self.bottom > page_height:
+            words = tr("the box {} is off the page, which is {} x {} pixels")
+            raise SigdeskError(words.format(sides, page_width, page_height))
         return page[self.y : self.bottom, self.x : self.right].copy()
 
     def overlap(self, other: "Box") -> float:

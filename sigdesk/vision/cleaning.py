@@ -1,4 +1,4 @@
-"""Runs the cleaner, and lifts from the crop the ink that it marks as not the pen's."""
+"""Runs the cleaner, and removes from the crop the ink that is not the pen's."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class Marks:
 
 
 def mark(cleaner: Model, sheets: Sequence[Sheet]) -> list[Marks]:
-    """One run for all the sheets of each shape."""
+    """Marks each sheet's pen ink and other ink. Sheets of one shape go through the cleaner together."""
     by_shape = defaultdict(list)
     for place, sheet in enumerate(sheets):
         by_shape[sheet.darkness.shape].append(place)

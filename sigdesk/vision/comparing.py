@@ -13,7 +13,7 @@ from sigdesk.vision.ink import ink_of, inked_area
 from sigdesk.vision.manifest import Preprocessing
 from sigdesk.vision.runtime import Model
 
-MOST_AMONG = 6  # specimens compared with each other, since their pairs grow with the square
+MOST_AMONG = 6  # Only this many specimens are compared with each other, or the pairs would be too many.
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Scores:
     each: list[float]  # against each specimen alone
     without_history: float
     past: dict[Features, float] = field(default_factory=dict)  # against each past signature that was used
-    stranger: bool = False  # plainly another name, so nothing closer was looked at
+    stranger: bool = False  # The name is plainly another, so the hand was not compared.
 
 
 def compare_grids(comparer: Model, questioned: Features, specimens: Sequence[Features]) -> Scores:

@@ -1,38 +1,48 @@
-"""Tells a copy from a second signing: only a copy lies on its original all along its strokes."""
+"""Tells a copy of a signature from a second signing: only a copy lies exactly on its original."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
 
 from sigdesk.vision.features import Features
+from sigdesk.vision.threads import map_in_threads
 
-# Chosen on val writers, between the closest second signings (0.5, generated ones 0.7) and faxed copies (0.8).
+# These are correlations. On val writers, second signings fit up to 0.7 and faxed copies from 0.8.
 _COPY_FIT = 0.74
-_WORTH_A_CLOSE_LOOK = 0.8  # the coarse correlation
-_MAY_BE_RESCANNED = 0.7  # unaligned; on val writers, all rescans pass it and one second signing in ten
+_WORTH_A_CLOSE_LOOK = 0.8  # after a rough alignment
+_MAY_BE_RESCANNED = 0.7  # of the outlines; every rescan passes it, and one second signing in ten
+_NEAREST = 2
 _MOST_REMEMBERED = 20_000
 _remembered: dict[tuple[int, int], bool] = {}
 
 
-def is_copy(one: Features, other: Features) -> bool:
-    """Remembers its answers, since a signatory's references meet each other at every order."""
-    key = one.digest, other.digest
+def is_copy(signature: Features, other: Features) -> bool:
+    """Whether the two are the same signing. Answers are remembered, since references recur at every order."""
+    key = signature.digest, other.digest
     if (answer := _remembered.get(key)) is None:
         if len(_remembered) > _MOST_REMEMBERED:
             _remembered.clear()
-        answer = _remembered[key] = _lies_on(one, other)
+        answer = _remembered[key] = _lies_on(signature, other)
     return answer
 
 
-def _lies_on(one: Features, other: Features) -> bool:
-    warp, likeness = _refine(one.ink, other.ink, np.eye(2, 3, dtype=np.float32), shrink=4, blur=2)
+def is_copy_of_any(questioned: Features, references: Sequence[Features], threads: int | None) -> bool:
+    """Looks closely at only the references whose outline is nearest, as an original's always is."""
+    nearest = sorted(references, key=lambda reference: -reference.outline @ questioned.outline)[:_NEAREST]
+    return any(map_in_threads(partial(is_copy, questioned), nearest, threads))
+
+
+def _lies_on(signature: Features, other: Features) -> bool:
+    warp, likeness = _refine(signature.ink, other.ink, np.eye(2, 3, dtype=np.float32), shrink=4, blur=2)
     if likeness < _WORTH_A_CLOSE_LOOK:
         return False
-    warp = _refine(one.ink, other.ink, warp, shrink=2, blur=1)[0]
+    warp = _refine(signature.ink, other.ink, warp, shrink=2, blur=1)[0]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     ink, cover = (
-        cv2.warpAffine(layer, warp, layer.shape[::-1], flags=flags) for layer in (one.ink, one.cover)
+        cv2.warpAffine(layer, warp, layer.shape[::-1], flags=flags)
+        for layer in (signature.ink, signature.cover)
     )
     seen = 1 - 0.8 * _softened(np.maximum(cover, other.cover), 1.5)
     # A difference of blurs keeps the strokes' middle lines, which a fax's thickening does not move.
@@ -41,14 +51,15 @@ def _lies_on(one: Features, other: Features) -> bool:
 
 
 def originals(specimens: Sequence[Features]) -> list[int]:
-    """For each specimen, the place of the first that is the same signing: as a rule, its own."""
-    alike = np.corrcoef([_shrunk(specimen.ink, 8).ravel() for specimen in specimens])
-    places = [0]
-    for place, specimen in enumerate(specimens[1:], 1):
-        nearest = int(alike[place, :place].argmax())
-        repeats = alike[place, nearest] > _MAY_BE_RESCANNED and is_copy(specimen, specimens[nearest])
-        places.append(places[nearest] if repeats else place)
-    return places
+    """For each specimen, the index of the first that is the same signing. As a rule that is its own."""
+    outlines = np.array([specimen.outline for specimen in specimens])
+    alike = outlines @ outlines.T
+    indexes = [0]
+    for index, specimen in enumerate(specimens[1:], 1):
+        nearest = int(alike[index, :index].argmax())
+        repeats = alike[index, nearest] > _MAY_BE_RESCANNED and is_copy(specimen, specimens[nearest])
+        indexes.append(indexes[nearest] if repeats else index)
+    return indexes
 
 
 def align(ink: np.ndarray, onto: np.ndarray) -> np.ndarray:

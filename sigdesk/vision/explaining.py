@@ -24,7 +24,7 @@ class Explanation:
 
 
 def explain(crop: Image, cleaned: Image, frame: Frame, specimen: Image, specimen_frame: Frame) -> Explanation:
-    """`specimen` is cleaned too."""
+    """Draws the pictures. `specimen` is the cleaned specimen."""
     ink, specimen_ink = (ink_of(cleaned), ink_of(specimen))
     between_frames = align(specimen_frame.layers[0], frame.layers[0])
     to_specimen = (

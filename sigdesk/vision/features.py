@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sigdesk.vision.image import decode_png, encode_png
+from sigdesk.vision.image import decode_png, encode_png, resize
 
 # A grid's rows. The hand tells a forger from the writer; the name only tells one signer from another.
 HAND, NAME = slice(0, 320), slice(320, 448)
@@ -23,16 +23,23 @@ class Features:
     problem: str | None = None  # why the crop is no signature: a key of REASONS
     stamped: bool = False
     faxed: bool = False
-    cells: np.ndarray = field(default_factory=_nothing, repr=False)  # a row for each place, or one vector
+    cells: np.ndarray = field(default_factory=_nothing, repr=False)  # a row for each cell, or one vector
     proportions: np.ndarray = field(default_factory=_nothing, repr=False)
-    ink: np.ndarray = field(default_factory=_nothing, repr=False)  # in the frame, to tell a copy
+    ink: np.ndarray = field(default_factory=_nothing, repr=False)  # the pen's ink in the frame
     cover: np.ndarray = field(default_factory=_nothing, repr=False)  # other ink, in the frame
     poor: bool = False  # too faint or too coarse to judge
 
     @cached_property
     def digest(self) -> int:
-        """The same for the same cells and ink, within one process."""
+        """A key for caches. Within one process it is the same for the same cells and ink."""
         return hash((self.cells.tobytes(), self.ink.tobytes()))
+
+    @cached_property
+    def outline(self) -> np.ndarray:
+        """The ink, very small, as a unit vector. The product of two outlines is their correlation."""
+        small = resize(self.ink, max(self.ink.shape[1] // 8, 1), max(len(self.ink) // 8, 1)).ravel()
+        centred = small - small.mean(dtype=np.float32)
+        return centred / (np.linalg.norm(centred) + 1e-6)
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed", "poor")}

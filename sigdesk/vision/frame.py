@@ -1,4 +1,4 @@
-"""The frame: a signature centred, levelled and scaled by its own moments, so that any two lie alike."""
+"""The frame: a signature centred, levelled and scaled to one size, so that any two can be compared."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Frame:
 
 
 def frame(sheet: Sheet, maps: np.ndarray | None = None) -> Frame:
-    """`maps` are the cleaner's (uint8): each pixel's share of pen ink, and of other ink."""
+    """Frames the sheet's pen ink. `maps` are the cleaner's: each pixel's share of pen and of other ink."""
     strength = strongest(sheet.darkness)
     if maps is None:
         ink, cover, covered = even_ink(strength), np.zeros_like(strength), 0.0
@@ -56,6 +56,6 @@ def frame(sheet: Sheet, maps: np.ndarray | None = None) -> Frame:
 
 
 def evened(layers: np.ndarray) -> np.ndarray:
-    """A frame's layers with the heart of every pen's strokes at full ink: framing pales a fine line."""
+    """The layers with the pen's ink brought to full strength, since scaling down makes a fine line pale."""
     ink, cover = layers
     return np.stack([cv2.convertScaleAbs(ink, alpha=255 / max(ink_level(ink, 0.5), 50)), cover])

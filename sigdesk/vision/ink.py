@@ -36,7 +36,7 @@ def darkness_of(image: Image) -> Image:
 
 
 def strongest(darkness: Image) -> np.ndarray:
-    """The darkest channel, in which a coloured pen is as strong as a black one."""
+    """Each pixel in its darkest channel, so that a coloured pen is as strong as a black one."""
     if darkness.ndim == 2:
         return darkness
     red, green, blue = cv2.split(darkness)
@@ -44,7 +44,7 @@ def strongest(darkness: Image) -> np.ndarray:
 
 
 def ink_level(strength: np.ndarray, share: float = 0.8) -> int:
-    """The darkness of the ink: that which `share` of it stays under, leaving the paper's grain aside."""
+    """The darkness under which `share` of the ink lies. The paper's grain is left out."""
     counts = cv2.calcHist([strength], [0], None, [256], [0, 256]).ravel()
     peak = 255 - int(np.searchsorted(np.cumsum(counts[::-1]), max(strength.size / 2000, 1)))
     mass = np.cumsum(counts * _LEVELS * (0.3 * peak < _LEVELS))
@@ -104,11 +104,12 @@ class Sheet:
         return columns.stop - columns.start, rows.stop - rows.start
 
     def fit(self, layer: np.ndarray) -> np.ndarray:
-        """Brings a layer of the crop's size onto the sheet."""
+        """Cuts and resizes a layer of the crop's size to match the sheet."""
         return resize(layer[self.area], self.darkness.shape[1], self.darkness.shape[0])
 
 
 def lay_out(crop: Image) -> Sheet:
+    """Cuts the crop to its ink, and brings it to the nearest of the cleaner's shapes."""
     height, width = crop.shape[:2]
     shrink = _SURVEY_WIDTH / max(height, width)
     survey = crop if shrink >= 1 else resize(crop, max(int(width * shrink), 1), max(int(height * shrink), 1))

@@ -55,6 +55,7 @@ def survey(model: Model, page: Image) -> Survey:
 
 
 def _turn_upright(model: Model, page: Image) -> tuple[Image, int, Look]:
+    """The upright page, its quarter turns, and the look at it."""
     look = look_at_page(model, page)
     turn = int(look.turns.argmax())
     if turn and look.turns[turn] >= _TURNED:
@@ -65,6 +66,7 @@ def _turn_upright(model: Model, page: Image) -> tuple[Image, int, Look]:
 
 
 def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
+    """The possible signatures, best first, after a closer look at the likeliest."""
     ink = to_grey(look.ink) > 100
     scale = len(ink) / len(page)
     glimpsed = look.boxes(_GLIMPSED)
@@ -82,7 +84,7 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
 
 
 def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
-    """Two boxes if each of two colours is a signature by itself, beside the other; or else none."""
+    """Two boxes if the box holds two signatures side by side in different colours, and otherwise none."""
     parts = []
     for alone in each_pen_alone(page, box) if box.confidence >= SIGNED else ():
         seen = look_closer(model, alone, box, scale).boxes(SIGNED)
@@ -92,7 +94,7 @@ def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Bo
 
 
 def _reconsidered(box: Box, closer: Look) -> list[Box]:
-    """What the closer look makes of the box: a better one, two neighbours, or little."""
+    """The boxes that the closer look finds in place of this one, with the two confidences averaged."""
     seen = [other for other in closer.boxes(_GLIMPSED) if other.overlap(box) > 0.2]
     return [
         replace(other, confidence=(1 - _CLOSER_SHARE) * box.confidence + _CLOSER_SHARE * other.confidence)
@@ -101,10 +103,10 @@ def _reconsidered(box: Box, closer: Look) -> list[Box]:
 
 
 def _weighed_by_place(boxes: list[Box], ink: np.ndarray, scale: float) -> list[Box]:
-    """The network sees no position, but a signature closes what is written.
+    """Lowers the confidence of boxes in unlikely places, since the network does not know where it looks.
 
-    Handwriting at the head of the page, or with much print between it and a signature further down,
-    is nearly always a note or a field's entry.
+    A signature comes at the end of what is written. Handwriting at the head of the page, or with much print
+    between it and a signature further down, is nearly always a note or a field's entry.
     """
     others = ink.copy()
     for box in boxes:
@@ -123,7 +125,7 @@ def _weighed_by_place(boxes: list[Box], ink: np.ndarray, scale: float) -> list[B
 
 
 def _candidates_at_a_glance(page: Image, look: Look) -> list[Box]:
-    """For a locator that takes no closer look, and so cannot tell a note in the margin from a signature."""
+    """The candidates of a format 2 locator. It takes no closer look, so it doubts boxes in the margins."""
     across, down = ((look.corners[:, :2] + look.corners[:, 2:]) / 2 / page.shape[1::-1]).T
     likely = np.where((down < 0.2) | (np.abs(across - 0.5) > 0.4), _OUT_OF_PLACE, 1)
     return replace(look, confidences=look.confidences * likely).boxes(_DOUBTFUL)

@@ -1,4 +1,4 @@
-"""One look of the locator's network at a picture, and the boxes that come of it."""
+"""Runs the locator on a page or on a part of it, and turns its answer into boxes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -58,7 +58,7 @@ def _against_first(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def sees_colour(model: Model) -> bool:
-    """The locator in a model folder of format 2 does not, and was not trained for a closer look."""
+    """Whether the locator takes colour. That of format 2 does not, and cannot take a closer look either."""
     return model.input_shape[1] == 3
 
 
@@ -75,7 +75,7 @@ def enlargement(box: Box, scale: float) -> float:
 
 
 def look_closer(model: Model, page: Image, box: Box, scale: float) -> Look:
-    """At the box and what is around it."""
+    """Runs the locator on an enlarged window around the box."""
     canvas, closer = np.array(_WINDOW[::-1]), scale * enlargement(box, scale)
     sides = np.minimum(canvas / closer, page.shape[1::-1]).astype(int)
     corner = np.clip(box.middle - sides / 2, 0, page.shape[1::-1] - sides).astype(int)

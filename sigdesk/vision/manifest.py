@@ -62,11 +62,11 @@ class Manifest:
         """The model's file, if it is the one that the manifest names."""
         path = self.folder / f"{role}.onnx"
         if role not in self.hashes or not path.is_file():
-            raise ModelError(tr("the {} model is missing: {}").format(role, path))
+            raise ModelError(tr("the model {} is missing").format(path))
         data = path.read_bytes()
         if hashlib.sha256(data).hexdigest() != self.hashes[role]:
             raise ModelError(
-                tr("the {} model was altered: {} does not have the hash in its manifest").format(role, path)
+                tr("the model {} was altered: it does not have the hash in its manifest").format(path)
             )
         return data
 

@@ -14,7 +14,7 @@ _APART = 0.25  # the distance between the two inks' middles, as a share of the b
 
 
 def each_pen_alone(page: Image, box: Box) -> list[Image]:
-    """Two copies of the page, each without one colour in the box; none unless two lie side by side there."""
+    """Two copies of the page, each with one pen erased from the box. Empty unless there are two pens."""
     if page.ndim == 2:
         return []
     crop = box.cut(page)

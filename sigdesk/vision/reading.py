@@ -1,4 +1,4 @@
-"""A reading: everything made of one crop before it is described."""
+"""Takes a crop through the steps before the verifier: laying out, cleaning, framing and screening."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ def read(crops: Sequence[Image], cleaner: Model | None) -> list[Reading]:
 
 
 def _positive(crop: Image) -> Image:
-    """A heavy stamp is mostly dark too, but leaves more of the crop light than a pen's strokes would be."""
+    """Inverts a negative. A crop under a heavy stamp is mostly dark too, but has more light pixels."""
     if crop.size and is_negative(crop) and np.mean(crop > crop.min() / 2 + crop.max() / 2) < _MOST_INK:
         return 255 - crop
     return crop

@@ -1,4 +1,4 @@
-"""Why a band was held down, in words for the operator."""
+"""Why a signature is "unsure" or "unscorable" whatever its score, in words for the operator."""
 
 from sigdesk.language import tr
 

@@ -22,24 +22,25 @@ from sigdesk.heap import hand_back_memory
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 # TF32 would move scores in the third decimal, and a search for the best kernel takes seconds for each shape.
 _CUDA_OPTIONS = {"use_tf32": "0", "cudnn_conv_algo_search": "HEURISTIC"}
+IN_FLOATING_POINT = "session.disable_quant_qdq"
 onnxruntime.set_default_logger_severity(4)  # failures reach the user through Device.reason
 
 
 @dataclass(frozen=True)
 class Device:
     name: str  # "CPU" or "CUDA"
-    reason: str = ""  # why a card that is present goes unused
+    reason: str = ""  # why a GPU that is present goes unused
 
 
 @cache
 def cuda_obstacle() -> str | None:
-    """None where CUDA is worth trying, "" where there is no NVIDIA card, or else what is in its way."""
+    """Why CUDA cannot be used: "" if there is no NVIDIA GPU, and None if it is worth trying."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
         return ""
     status, version = driver.cuInit(0), ctypes.c_int()
-    if status in (34, 100):  # a stub of the driver, or a driver with no card
+    if status in (34, 100):  # a stub of the driver, or a driver with no GPU
         return ""
     if status:
         return tr("the NVIDIA driver does not start (CUDA error {})").format(status)
@@ -59,7 +60,7 @@ def _load_cuda_libraries() -> None:
 
 
 class Model:
-    """The session is made on first use. Any thread may call `run`."""
+    """One ONNX model, which is loaded when it is first used. Any thread may call `run`."""
 
     def __init__(self, role: str, data: bytes, *, gpu: bool = True, threads: int | None = None) -> None:
         self._role, self._data, self._gpu, self._threads = role, data, gpu, threads
@@ -75,7 +76,7 @@ class Model:
 
     @property
     def input_shape(self) -> list[int | str]:
-        """Of the first input, with names for the sizes that may vary."""
+        """The first input's shape, with names for the sizes that may vary."""
         return self._started().get_inputs()[0].shape
 
     @property
@@ -89,7 +90,7 @@ class Model:
         except Exception as error:  # ONNX Runtime's errors share no other base class
             if session.get_providers()[0] != _CUDA:
                 raise ModelError(
-                    tr("the {} model failed: {}").format(self._role, _first_line(error))
+                    tr("the model {}.onnx failed: {}").format(self._role, _first_line(error))
                 ) from error
             with self._lock:
                 self._use_cpu(tr("the GPU failed while running: {}").format(_first_line(error)))
@@ -122,7 +123,7 @@ class Model:
             self._session, self._device = self._open([_CPU]), Device("CPU", reason)
         except Exception as error:
             raise ModelError(
-                tr("the {} model cannot be loaded: {}").format(self._role, _first_line(error))
+                tr("the model {}.onnx cannot be loaded: {}").format(self._role, _first_line(error))
             ) from error
 
     def _open(self, providers: list) -> onnxruntime.InferenceSession:
@@ -131,6 +132,9 @@ class Model:
         options.enable_cpu_mem_arena = False  # it would hold some 40 MB a process, and gains no time
         # Spinning threads would take the cores from the next model and from the window.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        if providers != [_CPU]:
+            # CUDA has no eight-bit convolutions. This widens the weights once, and keeps the same rounding.
+            options.add_session_config_entry(IN_FLOATING_POINT, "1")
         return onnxruntime.InferenceSession(self._data, options, providers, enable_fallback=False)
 
 

@@ -29,7 +29,7 @@ def is_poor(sheet: Sheet) -> bool:
 
 
 def problem_with(sheet: Sheet, frame: Frame, signed: float) -> str | None:
-    """A key of REASONS, or None for a signature. `signed` is the cleaner's chance of handwriting."""
+    """Why the crop is no signature, as a key of REASONS. `signed` is the cleaner's chance of handwriting."""
     if sheet.level < FAINTEST:
         return "no-signature"
     if max(sheet.size) < _SMALLEST[0] or min(sheet.size) < _SMALLEST[1] // 2:

@@ -49,7 +49,10 @@ class _Edge:
 
 
 def sheet_corners(picture: Image) -> np.ndarray | None:
-    """Clockwise from the top left, in pixels. None unless three edges show, with no print beyond them."""
+    """The sheet's corners in pixels, clockwise from the top left.
+
+    None unless three of its edges show, and there is no print beyond them.
+    """
     small = to_rgb(thumbnail(picture, _SIZE))
     paper = cv2.medianBlur(cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)), 5)
     middle = np.array(paper.shape[1::-1]) / 2
@@ -89,7 +92,7 @@ def _merit(edges: Sequence[_Edge]) -> float:
 
 
 def _edges_by_side(paper: Image, middle: np.ndarray) -> list[list[_Edge]]:
-    """For the top, right, bottom and left: the picture's border, and the longest straight edges."""
+    """The possible edges of the top, right, bottom and left: the picture's border, and long lines."""
     directions = np.array([(0.0, -1), (1, 0), (0, 1), (-1, 0)])
     sides = [[_Edge(outward, abs(outward @ middle))] for outward in directions]
     outlines = cv2.Canny(paper, 2 * _STEP, 4 * _STEP)
@@ -110,7 +113,7 @@ def _edges_by_side(paper: Image, middle: np.ndarray) -> list[list[_Edge]]:
 
 
 def _worth_trying(edges: list[_Edge]) -> list[_Edge]:
-    """The clearest, and the outermost, since a table's shaded rows may be clearer than the sheet's edge."""
+    """The clearest edges and the outermost one. A table's shaded rows may be clearer than the sheet."""
     clear = sorted((edge for edge in edges if edge.clear > _SIZE / 10), key=lambda edge: -edge.clear)
     return clear[:_CLEAREST] + sorted(clear[_CLEAREST:], key=lambda edge: -edge.distance)[:1]
 
@@ -144,7 +147,7 @@ def _corners(edges: Sequence[_Edge]) -> np.ndarray:
 
 
 def _is_printed_outside(picture: Image, inside: np.ndarray) -> bool:
-    """A panel on a form and a hard shadow have edges too, and a cut there would hide part of the order."""
+    """Whether there is print outside the outline, which is then a form's panel or a shadow's edge."""
     grey = to_grey(picture)
     ground = cv2.medianBlur(grey, 15)
     marks = (grey < 0.65 * ground) & (ground > 0.4 * np.median(ground[inside > 0]))

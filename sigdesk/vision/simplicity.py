@@ -1,6 +1,7 @@
 """Tells a signature that is so simple that anyone could copy it."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -13,9 +14,10 @@ _FEWEST_CROSSINGS = 4.0
 def crossings(features: Features) -> float:
     """How many strokes a row and a column of the frame cross, on average and together."""
     ink = features.ink > 0.3 * features.ink.max()
-    return float((ink[:, 1:] > ink[:, :-1]).sum() / ink.shape[0] + (ink[1:] > ink[:-1]).sum() / ink.shape[1])
+    across, down = np.count_nonzero(ink[:, 1:] > ink[:, :-1]), np.count_nonzero(ink[1:] > ink[:-1])
+    return float(across / ink.shape[0] + down / ink.shape[1])
 
 
 def are_simple(specimens: Sequence[Features]) -> bool:
     counts = [crossings(specimen) for specimen in specimens if not specimen.problem]
-    return bool(counts and np.median(counts) < _FEWEST_CROSSINGS)
+    return bool(counts and median(counts) < _FEWEST_CROSSINGS)

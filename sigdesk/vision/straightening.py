@@ -21,7 +21,7 @@ _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
 @dataclass(frozen=True)
 class Correction:
-    """What to do to a page, in this order. It suits the page at any size."""
+    """What straightens a page, in the order of these fields. It applies to the page at any resolution."""
 
     negative: bool = False
     # The sheet's corners, clockwise from the top left, as shares of the picture's width and height.
@@ -69,7 +69,7 @@ def box_on_original(box: Box, shape: tuple[int, ...], correction: Correction | N
 
 
 def find_correction(page: Image) -> Correction | None:
-    """None for a page that needs none."""
+    """The correction that the page needs, or None."""
     small = thumbnail(page)
     correction = Correction(negative=is_negative(small))
     if max(page.shape) > LONGEST_CROP and min(small.shape[:2]) > 64:
@@ -106,16 +106,20 @@ def _skew(sheet: Image) -> float:
     chosen = rng.integers(len(rows), size=4000)
     points = (np.stack([columns[chosen], rows[chosen]]) + rng.random((2, 4000))).astype(np.float32)
 
-    def sharpness(degrees: float) -> float:
-        sine, cosine = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
-        across_and_down = np.array([(cosine, sine), (-sine, cosine)], np.float32) @ points
-        bins = (across_and_down / 3 + max(sheet.shape)).astype(np.intp)
-        return max(float(np.square(np.diff(np.bincount(axis))).sum()) for axis in bins)
+    def sharpness(degrees: np.ndarray) -> np.ndarray:
+        """For each angle, how abruptly the amount of ink changes from one row, or column, to the next."""
+        angles, reach = np.radians(np.r_[degrees, degrees + 90]), LONG_SIDE // 2
+        directions = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32) / 3
+        # Each direction counts its points in a range of bins of its own.
+        bins = directions @ points + reach * (2 * np.arange(len(angles), dtype=np.float32)[:, None] + 1)
+        counts = np.bincount(bins.astype(np.intp).ravel(), minlength=2 * reach * len(angles))
+        return np.square(np.diff(counts.reshape(2, len(degrees), -1))).sum(axis=2).max(axis=0)
 
-    coarse = {degrees: sharpness(degrees) for degrees in range(-45, 45)}
-    nearest = max(coarse, key=coarse.__getitem__)
-    best = float(max(nearest + np.arange(-0.8, 0.9, 0.1), key=sharpness))
-    stands_out = sharpness(best) > max(2.5 * np.median(list(coarse.values())), 1.3 * coarse[0])
+    coarse = sharpness(np.arange(-45, 45))
+    angles = coarse.argmax() - 45 + np.arange(-0.8, 0.9, 0.1)
+    fine = sharpness(angles)
+    best = float(angles[fine.argmax()])
+    stands_out = fine.max() > max(2.5 * np.median(coarse), 1.3 * coarse[45])
     return round(best, 1) if stands_out and abs(best) >= _LEAST_SKEW else 0
 
 

@@ -27,10 +27,11 @@ from sigdesk.vision.reading import Reading, read
 from sigdesk.vision.runtime import Device, Model
 from sigdesk.vision.screening import is_buried, is_poor
 from sigdesk.vision.simplicity import are_simple
+from sigdesk.vision.threads import map_in_threads
 from sigdesk.vision.weighing import WEIGHTS_KEY, Weigher
 
 HISTORY = 12  # the newest past signatures that `compare` looks at
-_STAMPED = 0.15  # other ink, as a share of the pen's
+_STAMPED = 0.15  # A crop counts as stamped if it has this much other ink, against the pen's.
 _GPU_BATCH = 32
 
 
@@ -44,7 +45,7 @@ class Result:
     condition: str | None = None
     history_scores: tuple[float | None, ...] = ()  # None for a past signature that was not used
     specimen_band: Band = "unscorable"  # against the specimens alone
-    simple: bool = False  # anyone could copy the specimens, so "match" took more
+    simple: bool = False  # The specimens are easy to copy, so "match" needed a higher score.
 
 
 class Verifier:
@@ -64,22 +65,22 @@ class Verifier:
         self.manifest = manifest = Manifest.load(Path(models or MODELS))
         self.calibration = calibration or manifest.calibration
         self.versions = {role: digest[:12] for role, digest in manifest.hashes.items()}
-        roles = ["locator", "cleaner", "verifier"] + ["comparer"] * (manifest.comparer == "grid")
+        self._threads = threads
         self._models = {
-            # The comparer's work is too small to be worth the trip to a card.
-            role: Model(
-                role, manifest.read(role), gpu=device == "auto" and role != "comparer", threads=threads
-            )
-            for role in roles
+            role: Model(role, manifest.read(role), gpu=device == "auto", threads=threads)
+            for role in ("locator", "cleaner", "verifier")
         }
+        if manifest.comparer == "grid":
+            # One comparison is too small for a GPU, or to be shared between cores.
+            self._models["comparer"] = Model("comparer", manifest.read("comparer"), gpu=False, threads=1)
         described_by = manifest.hashes["cleaner"] + manifest.hashes["verifier"] + manifest.preprocessing
         self.features_version = hashlib.sha256(described_by.encode()).hexdigest()[:16]
 
     @cached_property
     def weigher(self) -> Weigher | None:
-        """None for a vector model, and for the comparer of format 2, which gives the score itself."""
+        """Turns measures into scores. A vector model has none, and nor has a folder of format 2."""
         comparer = self._models.get("comparer")
-        return Weigher(comparer) if comparer and WEIGHTS_KEY in comparer.metadata else None
+        return Weigher(comparer, self._threads) if comparer and WEIGHTS_KEY in comparer.metadata else None
 
     def warm_up(self) -> None:
         """Loads and runs each model, so that the first order does not wait for it."""
@@ -90,7 +91,7 @@ class Verifier:
         self.locate(scribble)
 
     def devices(self) -> dict[str, Device]:
-        """Where each model really runs, after `warm_up`."""
+        """The device on which each model runs. It is certain only after `warm_up`."""
         return {role: model.device for role, model in self._models.items() if role != "comparer"}
 
     def locate(self, page: Image) -> list[Box]:
@@ -98,7 +99,7 @@ class Verifier:
         return self.survey(page).boxes
 
     def survey(self, page: Image) -> locator.Survey:
-        """Those boxes, and the page straightened and turned upright, with the boxes on it."""
+        """Locates the signatures, and also gives the page straightened and upright, with the boxes on it."""
         return locator.survey(self._models["locator"], checked(page))
 
     def clean(self, crop: Image) -> Image:
@@ -110,14 +111,17 @@ class Verifier:
         return self.describe_many([crop], clean)[0]
 
     def describe_many(self, crops: Sequence[Image], clean: bool = True) -> list[Features]:
-        """The features of each crop, in batches on a GPU."""
-        # On the CPU a batch is no faster, and only takes more memory.
+        """The features of each crop. It works in batches on a GPU, and on several crops at once on a CPU."""
+        # On a CPU a batch is no faster, and only takes more memory.
         size = _GPU_BATCH if len(crops) > 1 and self._models["verifier"].device.name == "CUDA" else 1
-        batches = (crops[first : first + size] for first in range(0, len(crops), size))
-        return [features for batch in batches for features in self._describe(self._read(batch, clean))]
+        batches = [crops[first : first + size] for first in range(0, len(crops), size)]
+        described = map_in_threads(
+            lambda batch: self._describe(self._read(batch, clean)), batches, self._threads
+        )
+        return [features for batch in described for features in batch]
 
     def examine(self, crop: Image) -> tuple[Image, Features]:
-        """`clean` and `describe` for the price of one."""
+        """Both `clean` and `describe`, with one run of the cleaner."""
         readings = self._read([crop])
         return readings[0].cleaned, self._describe(readings)[0]
 
@@ -139,32 +143,36 @@ class Verifier:
             return Result(None, "unscorable", (reason,), (None,) * len(references), history_scores=unused)
         # One signing given or scanned twice is one reference, not two that agree perfectly.
         originals = copies.originals(readable)
-        usable = {place: readable[place] for place in originals}
+        usable = {index: readable[index] for index in originals}
         past = [self._features(item) for item in history[:HISTORY]]
         scores = self._score(questioned, list(usable.values()), past)
         each = dict(zip(usable, scores.each, strict=True))
         simple = are_simple(readable)
-        seen = len(usable), questioned.stamped, questioned.faxed
-        name = condition(*seen, history=bool(scores.past))
-        alone, thresholds = (self.calibration.thresholds_for(key, simple) for key in (condition(*seen), name))
+        circumstances = len(usable), questioned.stamped, questioned.faxed
+        name = condition(*circumstances, history=bool(scores.past))
+        alone, thresholds = (
+            self.calibration.thresholds_for(key, simple) for key in (condition(*circumstances), name)
+        )
         specimen_band, band = alone.band(scores.without_history), thresholds.band(scores.overall)
-        alike = [usable[place] for place, score in each.items() if score >= alone.mismatch]
+        alike = [usable[index] for index, score in each.items() if score >= alone.mismatch]
         alike += [features for features in past if scores.past.get(features, 1) >= alone.mismatch]
-        held_down = {
-            "copy": not scores.stranger and any(self.is_copy(questioned, other) for other in alike),
+        doubts = {
+            "copy": not scores.stranger and copies.is_copy_of_any(questioned, alike, self._threads),
             "buried": is_buried(questioned),
             "poor": questioned.poor,
         }
-        if reasons := tuple(reason for reason, holds in held_down.items() if holds):
+        if reasons := tuple(reason for reason, holds in doubts.items() if holds):
             specimen_band = band = "unsure"
         elif (specimen_band, band) == ("mismatch", "match"):  # History never outvotes the specimens.
             band = "unsure"
-        in_turn = (each[place] for place in originals)
+        readable_scores = (each[index] for index in originals)
         return Result(
             score=scores.overall,
             band=band,
             reasons=reasons,
-            specimen_scores=tuple(None if features.problem else next(in_turn) for features in references),
+            specimen_scores=tuple(
+                None if features.problem else next(readable_scores) for features in references
+            ),
             thresholds=thresholds,
             condition=name,
             history_scores=(*map(scores.past.get, past), *unused[len(past) :]),
@@ -188,17 +196,17 @@ class Verifier:
         return are_simple([self._features(item) for item in specimens])
 
     def is_copy(self, one: Features, other: Features) -> bool:
-        """Whether the two are one signing, however rescaled, turned or faxed."""
+        """Whether the two are the same signing, even if one was rescaled, turned or faxed."""
         return not (one.problem or other.problem) and copies.is_copy(one, other)
 
     def odd_specimens(self, specimens: Sequence[Features]) -> list[int]:
-        """The places of the specimens that are a mismatch with most of the others."""
+        """The indexes of the specimens that are a mismatch with most of the others."""
         mismatches = [0] * len(specimens)
         for first, second in combinations(range(len(specimens)), 2):
             if self.compare(specimens[first], [specimens[second]]).band == "mismatch":
                 mismatches[first] += 1
                 mismatches[second] += 1
-        return [place for place, count in enumerate(mismatches) if count > (len(specimens) - 1) / 2]
+        return [index for index, count in enumerate(mismatches) if count > (len(specimens) - 1) / 2]
 
     def explain(self, crop: Image, specimen: Image) -> explaining.Explanation | None:
         """Pictures of where a signature and a specimen differ, or None if either holds no signature."""

@@ -11,15 +11,16 @@ from sigdesk.vision.verifier import Verifier
 
 
 def compare_models(trials: Trials, current: Verifier, new: Verifier) -> Figures:
-    """The new models are worse if their EER is higher against either forgers or other people."""
+    """Compares the EERs. The new models are worse if either is higher: against forgers or other people."""
     chosen = trials.with_all_specimens
     before, after = Scorer(current).score(chosen), Scorer(new).score(chosen)
     against = {}
     for truth in sorted({trial.truth for trial in chosen} - {"genuine"}):
-        old, young = (
-            [one for one in part if one.trial.truth in ("genuine", truth)] for part in (before, after)
+        old, new_scores = (
+            [comparison for comparison in part if comparison.trial.truth in ("genuine", truth)]
+            for part in (before, after)
         )
-        against[truth] = _change(old, young)
+        against[truth] = _change(old, new_scores)
     worse = [change for change in against.values() if change["new_eer"] > change["current_eer"]]
     headline = max(worse or against.values(), key=lambda change: change["current_eer"])
     return {
@@ -35,13 +36,19 @@ def compare_models(trials: Trials, current: Verifier, new: Verifier) -> Figures:
 
 
 def _change(before: Sequence[Scored], after: Sequence[Scored]) -> Figures:
-    same = np.array([one.trial.truth == "genuine" for one in before])
-    curves = [weighted_roc([one.result.score for one in part], same) for part in (before, after)]
+    same = np.array([comparison.trial.truth == "genuine" for comparison in before])
+    curves = [
+        weighted_roc([comparison.result.score for comparison in part], same) for part in (before, after)
+    ]
 
     def rates(weights: np.ndarray) -> list[float]:
         return [curve(weights).equal_error().rate for curve in curves]
 
-    drawn = (w for w in resample([one.trial.writers for one in before]) if w[same].any() and w[~same].any())
+    drawn = (
+        w
+        for w in resample([comparison.trial.writers for comparison in before])
+        if w[same].any() and w[~same].any()
+    )
     current, new = rates(np.ones(len(same)))
-    gains = (old - young for old, young in map(rates, drawn))
+    gains = (was - now for was, now in map(rates, drawn))
     return {"count": len(same), "current_eer": current, "new_eer": new, "gain_interval": interval(gains)}

@@ -24,7 +24,7 @@ _SPLITS = ("train", "train", "train", "val", "test")
 
 @dataclass(frozen=True)
 class DeskSignature(Signature):
-    """Its file's name is the image's hash on the desk."""
+    """A signature on a desk. Its file's name is its image's hash."""
 
     load: Callable[[str], Image] = field(kw_only=True, compare=False, repr=False)
 
@@ -33,7 +33,7 @@ class DeskSignature(Signature):
 
 
 def split_of(customer_id: str) -> str:
-    """The same at every run, so that no earlier adaptation has trained on those who judge this one."""
+    """The customer's split. It never changes, so no earlier adaptation has trained on the test customers."""
     return _SPLITS[int.from_bytes(hashlib.sha256(customer_id.encode()).digest()) % len(_SPLITS)]
 
 
@@ -43,7 +43,7 @@ def desk_splits(desk: Desk) -> dict[str, list[Signature]]:
         labels = known.signatory_id, known.kind, known.channel or "", "stamp" if known.stamped else ""
         splits[split_of(known.customer_id)].append(DeskSignature(Path(known.image), *labels, load=desk.image))
     counts = {
-        split: len({one.writer for one in signatures if one.kind == "genuine"})
+        split: len({signature.writer for signature in signatures if signature.kind == "genuine"})
         for split, signatures in splits.items()
     }
     if min(counts.values()) < FEWEST_WRITERS:

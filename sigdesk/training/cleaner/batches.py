@@ -15,7 +15,7 @@ WINDOW = (96, 160)  # of a sheet; the discriminators judge only patches, so more
 
 
 def batches(material: Material, size: int, rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:
-    """All the sheets of a batch have one shape."""
+    """Endless batches of composites with their answers. All the sheets of a batch have one shape."""
     waiting: dict[tuple[int, ...], list] = defaultdict(list)
     while True:
         ink = None if rng.random() < _UNSIGNED else material.any_signature(rng)

@@ -17,25 +17,25 @@ _GRAIN = 0.12  # darkness under which there is only paper
 
 
 class CycleGan(nn.Module):
-    """All but the cleaner: the generator that stamps, and a discriminator for each domain."""
+    """The CycleGAN without its cleaner: the generator that stamps, and the two discriminators."""
 
     def __init__(self) -> None:
         super().__init__()
         self.stamper = Stamper()
-        self.judges = nn.ModuleDict({"clean": discriminator(), "stamped": discriminator()})
+        self.discriminators = nn.ModuleDict({"clean": discriminator(), "stamped": discriminator()})
         self.to(DEVICE)
-        self.judges_optimiser = torch.optim.Adam(self.judges.parameters(), 2e-4, (0.5, 0.99))
+        self.discriminators_optimiser = torch.optim.Adam(self.discriminators.parameters(), 2e-4, (0.5, 0.99))
 
     def losses(self, cleaner: Cleaner, batch: Batch) -> Batch:
         """The generators' losses. The discriminators take their step first."""
-        real = {key: as_darkness(batch[key].to(DEVICE, non_blocking=True)) for key in self.judges}
+        real = {key: as_darkness(batch[key].to(DEVICE, non_blocking=True)) for key in self.discriminators}
         with mixed_precision():
             kept = real["stamped"] * cleaner.logits(real["stamped"])[0][:, :1].sigmoid()
             removed = (real["stamped"] - kept).detach()
             layer = self.stamper(real["clean"], _shaded_like(removed, real["clean"]))
             made = {"clean": kept, "stamped": _overlaid(real["clean"], layer)}
             judging = self._judged(real, 1) + self._judged({key: x.detach() for key, x in made.items()}, 0)
-        descend(self.judges_optimiser, judging)
+        descend(self.discriminators_optimiser, judging)
         # Each way round trains only the generator that closes it. Otherwise both would learn to do nothing.
         restamped, kept = made["stamped"].detach(), kept.detach()
         layers = torch.cat([part.detach().amax(1, keepdim=True) for part in (real["clean"], layer)], 1)
@@ -47,7 +47,9 @@ class CycleGan(nn.Module):
         return {"cycle": cycle, "adversarial": adversarial, "discriminators": judging.detach()}
 
     def _judged(self, images: Batch, as_real: float) -> torch.Tensor:
-        errors = [(self.judges[key](x).float() - as_real).square().mean() for key, x in images.items()]
+        errors = [
+            (self.discriminators[key](x).float() - as_real).square().mean() for key, x in images.items()
+        ]
         return torch.stack(errors).sum()
 
 

@@ -21,7 +21,7 @@ def paired_loss(cleaner: Cleaner, batch: Batch) -> torch.Tensor:
 
 
 def share_loss(shares: torch.Tensor, darkness: torch.Tensor, layers: torch.Tensor) -> torch.Tensor:
-    """`shares` are the cleaner's logits, and `layers` the darkness of the pen and of the other ink."""
+    """The loss of the cleaner's logits, given the true darkness of the pen and of the other ink."""
     together = 1 - (1 - layers[:, :1]) * (1 - layers[:, 1:])
     # Paper beside a stroke counts with the stroke, so that enlarging the map never eats into its edge.
     beside = 0.03 * (functional.max_pool2d(layers, 5, 1, 2) > 0.15)

@@ -15,7 +15,7 @@ def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> n
 
 
 class UNet(nn.Module):
-    """Works from half resolution down, which costs a quarter, and still answers for every pixel."""
+    """A U-Net that works at half resolution, for a quarter of the cost, and answers for every pixel."""
 
     def __init__(self, inputs: int, outputs: int, widths: Sequence[int], blocks: Sequence[int]) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class Cleaner(nn.Module):
         self.signed = nn.Linear(160, 1)
 
     def logits(self, darkness: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Of each pixel's shares of pen and of other ink, and of there being handwriting at all."""
+        """The logits of each pixel's shares of pen and other ink, and of there being any handwriting."""
         shares, deepest = self.unet(darkness)
         return shares.float(), self.signed(deepest.mean((2, 3)))[:, 0].float()
 
@@ -68,7 +68,7 @@ class Cleaner(nn.Module):
 
 
 class Stamper(nn.Module):
-    """The generator from clean to stamped. It mends ink that was lifted from another crop, for this one."""
+    """The generator from clean to stamped. It adapts ink that was removed from another crop to this one."""
 
     def __init__(self) -> None:
         super().__init__()

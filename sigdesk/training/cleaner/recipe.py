@@ -4,8 +4,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from sigdesk.training.cleaner import cycle
@@ -15,11 +17,14 @@ from sigdesk.training.cleaner.networks import Cleaner
 from sigdesk.training.export import export, load_weights
 from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, stream
 from sigdesk.training.material import Material
+from sigdesk.training.muon import Muon
 from sigdesk.vision.cleaning import Marks, lift
-from sigdesk.vision.ink import SHAPES, extract_ink, lay_out
+from sigdesk.vision.ink import extract_ink, lay_out
 
 BATCH = 64 if DEVICE.type == "cuda" else 4
-_FRESH_RATE, _FURTHER_RATE = 2e-3, 8e-5  # from chance, and from trained weights
+_FRESH_RATE, _FURTHER_RATE = 2e-3, 3e-4  # from chance, and from trained weights
+_CYCLE_RATE = 8e-5
+_SAMPLES = 40
 
 
 def train_cleaner(
@@ -48,15 +53,19 @@ def train_cleaner(
     if warm_share < 1:
         trained = bool(start or warm_share)
         history += _cycle_gan(cleaner.train(not trained), material, schedule.part(1 - warm_share), paired)
-    sheets = torch.zeros(1, *SHAPES[0], 3, dtype=torch.uint8)
-    export(
-        cleaner, {"darkness": sheets}, ["maps", "signed"], folder / "cleaner.onnx", {"darkness": (0, 1, 2)}
-    )
+    export_cleaner(cleaner, material, folder)
     return history
 
 
+def export_cleaner(cleaner: Cleaner, material: Material, folder: Path) -> None:
+    scenes = islice(batches(material, 1, np.random.default_rng(0)), _SAMPLES)
+    samples = [{"darkness": scene["sheets"]} for scene in scenes]
+    inputs, axes = {"darkness": torch.from_numpy(samples[0]["darkness"])}, {"darkness": (0, 1, 2)}
+    export(cleaner, inputs, ["maps", "signed"], folder / "cleaner.onnx", axes, samples=samples)
+
+
 def _warm_start(cleaner: Cleaner, material: Material, schedule: Schedule, rate: float) -> list[Losses]:
-    optimiser = torch.optim.AdamW(cleaner.parameters(), rate, (0.9, 0.99), weight_decay=0.03)
+    optimiser = Muon(cleaner.parameters(), rate, decay=0.03)
 
     def step(batch: Batch) -> Batch:
         loss = paired_loss(cleaner, batch)
@@ -71,7 +80,7 @@ def _warm_start(cleaner: Cleaner, material: Material, schedule: Schedule, rate: 
 
 
 def _echoed(fresh: Iterable[Batch]) -> Iterator[Batch]:
-    """A GPU learns faster than the cores compose, so each batch comes twice more, later and mirrored."""
+    """Repeats each batch twice, later and mirrored, since a GPU learns faster than the cores compose."""
     waiting: dict[int, deque[Batch]] = {1: deque(), 2: deque()}
     for batch in fresh:
         yield batch
@@ -103,7 +112,7 @@ def _with_found_pens(material: Material, cleaner: Cleaner) -> Material:
 def _cycle_gan(cleaner: Cleaner, material: Material, schedule: Schedule, paired: bool) -> list[Losses]:
     gan = cycle.CycleGan()
     groups: list[dict] = [
-        {"params": cleaner.parameters(), "lr": 2e-4 if cleaner.training else _FURTHER_RATE},
+        {"params": cleaner.parameters(), "lr": 2e-4 if cleaner.training else _CYCLE_RATE},
         {"params": gan.stamper.parameters()},
     ]
     generators = torch.optim.Adam(groups, 4e-4, (0.8, 0.99))
@@ -121,6 +130,6 @@ def _cycle_gan(cleaner: Cleaner, material: Material, schedule: Schedule, paired:
         "cleaner": cleaner,
         "gan": gan,
         "generators": generators,
-        "judges": gan.judges_optimiser,
+        "discriminators": gan.discriminators_optimiser,
     }
     return fit("cleaner", parts, partial(stream, partial(with_unpaired, material, BATCH)), step, schedule)

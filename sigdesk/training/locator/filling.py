@@ -53,8 +53,8 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
     for place, box in enumerate(clerk.boxes):
         if rng.random() < (0.08 if real else 0.8 if by_hand and not place else 0.3):
             clerk.stamp(box)
-    unsigned = [area for area in source.signing_areas if rng.random() < 0.3 and not clerk.is_signed(area, 0)]
-    for area in unsigned + [clerk.free_area() for _ in range(rng.poisson(0.25))]:
+    unsigned = [area for area in source.signing_areas if rng.random() < 0.5 and not clerk.is_signed(area, 0)]
+    for area in unsigned + [clerk.free_area() for _ in range(rng.poisson(0.4))]:
         clerk.stamp(area)
     clerk.take_a_pen()
     clerk.fill_fields(source)
@@ -71,7 +71,7 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
 
 
 def _new_signature(stock: Stock, rng: np.random.Generator) -> Writing:
-    """Real signers are few, so some are joined to another's ending, cut short, or set on two lines."""
+    """A signature. Real ones are few, so some are joined to another, cut short, or set on two lines."""
     kind = rng.random()
     group = stock.plain_names if stock.plain_names and rng.random() < 0.13 else pick(rng, stock.signatures)
     (ink, line_width), (other, _) = pick(rng, group), pick(rng, group)
@@ -96,7 +96,7 @@ def _new_signature(stock: Stock, rng: np.random.Generator) -> Writing:
 
 
 class _Clerk:
-    """Areas and boxes are corners: left, top, right, bottom."""
+    """Writes, signs and stamps on one page. Each area and box is its left, top, right and bottom."""
 
     def __init__(self, page: np.ndarray, stock: Stock, rng: np.random.Generator) -> None:
         self.page, self._stock, self._rng = page, stock, rng
@@ -112,7 +112,7 @@ class _Clerk:
             self.strokes[top:bottom, left:right] = ink_on(to_grey(self.page[top:bottom, left:right]))
 
     def take_a_pen(self, always: bool = False) -> None:
-        """Half of the time the same pen goes on."""
+        """Changes the pen, half of the time or always."""
         if always or self._rng.random() < 0.5:
             paleness = self._rng.uniform(0, 0.55) ** 1.5
             red, green, blue = np.multiply(pen_colour(self._rng), 1 - paleness) + 255 * paleness

@@ -25,7 +25,7 @@ class Writing(NamedTuple):
         return cls(ink, 2.55 * float(ink.sum()) / max(edges, 1))
 
     def sized(self, width: float, height: float, line_width: float) -> np.ndarray:
-        """As one pen would write it at any size, so that a line's width does not give its source away."""
+        """Resizes the writing and sets its line's width, so that the width does not give its source away."""
         scale = np.sqrt(width * height / self.ink.size)
         extra = round(line_width / scale - self.line_width)
         ink = self.ink
@@ -38,7 +38,7 @@ class Writing(NamedTuple):
 
 
 def cut_to_ink(ink: np.ndarray) -> np.ndarray:
-    """To nearly all of it, so that a stray speck does not widen its box."""
+    """Cuts to all but a trace of the ink, so that a stray speck does not widen the box."""
     for axis in (0, 1):
         running = ink.sum(axis=1 - axis).cumsum()
         first, last = np.searchsorted(running, running[-1] * np.array([0.002, 0.998]))

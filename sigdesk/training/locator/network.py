@@ -110,7 +110,10 @@ def _overlaps(found: Tensor, true: Tensor) -> tuple[Tensor, Tensor]:
 def losses(
     logits: Tensor, corners: Tensor, turn_logits: Tensor, boxes: Tensor, turns: Tensor
 ) -> dict[str, Tensor]:
-    """`boxes` is B x N x 5: corners, then 1 for a signature, -1 for one cut by the edge and 0 for padding."""
+    """The losses of a batch. `boxes` is B x N x 5: four corners and a kind.
+
+    The kind is 1 for a signature, -1 for one that the edge cuts, and 0 for padding.
+    """
     low, high, kind = boxes[..., :2, None, None], boxes[..., 2:4, None, None], boxes[..., 4, None, None]
     # 0 at a box's middle and 1 at its edge.
     off_centre = (

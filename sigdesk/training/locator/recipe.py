@@ -14,10 +14,12 @@ from sigdesk.training.locator.network import Locator, Tracer, losses
 from sigdesk.training.locator.scenes import filled_pages, make_scene
 from sigdesk.training.locator.stock import Stock, add_real_data, make_stock
 from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision, stream
-from sigdesk.training.material import generated_material, load_material
+from sigdesk.training.material import as_float, generated_material, load_material
+from sigdesk.training.muon import Muon
 from sigdesk.vision.page_ink import LONG_SIDE, SHORT_SIDE
 
 STEPS = 30_000
+_SAMPLES = 24
 _PAGES = 400  # generated; a short run makes fewer
 # Scenes in a batch, their side, and the share for the second look. Small scenes are cheaper, and large ones
 # are more like a whole page.
@@ -39,11 +41,7 @@ def train_locator(stock: Stock, out: Path, schedule: Schedule, start: Path | Non
     if start:
         load_weights(network, start / "locator.onnx", optional=["colour.weight"])  # Format 2 has none.
     tracer = Tracer().to(DEVICE)
-    weights = [*network.parameters(), *tracer.parameters()]
-    kernels = [weight for weight in weights if weight.ndim > 1]
-    others = [weight for weight in weights if weight.ndim == 1]
-    groups = [{"params": kernels, "weight_decay": 0.08}, {"params": others, "weight_decay": 0}]
-    optimiser = torch.optim.AdamW(groups, lr=7e-4 if start else 2.5e-3, betas=(0.9, 0.98), fused=True)
+    optimiser = Muon([*network.parameters(), *tracer.parameters()], 1e-3 if start else 2.5e-3, decay=0.05)
 
     def step(batch: list[torch.Tensor]) -> dict[str, torch.Tensor]:
         ink, boxes, turns, strokes = (part.to(DEVICE, non_blocking=True) for part in batch)
@@ -58,17 +56,21 @@ def train_locator(stock: Stock, out: Path, schedule: Schedule, start: Path | Non
     history = fit(
         "locator", {"network": network, "tracer": tracer, "optimiser": optimiser}, batches, step, schedule
     )
-    export_locator(network, out)
+    export_locator(network, stock, out)
     return history
 
 
-def export_locator(network: Locator, out: Path) -> None:
-    canvas = {"ink": torch.zeros(1, 3, LONG_SIDE, SHORT_SIDE)}
-    export(network, canvas, ["confidences", "corners", "turns"], out / "locator.onnx", {"ink": (2, 3)})
+def export_locator(network: Locator, stock: Stock, out: Path) -> None:
+    rng = np.random.default_rng(0)
+    pages = islice(filled_pages(stock, rng), _SAMPLES)
+    scenes = [make_scene(page, stock, 512, rng.random() < 0.3, rng) for page in pages]
+    samples = [{"ink": as_float(scene.ink.transpose(2, 0, 1)[None])} for scene in scenes]
+    canvas, outputs = {"ink": torch.zeros(1, 3, LONG_SIDE, SHORT_SIDE)}, ["confidences", "corners", "turns"]
+    export(network, canvas, outputs, out / "locator.onnx", {"ink": (2, 3)}, samples=samples)
 
 
 def load_stock(data: Path | None, count: int, split: str = "train") -> Stock:
-    """From a data folder's split and `count` generated pages, or with no folder from those pages alone."""
+    """The stock of a data folder's split and `count` generated pages. Without a folder, all is generated."""
     writers = count // 2 + 1
     if not data:
         return make_stock(generated_material(writers), count)

@@ -10,11 +10,13 @@ import cv2
 import numpy as np
 
 from sigdesk.samples.people import pick
+from sigdesk.training import clutter
 from sigdesk.training.locator.filling import MOST_BOXES, fill_in
 from sigdesk.training.locator.forms import printed_form
 from sigdesk.training.locator.inks import press
 from sigdesk.training.locator.network import NO_TURN
 from sigdesk.training.locator.stock import Page, Stock
+from sigdesk.training.material import as_bytes
 from sigdesk.vision.image import Image, resize, to_grey, to_rgb
 from sigdesk.vision.page_ink import ink_on
 
@@ -38,7 +40,7 @@ def filled_page(stock: Stock, rng: np.random.Generator) -> Page:
 
 
 def filled_pages(stock: Stock, rng: np.random.Generator) -> Iterator[Page]:
-    """Endless; each page comes a few times, among others."""
+    """Endless filled pages. Each comes a few times, among others."""
     waiting: list[Page] = []
     while True:
         while len(waiting) < _POOL:
@@ -46,30 +48,12 @@ def filled_pages(stock: Stock, rng: np.random.Generator) -> Iterator[Page]:
         yield waiting.pop(rng.integers(len(waiting)))
 
 
-def _pattern(scene: Image, rng: np.random.Generator) -> None:
-    """Squared or lined paper, guilloche, or a band of dithered shading."""
-    side, kind = len(scene), rng.random()
-    ink, step = np.zeros((side, side), np.uint8), int(rng.integers(12, 44))
-    if kind < 0.45:
-        ink[::step] = 255
-        ink[:, ::step] = 255 * (rng.random() < 0.7)
-        ink[::step] = 255
-    elif kind < 0.75:
-        x, (height, length, drift) = np.arange(0, side + 6, 6), rng.uniform((5, 12, 0), (40, 50, 1))
-        waves = [np.c_[x, y + height * np.sin(x / length + y * drift)] for y in range(0, side, step // 2)]
-        cv2.polylines(ink, [wave.astype(np.int32) for wave in waves], False, 200, 1, cv2.LINE_AA)
-    else:
-        top, pitch = rng.integers(side // 2), rng.integers(2, 5)
-        ink[top : top + side // 2 : pitch, ::pitch] = 255
-    red, green, blue = rng.uniform(60, 210) + rng.uniform(-30, 45, 3)
-    press(scene, ink, 0, 0, (red, green, blue))
-
-
 def _capture(scene: Image, side: int, rng: np.random.Generator) -> Image:
-    """Through a fax, a scanner or a phone, and down to `side` pixels."""
+    """Passes the scene through a fax, a scanner or a phone, and shrinks it to `side` pixels."""
     channel = rng.choice(["fax", "grey", "colour"], p=[0.14, 0.14, 0.72])
     if rng.random() < 0.07:
-        _pattern(scene, rng)
+        ink, colour = clutter.pattern(scene.shape, rng)
+        press(scene, as_bytes(ink), 0, 0, colour)
     if channel != "colour":
         scene = to_grey(scene)
     if channel == "fax":
@@ -104,7 +88,7 @@ def make_scene(page: Page, stock: Stock, side: int, close: bool, rng: np.random.
     zoom = rng.uniform(0.7, 1.15) if close else 0.5 * np.exp(rng.uniform(-0.22, 0.3))
     size, reach = np.array(page.image.shape[1::-1]), side / zoom / 2
     middle = size / 2 + (np.abs(size / 2 - reach) + 40) * rng.uniform(-1, 1, 2)
-    if page.boxes and rng.random() < 0.75:  # Keep one signature in view.
+    if page.boxes and rng.random() < 0.7:  # Keep one signature in view.
         box = pick(rng, page.boxes)
         middle = np.clip(middle, box[2:] - reach + 30, box[:2] + reach - 30)
     elif page.fields and close:

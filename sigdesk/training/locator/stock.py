@@ -35,7 +35,7 @@ _CAPTIONS = ("Signature", "Authorised Signatory", "Proprietor", "Partner", "Cust
 
 @dataclass(frozen=True)
 class Page:
-    """Areas are corners: left, top, right, bottom."""
+    """A page to fill in. Each area is its left, top, right and bottom."""
 
     image: Image
     boxes: list[np.ndarray] = field(default_factory=list)  # the signatures that it bears
@@ -86,7 +86,7 @@ def _real_page(in_colour: bool, listed: tuple[Path, list[Box]]) -> tuple[Page, l
 
 
 def _blank_form(file: Path) -> Page:
-    """Its fields are the empty stretches above its rules."""
+    """A real blank form, whose fields are the empty stretches above its rules."""
     image = _to_scale(to_rgb(read_image(file)))
     marks = (to_grey(image) < 190).view(np.uint8)
     dots_joined = cv2.morphologyEx(marks, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))
@@ -119,7 +119,7 @@ def _fax_header(rng: np.random.Generator) -> np.ndarray:
 
 
 def _printed_lines(file: Path, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """In Devanagari, if the typeface has it."""
+    """Lines of made-up words, in Devanagari if the typeface has it."""
     font = ImageFont.truetype(file, 32)
     has_devanagari = bytes(font.getmask("क")) != bytes(font.getmask("ख"))
 
@@ -134,12 +134,12 @@ def _printed_lines(file: Path, count: int, rng: np.random.Generator) -> list[np.
 
 
 def _signatures(writers: Sequence[Writer]) -> list[Writing]:
-    """A few of each writer's, so that those who signed most do not count most."""
+    """A few signatures of each writer, so that those who signed most do not count most."""
     return [Writing.of(ink) for writer in writers for ink in writer.genuine[:4] + writer.forged[:2]]
 
 
 def make_stock(material: Material, count: int, fonts: Sequence[Path] = FONT_FILES) -> Stock:
-    """From the material alone, with `count` generated pages."""
+    """A stock made of the material and `count` generated pages."""
     rng = np.random.default_rng(0)
     plain = _signatures([writer for writer in material.writers if writer.source in _PLAIN_NAMES])
     real = _signatures([writer for writer in material.writers if writer.source not in _PLAIN_NAMES])

@@ -9,7 +9,7 @@ from sigdesk.training.loop import DEVICE
 
 
 def shuffled(count: int, size: int, seed: int) -> Iterator[torch.Tensor]:
-    """The places of `size` examples at a time, epoch after epoch."""
+    """The indexes of `size` examples at a time, epoch after epoch."""
     rng = np.random.default_rng(seed)
     while True:
         yield from torch.from_numpy(rng.permutation(count)).tensor_split(max(round(count / size), 1))
@@ -17,5 +17,5 @@ def shuffled(count: int, size: int, seed: int) -> Iterator[torch.Tensor]:
 
 @torch.no_grad()
 def run_all(network: Callable[[torch.Tensor], torch.Tensor], inputs: torch.Tensor) -> torch.Tensor:
-    """Of frozen layers, this is all that training needs, so they run once and not in every epoch."""
+    """Runs frozen layers on all the examples once, so that they need not run in every epoch."""
     return torch.cat([network(batch.to(DEVICE)).cpu() for batch in inputs.split(32)])

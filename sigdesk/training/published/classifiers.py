@@ -50,7 +50,7 @@ REDUCED = Size(shape=(64, 128), writers=70, examples=14, frozen=True)
 
 
 def augmented(crop: Image, rng: np.random.Generator) -> Image:
-    """Thickened, rotated and distorted, each by chance."""
+    """The image, thickened, rotated and distorted, each by chance."""
     height, width = crop.shape[:2]
     if rng.random() < 0.4:
         crop = cv2.erode(crop, np.ones((rng.integers(2, 4),) * 2, np.uint8))

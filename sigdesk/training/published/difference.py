@@ -18,7 +18,7 @@ BATCH = 32
 
 
 class DifferenceNetwork(nn.Module):
-    """The paper gives no widths. These are those of the network that it compares itself with."""
+    """The paper's CNN. It gives no widths, so these are those of the network that it compares with."""
 
     def __init__(self, height: int, width: int) -> None:
         super().__init__()

@@ -93,7 +93,7 @@ def _read_folder(folder: Path) -> list[Image]:
 
 
 def _composed_domains(job: Job) -> tuple[list[Image], list[Image]]:
-    """As many as the paper had. The real crops count as stamped, for the print that runs through them."""
+    """Stamped and clean crops, as many as the paper had. Real crops count as stamped, for their print."""
     counts = (500, 500) if job.reduced else (3607, 1287)
     material, rng = material_of(job, 100, 2 if job.reduced else None), np.random.default_rng(job.seed)
     stamped, clean = (

@@ -21,7 +21,7 @@ _BATCH = 1024  # pairs; each batch works out the known pairs' differences again
 
 
 class Neighbours(nn.Module):
-    """Keeps the images, since the differences of all their pairs would not fit in an ONNX file."""
+    """Nearest neighbours. It keeps the images, since all their differences would not fit in a file."""
 
     images: torch.Tensor
     places: torch.Tensor

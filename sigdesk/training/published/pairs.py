@@ -45,7 +45,7 @@ def load_splits(
     sample: int | None = None,
     seed: int = 0,
 ) -> Splits:
-    """`sample` limits the training pairs, and None takes them all."""
+    """The pairs of each split. `sample` limits the training pairs, and None takes them all."""
     rng = np.random.default_rng(seed)
 
     def pairs(split: str) -> Pairs:
@@ -73,7 +73,7 @@ def squared_difference(first: torch.Tensor, second: torch.Tensor) -> torch.Tenso
 
 
 def export_and_score(network: torch.nn.Module, pairs: Pairs, path: Path, batch: int = 32) -> np.ndarray:
-    """For a network that takes both images of a pair. The scores come from the written file."""
+    """Exports a network that takes both images of a pair, and scores with the written file."""
     first, second = pairs.sides(torch.arange(2))
     export(network, {"first": first, "second": second}, ["score"], path)
     model = Model(path.stem, path.read_bytes())

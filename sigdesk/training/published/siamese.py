@@ -32,7 +32,7 @@ class Trunk(nn.Module):
 
 
 class Embedder(nn.Module):
-    """Takes RGB, as every vector model does."""
+    """One arm of the Siamese network. It takes RGB, as every vector model does."""
 
     def __init__(self, layers: nn.Module) -> None:
         super().__init__()

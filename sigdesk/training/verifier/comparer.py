@@ -16,12 +16,12 @@ from sigdesk.vision.weighing import WEIGHTS_KEY, Weights
 
 class Comparer(nn.Module):
     def forward(self, ours: torch.Tensor, theirs: torch.Tensor) -> torch.Tensor:
-        """Of pairs of hands or of names: their likeness, and the share of partners that chose each other."""
+        """For pairs of hands or of names: their likeness, and the share of cells that chose each other."""
         forth, back = match(ours.float(), theirs.float())
         own_place = torch.arange(ours.shape[1], device=ours.device)
         mutual = [
-            one.mean((other.partner.gather(1, one.partner) == own_place).float())
-            for one, other in ((forth, back), (back, forth))
+            side.mean((other.partner.gather(1, side.partner) == own_place).float())
+            for side, other in ((forth, back), (back, forth))
         ]
         return torch.stack([likeness(forth, back), (mutual[0] + mutual[1]) / 2], 1)
 

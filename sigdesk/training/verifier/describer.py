@@ -1,16 +1,21 @@
 """The verifier's network: a row of numbers for each inked cell of a frame, on a fine and a coarse grid."""
 
+from pathlib import Path
+
 import torch
 from torch import nn
 from torch.nn import functional
 
+from sigdesk.training.export import export
 from sigdesk.training.resnet import Block, ResNet18
 from sigdesk.vision.features import HAND, NAME
 
-# Columns. Allowance is added to a cell's likeness, since some strokes are never written twice alike.
-LOOK, INK, TRUST, ALLOWANCE, PLACE = slice(0, 128), 128, 129, 130, slice(131, 133)
+# The columns of a cell's row: its embedding, its ink, its weight in a comparison, a bias, and its place.
+# The bias is added to the cell's likeness, since some strokes are never written twice alike.
+EMBEDDING, INK, TRUST, BIAS, PLACE = slice(0, 128), 128, 129, 130, slice(131, 133)
 CELL = 16  # pixels: the side of a cell, and the unit of PLACE
 _FEATURES = 128 + 256
+_SAMPLES = 40
 
 
 def rows_of(table: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
@@ -20,23 +25,23 @@ def rows_of(table: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
 
 
 def at_cells(features: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:
-    """From image x channel x row x column to image x chosen cell x channel."""
+    """The chosen cells' features, as image x cell x channel."""
     return rows_of(features.flatten(2).transpose(1, 2), chosen)
 
 
 class _Cells(nn.Module):
-    """From features at every `stride` pixels to the rows of the most inked cells."""
+    """Chooses the most inked cells of a grid, and turns their features into rows."""
 
-    def __init__(self, rows: slice, stride: int, allowing: float) -> None:
+    def __init__(self, rows: slice, stride: int, bias_scale: float) -> None:
         super().__init__()
-        self._count, self._stride, self._allowing = rows.stop - rows.start, stride, allowing
-        self.look = nn.Linear(_FEATURES, LOOK.stop)
+        self._count, self._stride, self._bias_scale = rows.stop - rows.start, stride, bias_scale
+        self.look = nn.Linear(_FEATURES, EMBEDDING.stop)
         self.doubts = nn.Linear(_FEATURES, 2)
         nn.init.normal_(self.doubts.weight, std=1e-3)
         nn.init.zeros_(self.doubts.bias)
 
     def choose(self, layers: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """Their numbers, counted along the grid's rows, their ink and their places."""
+        """The chosen cells' indexes in the grid, their ink and their places."""
         pooled = functional.avg_pool2d(layers, CELL, self._stride, (CELL - self._stride) // 2)
         ink, cover = pooled.flatten(2).float().unbind(1)
         # A covered cell is kept too: it tells the comparer where a stroke may be hidden.
@@ -46,10 +51,12 @@ class _Cells(nn.Module):
         return chosen, ink.gather(1, chosen)[..., None], places
 
     def rows(self, features: torch.Tensor, ink: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
-        """`features` are those of the chosen cells."""
-        look = functional.normalize(self.look(features).float(), dim=2)
-        trust, allowance = self.doubts(features).float().split(1, 2)
-        return torch.cat([look, (ink + 1e-6).sqrt(), trust.sigmoid(), allowance * self._allowing, places], 2)
+        """The rows for the chosen cells' features."""
+        embedding = functional.normalize(self.look(features).float(), dim=2)
+        trust, bias = self.doubts(features).float().split(1, 2)
+        return torch.cat(
+            [embedding, (ink + 1e-6).sqrt(), trust.sigmoid(), bias * self._bias_scale, places], 2
+        )
 
     def forward(self, features: torch.Tensor, layers: torch.Tensor) -> torch.Tensor:
         chosen, ink, places = self.choose(layers)
@@ -57,12 +64,12 @@ class _Cells(nn.Module):
 
     @torch.no_grad()
     def whiten(self, features: torch.Tensor, layers: torch.Tensor) -> None:
-        """Starts the look as a softened whitening of these features."""
+        """Initialises the projection so that it roughly whitens these features."""
         chosen, ink, _ = self.choose(layers)
         features, weights = at_cells(features, chosen).flatten(0, 1), ink.flatten() + 1e-6
         mean = (weights @ features / weights.sum()).cpu()
         spreads, axes = torch.linalg.eigh(torch.cov(features.T, aweights=weights).cpu())
-        leading = (axes / (spreads + 0.3 * spreads.mean()).sqrt()).T.flip(0)[LOOK]
+        leading = (axes / (spreads + 0.3 * spreads.mean()).sqrt()).T.flip(0)[EMBEDDING]
         leading /= leading.norm(dim=1).mean()
         self.look.load_state_dict({"weight": leading, "bias": -leading @ mean})
 
@@ -76,7 +83,7 @@ class Describer(nn.Module):
         # Two signings' strokes fall between the cells of a coarse grid, which hides what a forger got wrong.
         self.hand_stage = nn.Sequential(Block(128, 256, dilation=2))
         self.name_stage = nn.Sequential(Block(128, 256, 2), Block(256, 256))
-        self.hand, self.name = _Cells(HAND, stride=8, allowing=0.1), _Cells(NAME, stride=16, allowing=0)
+        self.hand, self.name = _Cells(HAND, stride=8, bias_scale=0.1), _Cells(NAME, stride=16, bias_scale=0)
 
     def shared(self, layers: torch.Tensor) -> torch.Tensor:
         return self.resnet(layers)[-1]
@@ -99,3 +106,13 @@ class Describer(nn.Module):
         self.resnet.load_state_dict(whole.state_dict(), strict=False)
         for stage in self.hand_stage, self.name_stage:
             stage.load_state_dict(whole.get_submodule("layer3").state_dict(), strict=False)
+
+
+def spread_frames(frames: torch.Tensor) -> torch.Tensor:
+    """A few from all over a pool, on which to choose the ranges for eight bits."""
+    return frames[:: len(frames) // _SAMPLES + 1].cpu()
+
+
+def export_describer(describer: Describer, frames: torch.Tensor, folder: Path) -> None:
+    samples = [{"image": image[None].numpy()} for image in spread_frames(frames)]
+    export(describer, {"image": frames[:3]}, ["cells"], folder / "verifier.onnx", samples=samples)

@@ -22,9 +22,9 @@ _BEND = 8  # pixels
 def draw_rows(
     signers: Sequence[Signer], count: int, generated: float, unforged: float, seed: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Rows of the pool, `count` x SIZE, and which of these episodes have real forgeries.
+    """Batches of `count` episodes: their rows in the pool, and which of them have real forgeries.
 
-    `generated` is a share of the episodes, and `unforged` the weight of a writer whom nobody forged.
+    `generated` is the share of generated writers, and `unforged` the weight of a writer whom nobody forged.
     """
     rng = np.random.default_rng(seed)
     sizes = Counter(signer.source for signer in signers)
@@ -98,7 +98,7 @@ def as_new_writers(episodes: torch.Tensor, forged: torch.Tensor) -> torch.Tensor
 
 
 def worn(layers: torch.Tensor) -> torch.Tensor:
-    """Each signature on its own as years and photocopiers leave it: shifted, bent, swollen or thinned."""
+    """Ages each signature as years and photocopiers do: it is shifted, bent, swollen or thinned."""
     count, device = len(layers), layers.device
     maps = _affine(count, [[0.05, 0.04, 0.04], [0.08, 0.07, 0.07]], device)
     ink, cover = _moved(layers, maps, 3 * _field(count, 3, 6, device)).split(1, 1)

@@ -1,11 +1,12 @@
-"""Trains only the last stage of the verifier's hand, which a CPU can do in under an hour.
+"""Trains only the last stage of the verifier's hand, which a CPU can do in about an hour.
 
-The stages before it stay as they are, so they run once for each signature, and the name is untouched.
+The stages before it stay as they are, so they can run in eight bits, and the name is untouched.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import cast
 
 import numpy as np
@@ -16,30 +17,22 @@ from tqdm import tqdm
 from sigdesk.training.export import export, load_weights
 from sigdesk.training.loop import Losses, Schedule, descend, fit
 from sigdesk.training.material import Material
+from sigdesk.training.muon import Muon
 from sigdesk.training.resnet import Block
 from sigdesk.training.scenes import ORDER, make_scene
-from sigdesk.training.verifier.describer import Describer, at_cells
-from sigdesk.training.verifier.episodes import SIZE, draw_rows
+from sigdesk.training.verifier.describer import Describer, at_cells, export_describer, spread_frames
+from sigdesk.training.verifier.episodes import SIZE, as_new_writers, draw_rows
 from sigdesk.training.verifier.losses import hand_losses
-from sigdesk.training.verifier.pool import Signer
+from sigdesk.training.verifier.pool import Pool, Signer
 from sigdesk.vision.cleaning import mark
 from sigdesk.vision.frame import HEIGHT, WIDTH, evened, frame
 from sigdesk.vision.ink import lay_out
 from sigdesk.vision.runtime import Model
 
-_RATE, _EPISODES = 4e-4, 4
-_DROPPED = 0.2  # of the features, the same ones throughout an episode
+_RATE, _EPISODES = 5e-4, 4
+_DROPPED = 0.1  # of the features, the same ones throughout an episode
 # Only a cluttered crop needs the cleaner, which takes longer than all the rest.
 _SELDOM_CLUTTERED = replace(ORDER, stamp=0.14, form=0.015, channels=(0.35, 0.3, 0.35))
-
-
-@dataclass(frozen=True)
-class Stock:
-    """Each signature, scanned in one way."""
-
-    frames: torch.Tensor
-    shared: torch.Tensor  # what the fixed stages make of each frame
-    signers: list[Signer]
 
 
 def train_hand(material: Material, folder: Path, schedule: Schedule, start: Path) -> list[Losses]:
@@ -48,14 +41,14 @@ def train_hand(material: Material, folder: Path, schedule: Schedule, start: Path
     load_weights(describer, start / "verifier.onnx")
     describer.eval().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     cleaner = Model("cleaner", (folder / "cleaner.onnx").read_bytes(), threads=torch.get_num_threads())
-    stock = build_stock(material, cleaner, describer, schedule.seed)
-    history = fit_hand(describer, stock, schedule)
-    export(describer, {"image": stock.frames[:3]}, ["cells"], folder / "verifier.onnx")
+    pool = forged_pool(material, cleaner, schedule.seed)
+    history = fit_hand(describer, pool, schedule)
+    export_describer(describer, pool.frames, folder)
     return history
 
 
-@torch.no_grad()
-def build_stock(material: Material, cleaner: Model, describer: Describer, seed: int) -> Stock:
+def forged_pool(material: Material, cleaner: Model, seed: int) -> Pool:
+    """The signatures of the writers who were forged, each scanned in one way."""
     inks: list[np.ndarray] = []
 
     def rows(signatures: list[np.ndarray]) -> np.ndarray:
@@ -65,31 +58,51 @@ def build_stock(material: Material, cleaner: Model, describer: Describer, seed: 
     forged = [writer for writer in material.writers if writer.forged and len(writer.genuine) > 3]
     signers = [Signer(writer.source, rows(writer.genuine), rows(writer.forged)) for writer in forged]
     frames = torch.empty(len(inks), 2, HEIGHT, WIDTH, dtype=torch.uint8)
-    shared = torch.empty(len(inks), HEIGHT // 8, WIDTH // 8, 128, dtype=torch.half).permute(0, 3, 1, 2)
-    for row, ink in enumerate(tqdm(inks, desc="scanning and describing", delay=2, mininterval=2)):
+    for row, ink in enumerate(tqdm(inks, desc="scanning and cleaning", delay=2, mininterval=2)):
         scene = make_scene(ink, material, _SELDOM_CLUTTERED, np.random.default_rng([seed, row]))
         sheet = lay_out(scene.crop())
         maps = mark(cleaner, [sheet])[0].maps if scene.clutter else None
         frames[row] = torch.from_numpy(evened(frame(sheet, maps).layers))
-        shared[row] = describer.shared(frames[row : row + 1] / 255)[0]
-    return Stock(frames, shared, signers)
+    return Pool(frames, signers)
 
 
-def fit_hand(describer: Describer, stock: Stock, schedule: Schedule) -> list[Losses]:
+def fit_hand(describer: Describer, pool: Pool, schedule: Schedule) -> list[Losses]:
     networks = torch.nn.ModuleList([describer.hand_stage, describer.hand])
-    optimiser = torch.optim.AdamW(networks.parameters(), _RATE, fused=True)
+    optimiser = Muon(networks.parameters(), _RATE, decay=0.02)
+    fixed = _fixed_stages(describer, pool.frames)
 
     def step(batch: tuple[np.ndarray, np.ndarray]) -> dict[str, torch.Tensor]:
-        rows = torch.from_numpy(batch[0]).flatten()
-        chosen, ink, places = describer.hand.choose(stock.frames[rows] / 255)
-        features = hand_features_at(describer, stock.shared[rows].float(), chosen)
+        rows, forged = map(torch.from_numpy, batch)
+        layers = as_new_writers(pool.frames[rows] / 255, forged)
+        shared = np.concatenate([fixed.run(layers=image[None].contiguous().numpy())[0] for image in layers])
+        features = torch.from_numpy(shared).contiguous(memory_format=torch.channels_last)
+        chosen, ink, places = describer.hand.choose(layers)
+        features = hand_features_at(describer, features, chosen)
         kept = functional.dropout(torch.ones_like(features[::SIZE, :1]), _DROPPED).repeat_interleave(SIZE, 0)
         losses = hand_losses(describer.hand.rows(features * kept, ink, places))
         descend(optimiser, torch.stack(list(losses.values())).sum(), clip=5)
         return losses
 
-    batches = partial(draw_rows, stock.signers, _EPISODES, 0, 1)
+    batches = partial(draw_rows, pool.signers, _EPISODES, 0, 1)
     return fit("hand", {"networks": networks, "optimiser": optimiser}, batches, step, schedule)
+
+
+def _fixed_stages(describer: Describer, frames: torch.Tensor) -> Model:
+    """The stages that the hand shares with the name, in eight bits."""
+    samples = [{"layers": (image[None] / 255).numpy()} for image in spread_frames(frames)]
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "shared.onnx")
+        export(_Shared(describer), {"layers": frames[:1] / 255}, ["shared"], file, samples=samples)
+        return Model("verifier", file.read_bytes(), threads=torch.get_num_threads())
+
+
+class _Shared(torch.nn.Module):
+    def __init__(self, describer: Describer) -> None:
+        super().__init__()
+        self.describer = describer
+
+    def forward(self, layers: torch.Tensor) -> torch.Tensor:
+        return self.describer.shared(layers)
 
 
 def hand_features_at(describer: Describer, shared: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:

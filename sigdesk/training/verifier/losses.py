@@ -5,7 +5,7 @@ import math
 import torch
 from torch.nn import functional
 
-from sigdesk.training.verifier.describer import ALLOWANCE, INK, PLACE, rows_of
+from sigdesk.training.verifier.describer import BIAS, INK, PLACE, rows_of
 from sigdesk.training.verifier.episodes import FALSE, GENUINE, SIZE, SPECIMENS, episode_pairs
 from sigdesk.training.verifier.matching import Partners, likeness, match, sums_around
 
@@ -20,7 +20,10 @@ def _contrast(higher: torch.Tensor, lower: torch.Tensor) -> torch.Tensor:
 
 
 def _ranking(logits: torch.Tensor) -> torch.Tensor:
-    """`logits` is episode x pair x view. Genuine must beat false for each writer, and at one threshold."""
+    """Genuine must score above false for each writer, and at one threshold for all.
+
+    `logits` is episode x pair x view.
+    """
     against = logits[:, :-3].unflatten(1, (-1, 3)).permute(0, 3, 2, 1)
     allowed = against.mean(2) - 0.5 * logits[:, -3:].mean(1)[..., None]
     everyone = allowed[..., 3:].flatten() - math.log(allowed[..., 0].numel())
@@ -28,7 +31,7 @@ def _ranking(logits: torch.Tensor) -> torch.Tensor:
 
 
 def hand_losses(cells: torch.Tensor) -> dict[str, torch.Tensor]:
-    """A whole signature is soon learned by heart, so each part of it must tell too."""
+    """The hand's losses, on whole signatures and on parts, since a whole one is soon learned by heart."""
     episodes = cells.unflatten(0, (-1, SIZE))
     ours, theirs = episode_pairs(episodes)
     forth, back = match(ours, theirs)
@@ -45,12 +48,12 @@ def hand_losses(cells: torch.Tensor) -> dict[str, torch.Tensor]:
     return {
         "whole": _ranking(likeness(forth, back).view(len(episodes), -1, 1) / _WHOLE),
         "parts": _ranking(parts.view(len(episodes), -1, _PARTS) / _PART),
-        "centred": 10 * cells[..., ALLOWANCE].mean().square(),  # or the comparer's constants would not hold
+        "centred": 10 * cells[..., BIAS].mean().square(),  # or the comparer's constants would not hold
     }
 
 
 def name_losses(cells: torch.Tensor, forged: torch.Tensor) -> dict[str, torch.Tensor]:
-    """To the name, a forgery is a welcome example of the same name written differently, as years later."""
+    """The name's loss. A forgery counts as the same name written differently, as it would be years later."""
     episodes = cells.unflatten(0, (-1, SIZE))
     false = torch.where(forged[:, None, None, None], episodes[:, FALSE], episodes[:, GENUINE].roll(1, 1))
     turns = range(1, min(_STRANGERS + 1, len(episodes)))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import torch
 
-from sigdesk.training.verifier.describer import ALLOWANCE, CELL, INK, LOOK, PLACE, TRUST, rows_of
+from sigdesk.training.verifier.describer import BIAS, CELL, EMBEDDING, INK, PLACE, TRUST, rows_of
 from sigdesk.vision.frame import HEIGHT, WIDTH
 
 # What a partner's distance costs, for each squared cell: from a cell's place, and from where it is expected.
@@ -12,7 +12,7 @@ _NEARBY, _IN_STEP = 0.01, 0.1
 
 
 class Partners(NamedTuple):
-    """Pair x cell."""
+    """Each cell's partner, with its likeness and its weight, as pair x cell."""
 
     likeness: torch.Tensor
     weight: torch.Tensor
@@ -25,17 +25,17 @@ class Partners(NamedTuple):
 class _Cells(NamedTuple):
     ink: torch.Tensor
     trust: torch.Tensor
-    allowance: torch.Tensor
+    bias: torch.Tensor
     place: torch.Tensor
 
     @classmethod
     def of(cls, rows: torch.Tensor) -> "_Cells":
-        return cls(rows[..., INK], rows[..., TRUST], rows[..., ALLOWANCE], rows[..., PLACE].detach())
+        return cls(rows[..., INK], rows[..., TRUST], rows[..., BIAS], rows[..., PLACE].detach())
 
 
 def match(ours: torch.Tensor, theirs: torch.Tensor) -> tuple[Partners, Partners]:
-    """Both ways. Each side is pair x cell x column."""
-    cosines = ours[..., LOOK] @ theirs[..., LOOK].transpose(1, 2)
+    """Finds the partners in both directions. Each side is pair x cell x column."""
+    cosines = ours[..., EMBEDDING] @ theirs[..., EMBEDDING].transpose(1, 2)
     here, there = _Cells.of(ours), _Cells.of(theirs)
     return _one_way(here, there, cosines), _one_way(there, here, cosines.transpose(1, 2))
 
@@ -59,7 +59,7 @@ def sums_around(
 
 
 def _best(values: torch.Tensor) -> torch.Tensor:
-    """The place of the highest along the last axis. On a CPU, NumPy finds it ten times as fast as torch."""
+    """`argmax` along the last axis. On a CPU, NumPy finds it ten times as fast as torch."""
     if values.is_cuda or torch.jit.is_tracing():
         return values.argmax(2)
     return torch.from_numpy(values.numpy().argmax(2))
@@ -83,9 +83,7 @@ def _one_way(ours: _Cells, theirs: _Cells, cosines: torch.Tensor) -> Partners:
         ours.place, ours.place, [move[..., 0] * pull, move[..., 1] * pull, pull], reach=8
     )
     in_step, _, tight = seek(ours.place + torch.stack(moves, 2) / (pulls[..., None] + 1e-6), _IN_STEP)
-    both = loose + theirs.allowance.gather(1, nearby) + tight + theirs.allowance.gather(1, in_step)
+    both = loose + theirs.bias.gather(1, nearby) + tight + theirs.bias.gather(1, in_step)
     # A stroke cannot be held against the other signature where a stamp hid that one.
     trust, count = sums_around(ours.place, theirs.place, [theirs.trust, ones], reach=1.5)
-    return Partners(
-        both / 2 + ours.allowance, ours.ink * ours.trust * (trust + 0.05) / (count + 0.1), in_step
-    )
+    return Partners(both / 2 + ours.bias, ours.ink * ours.trust * (trust + 0.05) / (count + 0.1), in_step)

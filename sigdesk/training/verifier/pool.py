@@ -95,7 +95,7 @@ def _plan(material: Material, ways: int) -> tuple[list[_Job], list[Signer]]:
 
 
 def build_pool(material: Material, cleaner: Cleaner, ways: int, seed: int = 0) -> Pool:
-    """Real signatures are scanned in `ways` ways, and generated ones, which are plentiful, in one."""
+    """Scans each real signature in `ways` ways, and each generated one, which are plentiful, in one."""
     jobs, signers = _plan(material, ways)
     frames = torch.empty(len(jobs), 2, HEIGHT, WIDTH, dtype=torch.uint8, device=DEVICE)
     with ThreadPoolExecutor(max(spare_cores() // 3, 1)) as threads, torch.no_grad(), mixed_precision():

@@ -10,11 +10,11 @@ import torch
 from torch.nn import functional
 
 from sigdesk.training.cleaner.networks import Cleaner
-from sigdesk.training.export import export, load_weights
+from sigdesk.training.export import load_weights
 from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_precision
 from sigdesk.training.material import Material
 from sigdesk.training.resnet import RESNET18
-from sigdesk.training.verifier.describer import Describer
+from sigdesk.training.verifier.describer import Describer, export_describer
 from sigdesk.training.verifier.episodes import SIZE, as_new_writers, draw_rows, worn
 from sigdesk.training.verifier.losses import hand_losses, name_losses
 from sigdesk.training.verifier.pool import Pool, build_pool
@@ -51,14 +51,14 @@ def train_verifier(
     for network in cleaner, describer:  # as for inference: ImageNet's batch statistics stay
         network.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     pool = build_pool(material, cleaner, settings.ways, schedule.seed)
-    lessons, half = _Lessons(describer, pool, settings, fresh=not start), schedule.part(0.5)
-    history = lessons.hand(half) + lessons.name(half)
-    export(describer, {"image": pool.frames[:3]}, ["cells"], folder / "verifier.onnx")
+    trainer, half = _Trainer(describer, pool, settings, fresh=not start), schedule.part(0.5)
+    history = trainer.hand(half) + trainer.name(half)
+    export_describer(describer, pool.frames, folder)
     return history
 
 
 @dataclass(frozen=True)
-class _Lessons:
+class _Trainer:
     describer: Describer
     pool: Pool
     settings: Settings
@@ -80,7 +80,7 @@ class _Lessons:
         return self._fit("hand", trained, loss, schedule, generated=0.1, unforged=0.45)
 
     def name(self, schedule: Schedule) -> list[Losses]:
-        """It must overlook what tells a forger, so the stages shared with the hand stay as they are."""
+        """Trains the name. It must overlook what gives a forger away, so the shared stages stay fixed."""
         describer = self.describer
         if self.fresh:
             describer.name_stage.load_state_dict(describer.hand_stage.state_dict(), strict=False)
