@@ -9,7 +9,16 @@ import numpy as np
 
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, to_grey
-from sigdesk.vision.looking import STRIDE, Look, distinct, enlargement, look_at_page, look_closer, sees_colour
+from sigdesk.vision.looking import (
+    STRIDE,
+    Look,
+    distinct,
+    enlargement,
+    look_at_foot,
+    look_at_page,
+    look_closer,
+    sees_colour,
+)
 from sigdesk.vision.pens import each_pen_alone
 from sigdesk.vision.runtime import Model
 from sigdesk.vision.straightening import Correction, box_on_original, find_correction, straightened
@@ -22,6 +31,7 @@ _GLIMPSED = 0.15  # worth a closer look
 _TURNED = 0.5  # the first look must be this sure of a turn,
 _UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
+_FOOT = lambda glimpsed, look: False
 _CLOSER_LOOKS = 4
 _WORTH_A_LOOK = 1.25  # enlargement
 _CLOSER_SHARE = 0.5  # of a box's confidence, which comes from the closer look
@@ -70,6 +80,11 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
     ink = to_grey(look.ink) > 100
     scale = len(ink) / len(page)
     glimpsed = look.boxes(_GLIMPSED)
+    if ink.any() and (_FOOT(glimpsed, look)):
+        bottom = (np.flatnonzero(ink.mean(axis=1) > 0.002)[-1] + 24) / scale
+        glimpsed = distinct(
+            glimpsed + look_at_foot(model, page, min(int(bottom), len(page))).boxes(_GLIMPSED)
+        )
     # The closer looks go to the boxes that have the best chance where they stand.
     chances = np.array([box.confidence for box in _weighed_by_place(glimpsed, ink, scale)])
     boxes = []

@@ -19,5 +19,5 @@ def test_it_names_every_problem_and_makes_no_desk(tmp_path, monkeypatch, capsys)
     monkeypatch.setenv("QT_QPA_PLATFORM", "no-such-platform")
     assert main(["doctor", "--desk", str(tmp_path / "missing" / "desk.sqlite")]) == 1
     report = capsys.readouterr().out
-    assert all(words in report for words in ("no desk", "cleaner model was altered", "Qt does not start"))
+    assert all(words in report for words in ("no desk", "cleaner.onnx was altered", "Qt does not start"))
     assert not (tmp_path / "missing").exists()

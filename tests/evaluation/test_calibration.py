@@ -97,7 +97,7 @@ def test_a_few_forgeries_can_raise_match_but_not_lower_it():
     few = scored(rng, 6, ["genuine"]) + scored(rng, 6, ["forged"], each=6)
     proposal = propose({"several": few}, CURRENT, "here")
     assert proposal.accepted().thresholds[CONDITION].match >= 0.8
-    assert 'With 36 skilled forgeries, the threshold of "match" can only rise' in proposal.notes[0]
+    assert 'With so few skilled forgeries (36), the threshold of "match" can only rise' in proposal.notes[0]
     good = replace(few[-1], result=replace(few[-1].result, score=0.9))
     assert fit_thresholds([*few[:60], good], CURRENT)[CONDITION].match > 0.9
     assert fit_thresholds(scored(rng, 60), CURRENT)[CONDITION].match < 0.8
@@ -118,7 +118,9 @@ def test_bands_that_break_a_limit_on_writers_left_out_are_refused():
     forgeries = scored(rng, 4, ["forged"])
     perfect = [replace(one, result=replace(one.result, score=0.99)) for one in forgeries[:10]]
     proposal = propose({"several": scored(rng, 8, ["genuine"]) + perfect + forgeries[10:]}, CURRENT, "here")
-    assert proposal.refusals == ["25.0% of 40 skilled forgeries would be a match, where the limit is 2.0%"]
+    assert proposal.refusals == [
+        "25.0% of the skilled forgeries (40 in all) would be a match, where the limit is 2.0%"
+    ]
 
 
 def test_a_stricter_limit_raises_match_and_is_recorded():

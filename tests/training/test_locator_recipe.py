@@ -42,8 +42,11 @@ def test_it_learns_and_its_onnx_file_agrees(tmp_path, monkeypatch):
     totals = [losses["confidence"] + losses["box"] + losses["turn"] for losses in history]
     assert np.mean(totals[-7:]) < np.mean(totals[:7])
 
-    network, ink = Locator().eval(), torch.rand(1, 3, 608, 768)
+    stock, rng = recipe.load_stock(None, 1), np.random.default_rng(1)
+    scene = scenes.make_scene(scenes.filled_page(stock, rng), stock, 512, False, rng)
+    network, ink = Locator().eval(), torch.from_numpy(scene.ink).permute(2, 0, 1)[None] / 255
     load_weights(network, tmp_path / "locator.onnx")
     outputs = Model("locator", (tmp_path / "locator.onnx").read_bytes(), gpu=False).run(ink=ink.numpy())
+    # The file runs in eight bits, so it agrees closely and not exactly.
     for ours, theirs in zip(network(ink), outputs, strict=True):
-        np.testing.assert_allclose(ours.detach().numpy(), theirs, rtol=1e-3, atol=1e-2)
+        assert np.abs(ours.detach().numpy() - theirs).mean() < 0.03 * np.abs(theirs).mean()

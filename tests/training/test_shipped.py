@@ -22,7 +22,7 @@ from sigdesk.training.material import generated_material  # noqa: E402
 from sigdesk.training.verifier import hand  # noqa: E402
 from sigdesk.training.verifier import recipe as verifier_recipe  # noqa: E402
 from sigdesk.training.verifier.comparer import Comparer, export_comparer  # noqa: E402
-from sigdesk.training.verifier.describer import Describer, at_cells  # noqa: E402
+from sigdesk.training.verifier.describer import EMBEDDING, Describer, at_cells  # noqa: E402
 from sigdesk.training.verifier.matching import sums_around  # noqa: E402
 from sigdesk.vision.features import HAND, NAME  # noqa: E402
 from sigdesk.vision.frame import HEIGHT, WIDTH  # noqa: E402
@@ -72,8 +72,8 @@ def test_the_cleaner(material, tmp_path, monkeypatch):
     assert history[8]["paired"] < 0.8 * history[0]["paired"]
     assert np.isfinite([history[-1][loss] for loss in ("adversarial", "cycle", "discriminators")]).all()
     (maps, signed), ran = both_ways(Cleaner(), tmp_path / "cleaner.onnx", darkness=whole["sheets"])
-    np.testing.assert_allclose(maps.int(), ran[0], atol=1)
-    np.testing.assert_allclose(signed, ran[1], atol=1e-4)
+    assert np.abs(maps.int().numpy() - ran[0]).mean() < 3  # of 255, since the file runs in eight bits
+    np.testing.assert_allclose(signed, ran[1], atol=0.03)
 
 
 def test_the_verifier(material, tmp_path, monkeypatch):
@@ -92,9 +92,11 @@ def test_the_verifier(material, tmp_path, monkeypatch):
     history = verifier_recipe.train_verifier(material, tmp_path, Schedule(4), settings=settings)
     assert history[1]["whole"] < history[0]["whole"]
     assert history[3]["name"] < history[2]["name"]
-    frames = np.random.default_rng(0).integers(0, 255, (4, 2, HEIGHT, WIDTH), np.uint8)
+    frames = batches[0][:4].mul(255).byte().contiguous().numpy()
+    frames = np.pad(frames, ((0, 0), (0, 0), (0, 0), (0, WIDTH - frames.shape[3])))
     cells, (ran,) = both_ways(Describer(), tmp_path / "verifier.onnx", image=frames)
-    np.testing.assert_allclose(cells.sum(1), ran.sum(1), atol=1e-2)
+    # Cells of equal ink may come in any order, so only the most inked are compared.
+    assert np.median((cells[:, :20, EMBEDDING].numpy() * ran[:, :20, EMBEDDING]).sum(2)) > 0.95
     export_comparer(tmp_path / "comparer.onnx", Weights((), (), (), ()))
     for rows in HAND, NAME:
         pair = {"ours": ran[:1, rows].astype(np.float16), "theirs": ran[1:2, rows].astype(np.float16)}
@@ -106,19 +108,20 @@ def test_the_hand_alone_learns_and_leaves_the_name_as_it_was(material, monkeypat
     describer = Describer().eval()
     load_weights(describer, MODELS / "verifier.onnx")
     cleaner = Model("cleaner", (MODELS / "cleaner.onnx").read_bytes(), gpu=False)
-    stock = hand.build_stock(replace(material, writers=material.generated[:1]), cleaner, describer, 0)
+    pool = hand.forged_pool(replace(material, writers=material.generated[:1]), cleaner, 0)
     with torch.no_grad():
-        before, shared = describer(stock.frames[:1]), stock.shared[:1].float()
-        chosen = describer.hand.choose(stock.frames[:1] / 255)[0]
+        before, shared = describer(pool.frames[:1]), describer.shared(pool.frames[:1] / 255)
+        chosen = describer.hand.choose(pool.frames[:1] / 255)[0]
         everywhere = at_cells(describer.hand_features(shared), chosen)
         torch.testing.assert_close(
             hand.hand_features_at(describer, shared, chosen), everywhere, atol=1e-4, rtol=0
         )
     monkeypatch.setattr(hand, "_DROPPED", 0)
-    history = hand.fit_hand(describer, stock, Schedule(3))
+    monkeypatch.setattr(hand, "as_new_writers", lambda episodes, _: episodes.flatten(0, 1))
+    history = hand.fit_hand(describer, pool, Schedule(3))
     assert history[-1]["whole"] < history[0]["whole"]
     with torch.no_grad():
-        assert torch.equal(describer(stock.frames[:1])[:, NAME], before[:, NAME])
+        assert torch.equal(describer(pool.frames[:1])[:, NAME], before[:, NAME])
 
 
 def test_the_comparers_weights_and_bands_are_fitted_to_orders(tmp_path, capsys):

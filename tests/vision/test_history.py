@@ -7,7 +7,7 @@ from scipy.special import logit
 from sigdesk.evaluation.alterations import pasted
 from sigdesk.samples.composite import signed_crop
 from sigdesk.vision.verifier import HISTORY
-from sigdesk.vision.weighing import MOST_LIFT
+from sigdesk.vision.weighing import MOST_LIFT, MOST_PAST
 from tests.vision.test_verifier import HAND, STRANGER, signed
 
 
@@ -75,3 +75,11 @@ def test_a_pasted_past_signature_is_flagged(verifier, genuine):
     assert verifier.compare(copy, genuine[:3]).reasons == ()
     result = verifier.compare(copy, genuine[:3], history=genuine[3:])
     assert (result.band, result.specimen_band, result.reasons) == ("unsure", "unsure", ("copy",))
+
+
+def test_the_newest_eight_count_and_a_copy_of_any_other_is_still_flagged(verifier, genuine):
+    crops = [signed(seed) for seed in range(20, 23)]
+    past = [*genuine[1:], *verifier.describe_many(crops)]
+    result = verifier.compare(pasted(crops[-1], "fax", False, np.random.default_rng(0)), genuine[:1], past)
+    assert [score is not None for score in result.history_scores] == [True] * MOST_PAST + [False] * 3
+    assert result.reasons == ("copy",)

@@ -5,7 +5,9 @@ import pytest
 
 from sigdesk import ModelError, Verifier
 from sigdesk.paths import MODELS
+from sigdesk.samples.composite import signed_crop
 from sigdesk.vision import runtime
+from tests.vision.test_verifier import HAND, signed
 
 CROP = np.random.default_rng(0).integers(0, 255, (60, 200), np.uint8)
 
@@ -13,11 +15,11 @@ CROP = np.random.default_rng(0).integers(0, 255, (60, 200), np.uint8)
 @pytest.mark.parametrize(
     ("file", "damage", "message"),
     [
-        ("verifier.onnx", lambda path: path.unlink(), "verifier model is missing"),
+        ("verifier.onnx", lambda path: path.unlink(), "verifier.onnx is missing"),
         (
             "cleaner.onnx",
             lambda path: path.write_bytes(path.read_bytes() + b" "),
-            "cleaner model was altered",
+            "cleaner.onnx was altered",
         ),
         ("manifest.json", lambda path: path.unlink(), "cannot be read"),
         ("manifest.json", lambda path: path.write_text("[]"), "is damaged"),
@@ -31,7 +33,7 @@ def test_a_damaged_model_folder_is_refused_by_name(tmp_path, file, damage, messa
         Verifier(tmp_path / "models")
 
 
-class _FailingCard:
+class _FailingGpu:
     """A session that claims CUDA, and fails at its second run."""
 
     def __init__(self, session):
@@ -48,12 +50,12 @@ class _FailingCard:
         return self._session.run(*arguments)
 
 
-def test_a_card_that_fails_in_mid_run_hands_over_to_the_cpu(monkeypatch):
+def test_a_gpu_that_fails_in_mid_run_hands_over_to_the_cpu(monkeypatch):
     opened = runtime.Model._open
 
     def open_session(model, providers):
         session = opened(model, ["CPUExecutionProvider"])
-        return _FailingCard(session) if len(providers) > 1 else session
+        return _FailingGpu(session) if len(providers) > 1 else session
 
     monkeypatch.setattr(runtime.Model, "_open", open_session)
     monkeypatch.setattr(runtime, "cuda_obstacle", lambda: None)
@@ -67,7 +69,7 @@ def test_a_card_that_fails_in_mid_run_hands_over_to_the_cpu(monkeypatch):
     )
 
 
-def test_an_unused_card_is_explained(monkeypatch):
+def test_an_unused_gpu_is_explained(monkeypatch):
     monkeypatch.setattr(runtime, "cuda_obstacle", lambda: "the driver is too old")
     assert set(Verifier().devices().values()) == {runtime.Device("CPU", "the driver is too old")}
 
@@ -76,3 +78,19 @@ def test_missing_cuda_libraries_are_not_printed(monkeypatch, capsys):
     monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: print("Failed to load libcublas"))
     runtime._load_cuda_libraries.__wrapped__()
     assert capsys.readouterr().out == ""
+
+
+def test_scores_agree_when_the_networks_run_in_floating_point_as_on_a_gpu(verifier, monkeypatch):
+    rng = np.random.default_rng(0)
+    crops = [signed(seed) for seed in range(5)] + [signed_crop(HAND.forge(rng), rng) for _ in range(3)]
+
+    def scores(verifier):
+        described = verifier.describe_many(crops)
+        return np.array([verifier.compare(features, described[:3]).score for features in described[3:]])
+
+    in_eight_bits, opened = scores(verifier), runtime.Model._open
+    monkeypatch.setattr(
+        runtime.Model, "_open", lambda model, _: opened(model, [("CPUExecutionProvider", {})])
+    )
+    # The arithmetic differs, so no gap at all would mean that it was not tried.
+    assert 0 < np.abs(scores(Verifier()) - in_eight_bits).max() < 0.01

@@ -7,6 +7,7 @@ from sigdesk.samples.pen import trace
 from sigdesk.samples.people import pick
 from sigdesk.samples.scanning import Colour, pen_colour, stamp_colour
 from sigdesk.samples.stamps import wear
+from sigdesk.training import clutter
 from sigdesk.training.locator.forms import printed
 from sigdesk.training.locator.inks import Writing, cut_to_ink, press, scaled, tilt
 from sigdesk.training.locator.stock import Page, Stock
@@ -56,6 +57,8 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
     unsigned = [area for area in source.signing_areas if rng.random() < 0.5 and not clerk.is_signed(area, 0)]
     for area in unsigned + [clerk.free_area() for _ in range(rng.poisson(0.4))]:
         clerk.stamp(area)
+    for _ in range(rng.poisson(0.1 if real else 0.45)):
+        clerk.print_outline(clerk.free_area())
     clerk.take_a_pen()
     clerk.fill_fields(source)
     for _ in range(rng.poisson(0.2 if real else 0.5)):
@@ -73,7 +76,7 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
 def _new_signature(stock: Stock, rng: np.random.Generator) -> Writing:
     """A signature. Real ones are few, so some are joined to another, cut short, or set on two lines."""
     kind = rng.random()
-    group = stock.plain_names if stock.plain_names and rng.random() < 0.13 else pick(rng, stock.signatures)
+    group = stock.plain_names if stock.plain_names and rng.random() < 0.2 else pick(rng, stock.signatures)
     (ink, line_width), (other, _) = pick(rng, group), pick(rng, group)
     height, width = ink.shape
     if kind < 0.15:
@@ -116,7 +119,7 @@ class _Clerk:
         if always or self._rng.random() < 0.5:
             paleness = self._rng.uniform(0, 0.55) ** 1.5
             red, green, blue = np.multiply(pen_colour(self._rng), 1 - paleness) + 255 * paleness
-            self._colour, self._line_width = (red, green, blue), 1.2 + self._rng.gamma(2.5, 0.35)
+            self._colour, self._line_width = (red, green, blue), 1.2 + self._rng.gamma(2.2, 0.48)
 
     def is_signed(self, area: np.ndarray, share: float) -> bool:
         for box in self.boxes:
@@ -155,6 +158,13 @@ class _Clerk:
                 beside = area + np.array([1, 0, 1, 0]) * size[0] * rng.uniform(1, 1.3)
                 self.write(pick(rng, self._stock.figures), beside, most=1)
         return [area for area in areas if rng.random() < 0.9]
+
+    def print_outline(self, area: np.ndarray) -> None:
+        """An empty ring or frame, as forms have for a stamp or a photograph."""
+        rng = self._rng
+        width, height = rng.integers((80, 60), (260, 190))
+        ink = as_bytes(clutter.outline((height, width), rng))
+        press(self.page, ink, area[0], area[1], pick(rng, ((20, 20, 20), (20, 20, 20), stamp_colour(rng))))
 
     def sign(self, area: np.ndarray, small: bool) -> None:
         room = area[2:] - area[:2]
@@ -228,7 +238,7 @@ class _Clerk:
 
     def fill_fields(self, form: Page) -> None:
         rng, stock = self._rng, self._stock
-        words = stock.plain_names if stock.plain_names and rng.random() < 0.3 else pick(rng, stock.words)
+        words = stock.plain_names if stock.plain_names and rng.random() < 0.22 else pick(rng, stock.words)
         figures, share = pick(rng, stock.figures), rng.uniform(0.55, 1)
         for area in form.fields:
             if rng.random() < share:
@@ -247,7 +257,7 @@ class _Clerk:
         self, group: list[Writing], area: np.ndarray, most: int | np.integer, closed: bool = False
     ) -> None:
         """Up to `most` words along the area's foot. An amount is `closed` with a stroke and a dash."""
-        rng, height = self._rng, self._rng.uniform(24, 52)
+        rng, height = self._rng, self._rng.uniform(24, 60)
         x, degrees = area[0] + rng.uniform(0, 0.2) * (area[2] - area[0]), rng.normal(1, 2.5)
         for count in range(most):
             writing = pick(rng, group)

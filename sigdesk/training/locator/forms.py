@@ -172,6 +172,9 @@ class _Printer:
                 self.write(x - 20, line - height - self.size, width + 20, rng.uniform(1, 1.4), self.accent)
             if rng.random() < 0.25:
                 self.rule(x, line - 3, width, rng.random() < 0.5)
+            elif rng.random() < 0.12:
+                corners = np.array([(x, line - height), (x + width, line - 3)], int)
+                cv2.rectangle(self.page.image, corners[0], corners[1], self.colour, pick(rng, (1, 2, 3)))
             if rng.random() < 0.55:
                 caption = pick(rng, self.stock.captions)
                 press(self.page.image, scaled(caption, self.size / 32), x + 25, line, self.colour)
