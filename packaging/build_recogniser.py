@@ -5,12 +5,9 @@ Their ranges are fixed here and not found at run time, so that rounding is the s
 """
 
 import logging
-import tempfile
-from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 from onnx import helper, numpy_helper
 from onnxruntime import quantization
 
@@ -18,6 +15,7 @@ from sigdesk.intake.reading.ocr_models import RECOGNISER, rapidocr_model
 from sigdesk.intake.reading.recognising import CAREFUL, QUICK, line_input
 from sigdesk.intake.reading.segmenting import find_strips
 from sigdesk.samples import pages, people
+from sigdesk.training.quantising import Samples, folded
 
 _SYMBOLS = "€₺₹’–—№"  # These are read besides the Latin alphabets.
 _GELU_SLOPE = 1.702  # x * sigmoid(1.702 x) is within 0.02 of GELU.
@@ -48,15 +46,6 @@ def allow_any_height(graph):
     graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
     graph.output[0].type.tensor_type.ClearField("shape")
     del graph.value_info[:]
-
-
-def simplified(model, folder):
-    """The model with each bias folded into its convolution, in an opset that can be quantised by channel."""
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    options.optimized_model_filepath = str(folder / "simplified.onnx")
-    onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    return onnx.version_converter.convert_version(onnx.load(options.optimized_model_filepath), 13)
 
 
 def use_integer_operations(graph):
@@ -90,35 +79,29 @@ def convolutional_part(graph):
     return graph.node[: next(index for index, node in enumerate(graph.node) if _ONE_ROW in node.output)]
 
 
-class SampleLines(quantization.CalibrationDataReader):
-    """Lines of generated orders, from which the range of each layer's values is taken."""
-
-    def __init__(self):
-        rng, inputs = np.random.default_rng(0), []
-        for channel in ("colour", "fax", "grey") * 2:
-            payment = people.make_payment(rng, people.make_customer(rng), people.make_customer(rng))
-            strips = find_strips(pages.make_order(payment, rng, channel=channel).image)[0]
-            lines = [strip.ink for strip in strips if strip.length > 3]
-            inputs += [line_input(ink, (QUICK, CAREFUL)[index % 2]) for index, ink in enumerate(lines[::3])]
-        self._inputs = ({"x": line} for line in inputs)
-
-    def get_next(self):
-        return next(self._inputs, None)
+def sample_lines():
+    """Lines of generated orders, as the recogniser takes them."""
+    rng = np.random.default_rng(0)
+    for channel in ("colour", "fax", "grey") * 2:
+        payment = people.make_payment(rng, people.make_customer(rng), people.make_customer(rng))
+        strips = find_strips(pages.make_order(payment, rng, channel=channel).image)[0]
+        lines = [strip.ink for strip in strips if strip.length > 3]
+        for index, ink in enumerate(lines[::3]):
+            yield {"x": line_input(ink, (QUICK, CAREFUL)[index % 2])}
 
 
 def main():
-    logging.disable(logging.WARNING)  # The quantiser advises steps that `simplified` has taken.
+    logging.disable(logging.WARNING)  # The quantiser advises steps that `folded` has taken.
     model = onnx.load_from_string(rapidocr_model("rec"))
     alphabet = keep_latin(model)
     allow_any_height(model.graph)
-    with tempfile.TemporaryDirectory() as folder:
-        model = simplified(model, Path(folder))
+    model = onnx.version_converter.convert_version(folded(model), 13)  # Older opsets lack scales by channel.
     use_integer_operations(model.graph)
     helper.set_model_props(model, {"alphabet": alphabet})
     quantization.quantize_static(
         model,
         RECOGNISER,
-        SampleLines(),
+        Samples(sample_lines()),
         quant_format=quantization.QuantFormat.QOperator,
         per_channel=True,
         reduce_range=True,  # Weights of eight bits could overflow, and only on a CPU without VNNI.

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from sigdesk.vision.box import Box
     from sigdesk.vision.verifier import Verifier
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["Box", "DocumentError", "ModelError", "SigdeskError", "Verifier", "open_document"]
 
 _HOMES = {

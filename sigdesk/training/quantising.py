@@ -16,7 +16,9 @@ _BETWEEN_CONVOLUTIONS = ("Relu", "Add", "MaxPool", "Resize")
 _NARROWEST = 8  # outputs; a narrower convolution gives the answer itself, which eight bits would coarsen
 
 
-class _Samples(CalibrationDataReader):
+class Samples(CalibrationDataReader):
+    """Typical inputs, from which the range of each layer's values is taken."""
+
     def __init__(self, samples: Iterable[Inputs]) -> None:
         self._samples = iter(samples)
 
@@ -24,27 +26,33 @@ class _Samples(CalibrationDataReader):
         return next(self._samples, None)
 
 
-def quantised(model: onnx.ModelProto, samples: Iterable[Inputs]) -> onnx.ModelProto:
-    """`samples` are typical inputs, which set the range of each layer's values."""
+def folded(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The model with each bias and batch normalisation folded into its convolution."""
     with TemporaryDirectory() as folder:
-        folded, result = Path(folder, "folded.onnx"), Path(folder, "quantised.onnx")
-        # This folds the batch normalisations into the convolutions.
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        options.optimized_model_filepath = str(folded)
+        options.optimized_model_filepath = str(Path(folder, "folded.onnx"))
         onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-        logging.disable(logging.WARNING)  # It advises the folding that has just been done.
+        return onnx.load(options.optimized_model_filepath)
+
+
+def quantised(model: onnx.ModelProto, samples: Iterable[Inputs]) -> onnx.ModelProto:
+    """The model with its convolutions in eight bits. Every device can run it, and rounds alike."""
+    model = folded(model)
+    with TemporaryDirectory() as folder:
+        result = Path(folder, "quantised.onnx")
+        logging.disable(logging.WARNING)  # The quantiser advises the folding that has just been done.
         try:
             quantize_static(
-                folded,
+                model,
                 result,
-                _Samples(samples),
+                Samples(samples),
                 per_channel=True,
                 # Weights of seven bits cannot overflow on a CPU without VNNI, so every CPU gives one answer.
                 reduce_range=True,
                 activation_type=QuantType.QUInt8,
                 op_types_to_quantize=["Conv", *_BETWEEN_CONVOLUTIONS],
-                nodes_to_quantize=_convolutional_nodes(onnx.load(folded).graph),
+                nodes_to_quantize=_convolutional_nodes(model.graph),
                 calibration_providers=["CPUExecutionProvider"],
             )
         finally:
