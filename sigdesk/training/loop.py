@@ -51,7 +51,9 @@ def spare_cores() -> int:
 
 
 def mixed_precision() -> torch.autocast:
-    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda")
+    """Works in bfloat16 on a GPU, and on the CPUs that have it, where it nearly halves a step's time."""
+    native = DEVICE.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)
 
 
 def in_worker(_number: int) -> None:

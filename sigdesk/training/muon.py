@@ -1,12 +1,14 @@
 """The Muon optimiser (Jordan et al., 2024), which learns more from each step than Adam does.
 
-torch has its own, but that takes no convolution kernels, and works in bfloat16, which most CPUs lack.
+torch has its own, but that takes no convolution kernels, and always works in bfloat16, which most CPUs lack.
 """
 
 from collections.abc import Iterable
 from typing import Any
 
 import torch
+
+from sigdesk.training.loop import mixed_precision
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
@@ -45,7 +47,8 @@ def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
         return orthogonalised(matrix.T).T
     a, b, c = _NEWTON_SCHULZ
     matrix = matrix / (matrix.norm() + 1e-7)
-    for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = a * matrix + (b * gram + c * gram @ gram) @ matrix
+    with mixed_precision():
+        for _ in range(5):
+            gram = matrix @ matrix.T
+            matrix = a * matrix + (b * gram + c * gram @ gram) @ matrix
     return matrix

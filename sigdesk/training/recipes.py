@@ -31,7 +31,7 @@ _PAIRS = ("set", "shade")
 RECIPES = {
     "cleaner": Recipe("the shipped cleaner", "shipped", (*_SHIPPED, "ablation")),
     "verifier": Recipe("the shipped verifier", "shipped", (*_SHIPPED, "imagenet")),
-    "hand": Recipe("the verifier's last stage against forgers, further, on a CPU", "shipped", _SHIPPED[:-1]),
+    "hand": Recipe("the verifier against forgers, further, on a CPU too", "shipped", _SHIPPED[:-1]),
     "comparer": Recipe("the comparer's weights, and the bands", "shipped", ("orders", "models")),
     "locator": Recipe("the shipped locator", "shipped", ("data", "models", *_SCHEDULE, "start")),
     "adapt": Recipe("adapt a desk's models to its own signatures", "adapt.job", ("desk", *_SCHEDULE)),

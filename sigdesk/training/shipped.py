@@ -20,7 +20,7 @@ from sigdesk.vision.manifest import Manifest, write_manifest
 from sigdesk.vision.verifier import Verifier
 from sigdesk.vision.weighing import Weights
 
-_STEPS = {"cleaner": 24_000, "verifier": 5_000, "hand": 470}
+_STEPS = {"cleaner": 24_000, "verifier": 5_000, "hand": 5_000}
 _NOT_COMPARER = {"cleaner", "verifier", "locator"}
 # The cleaner leaves little between the conditions, and sources differ far more.
 _POLICY = Policy(pooled=True, worst_set=0.04)
@@ -57,7 +57,7 @@ def verifier(job: Job) -> Results:
 
 def hand(job: Job) -> Results:
     borrow(job, {"cleaner"})
-    material, schedule = material_of(job, 100, each=10), schedule_of(job, _STEPS["hand"])
+    material, schedule = material_of(job, 100, each=20), schedule_of(job, _STEPS["hand"])
     history = train_hand(material, job.out, schedule, job.base)
     finish_folder(job, {"verifier"})
     return {"history": history}

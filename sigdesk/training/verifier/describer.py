@@ -108,11 +108,7 @@ class Describer(nn.Module):
             stage.load_state_dict(whole.get_submodule("layer3").state_dict(), strict=False)
 
 
-def spread_frames(frames: torch.Tensor) -> torch.Tensor:
-    """A few from all over a pool, on which to choose the ranges for eight bits."""
-    return frames[:: len(frames) // _SAMPLES + 1].cpu()
-
-
 def export_describer(describer: Describer, frames: torch.Tensor, folder: Path) -> None:
-    samples = [{"image": image[None].numpy()} for image in spread_frames(frames)]
+    """Writes verifier.onnx. A few of the frames, from all over the pool, set the ranges for eight bits."""
+    samples = [{"image": image[None].cpu().numpy()} for image in frames[:: len(frames) // _SAMPLES + 1]]
     export(describer, {"image": frames[:3]}, ["cells"], folder / "verifier.onnx", samples=samples)
