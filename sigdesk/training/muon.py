@@ -20,14 +20,15 @@ class Muon(torch.optim.AdamW):
     """Orthogonalises the steps of the hidden layers' kernels. AdamW trains all the other weights."""
 
     def __init__(self, weights: Iterable[torch.nn.Parameter], rate: float, decay: float) -> None:
-        kernels, others = [], []
+        kernels: list[torch.nn.Parameter] = []
+        others: list[torch.nn.Parameter] = []
         for weight in weights:
             (kernels if weight.ndim > 1 and len(weight) > _NARROWEST else others).append(weight)
         groups = [{"params": kernels, "weight_decay": decay}, {"params": others, "weight_decay": 0}]
         super().__init__(groups, rate, betas=(0.9, 0.98))
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         kernels = self.param_groups[0]
         for weight in kernels["params"]:
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
@@ -38,7 +39,7 @@ class Muon(torch.optim.AdamW):
             weight.mul_(1 - kernels["lr"] * kernels["weight_decay"])
             weight.sub_(direction.reshape(weight.shape), alpha=size)
             weight.grad = None  # AdamW then leaves it alone.
-        super().step(closure)
+        return super().step(closure)
 
 
 def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:

@@ -63,7 +63,8 @@ def quantised(model: onnx.ModelProto, samples: Iterable[Inputs]) -> onnx.ModelPr
 def _convolutional_nodes(graph: onnx.GraphProto) -> list[str]:
     """The wide convolutions, and the nodes that work on nothing but their outputs."""
     shapes = {weights.name: weights.dims for weights in graph.initializer}
-    names, features = [], set()
+    names = []
+    features: set[str] = set()
     for node in graph.node:
         inputs = node.input if node.op_type == "Add" else node.input[:1]
         if (node.op_type == "Conv" and shapes[node.input[1]][0] > _NARROWEST) or (

@@ -1,5 +1,6 @@
 """The cleaner's and the verifier's recipes learn, and their ONNX files compute what torch does."""
 
+import copy
 import itertools
 import shutil
 from dataclasses import replace
@@ -24,6 +25,7 @@ from sigdesk.training.verifier import recipe as verifier_recipe  # noqa: E402
 from sigdesk.training.verifier.comparer import Comparer, export_comparer  # noqa: E402
 from sigdesk.training.verifier.describer import EMBEDDING, Describer, at_cells  # noqa: E402
 from sigdesk.training.verifier.matching import sums_around  # noqa: E402
+from sigdesk.training.verifier.name import distil_name  # noqa: E402
 from sigdesk.vision.features import HAND, NAME  # noqa: E402
 from sigdesk.vision.frame import HEIGHT, WIDTH  # noqa: E402
 from sigdesk.vision.runtime import Model  # noqa: E402
@@ -104,13 +106,14 @@ def test_the_verifier(material, tmp_path, monkeypatch):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
-def test_the_hand_alone_learns_and_leaves_the_name_as_it_was(material, monkeypatch):
+def test_the_hand_learns_and_the_name_is_then_restored(material, monkeypatch):
     describer = Describer().eval()
     load_weights(describer, MODELS / "verifier.onnx")
+    earlier = copy.deepcopy(describer)
     cleaner = Model("cleaner", (MODELS / "cleaner.onnx").read_bytes(), gpu=False)
     pool = hand.forged_pool(replace(material, writers=material.generated[:1]), cleaner, 0)
     with torch.no_grad():
-        before, shared = describer(pool.frames[:1]), describer.shared(pool.frames[:1] / 255)
+        shared = describer.shared(pool.frames[:1] / 255)
         chosen = describer.hand.choose(pool.frames[:1] / 255)[0]
         everywhere = at_cells(describer.hand_features(shared), chosen)
         torch.testing.assert_close(
@@ -120,8 +123,15 @@ def test_the_hand_alone_learns_and_leaves_the_name_as_it_was(material, monkeypat
     monkeypatch.setattr(hand, "as_new_writers", lambda episodes, _: episodes.flatten(0, 1))
     history = hand.fit_hand(describer, pool, Schedule(3))
     assert history[-1]["whole"] < history[0]["whole"]
-    with torch.no_grad():
-        assert torch.equal(describer(pool.frames[:1])[:, NAME], before[:, NAME])
+
+    @torch.no_grad()
+    def likeness_to_the_earlier_name():
+        now, before = (network(pool.frames[:3])[:, NAME, EMBEDDING] for network in (describer, earlier))
+        return (now * before).sum(2).mean()
+
+    moved = likeness_to_the_earlier_name()
+    distil_name(describer, earlier, pool.frames, pool.frames[:0], Schedule(6))
+    assert likeness_to_the_earlier_name() > moved
 
 
 def test_the_comparers_weights_and_bands_are_fitted_to_orders(tmp_path, capsys):
