@@ -1,7 +1,7 @@
 """Lets an index of labelled signatures name whole pages and documents, as well as crops."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -31,7 +31,10 @@ def with_pages(labels: Labels, verifier: Verifier) -> Labels:
     cut = cache(partial(_signature_on_page, verifier, Renderer()))
 
     def in_file(signature: Signature) -> Signature:
-        return _SignatureInFile(**vars(signature), cut=cut) if type(signature) is Signature else signature
+        if type(signature) is not Signature:
+            return signature
+        values = {column.name: getattr(signature, column.name) for column in fields(signature)}
+        return _SignatureInFile(**values, cut=cut)
 
     pairs = [
         replace(pair, specimens=tuple(map(in_file, pair.specimens)), questioned=in_file(pair.questioned))

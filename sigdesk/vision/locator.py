@@ -4,17 +4,18 @@ The network looks at the whole page once it is straightened, and then more close
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, to_grey
+from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.looking import (
     STRIDE,
     Look,
     distinct,
     enlargement,
-    look_at_foot,
     look_at_page,
     look_closer,
     sees_colour,
@@ -25,18 +26,19 @@ from sigdesk.vision.straightening import Correction, box_on_original, find_corre
 
 # Confidences, chosen on val pages and generated pages.
 SIGNED = 0.5  # a page is signed if its best box reaches this
-_LIKELY = 0.43  # further boxes on a signed page count from this
+_LIKELY = 0.45  # further boxes on a signed page count from this
 _DOUBTFUL = 0.2  # weaker ones are only candidates, down to this
 _GLIMPSED = 0.15  # worth a closer look
 _TURNED = 0.5  # the first look must be this sure of a turn,
 _UPRIGHT = 0.7  # and a look at the turned page this sure that it is now upright
 
-_FOOT = lambda glimpsed, look: False
 _CLOSER_LOOKS = 4
 _WORTH_A_LOOK = 1.25  # enlargement
 _CLOSER_SHARE = 0.5  # of a box's confidence, which comes from the closer look
 _OUT_OF_PLACE = 0.7  # what is left of the confidence in a box where signatures seldom are
-_AT_THE_FOOT = 0.85  # the power to which it is raised where they mostly are
+# Confidences run low on forms that the network never saw, and are raised to one of these powers. A fax's are
+# not, since its notes and blots would then pass for signatures.
+_AT_THE_FOOT, _ELSEWHERE = 0.75, 0.87
 _A_PARAGRAPH = 0.02  # ink, as a share of the page
 
 
@@ -80,13 +82,9 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
     ink = to_grey(look.ink) > 100
     scale = len(ink) / len(page)
     glimpsed = look.boxes(_GLIMPSED)
-    if ink.any() and (_FOOT(glimpsed, look)):
-        bottom = (np.flatnonzero(ink.mean(axis=1) > 0.002)[-1] + 24) / scale
-        glimpsed = distinct(
-            glimpsed + look_at_foot(model, page, min(int(bottom), len(page))).boxes(_GLIMPSED)
-        )
+    weighed = partial(_weighed_by_place, ink=ink, scale=scale, faxed=is_faxed(page[::4, ::4].copy()))
     # The closer looks go to the boxes that have the best chance where they stand.
-    chances = np.array([box.confidence for box in _weighed_by_place(glimpsed, ink, scale)])
+    chances = np.array([box.confidence for box in weighed(glimpsed)])
     boxes = []
     for rank, box in enumerate(glimpsed[place] for place in np.argsort(-chances)):
         if rank < _CLOSER_LOOKS and (neighbours := _parted_by_pen(model, page, box, scale)):
@@ -95,7 +93,7 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
             boxes += _reconsidered(box, look_closer(model, page, box, scale))
         else:
             boxes.append(box)
-    return [box for box in distinct(_weighed_by_place(boxes, ink, scale)) if box.confidence >= _DOUBTFUL]
+    return [box for box in distinct(weighed(boxes)) if box.confidence >= _DOUBTFUL]
 
 
 def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
@@ -117,7 +115,7 @@ def _reconsidered(box: Box, closer: Look) -> list[Box]:
     ]
 
 
-def _weighed_by_place(boxes: list[Box], ink: np.ndarray, scale: float) -> list[Box]:
+def _weighed_by_place(boxes: list[Box], ink: np.ndarray, scale: float, faxed: bool) -> list[Box]:
     """Lowers the confidence of boxes in unlikely places, since the network does not know where it looks.
 
     A signature comes at the end of what is written. Handwriting at the head of the page, or with much print
@@ -134,7 +132,8 @@ def _weighed_by_place(boxes: list[Box], ink: np.ndarray, scale: float) -> list[B
         between = above[int(lowest * scale)] - above[int(box.bottom * scale)]
         down = box.middle[1] * scale / len(ink)
         out_of_place = 1 if down < 0.2 else np.clip(between / _A_PARAGRAPH, 0, 1)
-        confidence = box.confidence ** (_AT_THE_FOOT if down > 0.8 else 1) * _OUT_OF_PLACE**out_of_place
+        power = 1 if faxed else _AT_THE_FOOT if down > 0.8 else _ELSEWHERE
+        confidence = box.confidence**power * _OUT_OF_PLACE**out_of_place
         weighed.append(replace(box, confidence=float(confidence)))
     return weighed
 

@@ -12,7 +12,6 @@ from sigdesk.vision.runtime import Model
 
 STRIDE = 8  # pixels of the canvas to one cell of the network's answer
 _WINDOW = (256, 320)  # the canvas of a closer look
-_STRIP = (384, 896)  # the canvas of a look at the page's foot
 _MOST_BOXES = 32  # a signature card's worth
 _SAME_SIGNATURE, _INSIDE = 0.4, 0.75  # the overlap of two boxes, and the share of one within the other
 
@@ -83,16 +82,6 @@ def look_closer(model: Model, page: Image, box: Box, scale: float) -> Look:
     window = Box.between(*corner, *(corner + sides))
     ink = ink_on(shrink(window.cut(page), *(sides * closer).astype(int).clip(1).tolist()))
     return _look(model, ink, _WINDOW, window)
-
-
-def look_at_foot(model: Model, page: Image, bottom: int) -> Look:
-    """Runs the locator on an enlarged strip across the page, which ends at the row `bottom`."""
-    height, width = _STRIP
-    scale = min(width / page.shape[1], 1)
-    top = max(bottom - int(height / scale), 0)
-    strip = Box(0, top, page.shape[1], bottom - top)
-    ink = ink_on(shrink(strip.cut(page), int(strip.width * scale), max(int(strip.height * scale), 1)))
-    return _look(model, ink, _STRIP, strip)
 
 
 def _look(model: Model, ink: np.ndarray, shape: tuple[int, int], area: Box) -> Look:

@@ -39,6 +39,11 @@ def evaluate(capsys, *words):
     return json.loads(capsys.readouterr().out)
 
 
+def test_a_sample_of_each_writers_signatures_can_be_evaluated(plain, capsys):
+    figures = evaluate(capsys, plain, "--split", "val", "--each", 1, "--only", "bands", "--others", 1)
+    assert figures["bands"]
+
+
 def test_every_part_is_measured_and_reported(orders, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(robustness, "_COPIED", 2)
     monkeypatch.setattr(robustness, "_DRIFTING", 1)
