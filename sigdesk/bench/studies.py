@@ -30,4 +30,4 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
     yield Figure(f"sigdesk study report, {len(saving):,} ratings, as HTML", seconds, "s")
     parts = "--only", "others", "skilled", "bands"
     seconds = run_command("evaluate", index, *parts, "--html", out / "errors.html", "--desk", location)
-    yield Figure(f"sigdesk evaluate, error rates and bands of {writers} writers, as HTML", seconds, "s")
+    yield Figure(f"sigdesk evaluate, error rates and bands of {writers} writers, as HTML", seconds, "s", 45)

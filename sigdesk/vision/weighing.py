@@ -56,7 +56,7 @@ class Weigher:
             names = self.names(questioned, specimens)
             overall, *each = (self._as_score(-np.inf, name) for name in (names.mean(), *names))
             return Scores(overall, each, overall, stranger=True)
-        past = self.usable(history, specimens)
+        past = [] if self._is_beyond_history(questioned, specimens) else self.usable(history, specimens)
         self._matched(list(product([questioned], [*specimens, *past])), HAND)  # All at once, on every core.
         odds, name = self._odds(questioned, specimens), self.names(questioned, specimens).mean()
         alone = self._as_score(odds, name)
@@ -108,6 +108,12 @@ class Weigher:
 
     def _is_stranger(self, questioned: Features, specimens: Sequence[Features]) -> bool:
         return self.same_name(questioned, specimens) < np.exp(_STRANGER)
+
+    def _is_beyond_history(self, questioned: Features, specimens: Sequence[Features]) -> bool:
+        """Whether the name is doubtful, and the hand so unlike that no history could move the score."""
+        if self._name_odds(questioned, specimens) > 0:
+            return False
+        return self._odds(questioned, specimens) + MOST_LIFT < _HAND_FLOOR - 1
 
     def _name_odds(self, questioned: Features, specimens: Sequence[Features]) -> float:
         return _linear(self.weights.name, self.names(questioned, specimens).mean(keepdims=True))

@@ -30,7 +30,8 @@ def main(index):
 
     def count(kind, features, order_id, original):
         for ahead in (True, False):
-            found = start_search(desk, features, customer.id, order_id, ahead)()
+            search, _ = start_search(desk, features, customer.id, order_id, ahead)
+            found = search()
             outcome = "clear" if found is None else "caught" if found == original else "false alarm"
             counts[kind, "prepared ahead" if ahead else "boxed by the operator"][outcome] += 1
 
