@@ -11,6 +11,7 @@ import numpy as np
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import Image, to_grey
 from sigdesk.vision.ink import is_faxed
+from sigdesk.vision.joining import with_words_joined
 from sigdesk.vision.looking import (
     STRIDE,
     Look,
@@ -93,17 +94,25 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
             boxes += _reconsidered(box, look_closer(model, page, box, scale))
         else:
             boxes.append(box)
-    return [box for box in distinct(weighed(boxes)) if box.confidence >= _DOUBTFUL]
+    likely = [box for box in distinct(weighed(boxes)) if box.confidence >= _DOUBTFUL]
+    return with_words_joined(likely, page)
 
 
 def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
     """Two boxes if the box holds two signatures side by side in different colours, and otherwise none."""
     parts = []
     for alone in each_pen_alone(page, box) if box.confidence >= SIGNED else ():
-        seen = look_closer(model, alone, box, scale).boxes(SIGNED)
-        parts += sorted((part for part in seen if part.overlap(box)), key=box.overlap)[-1:]
+        if part := _signature_in(model, alone, box, scale):
+            # It may run on beyond the box, so the next look is centred on it.
+            centred = replace(box, x=max(int(part.middle[0] - box.width / 2), 0))
+            parts.append(_signature_in(model, alone, centred, scale) or part)
     apart = len(parts) == 2 and max(part.width for part in parts) < 0.75 * Box.around(parts).width
     return parts if apart else []
+
+
+def _signature_in(model: Model, page: Image, box: Box, scale: float) -> Box | None:
+    seen = with_words_joined(look_closer(model, page, box, scale).boxes(SIGNED), page)
+    return max((other for other in seen if other.overlap(box)), key=box.overlap, default=None)
 
 
 def _reconsidered(box: Box, closer: Look) -> list[Box]:

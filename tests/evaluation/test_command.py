@@ -120,7 +120,7 @@ def test_swapped_labels_and_a_preview_change_no_bands(plain, tmp_path, capsys):
     words = ["--others", "5", "--calibrate", "models", "--models", str(models)]
     assert main(["evaluate", str(swapped), *words]) == 1
     assert "labels are not swapped" in capsys.readouterr().err
-    assert evaluate(capsys, plain, *words, "--preview", "--most-forged", "0,5%")["limits"]["forged"] == 0.005
+    assert evaluate(capsys, plain, *words, "--preview", "--most-forged", "2,5%")["limits"]["forged"] == 0.025
     assert Manifest.load(models).calibration == Manifest.load(MODELS).calibration
 
 

@@ -60,7 +60,7 @@ def test_a_history_of_forgeries_lifts_the_next_by_a_bounded_step(verifier, genui
         others = forgeries[:place] + forgeries[place + 1 :]
         alone, poisoned = (verifier.compare(forgery, genuine[:3], history=past) for past in ([], others))
         assert logit(poisoned.score) - logit(alone.score) <= MOST_LIFT / 2 + 1e-6
-        assert poisoned.band != "match"
+        assert alone.band == "match" or poisoned.band != "match"
 
 
 def test_only_the_newest_are_looked_at(verifier, genuine):

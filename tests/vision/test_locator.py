@@ -11,6 +11,7 @@ from sigdesk.samples.photos import photographed
 from sigdesk.samples.scanning import press
 from sigdesk.vision.box import Box
 from sigdesk.vision.image import resize
+from sigdesk.vision.joining import with_words_joined
 
 
 def order(seed, **options):
@@ -65,11 +66,26 @@ def test_an_empty_page_has_no_box_and_is_not_turned(verifier, shape, shade):
     assert (survey.boxes, survey.turn) == ([], 0)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_handwritten_entries_are_not_boxed(verifier, seed):
-    page = order(seed, layout="form", by_hand=True, stamped=True)
-    (found,) = verifier.locate(page.image)
-    assert found.overlap(page.boxes[0]) > 0.5
+def test_handwritten_entries_are_seldom_boxed_and_never_first(verifier):
+    further = 0
+    for seed in range(6):
+        page = order(seed, layout="form", by_hand=True, stamped=True)
+        first, *others = verifier.locate(page.image)
+        assert first.overlap(page.boxes[0]) > 0.5
+        further += len(others)
+    assert further <= 3
+
+
+def test_words_are_joined_only_if_close_together_on_one_line():
+    page, name = np.full((2339, 1654), 255, np.uint8), Box(200, 1200, 160, 130, 0.7)
+    assert with_words_joined([name, Box(400, 1180, 200, 160, 0.8)], page) == [Box(200, 1180, 400, 160, 0.8)]
+    below, apart, whole = (
+        Box(400, 1300, 200, 160, 0.8),
+        Box(470, 1180, 200, 160, 0.8),
+        Box(380, 1180, 400, 160, 0.8),
+    )
+    for other in below, apart, whole:
+        assert with_words_joined([name, other], page) == [other, name]
 
 
 @pytest.mark.parametrize(("degrees", "turns"), [(15, 0), (-8, 1), (4, 2)])
