@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import chain, islice
 from pathlib import Path
 
 from sigdesk.desk.desk import Desk
@@ -29,7 +30,6 @@ from sigdesk.store.values import sha256, storable
 from sigdesk.vision.image import Image
 
 Detail = tuple[str, str]  # a label, and its text
-_TOLD_IN_FULL = ("decision", "order.call", "second-look", "truth")  # from their own records
 
 
 @dataclass(frozen=True)
@@ -60,17 +60,12 @@ def story_of(desk: Desk, order_id: str) -> Story:
         decisions = desk.history.of_order(order_id)
         if not (order or decisions):
             raise NotFound(tr("there is no order {} on this desk").format(order_id))
-        lines = lines_of_order(desk, order_id)
-        events = [_logged(line, order_id) for line in lines if line.action not in _TOLD_IN_FULL]
-        events += _calls(desk, order_id)
-        events += [event for decision in decisions for event in _decided(desk, decision)]
-        events += _truths(desk, order_id)
-        events.sort(key=lambda event: event.at)
+        events = _events(desk, order_id, decisions)
         if order is None:
             summary = _filled((tr("Order id"), order_id), (tr("State"), tr("Erased")))
-            return Story(order_id, order_id, summary, (), tuple(events), "")
+            return Story(order_id, order_id, summary, (), events, "")
         summary, facts = _filled(*_arrival(desk, order)), _filled(*_facts(desk, order))
-    return Story(order_id, order.title or order_id, summary, facts, tuple(events), order.file_name)
+    return Story(order_id, order.title or order_id, summary, facts, events, order.file_name)
 
 
 def export_original(desk: Desk, order_id: str, path: Path) -> None:
@@ -116,6 +111,24 @@ def _sourced(fact: Fact) -> str:
     return f"{value} ({', '.join(filter(None, (SOURCE_LABELS[fact.source], page)))})"
 
 
+def _events(desk: Desk, order_id: str, decisions: list[Decision]) -> tuple[Event, ...]:
+    """Lists the events by time. Those of the same millisecond keep the order of the log."""
+    # These have records of their own, which say more than their entries in the log.
+    recorded = {
+        ("order.call", order_id): _calls(desk, order_id),
+        ("truth", order_id): _truths(desk, order_id),
+    }
+    for decision in decisions:
+        recorded["decision", decision.id] = _decided(desk, decision)
+        recorded["second-look", decision.id] = _second_look(desk, decision)
+    events: list[Event] = []
+    for line in lines_of_order(desk, order_id):
+        records = recorded.get((line.action, line.subject))
+        events += [_logged(line, order_id)] if records is None else islice(records, 1)
+    events += chain(*recorded.values())  # A record is told even if the log has lost its entry.
+    return tuple(sorted(events, key=lambda event: event.at))
+
+
 def _logged(line: LogLine, order_id: str) -> Event:
     if line.action == "order.split" and line.subject != order_id:
         origin = ((tr("Order id"), line.subject),)
@@ -150,7 +163,6 @@ def _truths(desk: Desk, order_id: str) -> Iterator[Event]:
 
 
 def _decided(desk: Desk, decision: Decision) -> Iterator[Event]:
-    """Yields the events of a decision and of its second look."""
     remarks = {
         tr("needed a second person"): decision.pending,
         tr("a correction"): decision.corrects,
@@ -171,6 +183,9 @@ def _decided(desk: Desk, decision: Decision) -> Iterator[Event]:
         details += _signature(desk, signature_rows.from_row(row, None, None))
     what = VERDICT_NAMES[decision.decision]
     yield Event(decision.at, decision.operator, what, _filled(*details), decision.id)
+
+
+def _second_look(desk: Desk, decision: Decision) -> Iterator[Event]:
     if look := desk.qa.second_look(decision.id):
         what = tr("Second look: {}").format(VERDICT_NAMES[look.decision])
         yield Event(look.at, look.reviewer, what, _filled((tr("Note"), look.note)))

@@ -40,8 +40,10 @@ def run(desk, capsys):  # noqa: F811
 
 
 @pytest.fixture
-def order(desk):  # noqa: F811
-    """Retyped, referred, confirmed by phone and accepted. The mandate changes later."""
+def order(desk, monkeypatch):  # noqa: F811
+    """Retyped, referred, confirmed by phone and accepted, all at one instant. The mandate changes later."""
+    now = desk.store.time()
+    monkeypatch.setattr(desk.store, "time", lambda: now)
     customer = bank.enrol(desk, signatory="Ada Quill")
     set_mandate(desk, customer.id, Mandate(instructions="Blue ink only"))
     set_phones(desk, customer.id, [Phone("+44 20 7946 0000")])
