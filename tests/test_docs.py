@@ -38,7 +38,8 @@ def demo_folder(demo_desk, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     assert main(["demo", "--files", str(folder)]) == 0
     desk = shutil.copy(demo_desk, folder / "demo.sqlite")
-    assert main(["orders", "prepare", "--no-ocr", "--desk", str(desk)]) == 0  # or an example would, with OCR
+    # An example would otherwise prepare them with OCR. The command lowers its process's priority for good.
+    subprocess.check_call([sys.executable, "-m", "sigdesk", "orders", "prepare", "--no-ocr", "--desk", desk])
     return folder
 
 

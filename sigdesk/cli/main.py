@@ -85,6 +85,8 @@ def _matches(word: str) -> list[str]:
 
 def main(words: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
+    # NumPy's own threads spin after each matrix product, which takes a core from the window or another order.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write a pipe or a file in its code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

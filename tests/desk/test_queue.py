@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -127,7 +128,9 @@ def test_a_lease_from_a_clock_that_was_fast_holds_nothing(desk, monkeypatch):
 
 
 def test_splitting_keeps_the_place_and_the_concerns(desk, customer):
-    batch, _ = receive(desk, pages=5, reference="FAX-7", amount=Decimal(9)), receive(desk)
+    batch = receive(desk, pages=5, reference="FAX-7", amount=Decimal(9))
+    time.sleep(0.002)  # Times of arrival are kept in milliseconds.
+    receive(desk)
     claim_order(desk, batch.id)
     score(desk, batch, customer, signed_by(90), page=4)
     for cuts in ([], [0], [5]):
