@@ -3,11 +3,16 @@
 import argparse
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sigdesk.documents.renderer import Renderer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("order", metavar="ORDER", help="a PDF, TIFF, JPEG, PNG, HEIC or .eml file")
+    parser.add_argument("order", metavar="ORDER", help="a PDF, a picture, an e-mail or an archive")
     parser.add_argument(
         "--specimen",
         metavar="FILE",
@@ -38,18 +43,25 @@ def box_numbers(text: str) -> tuple[int, ...]:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from sigdesk.documents import open_document
-    from sigdesk.intake.signatures import find_signature, specimen_crops
+    from sigdesk.documents.renderer import Renderer
+
+    with Renderer() as renderer, ThreadPoolExecutor(1) as thread:
+        thread.submit(renderer.start)  # Its process starts while the models load.
+        _verify(arguments, renderer)
+
+
+def _verify(arguments: argparse.Namespace, renderer: "Renderer") -> None:
+    from sigdesk.intake.declarations import specimen_crops
+    from sigdesk.intake.signatures import find_signature
     from sigdesk.vision.box import Box
     from sigdesk.vision.reasons import REASONS
     from sigdesk.vision.verifier import Result, Verifier
 
-    page = None if arguments.page is None else arguments.page - 1
-    with open_document(arguments.order, arguments.password) as order:
-        verifier = Verifier()
+    page, verifier = None if arguments.page is None else arguments.page - 1, Verifier()
+    with renderer.open(arguments.order, arguments.password) as order:
         specimens = []
         for name in arguments.specimen:
-            with open_document(name) as document:
+            with renderer.open(name) as document:
                 specimens += [(name, verifier.describe(crop)) for crop in specimen_crops(verifier, document)]
         described = [features for _, features in specimens]
         found = find_signature(

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from sigdesk.evaluation.labels import Trial
+from sigdesk.evaluation.labels import Signature, Trial
 from sigdesk.evaluation.rates import EvaluationError
 from sigdesk.evaluation.trials import Scorer, Trials
 from sigdesk.vision.features import Features
@@ -34,6 +34,9 @@ def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
                     found.append((trial, questioned, specimens))
         return found
 
+    def readable(signatures: Sequence[Signature]) -> list[Features]:
+        return [features for features in scorer.describe(signatures) if not features.problem]
+
     names = [
         (trial, weigher.names(questioned, specimens))
         for trial, questioned, specimens in described("one", "other")
@@ -51,7 +54,7 @@ def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
     with_history = [
         (trial, weigher.evidence(questioned, specimens, past))
         for trial, questioned, specimens in described("history", "forged")
-        if (past := weigher.usable(scorer.describe(trial.history), specimens))
+        if (past := weigher.usable(readable(trial.history), specimens))
     ]
     weigher.weights = replace(weigher.weights, history=_regression(with_history))
     return weigher.weights

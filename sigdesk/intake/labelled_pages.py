@@ -12,7 +12,8 @@ from sigdesk.documents.content import content_of, start_of
 from sigdesk.documents.pictures import picture_format
 from sigdesk.documents.renderer import Renderer
 from sigdesk.evaluation.labels import Labels, Signature
-from sigdesk.intake.signatures import find_signature, is_sheet
+from sigdesk.intake.declarations import is_sheet
+from sigdesk.intake.signatures import find_signature
 from sigdesk.vision.image import Image
 from sigdesk.vision.verifier import Verifier
 

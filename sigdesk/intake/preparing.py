@@ -21,7 +21,8 @@ from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
 from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.intake.reading.reader import OrderReader, Reading
-from sigdesk.intake.signatures import SignatureFinder, UprightPage, upright_page
+from sigdesk.intake.signatures import SignatureFinder
+from sigdesk.intake.upright import UprightPage, upright_page
 from sigdesk.intake.workers import IDLE_SECONDS
 from sigdesk.language import ngettext, tr
 from sigdesk.store.values import sha256

@@ -13,7 +13,7 @@ from sigdesk.vision.image import Image
 from sigdesk.vision.straightening import Correction, straightened
 
 if TYPE_CHECKING:
-    from sigdesk.intake.signatures import UprightPage
+    from sigdesk.intake.upright import UprightPage
     from sigdesk.vision.verifier import Verifier
 
 KEPT_PAGES = 3
@@ -56,7 +56,7 @@ class OpenFile:
 
     def survey(self, verifier: "Verifier", page: int) -> "UprightPage":
         """Finds which way up the page is, and where it is signed."""
-        from sigdesk.intake.signatures import upright_page  # slow to load, and seldom needed at the start
+        from sigdesk.intake.upright import upright_page  # slow to load, and seldom needed at the start
 
         return upright_page(verifier, self.document, page)
 

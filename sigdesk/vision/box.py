@@ -1,7 +1,7 @@
 """A rectangle on a page, in the page's pixels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
@@ -51,9 +51,24 @@ class Box:
             raise SigdeskError(words.format(sides, page_width, page_height))
         return page[self.y : self.bottom, self.x : self.right].copy()
 
+    def grown(self, across: float, down: float, page: Image) -> "Box":
+        """The box with these margins on each side, as far as the page allows."""
+        right, bottom = min(self.right + across, page.shape[1]), min(self.bottom + down, page.shape[0])
+        return Box.between(max(self.x - across, 0), max(self.y - down, 0), right, bottom)
+
+    def moved(self, across: int, down: int) -> "Box":
+        return replace(self, x=self.x + across, y=self.y + down)
+
     def overlap(self, other: "Box") -> float:
         """Intersection over union."""
+        shared = self._shared(other)
+        return shared / max(self.width * self.height + other.width * other.height - shared, 1)
+
+    def share_within(self, other: "Box") -> float:
+        """The share of this box that lies within the other."""
+        return self._shared(other) / max(self.width * self.height, 1)
+
+    def _shared(self, other: "Box") -> int:
         across = min(self.right, other.right) - max(self.x, other.x)
         down = min(self.bottom, other.bottom) - max(self.y, other.y)
-        shared = max(across, 0) * max(down, 0)
-        return shared / max(self.width * self.height + other.width * other.height - shared, 1)
+        return max(across, 0) * max(down, 0)

@@ -30,8 +30,7 @@ def is_copy(signature: Features, other: Features) -> bool:
 
 def is_copy_of_any(questioned: Features, references: Sequence[Features], threads: int | None) -> bool:
     """Looks closely at only the references whose outline is nearest, as an original's always is."""
-    readable = [reference for reference in references if not reference.problem]
-    nearest = sorted(readable, key=lambda reference: -reference.outline @ questioned.outline)[:_NEAREST]
+    nearest = sorted(references, key=lambda reference: -reference.outline @ questioned.outline)[:_NEAREST]
     return any(map_in_threads(partial(is_copy, questioned), nearest, threads))
 
 

@@ -17,6 +17,13 @@ def _nothing() -> np.ndarray:
     return np.zeros((1, 1), np.uint8)
 
 
+def outline_of(ink: np.ndarray) -> np.ndarray:
+    """A frame's ink, very small, as a unit vector. The product of two outlines is their correlation."""
+    small = resize(ink, max(ink.shape[1] // 8, 1), max(len(ink) // 8, 1)).ravel()
+    centred = small - small.mean(dtype=np.float32)
+    return centred / (np.linalg.norm(centred) + 1e-6)
+
+
 @dataclass(frozen=True, eq=False)
 class Features:
     version: str  # of the models that described it
@@ -36,10 +43,7 @@ class Features:
 
     @cached_property
     def outline(self) -> np.ndarray:
-        """The ink, very small, as a unit vector. The product of two outlines is their correlation."""
-        small = resize(self.ink, max(self.ink.shape[1] // 8, 1), max(len(self.ink) // 8, 1)).ravel()
-        centred = small - small.mean(dtype=np.float32)
-        return centred / (np.linalg.norm(centred) + 1e-6)
+        return outline_of(self.ink)
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed", "poor")}

@@ -25,7 +25,7 @@ def frame(sheet: Sheet, maps: np.ndarray | None = None) -> Frame:
     if maps is None:
         ink, cover, covered = even_ink(strength), np.zeros_like(strength), 0.0
     else:
-        ink = even_ink(cv2.multiply(strength, maps[0], scale=1 / 255))
+        ink = pen_ink(sheet, maps)
         cover = cv2.multiply(strength, maps[1], scale=1 / 255)
         covered = cv2.sumElems(cv2.multiply(ink, maps[1], scale=1 / 255))[0] / (cv2.sumElems(ink)[0] + 1)
     moments = cv2.moments(ink)
@@ -53,6 +53,11 @@ def frame(sheet: Sheet, maps: np.ndarray | None = None) -> Frame:
     aspect = np.sqrt(across / down) * pixel[0] / pixel[1]
     proportions = np.array([np.log(aspect), np.arctan(slope * pixel[1] / pixel[0]), covered], np.float32)
     return Frame(np.stack(layers), to_crop, proportions)
+
+
+def pen_ink(sheet: Sheet, maps: np.ndarray) -> np.ndarray:
+    """The sheet's ink, without what the cleaner's `maps` say is not the pen's."""
+    return even_ink(cv2.multiply(strongest(sheet.darkness), maps[0], scale=1 / 255))
 
 
 def evened(layers: np.ndarray) -> np.ndarray:

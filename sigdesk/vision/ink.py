@@ -123,7 +123,12 @@ def lay_out(crop: Image) -> Sheet:
         darkness = resize(darkness[area], across, down)
     else:
         darkness = darkness_of(resize(crop[area], across, down))
-    return Sheet(to_rgb(cv2.convertScaleAbs(darkness, alpha=235 / max(level, 2 * FAINTEST))), area, level)
+    return Sheet(stretched(darkness, level), area, level)
+
+
+def stretched(darkness: Image, level: int) -> Image:
+    """The darkness in RGB, with ink of that level brought nearly to black."""
+    return to_rgb(cv2.convertScaleAbs(darkness, alpha=235 / max(level, 2 * FAINTEST)))
 
 
 def is_faxed(crop: Image) -> bool:

@@ -95,7 +95,7 @@ def _candidates(model: Model, page: Image, look: Look) -> list[Box]:
         else:
             boxes.append(box)
     likely = [box for box in distinct(weighed(boxes)) if box.confidence >= _DOUBTFUL]
-    return with_words_joined(likely, page)
+    return with_words_joined(likely, page, SIGNED)
 
 
 def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Box]:
@@ -111,7 +111,7 @@ def _parted_by_pen(model: Model, page: Image, box: Box, scale: float) -> list[Bo
 
 
 def _signature_in(model: Model, page: Image, box: Box, scale: float) -> Box | None:
-    seen = with_words_joined(look_closer(model, page, box, scale).boxes(SIGNED), page)
+    seen = with_words_joined(look_closer(model, page, box, scale).boxes(SIGNED), page, SIGNED)
     return max((other for other in seen if other.overlap(box)), key=box.overlap, default=None)
 
 

@@ -39,6 +39,11 @@ class Correction:
         return replace(cls(**stored), perspective=corners or None)
 
 
+def positive(image: Image) -> Image:
+    """The image, inverted if it is a negative."""
+    return straightened(image, Correction(negative=is_negative(image)), 0)
+
+
 def straightened(page: Image, correction: Correction | None, turn: int) -> Image:
     """The page as the operator sees it: corrected, then turned by `turn` quarter turns clockwise."""
     if correction:

@@ -23,6 +23,7 @@ from sigdesk.vision.frame import evened
 from sigdesk.vision.image import Image, checked
 from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.manifest import Manifest
+from sigdesk.vision.pen_boxes import pen_boxes
 from sigdesk.vision.reading import Reading, read
 from sigdesk.vision.runtime import Device, Model
 from sigdesk.vision.screening import is_buried, is_poor
@@ -33,6 +34,8 @@ from sigdesk.vision.weighing import WEIGHTS_KEY, Weigher
 HISTORY = 12  # the newest past signatures that `compare` looks at
 _STAMPED = 0.15  # A crop counts as stamped if it has this much other ink, against the pen's.
 _GPU_BATCH = 32
+# A GPU rounds a little differently, and the cleaner would magnify that into a score that is 0.02 off.
+GPU_ROLES = ("locator", "verifier")
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,9 @@ class Verifier:
         self.versions = {role: digest[:12] for role, digest in manifest.hashes.items()}
         self._threads = threads
         self._models = {
-            role: Model(role, manifest.read(role), gpu=device == "auto", threads=threads)
+            role: Model(
+                role, manifest.read(role), gpu=device == "auto" and role in GPU_ROLES, threads=threads
+            )
             for role in ("locator", "cleaner", "verifier")
         }
         if manifest.comparer == "grid":
@@ -144,7 +149,8 @@ class Verifier:
         # One signing given or scanned twice is one reference, not two that agree perfectly.
         originals = copies.originals(readable)
         usable = {index: readable[index] for index in originals}
-        past = [self._features(item) for item in history[:HISTORY]]
+        newest = [self._features(item) for item in history[:HISTORY]]
+        past = [features for features in newest if not features.problem]
         scores = self._score(questioned, list(usable.values()), past)
         each = dict(zip(usable, scores.each, strict=True))
         simple = are_simple(readable)
@@ -175,7 +181,7 @@ class Verifier:
             ),
             thresholds=thresholds,
             condition=name,
-            history_scores=(*map(scores.past.get, past), *unused[len(past) :]),
+            history_scores=(*map(scores.past.get, newest), *unused[len(newest) :]),
             specimen_band=specimen_band,
             simple=simple,
         )
@@ -190,6 +196,11 @@ class Verifier:
         questioned, *references = (self._features(item) for item in (crop, *specimens))
         readable = [features for features in references if not features.problem]
         return self.weigher.same_name(questioned, readable) if readable and not questioned.problem else 0.0
+
+    def boxes_like(self, area: Image, near: Box, specimens: Sequence[Features]) -> list[Box]:
+        """Boxes around the handwriting that is level with `near` and shaped like a specimen, best first."""
+        readable = [features for features in specimens if not features.problem]
+        return pen_boxes(self._models["cleaner"], checked(area), near, readable) if self.weigher else []
 
     def is_simple(self, specimens: Sequence[Image | Features]) -> bool:
         """Whether a signatory's signature is so simple that anyone could copy it."""

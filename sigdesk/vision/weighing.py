@@ -76,8 +76,7 @@ class Weigher:
         past = [
             features
             for features in history
-            if not features.problem
-            and self._odds(features, judges) + _log_chance(self._name_odds(features, judges)) > _LEAST_PAST
+            if self._odds(features, judges) + _log_chance(self._name_odds(features, judges)) > _LEAST_PAST
         ]
         if len(past) >= FEWEST_PAST:
             firsts = list(enumerate(originals([*specimens, *past])))[len(specimens) :]

@@ -12,7 +12,8 @@ import cv2
 import numpy as np
 
 from sigdesk.documents import read_image
-from sigdesk.intake.signatures import SignatureFinder, upright_page
+from sigdesk.intake.signatures import SignatureFinder
+from sigdesk.intake.upright import upright_page
 from sigdesk.samples.composite import signed_crop
 from sigdesk.samples.pages import make_order
 from sigdesk.samples.people import make_customer, make_payment

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from sigdesk.intake.signatures import SignatureFinder, UprightPage, signature_rows
+from sigdesk.intake.declarations import signature_rows
+from sigdesk.intake.signatures import SignatureFinder
+from sigdesk.intake.upright import UprightPage
 from sigdesk.vision.box import Box
 
 SIGNATORY, STRANGER = 10, 20  # the shade that a box is filled with
@@ -14,6 +16,9 @@ class Names:
 
     def same_name(self, crop, specimens):
         return float(crop[0, 0] in specimens)
+
+    def boxes_like(self, area, near, specimens):
+        return []
 
 
 def page(index, *marks, lines=10):
@@ -92,7 +97,7 @@ def test_a_strangers_clear_signature_is_still_scored():
 
 
 def test_two_lines_are_joined_only_if_together_they_are_more_like_the_name():
-    class WholeNames:
+    class WholeNames(Names):
         def __init__(self, height):
             self.same_name = lambda crop, _: 0.99 if len(crop) == height else 0.6
 

@@ -78,14 +78,16 @@ def test_handwritten_entries_are_seldom_boxed_and_never_first(verifier):
 
 def test_words_are_joined_only_if_close_together_on_one_line():
     page, name = np.full((2339, 1654), 255, np.uint8), Box(200, 1200, 160, 130, 0.7)
-    assert with_words_joined([name, Box(400, 1180, 200, 160, 0.8)], page) == [Box(200, 1180, 400, 160, 0.8)]
+    assert with_words_joined([name, Box(400, 1180, 200, 160, 0.8)], page, 0.5) == [
+        Box(200, 1180, 400, 160, 0.8)
+    ]
     below, apart, whole = (
         Box(400, 1300, 200, 160, 0.8),
         Box(470, 1180, 200, 160, 0.8),
         Box(380, 1180, 400, 160, 0.8),
     )
     for other in below, apart, whole:
-        assert with_words_joined([name, other], page) == [other, name]
+        assert with_words_joined([name, other], page, 0.5) == [other, name]
 
 
 @pytest.mark.parametrize(("degrees", "turns"), [(15, 0), (-8, 1), (4, 2)])

@@ -9,8 +9,6 @@ from sigdesk.samples.composite import signed_crop
 from sigdesk.vision import runtime
 from tests.vision.test_verifier import HAND, signed
 
-CROP = np.random.default_rng(0).integers(0, 255, (60, 200), np.uint8)
-
 
 @pytest.mark.parametrize(
     ("file", "damage", "message"),
@@ -61,17 +59,17 @@ def test_a_gpu_that_fails_in_mid_run_hands_over_to_the_cpu(monkeypatch):
     monkeypatch.setattr(runtime, "cuda_obstacle", lambda: None)
     monkeypatch.setattr(runtime, "_load_cuda_libraries", lambda: None)
     verifier = Verifier()
-    first = verifier.clean(CROP)
-    assert verifier.devices()["cleaner"].name == "CUDA"
-    assert np.array_equal(verifier.clean(CROP), first)
-    assert verifier.devices()["cleaner"] == runtime.Device(
+    first = verifier.describe(signed(0))
+    assert (verifier.devices()["verifier"].name, verifier.devices()["cleaner"].name) == ("CUDA", "CPU")
+    assert np.array_equal(verifier.describe(signed(0)).cells, first.cells)
+    assert verifier.devices()["verifier"] == runtime.Device(
         "CPU", "the GPU failed while running: out of memory"
     )
 
 
 def test_an_unused_gpu_is_explained(monkeypatch):
     monkeypatch.setattr(runtime, "cuda_obstacle", lambda: "the driver is too old")
-    assert set(Verifier().devices().values()) == {runtime.Device("CPU", "the driver is too old")}
+    assert Verifier().devices()["locator"] == runtime.Device("CPU", "the driver is too old")
 
 
 def test_missing_cuda_libraries_are_not_printed(monkeypatch, capsys):
@@ -80,6 +78,7 @@ def test_missing_cuda_libraries_are_not_printed(monkeypatch, capsys):
     assert capsys.readouterr().out == ""
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate provider")
 def test_scores_agree_when_the_networks_run_in_floating_point_as_on_a_gpu(verifier, monkeypatch):
     rng = np.random.default_rng(0)
     crops = [signed(seed) for seed in range(5)] + [signed_crop(HAND.forge(rng), rng) for _ in range(3)]
@@ -88,9 +87,10 @@ def test_scores_agree_when_the_networks_run_in_floating_point_as_on_a_gpu(verifi
         described = verifier.describe_many(crops)
         return np.array([verifier.compare(features, described[:3]).score for features in described[3:]])
 
-    in_eight_bits, opened = scores(verifier), runtime.Model._open
-    monkeypatch.setattr(
-        runtime.Model, "_open", lambda model, _: opened(model, [("CPUExecutionProvider", {})])
-    )
+    in_eight_bits = scores(verifier)
+    monkeypatch.setattr(runtime, "cuda_obstacle", lambda: None)
+    monkeypatch.setattr(runtime, "_load_cuda_libraries", lambda: None)
+    monkeypatch.setattr(runtime, "_CUDA", "CPUExecutionProvider")
+    monkeypatch.setattr(runtime, "_CUDA_OPTIONS", {})
     # The arithmetic differs, so no gap at all would mean that it was not tried.
     assert 0 < np.abs(scores(Verifier()) - in_eight_bits).max() < 0.01

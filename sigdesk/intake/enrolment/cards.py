@@ -13,9 +13,10 @@ from sigdesk.desk.rules.mandates import checked_class
 from sigdesk.desk.rules.names import checked_name, name_key
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.documents import Document, Phrase
+from sigdesk.intake.declarations import signature_rows
 from sigdesk.intake.reading.lines import Line
 from sigdesk.intake.reading.ocr import Ocr
-from sigdesk.intake.signatures import Found, signature_rows, upright_page
+from sigdesk.intake.upright import Found, upright_page
 from sigdesk.language import ngettext, tr
 from sigdesk.vision.box import Box
 from sigdesk.vision.verifier import Verifier

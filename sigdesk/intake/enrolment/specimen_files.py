@@ -8,7 +8,7 @@ from sigdesk.desk.actions.enrol import Checked, check_specimens
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.documents import Document
-from sigdesk.intake.signatures import declared_crops, specimen_crops
+from sigdesk.intake.declarations import declared_crops, specimen_crops
 from sigdesk.language import ngettext, tr
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image

@@ -11,7 +11,7 @@ from sigdesk.intake.reading.marks import is_cancelled
 from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.intake.reading.page import Page
 from sigdesk.intake.reading.payment import PageValues, read_payment
-from sigdesk.intake.signatures import UprightPage
+from sigdesk.intake.upright import UprightPage
 from sigdesk.language import tr
 
 _OPENING_PAGES = 3  # These are read besides the signed pages, since a fax may begin with a cover sheet.

@@ -16,7 +16,7 @@ from sigdesk.intake.reading.number_words import find_spelt
 from sigdesk.intake.reading.numbers import find_numbers
 from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.intake.reading.reader import OrderReader
-from sigdesk.intake.signatures import UprightPage
+from sigdesk.intake.upright import UprightPage
 from sigdesk.samples import files, scanning
 from sigdesk.vision.image import to_rgb
 from tests.intake.reading.layouts import Bank, fill, print_pdf, read_layouts

@@ -24,7 +24,7 @@ from sigdesk.documents import open_document
 from sigdesk.intake.reading.cues import fold
 from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.intake.reading.reader import OrderReader
-from sigdesk.intake.signatures import UprightPage, upright_page
+from sigdesk.intake.upright import UprightPage, upright_page
 from sigdesk.samples import files, scanning
 from sigdesk.vision.image import to_rgb
 from sigdesk.vision.verifier import Verifier
