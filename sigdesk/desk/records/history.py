@@ -295,6 +295,8 @@ def _indexed(
     condition, values = f"{mention.indexed} AND {_unindexed(where)}", [*mention.parameters, *parameters]
     if mention.by_period:
         return f"d.period IN ({marks(periods)}) AND {condition}", [*periods, *values]
+    if mention.possible:
+        return f"{mention.possible} AND {condition}", [*mention.parameters, *values]
     return condition, values
 
 

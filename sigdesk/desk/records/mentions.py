@@ -27,6 +27,7 @@ class Mention:
     test: str  # tries one row, which is quick where most of them pass
     parameters: tuple[str | None, ...]
     by_period: bool = False  # its index starts with the period, so a query must list the periods
+    possible: str = ""  # with the same parameters: whether any row can hold the text, which is asked once
 
 
 def mentions(text: str) -> list[Mention]:
@@ -78,7 +79,8 @@ def _through(column: str, table: str, condition: str, *parameters: str | None) -
     """The text is in a row of another table, whose id is in the column."""
     indexed = f"d.{column} IN (SELECT id FROM {table} WHERE {condition})"
     test = f"(SELECT CASE WHEN {condition} THEN 1 END FROM {table} WHERE id = d.{column}) = 1"
-    return Mention(indexed, test, parameters)
+    # Without this, PostgreSQL may read the whole history before it learns that no such row exists.
+    return Mention(indexed, test, parameters, possible=f"EXISTS (SELECT 1 FROM {table} WHERE {condition})")
 
 
 def _range_of(start: str) -> tuple[str, str]:
