@@ -22,7 +22,7 @@ class Scores:
     each: list[float]  # against each specimen alone
     without_history: float
     past: dict[Features, float] = field(default_factory=dict)  # against each past signature that was used
-    stranger: bool = False  # The name is plainly another, so the hand was not compared.
+    stranger: bool = False  # It is plainly another person's signature, and so no copy.
 
 
 def compare_grids(comparer: Model, questioned: Features, specimens: Sequence[Features]) -> Scores:

@@ -45,6 +45,13 @@ class Features:
     def outline(self) -> np.ndarray:
         return outline_of(self.ink)
 
+    @cached_property
+    def crossings(self) -> float:
+        """How many strokes a row and a column of the frame cross, on average and together."""
+        ink = self.ink > 0.3 * self.ink.max()
+        across, down = np.count_nonzero(ink[:, 1:] > ink[:, :-1]), np.count_nonzero(ink[1:] > ink[:-1])
+        return float(across / ink.shape[0] + down / ink.shape[1])
+
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self, name) for name in ("version", "problem", "stamped", "faxed", "poor")}
         layers = np.frombuffer(encode_png(np.vstack([self.ink, self.cover])), np.uint8)

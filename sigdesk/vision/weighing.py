@@ -56,11 +56,13 @@ class Weigher:
             names = self.names(questioned, specimens)
             overall, *each = (self._as_score(-np.inf, name) for name in (names.mean(), *names))
             return Scores(overall, each, overall, stranger=True)
-        past = [] if self._is_beyond_history(questioned, specimens) else self.usable(history, specimens)
+        stranger = self._is_beyond_history(questioned, specimens)
+        past = [] if stranger else self.usable(history, specimens)
         self._matched(list(product([questioned], [*specimens, *past])), HAND)  # All at once, on every core.
         odds, name = self._odds(questioned, specimens), self.names(questioned, specimens).mean()
         alone = self._as_score(odds, name)
-        scores = Scores(alone, [self._score_against(questioned, specimen) for specimen in specimens], alone)
+        each = [self._score_against(questioned, specimen) for specimen in specimens]
+        scores = Scores(alone, each, alone, stranger=stranger)
         if not past:
             return scores
         together = _linear(self.weights.history, self.evidence(questioned, specimens, past))
