@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,6 +11,9 @@ from sigdesk.vision.image import Image, resize
 from sigdesk.vision.ink import Sheet, paper_of
 from sigdesk.vision.runtime import Model
 
+MULTIPLE = 32  # of a sheet's sides, since the cleaner halves them five times
+_SURELY_SIGNED = 0.9  # Val signatures of an ordinary size all pass this.
+_LESS_ENLARGED = 1.8
 # On screen a doubtful stroke is kept or taken whole: half of one would be a ghost.
 _DECISIVE = np.clip((np.arange(256) / 255 - 0.3) / 0.35 * 255, 0, 255).astype(np.uint8)
 
@@ -31,6 +34,21 @@ def mark(cleaner: Model, sheets: Sequence[Sheet]) -> list[Marks]:
         maps, signed = cleaner.run(darkness=np.stack([sheets[place].darkness for place in places]))
         marks.update(zip(places, map(Marks, maps, signed.tolist()), strict=True))
     return [marks[place] for place in range(len(sheets))]
+
+
+def reconsidered(cleaner: Model, sheet: Sheet, marks: Marks) -> Marks:
+    """Marks a small crop again, less enlarged, if the cleaner doubts that it holds handwriting.
+
+    Enlarging a small signature in an ordinary pen makes its strokes as thick as a stamp's.
+    """
+    height, width = sheet.darkness.shape[:2]
+    scale = _LESS_ENLARGED * np.sqrt(np.prod(sheet.size) / (height * width))
+    if marks.signed >= _SURELY_SIGNED or scale >= 1:
+        return marks
+    sides = (max(round(side * scale / MULTIPLE), 2) * MULTIPLE for side in (width, height))
+    (again,) = mark(cleaner, [replace(sheet, darkness=resize(sheet.darkness, *sides))])
+    maps = np.stack([resize(layer, width, height) for layer in again.maps])
+    return Marks(maps, again.signed) if again.signed > marks.signed else marks
 
 
 def lift(crop: Image, sheet: Sheet, marks: Marks) -> Image:

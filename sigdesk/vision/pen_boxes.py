@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from sigdesk.vision.box import Box
-from sigdesk.vision.cleaning import mark
+from sigdesk.vision.cleaning import MULTIPLE, mark
 from sigdesk.vision.features import Features, outline_of
 from sigdesk.vision.frame import frame, pen_ink
 from sigdesk.vision.image import Image, resize
@@ -15,7 +15,6 @@ from sigdesk.vision.ink import Area, Sheet, darkness_of, ink_level, stretched, s
 from sigdesk.vision.runtime import Model
 
 _PIXELS = 260_000  # that the area is scaled to, which leaves a pen about as wide as in a crop
-_MULTIPLE = 32  # The cleaner halves each side five times.
 # Lengths are in the cleaner's pixels, in which a signature is some 300 long.
 _INK = 70  # of 255
 _LETTER_GAP, _MARGIN = 5, 6
@@ -39,9 +38,7 @@ def pen_boxes(cleaner: Model, area: Image, near: Box, specimens: Sequence[Featur
 def _pen_ink(cleaner: Model, area: Image, scale: float) -> np.ndarray:
     height, width = (max(int(side * scale), 1) for side in area.shape[:2])
     darkness = darkness_of(resize(area, width, height))
-    darkness = cv2.copyMakeBorder(
-        darkness, 0, -height % _MULTIPLE, 0, -width % _MULTIPLE, cv2.BORDER_CONSTANT
-    )
+    darkness = cv2.copyMakeBorder(darkness, 0, -height % MULTIPLE, 0, -width % MULTIPLE, cv2.BORDER_CONSTANT)
     level = ink_level(strongest(darkness), 0.95)
     sheet = Sheet(stretched(darkness, level), _whole(darkness), level)
     return pen_ink(sheet, mark(cleaner, [sheet])[0].maps)[:height, :width]

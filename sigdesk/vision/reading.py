@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigdesk.vision.cleaning import Marks, lift, mark
+from sigdesk.vision.cleaning import Marks, lift, mark, reconsidered
 from sigdesk.vision.frame import Frame, frame
 from sigdesk.vision.image import Image, checked
 from sigdesk.vision.ink import Sheet, lay_out
@@ -29,12 +29,15 @@ class Reading:
         return lift(self.crop, self.sheet, self.marks) if self.marks and self.crop.size else self.crop
 
 
-def read(crops: Sequence[Image], cleaner: Model | None) -> list[Reading]:
+def read(crops: Sequence[Image], cleaner: Model | None, reconsider: bool) -> list[Reading]:
+    """With `reconsider`, a small crop that the cleaner doubts gets a second look."""
     crops = [_positive(checked(crop)) for crop in crops]
     sheets = [lay_out(crop if crop.size else np.zeros((1, 1), np.uint8)) for crop in crops]
     marked = mark(cleaner, sheets) if cleaner else [None] * len(sheets)
     readings = []
     for crop, sheet, marks in zip(crops, sheets, marked, strict=True):
+        if cleaner and marks and reconsider:
+            marks = reconsidered(cleaner, sheet, marks)
         framed = frame(sheet, marks.maps if marks else None)
         problem = problem_with(sheet, framed, marks.signed if marks else 1)
         readings.append(Reading(crop, sheet, marks, framed, problem))

@@ -11,7 +11,7 @@ _SMALLEST = (40, 14)  # pixels across and down
 _FLATTEST = np.log(26)  # a line is flatter than any signature
 _SOLID = 0.3  # the share of a blot that is deep inside it
 _LEAST_STROKE = 250  # frame pixels in the longest strokes together
-_SIGNED = 0.7  # val signatures all pass 0.9
+_SIGNED = 0.7
 _POOR_LEVEL, _POOR_LENGTH = 60, 90  # darkness of 255, and pixels: about 15 mm at 150 dpi
 _BURIED = 0.43  # the cleaner's estimate of the covered share, when it is really a half
 

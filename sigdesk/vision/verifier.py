@@ -227,7 +227,8 @@ class Verifier:
         return explaining.explain(crop, ours.cleaned, ours.frame, theirs.cleaned, theirs.frame)
 
     def _read(self, crops: Sequence[Image], clean: bool = True) -> list[Reading]:
-        return read(crops, self._models["cleaner"] if clean else None)
+        # Format 2 keeps its scores.
+        return read(crops, self._models["cleaner"] if clean else None, reconsider=self.weigher is not None)
 
     def _describe(self, readings: Sequence[Reading]) -> list[Features]:
         inputs = [self._verifier_input(reading) for reading in readings if not reading.problem]

@@ -53,6 +53,13 @@ def test_crops_features_and_stored_features_score_alike(verifier, specimens):
     assert np.array_equal(cleaned, verifier.clean(crop))
 
 
+def test_a_small_blurred_signature_is_not_taken_for_a_stamp(verifier):
+    inks = (Hand("Ida Moe", seed).sign(np.random.default_rng(seed)) for seed in range(12))
+    small = (cv2.GaussianBlur(resize(ink, 90, 45), (0, 0), 1.2) for ink in inks)
+    described = verifier.describe_many([(255 - 220 * ink / ink.max()).astype(np.uint8) for ink in small])
+    assert sum(not features.problem for features in described) >= 10
+
+
 @pytest.mark.parametrize("channel", CHANNELS)
 def test_the_cleaner_takes_the_stamp_and_keeps_the_pen(verifier, channel):
     stamped = signed(7, channel=channel, stamped=True)

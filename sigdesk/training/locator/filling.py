@@ -49,8 +49,10 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
         areas += clerk.signing_block()
     for area in areas[: MOST_BOXES - len(clerk.boxes) - 1]:
         clerk.sign(area, small=by_hand)
-    if clerk.boxes and rng.random() < (0.12 if real else 0.08 if by_hand else 0.55):
+    if clerk.boxes and rng.random() < (0.12 if real else 0.12 if by_hand else 0.55):
         clerk.sign_beside(clerk.boxes[-1])
+        if rng.random() < 0.35:  # one seal over both
+            clerk.stamp(np.mean(clerk.boxes[-2:], axis=0), largest=1.6)
     for place, box in enumerate(clerk.boxes):
         if rng.random() < (0.08 if real else 0.8 if by_hand and not place else 0.3):
             clerk.stamp(box)
@@ -174,11 +176,11 @@ class _Clerk:
         self._put_signature(ink, centre - size / 2)
 
     def sign_beside(self, box: np.ndarray) -> None:
-        """A second signatory, who touches the first or nearly does."""
+        """A second signatory, who touches the first or stands close by."""
         rng, size = self._rng, box[2:] - box[:2]
         self.take_a_pen()
         ink = self._signature(np.array([max(size[0], 150), max(size[1], 90)]) * rng.uniform(1, 1.7), 0.2)
-        gap = rng.uniform(-0.25, 0.1) * min(size[0], ink.shape[1])
+        gap = rng.uniform(-0.25, 0.35) * min(size[0], ink.shape[1])
         x = box[2] + gap if rng.random() < 0.5 else box[0] - gap - ink.shape[1]
         self._put_signature(ink, np.array([x, box[1] + rng.normal(0, 0.25) * size[1]]))
 
@@ -201,13 +203,13 @@ class _Clerk:
             np.maximum(under, ink[: len(under), : under.shape[1]], out=under)
             self.boxes.append(box + _MARGIN)
 
-    def stamp(self, area: np.ndarray) -> None:
+    def stamp(self, area: np.ndarray, largest: float = 1.3) -> None:
         rng = self._rng
         if rng.random() < 0.35:
             ink = self._stamp_to_sign_in()
         else:
             ink = pick(rng, pick(rng, self._stock.stamps))
-            ink = scaled(ink, _PAGE_PER_SCAN * rng.uniform(0.55, 1.2))
+            ink = scaled(ink, _PAGE_PER_SCAN * rng.uniform(0.55, largest))
         is_round = 0.9 < ink.shape[0] / ink.shape[1] < 1.1
         ink = tilt(ink, rng.uniform(0, 360) if is_round else rng.normal(0, 7) + 180 * (rng.random() < 0.04))
         centre = (area[:2] + area[2:]) / 2 + rng.normal(0, (0.2, 0.17)) * ink.shape[::-1]
