@@ -1,6 +1,7 @@
 """Themed matplotlib plots, drawn once and shown as SVG in a report or as pixels in the window."""
 
 import io
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -36,6 +37,8 @@ LIGHT = Theme(
 
 Plot = Callable[["Axes", Theme], object]
 
+# It would warn that the fallback typeface has no semibold, and takes bold.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 _PIXELS_AN_INCH = 96
 _DRAWING = threading.Lock()  # matplotlib's settings are global
 

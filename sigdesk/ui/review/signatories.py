@@ -24,7 +24,7 @@ def _table(case: Case) -> TableView:
     columns = [
         Column(tr("Signatory"), lambda signatory: signatory.name, 220),
         Column(tr("Class"), lambda signatory: signatory.signing_class, 60),
-        Column("", remark, 0, lambda signatory: "bad" if signatory.id in case.absent else "muted"),
+        Column(tr("Status"), remark, 0, lambda signatory: "bad" if signatory.id in case.absent else "muted"),
     ]
     return TableView(tr("Signatories"), columns, tr("No signatories yet."))
 
