@@ -77,7 +77,7 @@ def _prepare(inputs: Inputs, files: list[Path], ocr: bool, workers: int) -> tupl
             decide(desk, Draft(claim_order(desk, waiting.id).id, "reject", "reject-other"))
         list(pool.prepare_waiting())
         added = Inbox(desk, renderer).add_all(files)
-        orders = [desk.orders.get(order_id) for outcome in added for order_id in outcome.order_ids]
+        orders = [desk.orders.get(order_id) for file_report in added for order_id in file_report.order_ids]
         for order, payer in zip(orders, cycle(SOLE)):
             set_listed(desk, order.id, Details(account=order.details.account or payer.account))
         return sum(len(order.pages) for order in orders), timed(lambda: list(pool.prepare_waiting()))

@@ -48,9 +48,9 @@ def stock_orders(desk: Desk, files: Sequence[Path], count: int) -> None:
     _put_demo_orders_aside(desk)
     prepared = []
     with Renderer() as renderer:
-        for outcome in Inbox(desk, renderer).add_all(files):
-            order = desk.orders.get(outcome.order_ids[0])
-            with renderer.open(outcome.path) as document:
+        for file_report in Inbox(desk, renderer).add_all(files):
+            order = desk.orders.get(file_report.order_ids[0])
+            with renderer.open(file_report.path) as document:
                 preparation = prepare(desk, order, document)
             save_preparation(desk, order, preparation)
             prepared.append((order, preparation))

@@ -41,11 +41,11 @@ def head_hash(text: str) -> str:
 @on_desk
 def verify(desk: "Desk", arguments: Arguments) -> None:
     with progress_bar("entries", delay=2) as progress:
-        verdict = desk.verify(arguments.head, progress)
-    if verdict.problem:
-        raise SigdeskError(f"the log does NOT verify: {verdict.problem}")
-    print(f"The log verifies: {verdict.head.seq:,} entries, with their records and images.")
-    print(f"Head: {verdict.head.hash}")
+        result = desk.verify(arguments.head, progress)
+    if result.problem:
+        raise SigdeskError(f"the log does NOT verify: {result.problem}")
+    print(f"The log verifies: {result.head.seq:,} entries, with their records and images.")
+    print(f"Head: {result.head.hash}")
 
 
 @on_desk

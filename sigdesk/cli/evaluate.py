@@ -237,13 +237,13 @@ def _report(evaluation: "Evaluation", verifier: "Verifier", arguments: argparse.
 def _calibrate(
     trials: "Trials", scorer: "Scorer", desk: "Desk | None", arguments: argparse.Namespace
 ) -> None:
-    from sigdesk.evaluation.calibration import Policy, propose
+    from sigdesk.evaluation.calibration import FitOptions, propose
     from sigdesk.evaluation.run import validate
     from sigdesk.reports.validation import limits_of
 
     verifier, scored = scorer.verifier, scorer.score_all(trials)
     source = arguments.source or f"{len(trials.specimens)} writers in {trials.labels.path.name}"
-    policy = Policy(limits_of(verifier.calibration, _limits(arguments)))
+    policy = FitOptions(limits_of(verifier.calibration, _limits(arguments)))
     proposal = propose(scored, verifier.calibration, source, policy, own_data=desk is not None)
 
     def validation() -> "Evaluation":

@@ -17,7 +17,7 @@ from sigdesk.errors import SigdeskError
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
     from sigdesk.desk.rules.orders import Order
-    from sigdesk.intake.inbox import Outcome
+    from sigdesk.intake.inbox import FileReport
 
 
 def add_arguments(orders: argparse.ArgumentParser) -> None:
@@ -89,7 +89,7 @@ def add(arguments: Arguments) -> None:
     for note in sidecars.notes if sidecars else ():
         _warn(note)
     with Desk(arguments.desk, create=True) as desk, Renderer() as renderer:
-        _print_outcomes(Inbox(desk, renderer).add_all(files, arguments.password, sidecars, _warn))
+        _print_reports(Inbox(desk, renderer).add_all(files, arguments.password, sidecars, _warn))
 
 
 def watch(arguments: Arguments) -> None:
@@ -112,9 +112,9 @@ def watch(arguments: Arguments) -> None:
         reported: set[str] = set()
 
         def poll() -> Iterator[object]:
-            for outcome in watcher.poll():
-                print(outcome, flush=True)
-                yield outcome
+            for file_report in watcher.poll():
+                print(file_report, flush=True)
+                yield file_report
             problems = {*watcher.problems, preparer.check()} - {""}
             for problem in sorted(problems - reported):
                 _warn(problem)
@@ -240,7 +240,7 @@ def retry(desk: "Desk", arguments: Arguments) -> None:
 
     with Renderer() as renderer:
         inbox = Inbox(desk, renderer)
-        _print_outcomes(inbox.retry(file, arguments.password) for file in _failed_ids(desk, arguments.names))
+        _print_reports(inbox.retry(file, arguments.password) for file in _failed_ids(desk, arguments.names))
 
 
 @on_desk
@@ -287,11 +287,11 @@ def _described(order: "Order") -> dict[str, object]:
     }
 
 
-def _print_outcomes(outcomes: Iterable["Outcome"]) -> None:
+def _print_reports(file_reports: Iterable["FileReport"]) -> None:
     counts: Counter[str] = Counter()
-    for outcome in outcomes:
-        counts[outcome.result] += 1
-        print(outcome, file=sys.stderr if outcome.error else sys.stdout, flush=True)
+    for file_report in file_reports:
+        counts[file_report.result] += 1
+        print(file_report, file=sys.stderr if file_report.error else sys.stdout, flush=True)
     print(", ".join(f"{count:,} {result}" for result, count in counts.items()) or "Nothing to do.")
     if counts["failed"]:
         raise SigdeskError("not every file was taken: see `sigdesk orders failed` and `sigdesk orders retry`")

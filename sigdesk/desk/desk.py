@@ -37,7 +37,7 @@ from sigdesk.store.chain import Head
 from sigdesk.store.store import FILE_IN_FOLDER, Store
 from sigdesk.store.transaction import Transaction
 from sigdesk.store.values import new_id
-from sigdesk.store.verifying import Progress, Verdict, verify
+from sigdesk.store.verifying import AuditResult, Progress, verify
 from sigdesk.vision.image import Image, decode_png
 
 if TYPE_CHECKING:
@@ -154,6 +154,6 @@ class Desk:
             tx.log("export", kind, **details)
         return self.store.head()
 
-    def verify(self, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:
+    def verify(self, earlier_head: str | None = None, progress: Progress | None = None) -> AuditResult:
         self.require(Permission.AUDIT)
         return verify(self.store, earlier_head, progress)

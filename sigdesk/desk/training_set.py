@@ -19,7 +19,7 @@ _CROPS = f"""
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownSignature:
     customer_id: str
     signatory_id: str
     kind: Literal["specimen", "genuine", "forged"]
@@ -28,7 +28,7 @@ class Known:
     channel: str | None = None
 
 
-def training_set(desk: Desk, customers: int, each: int) -> list[Known]:
+def training_set(desk: Desk, customers: int, each: int) -> list[KnownSignature]:
     """Lists specimens, and each signatory's newest `each` crops of a kind. Customers with decisions lead.
 
     A crop is genuine if that is its recorded truth, or if a person accepted it and no truth is known.
@@ -44,16 +44,17 @@ def training_set(desk: Desk, customers: int, each: int) -> list[Known]:
     return known
 
 
-def _of_customer(desk: Desk, customer_id: str, each: int) -> list[Known]:
-    groups: dict[tuple[str, str], dict[str, Known]] = {}
+def _of_customer(desk: Desk, customer_id: str, each: int) -> list[KnownSignature]:
+    groups: dict[tuple[str, str], dict[str, KnownSignature]] = {}
     for row in desk.store.query(_CROPS, (customer_id,)):
         kind = row["truth"] or ("genuine" if row["accepted"] else None)
         if kind == "genuine" or (kind == "forged" and not row["several"]):
             group = groups.setdefault((row["signatory_id"], kind), {})
             if len(group) < each:
                 facts = (row["raw"], bool(row["stamped"]), row["channel"])
-                group[row["raw"]] = Known(customer_id, row["signatory_id"], kind, *facts)  # type: ignore[arg-type]
+                group[row["raw"]] = KnownSignature(customer_id, row["signatory_id"], kind, *facts)  # type: ignore[arg-type]
     specimens = desk.specimens.in_use(customer_id)
     return [
-        Known(customer_id, specimen.signatory_id, "specimen", specimen.image) for specimen in specimens
+        KnownSignature(customer_id, specimen.signatory_id, "specimen", specimen.image)
+        for specimen in specimens
     ] + [crop for group in groups.values() for crop in group.values()]

@@ -21,7 +21,7 @@ from sigdesk.documents.document import (
 )
 from sigdesk.documents.limits import MAX_PAGES
 from sigdesk.documents.pictures import PicturePages, blank_page
-from sigdesk.documents.unpacking import Found, Unpacker
+from sigdesk.documents.unpacking import Unpacked, Unpacker
 from sigdesk.documents.wrappers import NOTHING_INSIDE
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
@@ -40,7 +40,7 @@ def open_document(source: Source, password: str | None = None, *, name: str | No
     """
     name, content = name_of(source, name), content_of(source)
     with naming(name):
-        file = OpenFile(content, password)
+        file = FilePages(content, password)
     return Document(name, file, file.summary())
 
 
@@ -54,7 +54,7 @@ def name_of(source: Source, name: str | None) -> str:
     return name or ("" if isinstance(source, bytes) else Path(source).name)
 
 
-class OpenFile:
+class FilePages:
     """The pages of a file's parts, one after another."""
 
     def __init__(self, content: Content, password: str | None) -> None:
@@ -162,5 +162,5 @@ class OpenFile:
         )
 
 
-def _is_placeholder(found: Found) -> bool:
+def _is_placeholder(found: Unpacked) -> bool:
     return found.pdf is not None and found.pdf.is_placeholder

@@ -15,7 +15,7 @@ from sigdesk.documents.document import Area, DigitalSignature, Part, PasswordErr
 from sigdesk.documents.engine import has_lost_content, using_mupdf
 from sigdesk.documents.limits import DAMAGE_CHECK_SIDE, MAX_EXPANDED_BYTES, PDF_DPI, excess
 from sigdesk.documents.mail_text import printable
-from sigdesk.documents.survey import Survey
+from sigdesk.documents.visible import VisibleContent
 from sigdesk.documents.wrappers import Allowance, Member
 from sigdesk.errors import DocumentError
 from sigdesk.language import tr
@@ -48,7 +48,7 @@ class PdfPages:
                 self._pdf.xref_get_key(self._pdf.pdf_catalog(), "NeedsRendering")[1] == "true"
             )
         self._content, self._password = content, password
-        self._surveyed: tuple[int, Survey] | None = None  # the last page asked about
+        self._last_visible: tuple[int, VisibleContent] | None = None  # the last page asked about
         self._lost_content: dict[int, bool] = {}  # of the pages drawn so far
         if not self._count:
             raise DocumentError(tr("the PDF has no pages, or is damaged"))
@@ -88,11 +88,11 @@ class PdfPages:
 
     def text(self, index: int) -> list[Phrase]:
         with using_mupdf():
-            return self._survey(index).text()
+            return self._visible(index).text()
 
     def pasted_pictures(self, index: int) -> list[Area]:
         with using_mupdf():
-            return self._survey(index).pasted_pictures()
+            return self._visible(index).pasted_pictures()
 
     def digital_signatures(self, part: Part, trusted: Sequence[bytes]) -> list[DigitalSignature]:
         data = bytes_of(self._content)
@@ -107,14 +107,14 @@ class PdfPages:
 
     def close(self) -> None:
         with using_mupdf():
-            self._surveyed = None
+            self._last_visible = None
             self._pdf.close()
 
-    def _survey(self, index: int) -> Survey:
-        if self._surveyed is None or self._surveyed[0] != index:
+    def _visible(self, index: int) -> VisibleContent:
+        if self._last_visible is None or self._last_visible[0] != index:
             page = self._pdf[index]
-            self._surveyed = index, Survey(page, _scaling(page, None))
-        return self._surveyed[1]
+            self._last_visible = index, VisibleContent(page, _scaling(page, None))
+        return self._last_visible[1]
 
 
 def _tail(content: Content) -> bytes:

@@ -17,7 +17,7 @@ import numpy as np
 from sigdesk.documents.blanking import blanked
 from sigdesk.documents.content import Content, Source, content_of
 from sigdesk.documents.document import Area, DigitalSignature, Document, Phrase, Summary, naming
-from sigdesk.documents.opening import OpenFile, name_of
+from sigdesk.documents.opening import FilePages, name_of
 from sigdesk.errors import DocumentError
 from sigdesk.language import ngettext, tr
 
@@ -182,7 +182,7 @@ def _serve(connection: Connection) -> None:
     import sigdesk.documents.pdf  # noqa: F401  (loaded now, not at the first order)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    documents: dict[int, OpenFile] = {}
+    documents: dict[int, FilePages] = {}
     with suppress(EOFError, OSError):
         _send(connection, _receive(connection))
         while True:
@@ -210,7 +210,7 @@ def _receive(connection: Connection) -> Any:
 
 
 def _answer(
-    documents: dict[int, OpenFile],
+    documents: dict[int, FilePages],
     kept: list[int],
     opening: tuple[memoryview | Path, str | None] | None,
     method: str | None,
@@ -224,7 +224,9 @@ def _answer(
     try:
         if opening:
             content, password = opening
-            documents[kept[-1]] = OpenFile(content if isinstance(content, Path) else bytes(content), password)
+            documents[kept[-1]] = FilePages(
+                content if isinstance(content, Path) else bytes(content), password
+            )
         return getattr(documents[kept[-1]], method)(*arguments)
     except DocumentError as error:
         return error

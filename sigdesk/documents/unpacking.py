@@ -37,7 +37,7 @@ _SMALL_PIXELS, _TINY_PIXELS, _BANNER_SHAPE = 400_000, 160_000, 3
 
 
 @dataclass(frozen=True)
-class Found:
+class Unpacked:
     """A PDF or a picture that was found in a file."""
 
     name: str
@@ -59,21 +59,21 @@ class Unpacker:
         self.warnings: list[str] = []
         self.mail: Mail | None = None
 
-    def unpack(self, content: Content) -> list[Found]:
+    def unpack(self, content: Content) -> list[Unpacked]:
         if unlocking.is_copy(start_of(content)):
             members = read_zip(bytes_of(content), None, Allowance()).members
             content, self._from_copy = unlocking.read_copy(members)
         found = self._open(content, "", 0, is_own=True)
         return sorted(found, key=lambda part: part.late)
 
-    def _open(self, content: Content, name: str, depth: int, is_own: bool) -> list[Found]:
+    def _open(self, content: Content, name: str, depth: int, is_own: bool) -> list[Unpacked]:
         """Opens content of any kind. `is_own` is false where an e-mail's text is not the sender's own."""
         head = start_of(content)
         kind = _kind(head)
         if kind == "pdf":
             return self._open_pdf(content, name, depth)
         if kind != "mail" and kind not in _WRAPPERS:
-            return [Found(name, PicturePages(content, kind), late=kind == "GIF")]
+            return [Unpacked(name, PicturePages(content, kind), late=kind == "GIF")]
         contents = self._read_wrapper(kind, bytes_of(content))
         if is_own and contents.mail:
             outer = self.mail or contents.mail
@@ -88,7 +88,7 @@ class Unpacker:
             ]
         return found
 
-    def _open_pdf(self, content: Content, name: str, depth: int) -> list[Found]:
+    def _open_pdf(self, content: Content, name: str, depth: int) -> list[Unpacked]:
         from sigdesk.documents.pdf import PdfPages  # slow to load, and a fax does not need it
 
         if self._from_copy:
@@ -96,7 +96,7 @@ class Unpacker:
         pdf = PdfPages(content, self._password)
         if pdf.needs_password:
             self.locked[unlocking.key_of(bytes_of(content))] = pdf
-        found = [Found(name, pdf, late=False)]
+        found = [Unpacked(name, pdf, late=False)]
         try:
             return found + self._open_members(pdf.embedded_files(self._allowance), name, depth, is_own=False)
         except DocumentError as error:
@@ -119,7 +119,7 @@ class Unpacker:
                 members[place] = Member(member.name, unlocked)
         return Contents(members)
 
-    def _open_members(self, members: list[Member], wrapper: str, depth: int, is_own: bool) -> list[Found]:
+    def _open_members(self, members: list[Member], wrapper: str, depth: int, is_own: bool) -> list[Unpacked]:
         if members and depth >= MAX_NESTING:
             raise DocumentError(tr("it is wrapped too many times over: the limit is {}").format(MAX_NESTING))
         self._allowance.count(len(members))
@@ -139,7 +139,7 @@ class Unpacker:
                     found.append(replace(part, late=True))
         return found
 
-    def _open_member(self, member: Member, wrapper: str, depth: int, is_own: bool) -> list[Found]:
+    def _open_member(self, member: Member, wrapper: str, depth: int, is_own: bool) -> list[Unpacked]:
         """Opens a file within a wrapper. If it cannot, it notes why, so that the others still open."""
         name, problems = _within(wrapper, member.name), len(self.problems)
         is_envelope = member.name.lower() in _ENVELOPE_NAMES
@@ -182,14 +182,14 @@ def _is_late(member: Member) -> bool:
     )
 
 
-def _is_small(member: Member, found: Found) -> bool:
+def _is_small(member: Member, found: Unpacked) -> bool:
     """Whether the member is a small picture in an e-mail's text."""
     if not (member.inline and picture_format(member.data) and isinstance(found.pages, PicturePages)):
         return False
     return math.prod(found.pages.size) < _SMALL_PIXELS
 
 
-def _is_logo(found: Found) -> bool:
+def _is_logo(found: Unpacked) -> bool:
     assert isinstance(found.pages, PicturePages)
     width, height = found.pages.size
     return width * height <= _TINY_PIXELS or width >= _BANNER_SHAPE * height

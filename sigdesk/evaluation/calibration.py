@@ -50,7 +50,7 @@ UNCALIBRATED = Calibration(
 
 
 @dataclass(frozen=True)
-class Policy:
+class FitOptions:
     """How thresholds are fitted."""
 
     limits: Limits = field(default_factory=lambda: LIMITS)
@@ -81,13 +81,13 @@ def propose(
     scored: Mapping[str, Sequence[Scored]],
     current: Calibration,
     source: str,
-    policy: Policy | None = None,
+    options: FitOptions | None = None,
     own_data: bool = False,
 ) -> Proposal:
     """Fits new bands, and tests them. `scored` is what `Scorer.score_all` gives."""
-    policy = policy or Policy()
+    options = options or FitOptions()
     everything = [comparison for part in scored.values() for comparison in part]
-    groups = _grouped(everything, policy)
+    groups = _grouped(everything, options)
     if not any(map(_enough, groups.values())):
         words = tr(
             "too few signatures to calibrate on: "
@@ -98,10 +98,10 @@ def propose(
     for truth in ("forged", "other"):
         if against := _against(alone, truth):
             equal_error[truth] = curve(against).equal_error().threshold
-    held_out = _held_out(scored, current, policy)
+    held_out = _held_out(scored, current, options)
     calibration = replace(
         current,
-        thresholds=fit_thresholds(everything, current, policy),
+        thresholds=fit_thresholds(everything, current, options),
         equal_error=equal_error,
         source=source,
         own_data=own_data,
@@ -111,14 +111,14 @@ def propose(
             name: [
                 ERRORS[truth]
                 for truth in ("genuine", "forged")
-                if _enough(groups.get(policy.group_of(name, truth), ()))
+                if _enough(groups.get(options.group_of(name, truth), ()))
             ]
             for name in CONDITIONS
         },
-        limits=dict(policy.limits),
+        limits=dict(options.limits),
     )
     before = {references: band_shares(banded(part, current)) for references, part in scored.items()}
-    return Proposal(calibration, before, _notes(everything, policy), _refusals(held_out, policy.limits))
+    return Proposal(calibration, before, _notes(everything, options), _refusals(held_out, options.limits))
 
 
 def save_calibration(verifier: Verifier, calibration: Calibration) -> None:
@@ -128,16 +128,16 @@ def save_calibration(verifier: Verifier, calibration: Calibration) -> None:
 
 
 def fit_thresholds(
-    scored: Sequence[Scored], current: Calibration, policy: Policy | None = None
+    scored: Sequence[Scored], current: Calibration, options: FitOptions | None = None
 ) -> dict[str, Thresholds]:
     """The thresholds of each condition.
 
     A few signatures can show that a threshold is too lax, but only many can show that it is too strict.
     """
-    policy = policy or Policy()
-    groups, limits = _grouped(scored, policy), policy.limits
+    options = options or FitOptions()
+    groups, limits = _grouped(scored, options), options.limits
     plenty = {truth: _signatures(scored, truth) >= signatures_needed(limits[truth]) for truth in ERRORS}
-    plenty["forged"] &= not policy.biased
+    plenty["forged"] &= not options.biased
 
     @cache
     def bound(name: str, truth: str, old: float) -> float:
@@ -145,12 +145,12 @@ def fit_thresholds(
         scores = np.array([_as_if_usual(comparison, current.caution, side) for comparison in part], float)
         if _enough(part):
             found = _bound(part, scores, limits[truth], side)
-            if policy.worst_set and truth == "forged":
+            if options.worst_set and truth == "forged":
                 sets = np.array([comparison.trial.questioned.dataset for comparison in part])
                 found = max(
-                    found, *(_passed_by(scores[sets == name], policy.worst_set) for name in set(sets))
+                    found, *(_passed_by(scores[sets == name], options.worst_set) for name in set(sets))
                 )
-            # Models that have no bands yet have nothing safer to keep.
+            # Uncalibrated models have no earlier, safer thresholds to keep.
             if plenty[truth] or not 0 < old <= 1:
                 return found
         elif part:
@@ -162,7 +162,7 @@ def fit_thresholds(
     thresholds = {}
     for condition, old in current.thresholds.items():
         olds = {"genuine": old.mismatch, "forged": old.match, "other": 0}
-        found = {truth: bound(policy.group_of(condition, truth), truth, was) for truth, was in olds.items()}
+        found = {truth: bound(options.group_of(condition, truth), truth, was) for truth, was in olds.items()}
         # Where the two cross, the scores between them are like nothing that was seen: unsure.
         thresholds[condition] = Thresholds(*sorted((found["genuine"], max(found["forged"], found["other"]))))
     return thresholds
@@ -181,7 +181,9 @@ def banded(scored: Sequence[Scored], calibration: Calibration) -> list[Scored]:
     return list(map(again, scored))
 
 
-def left_out_by_set(scored: Mapping[str, Sequence[Scored]], current: Calibration, policy: Policy) -> Figures:
+def left_out_by_set(
+    scored: Mapping[str, Sequence[Scored]], current: Calibration, options: FitOptions
+) -> Figures:
     """For each data set, its bands' shares under thresholds that were fitted to the other sets alone."""
     everything = [comparison for part in scored.values() for comparison in part]
     figures = {}
@@ -191,7 +193,7 @@ def left_out_by_set(scored: Mapping[str, Sequence[Scored]], current: Calibration
             for comparison in everything
             if name not in (comparison.trial.questioned.dataset, comparison.trial.specimens[0].dataset)
         ]
-        fitted = replace(current, thresholds=fit_thresholds(rest, current, policy))
+        fitted = replace(current, thresholds=fit_thresholds(rest, current, options))
         figures[name] = {
             references: band_shares(
                 banded(
@@ -204,7 +206,7 @@ def left_out_by_set(scored: Mapping[str, Sequence[Scored]], current: Calibration
 
 
 def _held_out(
-    scored: Mapping[str, Sequence[Scored]], current: Calibration, policy: Policy
+    scored: Mapping[str, Sequence[Scored]], current: Calibration, options: FitOptions
 ) -> dict[str, list[Scored]]:
     """Each comparison under bands that were fitted without its writers."""
     everything = [comparison for part in scored.values() for comparison in part]
@@ -217,7 +219,7 @@ def _held_out(
             for comparison in everything
             if all(folds[writer] != fold for writer in comparison.trial.writers)
         ]
-        fitted = replace(current, thresholds=fit_thresholds(rest, current, policy))
+        fitted = replace(current, thresholds=fit_thresholds(rest, current, options))
         for references, part in scored.items():
             left_out = [
                 comparison for comparison in part if folds[comparison.trial.questioned.writer] == fold
@@ -235,7 +237,7 @@ def _refusals(held_out: Mapping[str, Sequence[Scored]], limits: Limits) -> list[
         ]
         for part in filter(None, parts):
             share = float(np.mean([comparison.result.band == error for comparison in part]))
-            # Twins, and one signature against each of three specimens, are no further evidence.
+            # A signature counts once, even if it has a twin or is compared with several specimens.
             count = len(
                 {(comparison.trial.questioned.original, comparison.trial.writers) for comparison in part}
             )
@@ -252,14 +254,14 @@ def _refusals(held_out: Mapping[str, Sequence[Scored]], limits: Limits) -> list[
     return refusals
 
 
-def _notes(scored: Sequence[Scored], policy: Policy) -> list[str]:
-    notes, limits = [], policy.limits
+def _notes(scored: Sequence[Scored], options: FitOptions) -> list[str]:
+    notes, limits = [], options.limits
     for truth, words in _TOO_FEW.items():
         count, needed = _signatures(scored, truth), signatures_needed(limits[truth])
         if count < needed:
             takes = tr("It takes {:,} to show that a limit of {:.1%} is kept.").format(needed, limits[truth])
             notes.append(f"{words.format(count)} {takes}")
-        elif policy.biased and truth == "forged":
+        elif options.biased and truth == "forged":
             notes.append(
                 tr('The known forgeries are mostly those that were caught, so "match" can only rise.')
             )
@@ -284,11 +286,11 @@ def _as_if_usual(comparison: Scored, caution: float, side: int) -> float:
     return times_the_odds(score, 1 / caution) if comparison.result.simple and side > 0 else score
 
 
-def _grouped(scored: Sequence[Scored], policy: Policy) -> dict[str, list[Scored]]:
+def _grouped(scored: Sequence[Scored], options: FitOptions) -> dict[str, list[Scored]]:
     """The comparisons by condition and truth, without those that are "unsure" whatever their score."""
     free = [comparison for comparison in scored if not comparison.result.reasons]
     return group(
-        free, lambda comparison: policy.group_of(comparison.result.condition, comparison.trial.truth)
+        free, lambda comparison: options.group_of(comparison.result.condition, comparison.trial.truth)
     )
 
 

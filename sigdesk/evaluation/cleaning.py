@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sigdesk.evaluation.labels import Signature
+from sigdesk.evaluation.labels import LabelledSignature
 from sigdesk.evaluation.protocols import Figures
 from sigdesk.evaluation.rates import share_interval
 from sigdesk.vision.image import Image, to_grey
@@ -33,7 +33,7 @@ def measure_cleaning(unstamped: Image, stamped: Image, cleaned: Image) -> Cleani
     )
 
 
-def cleaner_figures(signatures: Sequence[Signature], verifier: Verifier) -> Figures:
+def cleaner_figures(signatures: Sequence[LabelledSignature], verifier: Verifier) -> Figures:
     """The cleaner's averages over the twins, in all and by channel. Empty if there are no twins."""
     twins = {signature.original: signature for signature in signatures if not signature.stamp}
     measured = {}
@@ -45,7 +45,7 @@ def cleaner_figures(signatures: Sequence[Signature], verifier: Verifier) -> Figu
                 if not np.isnan(cleaning).any():
                     measured[signature] = cleaning
 
-    def averages(crops: list[Signature]) -> Figures:
+    def averages(crops: list[LabelledSignature]) -> Figures:
         kept, gone, added = np.array([measured[crop] for crop in crops]).T
         writers = [(crop.writer, crop.writer) for crop in crops]
         return {

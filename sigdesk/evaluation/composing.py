@@ -9,7 +9,7 @@ import numpy as np
 import PIL.Image
 
 from sigdesk.documents import read_image
-from sigdesk.evaluation.labels import Signature, by_writer, spread
+from sigdesk.evaluation.labels import LabelledSignature, by_writer, spread
 from sigdesk.evaluation.rates import EvaluationError
 from sigdesk.evaluation.trials import specimens_among
 from sigdesk.samples.composite import signed_crop
@@ -36,7 +36,11 @@ def read_stamps(index: Path, split: str | None) -> Stamps:
 
 
 def compose_orders(
-    signatures: Sequence[Signature], stamps: Stamps, folder: Path, each: int | None = None, twins: bool = True
+    signatures: Sequence[LabelledSignature],
+    stamps: Stamps,
+    folder: Path,
+    each: int | None = None,
+    twins: bool = True,
 ) -> Path:
     """Writes the specimens, and up to `each` signatures of each kind with a stamp and without.
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from sigdesk.evaluation.labels import Signature, Trial
+from sigdesk.evaluation.labels import LabelledSignature, Trial
 from sigdesk.evaluation.rates import EvaluationError
 from sigdesk.evaluation.trials import Scorer, Trials
 from sigdesk.vision.features import Features
@@ -34,7 +34,7 @@ def fit_weights(trials: Trials, scorer: Scorer) -> Weights:
                     found.append((trial, questioned, specimens))
         return found
 
-    def readable(signatures: Sequence[Signature]) -> list[Features]:
+    def readable(signatures: Sequence[LabelledSignature]) -> list[Features]:
         return [features for features in scorer.describe(signatures) if not features.problem]
 
     names = [

@@ -32,7 +32,7 @@ _NO_STAMP = re.compile(r"|0([.,]0+)?|no|n|none|false|-|n/a|na|null|nan|unstamped
 
 
 @dataclass(frozen=True)
-class Signature:
+class LabelledSignature:
     file: Path
     writer: str  # whose signature it is or imitates; the same number in two data sets is two writers
     kind: str = "genuine"  # or "specimen" or "forged"
@@ -51,7 +51,7 @@ class Signature:
 
 
 @dataclass(frozen=True)
-class DrawnSignature(Signature):
+class DrawnSignature(LabelledSignature):
     """A signature from a tablet. Its `file` is the file of pen movements, followed by its first row."""
 
     count: int = 0  # of rows
@@ -64,10 +64,10 @@ class DrawnSignature(Signature):
 class Trial:
     """One comparison, and the truth about the questioned signature."""
 
-    specimens: tuple[Signature, ...]
-    questioned: Signature
+    specimens: tuple[LabelledSignature, ...]
+    questioned: LabelledSignature
     truth: Truth
-    history: tuple[Signature, ...] = ()  # past signatures, newest first
+    history: tuple[LabelledSignature, ...] = ()  # past signatures, newest first
 
     @property
     def writers(self) -> tuple[str, str]:
@@ -77,7 +77,7 @@ class Trial:
 @dataclass(frozen=True)
 class Labels:
     path: Path
-    signatures: list[Signature]
+    signatures: list[LabelledSignature]
     pairs: list[Trial]  # empty for an index
 
 
@@ -102,14 +102,14 @@ def read_labels(paths: Path | Sequence[Path], split: str | None = None, *dataset
     return Labels(path, _index(rows, any("kind" in table.columns for table in tables)), [])
 
 
-def read_index(path: Path, split: str | None = None, *datasets: str) -> list[Signature]:
+def read_index(path: Path, split: str | None = None, *datasets: str) -> list[LabelledSignature]:
     labels = read_labels(path, split, *datasets)
     if labels.pairs:
         raise EvaluationError(f"{path.name} is a pair list, and this needs an index, with file and writer")
     return labels.signatures
 
 
-def by_writer(signatures: Iterable[Signature]) -> dict[str, list[Signature]]:
+def by_writer(signatures: Iterable[LabelledSignature]) -> dict[str, list[LabelledSignature]]:
     writers = defaultdict(list)
     for signature in signatures:
         writers[signature.writer].append(signature)
@@ -122,8 +122,8 @@ def spread(items: Sequence[Item], most: int | None) -> list[Item]:
     return [items[place * len(items) // count] for place in range(count)]
 
 
-def _index(rows: list[Row], has_kinds: bool) -> list[Signature]:
-    signatures: dict[Path, Signature] = {}
+def _index(rows: list[Row], has_kinds: bool) -> list[LabelledSignature]:
+    signatures: dict[Path, LabelledSignature] = {}
     for row in rows:
         kind = _choice(row, "kind", _KINDS) if has_kinds else "genuine"
         signature = _signature(row, "file", row.need("writer"), kind)
@@ -160,7 +160,7 @@ def _truth(row: Row) -> Truth:
     return "genuine" if row.flag("same") else "forged" if forged else "other"
 
 
-def _signature(row: Row, column: str, writer: str, kind: str) -> Signature:
+def _signature(row: Row, column: str, writer: str, kind: str) -> LabelledSignature:
     file = row.file(column)
     if not file.is_file():
         raise row.error(f"there is no file {file}")
@@ -172,7 +172,7 @@ def _signature(row: Row, column: str, writer: str, kind: str) -> Signature:
     labels = writer, kind, _CHANNELS.get(channel, channel), stamp, _dataset(row), _split(row)
     if file.suffix == ".npz":
         return DrawnSignature(file / str(_whole(row, "start")), *labels, count=_whole(row, "count"))
-    return Signature(file, *labels)
+    return LabelledSignature(file, *labels)
 
 
 def _whole(row: Row, column: str) -> int:

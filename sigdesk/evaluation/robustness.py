@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from sigdesk.evaluation.alterations import ALTERATIONS, pasted
-from sigdesk.evaluation.labels import Signature, Trial
+from sigdesk.evaluation.labels import LabelledSignature, Trial
 from sigdesk.evaluation.protocols import Figures, curve
 from sigdesk.evaluation.rates import Writers, equal_error, share_interval
 from sigdesk.evaluation.trials import Scored, Scorer, Trials
@@ -92,13 +92,13 @@ def control_figures(trials: Trials, scorer: Scorer) -> Figures:
     if not (genuine and impostors):
         return {}
 
-    def model_input(signature: Signature) -> Image:
+    def model_input(signature: LabelledSignature) -> Image:
         if scorer.verifier.manifest.comparer != "vector":
             features = scorer.describe([signature])[0]
             return 255 - evened(np.stack([features.ink, features.cover]))[0]
         return scorer.verifier.clean(signature.read())
 
-    def rates(view: Callable[[Signature], Image]) -> Figures:
+    def rates(view: Callable[[LabelledSignature], Image]) -> Figures:
         cues = cache(lambda signature: _cues(view(signature)))
         near, far = (
             -np.abs([cues(trial.specimens[0]) - cues(trial.questioned) for trial in part])
@@ -106,7 +106,7 @@ def control_figures(trials: Trials, scorer: Scorer) -> Figures:
         )
         return {name: equal_error(near[:, n], far[:, n]).rate for n, name in enumerate(CUES)}
 
-    return {"as given": rates(Signature.read), "after preprocessing": rates(model_input)}
+    return {"as given": rates(LabelledSignature.read), "after preprocessing": rates(model_input)}
 
 
 def _cues(image: Image) -> np.ndarray:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sigdesk.evaluation.labels import Labels, Signature, Trial, Truth, by_writer
+from sigdesk.evaluation.labels import LabelledSignature, Labels, Trial, Truth, by_writer
 from sigdesk.vision.features import Features
 from sigdesk.vision.threads import map_in_threads
 from sigdesk.vision.verifier import Result, Verifier
@@ -19,7 +19,7 @@ SPECIMENS = 3
 OTHERS = 32  # comparisons with other people, for each genuine signature
 _BATCH = 32
 
-Specimens = tuple[Signature, ...]
+Specimens = tuple[LabelledSignature, ...]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Trials:
     @cached_property
     def history(self) -> list[Trial]:
         """The comparisons with the specimens and past signatures, of which every second one is stamped."""
-        twins: dict[str, dict[Path, list[Signature]]] = {writer: {} for writer in self.specimens}
+        twins: dict[str, dict[Path, list[LabelledSignature]]] = {writer: {} for writer in self.specimens}
         for signature in self._questioned:
             if signature.kind == "genuine" and signature.writer in twins:
                 twins[signature.writer].setdefault(signature.original, []).append(signature)
@@ -83,7 +83,7 @@ class Trials:
         return {references: trials for references, trials in every.items() if trials}
 
     @cached_property
-    def _questioned(self) -> list[Signature]:
+    def _questioned(self) -> list[LabelledSignature]:
         enrolled = {specimen.original for specimens in self.specimens.values() for specimen in specimens}
         return [
             signature
@@ -99,7 +99,7 @@ class Trials:
             truth: Truth = "forged" if signature.kind == "forged" else "genuine"
             trials += [Trial(own, signature, truth) for own in references.get(signature.writer, ())]
             if truth == "genuine":
-                # Twins meet the same people, so that only the stamp tells their figures apart.
+                # A stamped crop is compared with the same people as its unstamped twin.
                 rng = np.random.default_rng(seeds.setdefault(signature.original, len(seeds)))
                 drawn = rng.choice(len(writers), min(self._others + 1, len(writers)), replace=False)
                 theirs = [references[writers[place]] for place in drawn if writers[place] != signature.writer]
@@ -109,7 +109,7 @@ class Trials:
         return trials
 
 
-def specimens_among(signatures: Sequence[Signature]) -> Specimens:
+def specimens_among(signatures: Sequence[LabelledSignature]) -> Specimens:
     """One writer's specimens: those so marked, or else the first unstamped genuine signatures."""
     if marked := tuple(signature for signature in signatures if signature.kind == "specimen"):
         return marked
@@ -118,7 +118,7 @@ def specimens_among(signatures: Sequence[Signature]) -> Specimens:
     return tuple(signature for signature in genuine if not signature.stamp)[: np.clip(spare, 1, SPECIMENS)]
 
 
-def thinned(signatures: Sequence[Signature], each: int) -> list[Signature]:
+def thinned(signatures: Sequence[LabelledSignature], each: int) -> list[LabelledSignature]:
     """Each writer's specimens, and the first `each` genuine and `each` forged signatures with their twins."""
     kept = []
     for own in by_writer(signatures).values():
@@ -151,7 +151,7 @@ class Scorer:
         self._features: dict[tuple[Path, bool], Features] = {}
         self._results: dict[tuple[Trial, bool, bool], Result] = {}
 
-    def describe(self, signatures: Sequence[Signature], clean: bool = True) -> list[Features]:
+    def describe(self, signatures: Sequence[LabelledSignature], clean: bool = True) -> list[Features]:
         new = list(
             {
                 signature.file: signature

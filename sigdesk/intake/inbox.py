@@ -29,7 +29,7 @@ _HOUSEKEEPING = (".db", ".db-wal", ".db-shm", ".sqlite", ".sqlite-wal", ".sqlite
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FileReport:
     """What became of one file. `str()` says it in a line."""
 
     path: Path
@@ -86,8 +86,8 @@ class Inbox:
         password: str | None = None,
         sidecars: Sidecars | None = None,
         warn: Callable[[str], None] = lambda problem: None,
-    ) -> Iterator[Outcome]:
-        """Adds the files, and yields each outcome. Without `sidecars`, the lists beside each file are used.
+    ) -> Iterator[FileReport]:
+        """Adds the files, and reports on each. Without `sidecars`, the lists beside each file are used.
 
         `warn` is told of each table there that could not be used as a list.
         """
@@ -103,7 +103,7 @@ class Inbox:
 
     def add(
         self, path: Path, password: str | None, sidecars: Sidecars, former_paths: Sequence[Path] = ()
-    ) -> Outcome:
+    ) -> FileReport:
         """Queues a file, or lists it as failed. It may have been queued under `former_paths` before."""
         path = path.resolve()
         source = source_of(path)
@@ -114,14 +114,14 @@ class Inbox:
             known = (file for file in self.desk.files.from_path(source.path) if file.state == "failed")
             if not any(is_same(file, source) and file.reason == reason for file in known):
                 receive_failed(self.desk, source, reason)
-            return Outcome(path, "failed", error=error)
+            return FileReport(path, "failed", error=error)
         result = "duplicate" if arrival.result == "seen" else arrival.result
-        return Outcome(path, result, arrival.order_ids, arrival.original)
+        return FileReport(path, result, arrival.order_ids, arrival.original)
 
-    def retry(self, file_id: str, password: str | None = None) -> Outcome:
+    def retry(self, file_id: str, password: str | None = None) -> FileReport:
         """Tries a failed file again, as it is now."""
-        (outcome,) = self.add_all([Path(self.desk.files.get(file_id).path)], password)
-        return outcome
+        (file_report,) = self.add_all([Path(self.desk.files.get(file_id).path)], password)
+        return file_report
 
     def update_details(self, path: Path, sidecars: Sidecars) -> None:
         """Applies a list that arrived after the file to its order, if that is still waiting."""

@@ -11,7 +11,7 @@ from sigdesk.documents import open_document
 from sigdesk.documents.content import content_of, start_of
 from sigdesk.documents.pictures import picture_format
 from sigdesk.documents.renderer import Renderer
-from sigdesk.evaluation.labels import Labels, Signature
+from sigdesk.evaluation.labels import LabelledSignature, Labels
 from sigdesk.intake.declarations import is_sheet
 from sigdesk.intake.signatures import find_signature
 from sigdesk.vision.image import Image
@@ -19,7 +19,7 @@ from sigdesk.vision.verifier import Verifier
 
 
 @dataclass(frozen=True)
-class _SignatureInFile(Signature):
+class _SignatureInFile(LabelledSignature):
     cut: Callable[[Path], Image | None] = field(kw_only=True, compare=False, repr=False)
 
     def read(self) -> Image:
@@ -31,8 +31,8 @@ def with_pages(labels: Labels, verifier: Verifier) -> Labels:
     """The same labels, in which a page stands for the signature that a desk would show first."""
     cut = cache(partial(_signature_on_page, verifier, Renderer()))
 
-    def in_file(signature: Signature) -> Signature:
-        if type(signature) is not Signature:
+    def in_file(signature: LabelledSignature) -> LabelledSignature:
+        if type(signature) is not LabelledSignature:
             return signature
         values = {column.name: getattr(signature, column.name) for column in fields(signature)}
         return _SignatureInFile(**values, cut=cut)

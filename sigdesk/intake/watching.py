@@ -9,7 +9,7 @@ from pathlib import Path
 from sigdesk.desk.records.files import Source
 from sigdesk.documents.content import Unreachable
 from sigdesk.errors import SigdeskError
-from sigdesk.intake.inbox import Inbox, Outcome, is_order_name, is_same, source_of
+from sigdesk.intake.inbox import FileReport, Inbox, is_order_name, is_same, source_of
 from sigdesk.intake.sidecars import Sidecars, lists_in
 from sigdesk.language import tr
 from sigdesk.tables import TableError
@@ -45,7 +45,7 @@ class FolderWatcher:
         """How many files have been seen and not yet taken."""
         return len(self._waiting.keys() - self._failed)
 
-    def poll(self) -> Iterator[Outcome]:
+    def poll(self) -> Iterator[FileReport]:
         """Takes the files that are quiet, oldest first. After a SigdeskError the next poll carries on."""
         present = self._look()
         for path in (self._taken.keys() | self._waiting.keys()) - present.keys():
@@ -60,8 +60,8 @@ class FolderWatcher:
                 self._notice(path, source, now)
         quiet = (path for path, (_, since) in self._waiting.items() if now - since >= self._quiet)
         for path in sorted(quiet, key=lambda path: (self._waiting[path][0].modified_ns, path)):
-            if outcome := self._take(path):
-                yield outcome
+            if file_report := self._take(path):
+                yield file_report
 
     def _look(self) -> dict[Path, Source]:
         try:
@@ -87,7 +87,7 @@ class FolderWatcher:
         else:
             self._waiting[path] = (source, now)
 
-    def _take(self, path: Path) -> Outcome | None:
+    def _take(self, path: Path) -> FileReport | None:
         source = self._waiting[path][0]
         if source_of(path) != source:  # It changed while earlier files were being taken.
             return None
@@ -96,17 +96,17 @@ class FolderWatcher:
             if path not in self._waiting:
                 return None
             self._failed.add(path)
-        outcome = self._inbox.add(path, None, self._sidecars, list(self._vanished))
+        file_report = self._inbox.add(path, None, self._sidecars, list(self._vanished))
         # A lock on the file, or a slip in its list, goes away while the file stays as it is.
-        if isinstance(outcome.error, TableError | Unreachable):
+        if isinstance(file_report.error, TableError | Unreachable):
             self._waiting[path] = (source, self._clock())
             is_news = path not in self._failed
             self._failed.add(path)
-            return outcome if is_news else None
+            return file_report if is_news else None
         del self._waiting[path]
         self._failed.discard(path)
         self._taken[path] = source
-        return outcome
+        return file_report
 
     def _read_lists(self) -> None:
         lists = [source_of(path) for path in lists_in(self.folder)]

@@ -15,7 +15,7 @@ from sigdesk.desk.records.history import HistoryFilter
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.stored_features import features_of
 from sigdesk.evaluation.calibration import banded
-from sigdesk.evaluation.labels import TRUTHS, Signature, Trial, Truth
+from sigdesk.evaluation.labels import TRUTHS, LabelledSignature, Trial, Truth
 from sigdesk.evaluation.protocols import group
 from sigdesk.evaluation.trials import Scored
 from sigdesk.language import tr
@@ -145,5 +145,7 @@ def _trial(row: Row) -> Trial:
     writer = row["signatory_id"]
     truth: Truth = "genuine" if row["kind"] == "presumed" else row["kind"]
     dataset = "presumed genuine" if row["kind"] == "presumed" else "recorded truth"
-    questioned = Signature(Path(row["raw"]), writer, truth, channel=row["channel"] or "", dataset=dataset)
-    return Trial((Signature(Path(writer), writer, "specimen"),), questioned, truth)
+    questioned = LabelledSignature(
+        Path(row["raw"]), writer, truth, channel=row["channel"] or "", dataset=dataset
+    )
+    return Trial((LabelledSignature(Path(writer), writer, "specimen"),), questioned, truth)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sigdesk.desk.actions.install_models import install_calibration
 from sigdesk.desk.desk import Desk
-from sigdesk.evaluation.calibration import Policy, Proposal, propose
+from sigdesk.evaluation.calibration import FitOptions, Proposal, propose
 from sigdesk.evaluation.limits import LIMITS, Limits
 from sigdesk.evaluation.run import Evaluation, validate
 from sigdesk.language import tr
@@ -28,7 +28,7 @@ def limits_of(calibration: Calibration, chosen: Mapping[str, float] | None = Non
 def propose_from(desk: Desk, sample: DeskSample, limits: Limits, source: str = "") -> Proposal:
     source = source or tr("this desk's orders, most of them only presumed genuine")
     return propose(
-        sample.scored, desk.verifier.calibration, source, Policy(limits, biased=True), own_data=True
+        sample.scored, desk.verifier.calibration, source, FitOptions(limits, biased=True), own_data=True
     )
 
 

@@ -1,4 +1,4 @@
-"""Generated writers: each has a habit, signs it a little differently each time, and can be forged."""
+"""Generated writers. Each signs a little differently every time, and can be forged."""
 
 import unicodedata
 

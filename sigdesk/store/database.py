@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from sigdesk.errors import SigdeskError
 from sigdesk.language import tr
 from sigdesk.store.chain import Head
-from sigdesk.store.engine import Answer, Connection, Engine, Statement
+from sigdesk.store.engine import Connection, Engine, QueryResult, Statement
 from sigdesk.store.errors import ConnectionLost, StoreError
 from sigdesk.store.table import Row
 from sigdesk.store.values import timestamp
@@ -33,7 +33,7 @@ class _Thread(threading.local):
         self.in_transaction = False
         self.begin_sent = False
         self.unsent: list[Statement] = []
-        self.prefetched: dict[Statement, Answer] = {}
+        self.prefetched: dict[Statement, QueryResult] = {}
         self.wanted: list[Statement] | None = None  # is a list only while `prefetch` collects queries
 
 
@@ -192,7 +192,7 @@ class Database:
             for sql in statements if self._thread.connection else ():
                 self.execute(sql)
 
-    def _answer(self, sql: str, parameters: Sequence[Any]) -> Answer:
+    def _answer(self, sql: str, parameters: Sequence[Any]) -> QueryResult:
         state, statement = self._thread, (sql, tuple(parameters))
         if state.prefetched and statement in state.prefetched:
             return state.prefetched[statement]
@@ -205,7 +205,7 @@ class Database:
         if self._thread.unsent:
             self._send()
 
-    def _send(self, *statements: Statement) -> list[Answer]:
+    def _send(self, *statements: Statement) -> list[QueryResult]:
         """Sends the unsent statements and then these, and returns the answers to these."""
         state = self._thread
         answers = self._connected(self.engine.execute, [*state.unsent, *statements])[len(state.unsent) :]

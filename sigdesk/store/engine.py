@@ -12,7 +12,7 @@ Connection = Any
 Statement = tuple[str, tuple[Any, ...]]  # SQL with `?` placeholders, and their values
 
 
-class Answer(NamedTuple):
+class QueryResult(NamedTuple):
     names: list[str]  # of the columns
     rows: list[tuple]
 
@@ -44,7 +44,7 @@ class Engine(ABC):
     def explain(self, error: Exception, connection: Connection | None) -> StoreError: ...
 
     @abstractmethod
-    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[Answer]:
+    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[QueryResult]:
         """Runs the statements in order, in one round trip, and stops at the first that fails."""
 
     @abstractmethod

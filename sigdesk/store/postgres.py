@@ -12,7 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.sql import Identifier
 
 from sigdesk.language import tr
-from sigdesk.store.engine import Answer, Connection, Engine, Statement
+from sigdesk.store.engine import Connection, Engine, QueryResult, Statement
 from sigdesk.store.errors import Conflict, ConnectionLost, StoreError
 from sigdesk.store.schema import FORMAT, TABLES
 from sigdesk.store.table import Addition, Kind, Table, Type
@@ -97,11 +97,11 @@ def _in_psycopg_style(sql: str) -> str:
     return sql.replace("%", "%%").replace("?", "%s").replace(" LIKE ", " ILIKE ")
 
 
-def _answer(cursor: Any) -> Answer:
+def _answer(cursor: Any) -> QueryResult:
     # The cursor's `description` also looks up each column's type, which takes longer than most queries.
     result = cursor.pgresult
     names = [result.fname(place).decode() for place in range(result.nfields)]
-    return Answer(names, cursor.fetchall() if names else [])
+    return QueryResult(names, cursor.fetchall() if names else [])
 
 
 class Postgres(Engine):
@@ -149,7 +149,7 @@ class Postgres(Engine):
             return StoreError(f"{self.name}: {cause}; {advice}")
         return StoreError(f"{self.name}: {cause}")
 
-    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[Answer]:
+    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[QueryResult]:
         with connection.pipeline() if len(statements) > 1 else nullcontext():
             cursors = [connection.execute(_in_psycopg_style(sql), values) for sql, values in statements]
         return list(map(_answer, cursors))

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import psutil
 
 from sigdesk.language import tr
-from sigdesk.store.engine import Answer, Connection, Engine, Statement
+from sigdesk.store.engine import Connection, Engine, QueryResult, Statement
 from sigdesk.store.errors import Conflict, DamagedText, StoreError
 from sigdesk.store.file_locks import WAIT_SECONDS, FileLocks
 from sigdesk.store.schema import FORMAT, TABLES
@@ -107,10 +107,10 @@ class Sqlite(Engine):
         }
         return StoreError(f"{self.name}: {causes.get(kind, error)}")
 
-    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[Answer]:
+    def execute(self, connection: Connection, statements: Sequence[Statement]) -> list[QueryResult]:
         cursors = (connection.execute(*statement) for statement in statements)
         return [
-            Answer([column[0] for column in cursor.description or ()], cursor.fetchall())
+            QueryResult([column[0] for column in cursor.description or ()], cursor.fetchall())
             for cursor in cursors
         ]
 

@@ -19,13 +19,13 @@ _BATCH = 500
 
 
 @dataclass(frozen=True)
-class Verdict:
+class AuditResult:
     head: Head  # the last entry that was read
     problem: str | None = None  # the first one, in words
     entry: int | None = None  # the first bad entry, where the problem has one
 
 
-def verify(store: Store, earlier_head: str | None = None, progress: Progress | None = None) -> Verdict:
+def verify(store: Store, earlier_head: str | None = None, progress: Progress | None = None) -> AuditResult:
     """Finds the first problem. `earlier_head` is a hash noted earlier, which must still be in the log."""
     with store.snapshot():
         try:
@@ -52,7 +52,7 @@ class _Check:
         self.bad_blobs = dict(self._bad_blobs())  # by hash, the words for a row that names one
         self.blob_columns = {name: table.columns_of(Type.BLOB) for name, table in self.tables.items()}
 
-    def run(self, earlier_head: str | None, progress: Progress | None) -> Verdict:
+    def run(self, earlier_head: str | None, progress: Progress | None) -> AuditResult:
         stored_head = self.store.one("SELECT seq, hash FROM head") or {"seq": 0, "hash": None}
         last, found_earlier = Head(0, FIRST_HASH), earlier_head in (None, FIRST_HASH)
         entries = map(Entry._make, self.store.stream(f"{SELECT_ENTRIES} ORDER BY seq"))
@@ -82,12 +82,12 @@ class _Check:
                 self._blame(entry, words.format(table, row_id))
         if found := self.problems + self.row_problems:
             seq, problem = min(found)
-            return Verdict(last, problem, seq)
+            return AuditResult(last, problem, seq)
         if not found_earlier:
-            return Verdict(
+            return AuditResult(
                 last, tr("no entry has the hash {}: the log was rewritten or shortened").format(earlier_head)
             )
-        return Verdict(last, next(self._strays(), None))
+        return AuditResult(last, next(self._strays(), None))
 
     def _bad_blobs(self) -> Iterator[tuple[str, str]]:
         for digest in self.store.column("SELECT hash FROM blobs"):

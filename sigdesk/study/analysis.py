@@ -11,7 +11,7 @@ import numpy as np
 from sigdesk.evaluation.rates import EqualError, Roc, roc
 from sigdesk.language import tr
 from sigdesk.study import statistics
-from sigdesk.study.records import Model, Pair, Rating
+from sigdesk.study.records import Pair, Rating, StudyModel
 from sigdesk.study.statistics import Estimate
 
 TIE = 0.5  # a tied vote is half right: what tossing a coin would give on average
@@ -139,7 +139,7 @@ class People:
 class ScoredModel:
     """A model's scores on the study's pairs."""
 
-    model: Model
+    model: StudyModel
     pairs: list[Pair]
 
     @cached_property

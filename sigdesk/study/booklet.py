@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sigdesk.language import ngettext, tr
-from sigdesk.study.records import Answer, Participant, Score
+from sigdesk.study.records import Answer, PairScore, Participant
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Trial:
     specimen: bytes
     questioned: bytes
     cleaned: bytes | None = None  # this and the score are for the assisted arm alone
-    score: Score | None = None
+    score: PairScore | None = None
 
 
 @dataclass(frozen=True)

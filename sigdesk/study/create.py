@@ -15,10 +15,10 @@ from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import ngettext, tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.cues import Levelling, PairImages, check_cues, refuse_giveaways
-from sigdesk.study.design import Choice, Crop, design
+from sigdesk.study.design import Choice, SourceImage, design
 from sigdesk.study.images import scale_to_width
 from sigdesk.study.raters import insert_rater
-from sigdesk.study.records import CHECK, PRACTICE, Arm, Model, Score, Study
+from sigdesk.study.records import CHECK, PRACTICE, Arm, PairScore, Study, StudyModel
 from sigdesk.study.settings import MAX_SEED, Cell, Settings, StudyError
 from sigdesk.study.sources import Source, generated
 from sigdesk.study.storage import find_name, load_study
@@ -158,7 +158,7 @@ def _refuse_known_model(study: Study, label: str) -> None:
 def _with_customers(desk: Desk, choice: Choice) -> Choice:
     """Ties a crop to the customer whose account is its `writer`, so that an erasure finds the pair."""
 
-    def tied(crop: Crop) -> Crop:
+    def tied(crop: SourceImage) -> SourceImage:
         owner = None if crop.customer else desk.customers.by_account(crop.writer)
         return replace(crop, customer=owner.id) if owner else crop
 
@@ -206,7 +206,7 @@ def _assignments(settings: Settings) -> list[tuple[Arm, int]]:
     return list(product(arms, range(1, settings.subsets + 1)))
 
 
-def _freeze(crop: Crop) -> bytes:
+def _freeze(crop: SourceImage) -> bytes:
     """Encodes a crop as PNG, with nothing of its file but the pixels."""
     image = crop.read()
     return encode_png(scale_to_width(image, image.shape[1]))  # only an image that is too large changes
@@ -214,7 +214,7 @@ def _freeze(crop: Crop) -> bytes:
 
 def _score(
     verifier: Verifier, images: dict[int, PairImages], progress: Progress, clean: bool = False
-) -> tuple[dict[int, Score], dict[bytes, bytes]]:
+) -> tuple[dict[int, PairScore], dict[bytes, bytes]]:
     """Returns each pair's score and, with `clean`, each image cleaned. No image is described twice."""
     cleaned: dict[bytes, bytes] = {}
 
@@ -235,18 +235,18 @@ def _score(
             while specimen not in features or questioned not in features:
                 features.update([next(arriving)])
             result = verifier.compare(features[questioned], [features[specimen]])
-            scores[number] = Score(result.score, result.band, result.thresholds)
+            scores[number] = PairScore(result.score, result.band, result.thresholds)
             progress(len(scores), len(images))
     return scores, cleaned
 
 
-def _model(name: str, verifier: Verifier, settings: Settings, scores: dict[int, Score]) -> Model:
+def _model(name: str, verifier: Verifier, settings: Settings, scores: dict[int, PairScore]) -> StudyModel:
     """Freezes a model's scores with its calibrated threshold, which owes nothing to these pairs."""
     threshold = verifier.calibration.equal_error["forged" if settings.forged >= _MANY_FORGED else "other"]
-    return Model(name, verifier.versions, threshold, scores)
+    return StudyModel(name, verifier.versions, threshold, scores)
 
 
-def _insert_model(transaction: Transaction, study_id: str, number: int, model: Model) -> None:
+def _insert_model(transaction: Transaction, study_id: str, number: int, model: StudyModel) -> None:
     transaction.insert("study_models", study_id=study_id, number=number, **asdict(model))
 
 

@@ -16,7 +16,7 @@ from sigdesk.vision.image import Image
 
 
 @dataclass(frozen=True)
-class Crop:
+class SourceImage:
     """A signature's image in a source, not yet read."""
 
     name: str  # how an evaluator would find it
@@ -32,16 +32,16 @@ class Crop:
 class Question:
     """A questioned crop, and the specimens beside which it makes a pair of this cell."""
 
-    crop: Crop
+    crop: SourceImage
     signature: Hashable  # shared by a signature's stamped and unstamped crops
     cell: Cell
-    specimens: Sequence[Crop]
+    specimens: Sequence[SourceImage]
 
 
 @dataclass(frozen=True)
 class Choice:
     question: Question
-    specimen: Crop
+    specimen: SourceImage
 
 
 def design(questions: Sequence[Question], settings: Settings) -> list[list[Choice]]:

@@ -11,8 +11,8 @@ from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import tr
 from sigdesk.store.table import Row
 from sigdesk.study.analysis import People, ScoredModel, Votes
-from sigdesk.study.design import Crop, Question
-from sigdesk.study.records import Answer, Model, Pair, Rating, Score
+from sigdesk.study.design import Question, SourceImage
+from sigdesk.study.records import Answer, Pair, PairScore, Rating, StudyModel
 from sigdesk.study.report import Report, build_report
 from sigdesk.study.settings import Cell, StudyError
 from sigdesk.study.sources import Source
@@ -59,7 +59,7 @@ def from_desk(desk: Desk) -> Source:
     images = _specimen_images(desk)
     specimens = {
         row["order_id"]: [
-            Crop(f"specimen {id}", partial(desk.image, image), _writer(row), row["customer_id"])
+            SourceImage(f"specimen {id}", partial(desk.image, image), _writer(row), row["customer_id"])
             for id, image in _shown(row, images).items()
         ]
         for row in usable
@@ -69,7 +69,7 @@ def from_desk(desk: Desk) -> Source:
     for row in usable:
         order, customer, stamped = row["order_id"], row["customer_id"], bool(row["stamped"])
         read = partial(desk.image, row["raw"])
-        crop = Crop(f"order {order}", read, _writer(row), customer, order, row["channel"] or "")
+        crop = SourceImage(f"order {order}", read, _writer(row), customer, order, row["channel"] or "")
         questions.append(Question(crop, row["raw"], Cell(stamped, row["truth"]), specimens[order]))
         if row["truth"] == "genuine":
             drawn = rng.sample(everyones, min(_OTHERS, len(everyones)))
@@ -108,7 +108,7 @@ def decisions_report(desk: Desk) -> Report:
         )
         for row in counted
     ]
-    model = Model("sigdesk", {}, None, {numbers[id]: _score(row) for id, row in orders.items()})
+    model = StudyModel("sigdesk", {}, None, {numbers[id]: _score(row) for id, row in orders.items()})
     accepts = [[look["first"], look["second"]].count("accept") for look in looks]
     looked_at = _numbers(look["operator"] for look in looks)
     panel = Votes(
@@ -183,6 +183,6 @@ def _pair(number: int, writer: int, row: Row, images: dict[str, str]) -> Pair:
     )
 
 
-def _score(row: Row) -> Score:
+def _score(row: Row) -> PairScore:
     limits = row["mismatch_threshold"], row["match_threshold"]
-    return Score(row["score"], row["band"], None if None in limits else Thresholds(*limits))
+    return PairScore(row["score"], row["band"], None if None in limits else Thresholds(*limits))

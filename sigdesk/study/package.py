@@ -17,7 +17,7 @@ from sigdesk.language import tr
 from sigdesk.reports.writers import replacing
 from sigdesk.store.values import timestamp
 from sigdesk.study.booklet import Booklet, Trial, spell_code
-from sigdesk.study.records import CONFIDENCES, EXPERIENCES, Answer, Participant, Score
+from sigdesk.study.records import CONFIDENCES, EXPERIENCES, Answer, PairScore, Participant
 from sigdesk.study.settings import StudyError
 
 FORMAT = 2  # format 1 has no consent text, instructions or participant
@@ -79,7 +79,7 @@ def open_package(path: Path) -> Booklet:
 
             def read(entry: dict[str, Any]) -> Trial:
                 images = {role: package.read(entry[role]) for role in _IMAGES if role in entry}
-                score = Score.from_json(entry["score"]) if "score" in entry else None
+                score = PairScore.from_json(entry["score"]) if "score" in entry else None
                 return Trial(entry["alias"], score=score, **images)
 
             practice, trials = ([read(entry) for entry in contents[part]] for part in ("practice", "trials"))

@@ -71,23 +71,23 @@ class Cue:
 
 
 @dataclass(frozen=True)
-class Score:
+class PairScore:
     value: float | None
     band: Band
     thresholds: Thresholds | None
 
     @classmethod
-    def from_json(cls, stored: dict) -> "Score":
+    def from_json(cls, stored: dict) -> "PairScore":
         thresholds = Thresholds(**stored["thresholds"]) if stored["thresholds"] else None
         return cls(stored["value"], stored["band"], thresholds)
 
 
 @dataclass(frozen=True)
-class Model:
+class StudyModel:
     name: str
     versions: dict[str, str]
     threshold: float | None  # None for real decisions, each of which has thresholds of its own
-    scores: dict[int, Score]  # by pair
+    scores: dict[int, PairScore]  # by pair
 
     def says_same(self, pair: int) -> bool:
         score, threshold = self.scores[pair], self.threshold
@@ -142,7 +142,7 @@ class Study:
     created_at: str
     pairs: list[Pair]  # without the practice pairs, the checks, and those erased with a customer
     practice: list[Pair]
-    models: list[Model]  # the desk's own first
+    models: list[StudyModel]  # the desk's own first
     raters: list[Rater]
     ratings: list[Rating]
     checks: list[Pair] = field(default_factory=list)

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from sigdesk.evaluation.labels import Signature, read_labels
+from sigdesk.evaluation.labels import LabelledSignature, read_labels
 from sigdesk.evaluation.trials import Trials
 from sigdesk.language import tr
 from sigdesk.samples.composite import signed_crop
 from sigdesk.samples.people import SampleCustomer, make_customers
 from sigdesk.samples.scanning import CHANNELS
 from sigdesk.samples.stamps import make_stamp
-from sigdesk.study.design import Crop, Question
+from sigdesk.study.design import Question, SourceImage
 from sigdesk.study.settings import KINDS, Cell, Kind
 from sigdesk.vision.image import Image
 
@@ -34,10 +34,10 @@ def from_file(path: Path, split: str | None = None, has_customers: bool = False)
     folder = path.resolve().parent
 
     @cache
-    def crop(signature: Signature) -> Crop:
+    def crop(signature: LabelledSignature) -> SourceImage:
         file = signature.file.resolve()
         name = file.relative_to(folder) if file.is_relative_to(folder) else file
-        return Crop(
+        return SourceImage(
             name.as_posix(),
             signature.read,
             signature.writer,
@@ -45,7 +45,7 @@ def from_file(path: Path, split: str | None = None, has_customers: bool = False)
             dataset=signature.dataset,
         )
 
-    specimens: dict[tuple[Signature, Kind], list[Signature]] = defaultdict(list)
+    specimens: dict[tuple[LabelledSignature, Kind], list[LabelledSignature]] = defaultdict(list)
     listed = set()
     for trial in Trials(labels).one:
         files = frozenset((trial.specimens[0].file, trial.questioned.file))
@@ -66,8 +66,8 @@ def generated(writers: int, seed: int) -> Source:
     """Makes one question of each cell for each generated writer. An image is drawn only if it is read."""
     customers = make_customers(np.random.default_rng(seed), writers)
 
-    def crop(customer: SampleCustomer, number: int, cell: Cell | None) -> Crop:
-        return Crop("generated", partial(_draw, customer, number, cell), customer.account)
+    def crop(customer: SampleCustomer, number: int, cell: Cell | None) -> SourceImage:
+        return SourceImage("generated", partial(_draw, customer, number, cell), customer.account)
 
     specimens = [crop(customer, 0, None) for customer in customers]
     questions = []

@@ -12,13 +12,13 @@ from sigdesk.study.records import (
     PRACTICE,
     Answer,
     Cue,
-    Model,
     Pair,
+    PairScore,
     Participant,
     Rater,
     Rating,
-    Score,
     Study,
+    StudyModel,
 )
 from sigdesk.study.settings import Settings, StudyError
 
@@ -73,9 +73,9 @@ def find_name(desk: Desk, typed: str) -> str | None:
     return next((name for name in study_names(desk) if name.casefold() == typed.strip().casefold()), None)
 
 
-def _model(row: dict[str, Any]) -> Model:
-    scores = {int(pair): Score.from_json(score) for pair, score in json.loads(row["scores"]).items()}
-    return Model(row["name"], json.loads(row["versions"]), row["threshold"], scores)
+def _model(row: dict[str, Any]) -> StudyModel:
+    scores = {int(pair): PairScore.from_json(score) for pair, score in json.loads(row["scores"]).items()}
+    return StudyModel(row["name"], json.loads(row["versions"]), row["threshold"], scores)
 
 
 def _record(kind: Any, row: dict[str, Any], **converted: Any) -> Any:

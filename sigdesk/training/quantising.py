@@ -37,7 +37,7 @@ def folded(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def quantised(model: onnx.ModelProto, samples: Iterable[Inputs]) -> onnx.ModelProto:
-    """The model with its convolutions in eight bits. Every device can run it, and rounds alike."""
+    """The model with its convolutions in eight bits. Every device can run it."""
     model = folded(model)
     with TemporaryDirectory() as folder:
         result = Path(folder, "quantised.onnx")

@@ -21,7 +21,7 @@ class Odds:
     stamp: float
     form: float  # print, rules or specks, each
     channels: tuple[float, float, float]  # colour, grey, fax
-    # Above 0, tiny signatures and felt pens come too. They would teach the verifier to overlook detail.
+    # Any chance of a photocopy also allows tiny signatures and felt pens, which would mislead the verifier.
     photocopy: float
     table: float = 0
     pattern: float = 0  # on the paper itself

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sigdesk.errors import SigdeskError
-from sigdesk.evaluation.calibration import UNCALIBRATED, Policy, left_out_by_set, propose
+from sigdesk.evaluation.calibration import UNCALIBRATED, FitOptions, left_out_by_set, propose
 from sigdesk.evaluation.fitting import fit_weights
 from sigdesk.evaluation.labels import read_labels
 from sigdesk.evaluation.protocols import error_rates
@@ -22,8 +22,8 @@ from sigdesk.vision.weighing import Weights
 
 _STEPS = {"cleaner": 24_000, "verifier": 5_000, "hand": 5_000}
 _NOT_COMPARER = {"cleaner", "verifier", "locator"}
-# The cleaner leaves little between the conditions, and sources differ far more.
-_POLICY = Policy(pooled=True, worst_set=0.04)
+# All conditions share their thresholds, since after cleaning they differ far less than data sets do.
+_FITTING = FitOptions(pooled=True, worst_set=0.04)
 _OTHERS = 2  # comparisons with other people for each genuine signature
 _CAUTION = 1.4  # Forgers of simple signatures score about this much higher, in odds.
 _GENERATED = 2000  # writers
@@ -48,7 +48,7 @@ def verifier(job: Job) -> Results:
     material, schedule = material_of(job, _GENERATED), schedule_of(job, _STEPS["verifier"])
     settings = Settings(imagenet=job.weights(RESNET18))
     history = train_verifier(material, job.out, schedule, job.base if job.start else None, settings)
-    # A vector model has no comparer to lend.
+    # A vector model has no comparer to copy, so the shipped one is taken.
     finish_folder(
         job if Manifest.load(job.base).comparer == "grid" else replace(job, models=None), _NOT_COMPARER
     )
@@ -76,11 +76,11 @@ def comparer(job: Job) -> Results:
     scored = scorer.score_all(trials)
     sets = len({signature.dataset for signature in trials.labels.signatures})
     source = f"orders of {len(trials.specimens)} validation writers from {sets} data sets"
-    calibration = propose(scored, start, source, _POLICY).accepted()
+    calibration = propose(scored, start, source, _FITTING).accepted()
     write_manifest(job.out, calibration)
     return {
         "calibration": calibration.to_json(),
-        "left_out": left_out_by_set(scored, start, _POLICY),
+        "left_out": left_out_by_set(scored, start, _FITTING),
         "skilled": {
             name: error_rates([comparison for comparison in part if comparison.trial.truth != "other"])
             for name, part in scored.items()

@@ -14,7 +14,7 @@ from sigdesk.desk.actions.receive import dismiss_file
 from sigdesk.desk.desk import Desk
 from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, SigdeskError
-from sigdesk.intake.inbox import Inbox, Outcome, order_files, source_of
+from sigdesk.intake.inbox import FileReport, Inbox, order_files, source_of
 from sigdesk.intake.watching import POLL_SECONDS, FolderWatcher
 from sigdesk.language import ngettext, tr
 from sigdesk.ui.files import Arriving, ask_password, choose_documents, remember_watched, watched_folder
@@ -112,16 +112,16 @@ class InboxView(Screen):
         renderer = self.session.renderer if few else Renderer()  # many files would hold up the review
         inbox = await self.session.desk(lambda desk: Inbox(desk, renderer))
         awaited = await self._preview(files[0]) if review and few and files else None
-        outcomes, done = inbox.add_all(files, warn=self.tasks.from_any_thread(self.problem.show_text)), 0
+        file_reports, done = inbox.add_all(files, warn=self.tasks.from_any_thread(self.problem.show_text)), 0
         try:
-            while outcome := await self._next(outcomes):
-                outcome = await self._unlock(inbox, outcome) if few else outcome
-                self._note(outcome, aloud=few)
+            while file_report := await self._next(file_reports):
+                file_report = await self._unlock(inbox, file_report) if few else file_report
+                self._note(file_report, aloud=few)
                 done += 1
                 self._show_progress(done, len(files))
-                if review and outcome.order_ids:
+                if review and file_report.order_ids:
                     review = False
-                    await self._bring_up(outcome, awaited)
+                    await self._bring_up(file_report, awaited)
         finally:
             self._show_progress(0, 0)
             if awaited and not awaited.done():
@@ -177,9 +177,9 @@ class InboxView(Screen):
 
         try:
             self._watcher = watcher = self._watcher or await self.session.background(begin)
-            outcomes = watcher.poll()
-            while outcome := await self._next(outcomes):
-                self._note(outcome, aloud=False)
+            file_reports = watcher.poll()
+            while file_report := await self._next(file_reports):
+                self._note(file_report, aloud=False)
         except USER_ERRORS as error:
             if self.problem.text() != sentence(error):
                 self.session.report(error)
@@ -189,24 +189,26 @@ class InboxView(Screen):
         waiting = tr("New files that may still be changing: {:,}").format(watcher.waiting)
         self.watching.setText(joined(tr("Watching {}").format(folder), waiting if watcher.waiting else ""))
 
-    def _next(self, outcomes: Iterator[Outcome]) -> Pending[Outcome | None]:
+    def _next(self, file_reports: Iterator[FileReport]) -> Pending[FileReport | None]:
         """Adds one file, so that closing the window never waits for more than one."""
-        return self.session.background(lambda _: next(outcomes, None))
+        return self.session.background(lambda _: next(file_reports, None))
 
-    async def _unlock(self, inbox: Inbox, outcome: Outcome) -> Outcome:
+    async def _unlock(self, inbox: Inbox, file_report: FileReport) -> FileReport:
         again = False
-        while outcome.needs_password and (password := await ask_password(self.window(), outcome.path, again)):
-            outcome = await self._next(inbox.add_all([outcome.path], password)) or outcome
+        while file_report.needs_password and (
+            password := await ask_password(self.window(), file_report.path, again)
+        ):
+            file_report = await self._next(inbox.add_all([file_report.path], password)) or file_report
             again = True
-        return outcome
+        return file_report
 
-    def _note(self, outcome: Outcome, aloud: bool) -> None:
-        self.arrivals.add_first((datetime.now(), outcome), KEPT_ARRIVALS)
+    def _note(self, file_report: FileReport, aloud: bool) -> None:
+        self.arrivals.add_first((datetime.now(), file_report), KEPT_ARRIVALS)
         self.session.recount()
-        if aloud and outcome.error:
-            self.session.report(outcome.error)
+        if aloud and file_report.error:
+            self.session.report(file_report.error)
         elif aloud:
-            self.session.say(sentence(outcome))
+            self.session.say(sentence(file_report))
 
     def _show_progress(self, done: int, total: int) -> None:
         self.progress.setVisible(done < total)
@@ -216,8 +218,8 @@ class InboxView(Screen):
         if done < total:
             self.session.say(self.adding.text())
 
-    async def _bring_up(self, outcome: Outcome, awaited: "Future[str | None] | None" = None) -> None:
-        orders = await self.session.desk(lambda desk: [desk.orders.get(id) for id in outcome.order_ids])
+    async def _bring_up(self, file_report: FileReport, awaited: "Future[str | None] | None" = None) -> None:
+        orders = await self.session.desk(lambda desk: [desk.orders.get(id) for id in file_report.order_ids])
         waiting = next((order.id for order in orders if order.state != "decided"), None)
         if awaited:
             awaited.set_result(waiting)
@@ -225,7 +227,7 @@ class InboxView(Screen):
             self.wants_screen.emit("review", waiting)
         if orders and not waiting:
             words = tr("{}. That order has been decided: see the history.")
-            self.session.report(SigdeskError(words.format(outcome)))
+            self.session.report(SigdeskError(words.format(file_report)))
 
     def _load_failed(self) -> None:
         async def load() -> None:

@@ -29,7 +29,7 @@ def is_copy(signature: Features, other: Features) -> bool:
 
 
 def is_copy_of_any(questioned: Features, references: Sequence[Features], threads: int | None) -> bool:
-    """Looks closely at only the references whose outline is nearest, as an original's always is."""
+    """Whether it is a copy of a reference. Only those with the nearest outlines are checked closely."""
     nearest = sorted(references, key=lambda reference: -reference.outline @ questioned.outline)[:_NEAREST]
     return any(map_in_threads(partial(is_copy, questioned), nearest, threads))
 
@@ -51,7 +51,7 @@ def _lies_on(signature: Features, other: Features) -> bool:
 
 
 def originals(specimens: Sequence[Features]) -> list[int]:
-    """For each specimen, the index of the first that is the same signing. As a rule that is its own."""
+    """For each specimen, the index of the first one that it is a copy of, or else its own index."""
     outlines = np.array([specimen.outline for specimen in specimens])
     alike = outlines @ outlines.T
     indexes = [0]

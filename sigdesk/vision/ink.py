@@ -10,7 +10,7 @@ import numpy as np
 
 from sigdesk.vision.image import Image, resize, to_rgb
 
-# The cleaner's input sizes (height, width): few, so that a GPU plans each only once, and all of one area.
+# The cleaner's input sizes (height, width). They are few, so that training can batch them, and of one area.
 SHAPES = ((128, 576), (160, 480), (192, 416), (256, 320))
 FAINTEST = 40  # darkness, of 255, under which a crop holds only the paper's grain
 _SURVEY_WIDTH = 640
@@ -90,7 +90,7 @@ def inked_area(marks: np.ndarray, shape: tuple[int, ...]) -> Area:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Patch:
     """The inked part of a crop, as the cleaner takes it."""
 
     darkness: Image  # RGB, in one of SHAPES, stretched to the full range
@@ -104,11 +104,11 @@ class Sheet:
         return columns.stop - columns.start, rows.stop - rows.start
 
     def fit(self, layer: np.ndarray) -> np.ndarray:
-        """Cuts and resizes a layer of the crop's size to match the sheet."""
+        """Cuts and resizes a layer of the crop's size to match the patch."""
         return resize(layer[self.area], self.darkness.shape[1], self.darkness.shape[0])
 
 
-def lay_out(crop: Image) -> Sheet:
+def lay_out(crop: Image) -> Patch:
     """Cuts the crop to its ink, and brings it to the nearest of the cleaner's shapes."""
     height, width = crop.shape[:2]
     shrink = _SURVEY_WIDTH / max(height, width)
@@ -123,7 +123,7 @@ def lay_out(crop: Image) -> Sheet:
         darkness = resize(darkness[area], across, down)
     else:
         darkness = darkness_of(resize(crop[area], across, down))
-    return Sheet(stretched(darkness, level), area, level)
+    return Patch(stretched(darkness, level), area, level)
 
 
 def stretched(darkness: Image, level: int) -> Image:

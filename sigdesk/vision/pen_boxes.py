@@ -11,7 +11,7 @@ from sigdesk.vision.cleaning import MULTIPLE, mark
 from sigdesk.vision.features import Features, outline_of
 from sigdesk.vision.frame import frame, pen_ink
 from sigdesk.vision.image import Image, resize
-from sigdesk.vision.ink import Area, Sheet, darkness_of, ink_level, stretched, strongest
+from sigdesk.vision.ink import Area, Patch, darkness_of, ink_level, stretched, strongest
 from sigdesk.vision.runtime import Model
 
 _PIXELS = 260_000  # that the area is scaled to, which leaves a pen about as wide as in a crop
@@ -40,8 +40,8 @@ def _pen_ink(cleaner: Model, area: Image, scale: float) -> np.ndarray:
     darkness = darkness_of(resize(area, width, height))
     darkness = cv2.copyMakeBorder(darkness, 0, -height % MULTIPLE, 0, -width % MULTIPLE, cv2.BORDER_CONSTANT)
     level = ink_level(strongest(darkness), 0.95)
-    sheet = Sheet(stretched(darkness, level), _whole(darkness), level)
-    return pen_ink(sheet, mark(cleaner, [sheet])[0].maps)[:height, :width]
+    patch = Patch(stretched(darkness, level), _whole(darkness), level)
+    return pen_ink(patch, mark(cleaner, [patch])[0].maps)[:height, :width]
 
 
 def _whole(image: Image) -> Area:
@@ -78,7 +78,7 @@ def _runs(words: list[Box]) -> Iterator[Box]:
 
 def _likeness(ink: np.ndarray, specimens: Sequence[Features]) -> float:
     """The correlation with the nearest specimen's outline, among those of about the same aspect."""
-    framed = frame(Sheet(ink, _whole(ink), 255))
+    framed = frame(Patch(ink, _whole(ink), 255))
     outline, aspect = outline_of(framed.layers[0]), framed.proportions[0]
     shaped = (specimen for specimen in specimens if abs(specimen.proportions[0] - aspect) < _OTHER_SHAPE)
     return max((float(specimen.outline @ outline) for specimen in shaped), default=0.0)

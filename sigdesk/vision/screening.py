@@ -5,7 +5,7 @@ import numpy as np
 
 from sigdesk.vision.features import Features
 from sigdesk.vision.frame import Frame
-from sigdesk.vision.ink import FAINTEST, Sheet
+from sigdesk.vision.ink import FAINTEST, Patch
 
 _SMALLEST = (40, 14)  # pixels across and down
 _FLATTEST = np.log(26)  # a line is flatter than any signature
@@ -23,20 +23,20 @@ def is_buried(features: Features) -> bool:
     return bool(features.proportions[2] > _BURIED or 255 * cv2.countNonZero(blot) > features.ink.sum())
 
 
-def is_poor(sheet: Sheet) -> bool:
+def is_poor(patch: Patch) -> bool:
     """Whether the ink is so faint or so coarse that the fine strokes, which tell a forger, are lost."""
-    return sheet.level < _POOR_LEVEL or max(sheet.size) < _POOR_LENGTH
+    return patch.level < _POOR_LEVEL or max(patch.size) < _POOR_LENGTH
 
 
-def problem_with(sheet: Sheet, frame: Frame, signed: float) -> str | None:
+def problem_with(patch: Patch, frame: Frame, signed: float) -> str | None:
     """Why the crop is no signature, as a key of REASONS. `signed` is the cleaner's chance of handwriting."""
-    if sheet.level < FAINTEST:
+    if patch.level < FAINTEST:
         return "no-signature"
-    if max(sheet.size) < _SMALLEST[0] or min(sheet.size) < _SMALLEST[1] // 2:
+    if max(patch.size) < _SMALLEST[0] or min(patch.size) < _SMALLEST[1] // 2:
         return "too-small"
     if signed < _SIGNED or abs(frame.proportions[0]) > _FLATTEST:
         return "no-signature"
-    if min(sheet.size) < _SMALLEST[1]:
+    if min(patch.size) < _SMALLEST[1]:
         return "too-small"
     ink = (frame.layers[0] > 60).view(np.uint8)
     if cv2.erode(ink, np.ones((15, 15), np.uint8)).sum() > _SOLID * ink.sum():

@@ -24,7 +24,7 @@ from sigdesk.vision.image import Image, checked
 from sigdesk.vision.ink import is_faxed
 from sigdesk.vision.manifest import Manifest
 from sigdesk.vision.pen_boxes import pen_boxes
-from sigdesk.vision.reading import Reading, read
+from sigdesk.vision.preprocessing import Preprocessed, preprocess
 from sigdesk.vision.runtime import Device, Model
 from sigdesk.vision.screening import is_buried, is_poor
 from sigdesk.vision.simplicity import are_simple
@@ -83,7 +83,7 @@ class Verifier:
 
     @cached_property
     def weigher(self) -> Weigher | None:
-        """Turns measures into scores. A vector model has none, and nor has a folder of format 2."""
+        """Turns the comparer's measures into scores. None for a vector model or a folder of format 2."""
         comparer = self._models.get("comparer")
         return Weigher(comparer, self._threads) if comparer and WEIGHTS_KEY in comparer.metadata else None
 
@@ -91,7 +91,7 @@ class Verifier:
         """Loads and runs each model, so that the first order does not wait for it."""
         scribble = np.full((160, 440), 255, np.uint8)
         cv2.putText(scribble, "sigdesk", (20, 110), cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 3, 0, 2)
-        features = self._describe([replace(self._read([scribble])[0], problem=None)])[0]
+        features = self._describe([replace(self._preprocess([scribble])[0], problem=None)])[0]
         self._score(features, [features])
         self.locate(scribble)
 
@@ -109,7 +109,7 @@ class Verifier:
 
     def clean(self, crop: Image) -> Image:
         """The crop without stamps, print and lines, at the same size."""
-        return self._read([crop])[0].cleaned
+        return self._preprocess([crop])[0].cleaned
 
     def describe(self, crop: Image, clean: bool = True) -> Features:
         """The crop's features, which `compare` takes in its place. `clean=False` skips the cleaner."""
@@ -121,14 +121,14 @@ class Verifier:
         size = _GPU_BATCH if len(crops) > 1 and self._models["verifier"].device.name == "CUDA" else 1
         batches = [crops[first : first + size] for first in range(0, len(crops), size)]
         described = map_in_threads(
-            lambda batch: self._describe(self._read(batch, clean)), batches, self._threads
+            lambda batch: self._describe(self._preprocess(batch, clean)), batches, self._threads
         )
         return [features for batch in described for features in batch]
 
     def examine(self, crop: Image) -> tuple[Image, Features]:
         """Both `clean` and `describe`, with one run of the cleaner."""
-        readings = self._read([crop])
-        return readings[0].cleaned, self._describe(readings)[0]
+        preprocessed = self._preprocess([crop])
+        return preprocessed[0].cleaned, self._describe(preprocessed)[0]
 
     def compare(
         self,
@@ -221,37 +221,39 @@ class Verifier:
 
     def explain(self, crop: Image, specimen: Image) -> explaining.Explanation | None:
         """Pictures of where a signature and a specimen differ, or None if either holds no signature."""
-        ours, theirs = self._read([crop, specimen])
+        ours, theirs = self._preprocess([crop, specimen])
         if ours.problem or theirs.problem:
             return None
         return explaining.explain(crop, ours.cleaned, ours.frame, theirs.cleaned, theirs.frame)
 
-    def _read(self, crops: Sequence[Image], clean: bool = True) -> list[Reading]:
+    def _preprocess(self, crops: Sequence[Image], clean: bool = True) -> list[Preprocessed]:
         # Format 2 keeps its scores.
-        return read(crops, self._models["cleaner"] if clean else None, reconsider=self.weigher is not None)
+        return preprocess(
+            crops, self._models["cleaner"] if clean else None, reconsider=self.weigher is not None
+        )
 
-    def _describe(self, readings: Sequence[Reading]) -> list[Features]:
-        inputs = [self._verifier_input(reading) for reading in readings if not reading.problem]
+    def _describe(self, preprocessed: Sequence[Preprocessed]) -> list[Features]:
+        inputs = [self._verifier_input(item) for item in preprocessed if not item.problem]
         cells = iter(self._models["verifier"].run(image=np.stack(inputs))[0] if inputs else ())
         described = []
-        for reading in readings:
-            if reading.problem:
-                described.append(Features(self.features_version, reading.problem))
+        for item in preprocessed:
+            if item.problem:
+                described.append(Features(self.features_version, item.problem))
                 continue
-            ink, cover = reading.frame.layers
-            stamped, faxed = bool(cover.sum() > _STAMPED * ink.sum()), is_faxed(reading.crop)
-            grid, proportions = next(cells).astype(np.float16), reading.frame.proportions
-            poor = is_poor(reading.sheet) and self.weigher is not None  # Format 2 keeps its bands.
+            ink, cover = item.frame.layers
+            stamped, faxed = bool(cover.sum() > _STAMPED * ink.sum()), is_faxed(item.crop)
+            grid, proportions = next(cells).astype(np.float16), item.frame.proportions
+            poor = is_poor(item.patch) and self.weigher is not None  # Format 2 keeps its bands.
             described.append(
                 Features(self.features_version, None, stamped, faxed, grid, proportions, ink, cover, poor)
             )
         return described
 
-    def _verifier_input(self, reading: Reading) -> np.ndarray:
+    def _verifier_input(self, item: Preprocessed) -> np.ndarray:
         if self.manifest.comparer == "grid":
-            return evened(reading.frame.layers)
+            return evened(item.frame.layers)
         height, width = map(int, self._models["verifier"].input_shape[1:3])
-        return vector_input(reading.cleaned, height, width, self.manifest.preprocessing)
+        return vector_input(item.cleaned, height, width, self.manifest.preprocessing)
 
     def _features(self, item: Image | Features) -> Features:
         if not isinstance(item, Features):

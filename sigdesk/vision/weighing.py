@@ -147,7 +147,7 @@ class Weigher:
         new = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}
 
         def measured(pair: Pair) -> list[float]:
-            # One pair at a time stays in the CPU's cache, and scores the same in any company.
+            # One pair at a time stays in the CPU's cache, and scores the same whatever is compared with it.
             ours, theirs = (features.cells[None, rows] for features in pair)
             return self._comparer.run(ours=ours, theirs=theirs)[0][0].tolist()
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from sigdesk.evaluation.calibration import UNCALIBRATED, Policy, fit_thresholds, left_out_by_set, propose
-from sigdesk.evaluation.labels import Signature, Trial
+from sigdesk.evaluation.calibration import UNCALIBRATED, FitOptions, fit_thresholds, left_out_by_set, propose
+from sigdesk.evaluation.labels import LabelledSignature, Trial
 from sigdesk.evaluation.limits import LIMITS
 from sigdesk.evaluation.rates import EvaluationError
 from sigdesk.evaluation.trials import Scored
@@ -26,7 +26,9 @@ def draw(rng, truth, writers, each):
 
 def scored(rng, writers, truths=tuple(MEANS), each=10, **result):
     def one(truth, writer, number, score):
-        signature = Signature(Path(f"{truth}-{writer}-{number}"), str(writer), dataset="ab"[writer % 2])
+        signature = LabelledSignature(
+            Path(f"{truth}-{writer}-{number}"), str(writer), dataset="ab"[writer % 2]
+        )
         band = CURRENT.thresholds[CONDITION].band(score)
         return Scored(
             Trial((signature,), signature, truth), Result(score, band, condition=CONDITION, **result)
@@ -75,7 +77,7 @@ def test_conditions_that_were_not_seen_keep_their_thresholds():
 
 
 def test_pooled_conditions_share_their_thresholds():
-    fitted = fit_thresholds(scored(np.random.default_rng(0), 20), CURRENT, Policy(pooled=True))
+    fitted = fit_thresholds(scored(np.random.default_rng(0), 20), CURRENT, FitOptions(pooled=True))
     assert fitted["several/unstamped/scan"] == fitted[CONDITION] != fitted["one/stamped/fax"]
 
 
@@ -84,7 +86,7 @@ def test_the_worst_set_can_raise_match():
     trial = comparisons[0].trial
     apart = replace(trial, questioned=replace(trial.questioned, dataset="c"))
     comparisons.append(Scored(apart, Result(0.95, "match", condition=CONDITION)))
-    usual, guarded = (fit_thresholds(comparisons, CURRENT, Policy(worst_set=one)) for one in (None, 0.04))
+    usual, guarded = (fit_thresholds(comparisons, CURRENT, FitOptions(worst_set=one)) for one in (None, 0.04))
     assert usual[CONDITION].match < 0.95 < guarded[CONDITION].match
 
 
@@ -101,7 +103,7 @@ def test_a_few_forgeries_can_raise_match_but_not_lower_it():
     good = replace(few[-1], result=replace(few[-1].result, score=0.9))
     assert fit_thresholds([*few[:60], good], CURRENT)[CONDITION].match > 0.9
     assert fit_thresholds(scored(rng, 60), CURRENT)[CONDITION].match < 0.8
-    assert fit_thresholds(scored(rng, 60), CURRENT, Policy(biased=True))[CONDITION].match >= 0.8
+    assert fit_thresholds(scored(rng, 60), CURRENT, FitOptions(biased=True))[CONDITION].match >= 0.8
 
 
 @pytest.mark.parametrize("writers", [6, 20])
@@ -126,7 +128,7 @@ def test_bands_that_break_a_limit_on_writers_left_out_are_refused():
 def test_a_stricter_limit_raises_match_and_is_recorded():
     comparisons = {"several": scored(np.random.default_rng(0), 20)}
     usual, strict = (
-        propose(comparisons, CURRENT, "", Policy(LIMITS | {"forged": limit})) for limit in (0.05, 0.005)
+        propose(comparisons, CURRENT, "", FitOptions(LIMITS | {"forged": limit})) for limit in (0.05, 0.005)
     )
     assert strict.calibration.thresholds[CONDITION].match > usual.calibration.thresholds[CONDITION].match
     assert strict.calibration.limits["forged"] == 0.005
@@ -152,7 +154,7 @@ def test_a_set_that_is_left_out_cannot_move_its_own_thresholds():
         replace(one, result=replace(one.result, score=0.999)) if one.trial.questioned.dataset == "a" else one
         for one in comparisons
     ]
-    shares = left_out_by_set({"several": easy}, CURRENT, Policy())
+    shares = left_out_by_set({"several": easy}, CURRENT, FitOptions())
     assert [shares[name]["several"]["forged"]["match"] for name in "ab"] == [1, 0]
 
 

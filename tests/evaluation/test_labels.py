@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from sigdesk.evaluation.labels import Labels, Signature, read_labels
+from sigdesk.evaluation.labels import LabelledSignature, Labels, read_labels
 from sigdesk.evaluation.trials import Trials, thinned
 from sigdesk.tables import TableError
 
@@ -67,13 +67,15 @@ def test_bad_labels_name_the_cause(table, text, cause):
     [("x.jpg", "x-stamped.jpg"), ("x_unstamped.jpg", "x Stamped.PNG"), ("unstamped/x.jpg", "stamped/x.jpg")],
 )
 def test_twins_share_their_original(names):
-    plain, stamped, another = (Signature(Path("orders", name), "w") for name in (*names, "y-stamped.jpg"))
+    plain, stamped, another = (
+        LabelledSignature(Path("orders", name), "w") for name in (*names, "y-stamped.jpg")
+    )
     assert plain.original == stamped.original != another.original
 
 
 def orders(writers):
     return [
-        Signature(Path(f"{writer}/{kind}-{number}{twin}.png"), str(writer), kind, stamp=twin)
+        LabelledSignature(Path(f"{writer}/{kind}-{number}{twin}.png"), str(writer), kind, stamp=twin)
         for writer in range(writers)
         for kind, count in (("genuine", 5), ("forged", 2))
         for number in range(count)

@@ -4,19 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sigdesk.study.design import Crop, Question, design
+from sigdesk.study.design import Question, SourceImage, design
 from sigdesk.study.settings import Cell, Settings, StudyError
 
 
 def source(writers=33, each=9, specimens=3):
     """Shaped like an index: every signature unstamped and stamped."""
-    theirs = {w: [Crop(f"{w}/s{n}", None, str(w)) for n in range(specimens)] for w in range(writers)}
+    theirs = {w: [SourceImage(f"{w}/s{n}", None, str(w)) for n in range(specimens)] for w in range(writers)}
     questions = []
     for w in range(writers):
         others = [crop for other in theirs if other != w for crop in theirs[other]]
         for n in range(each):
             for stamped in (False, True):
-                genuine, forged = (Crop(f"{w}/{kind}{n}/{stamped}", None, str(w)) for kind in "gf")
+                genuine, forged = (SourceImage(f"{w}/{kind}{n}/{stamped}", None, str(w)) for kind in "gf")
                 questions += [
                     Question(genuine, (w, "g", n), Cell(stamped, "genuine"), theirs[w]),
                     Question(genuine, (w, "g", n), Cell(stamped, "other"), others),

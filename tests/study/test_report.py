@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from sigdesk.study.records import Answer, Model, Pair, Rater, Rating, Score, Study
+from sigdesk.study.records import Answer, Pair, PairScore, Rater, Rating, Study, StudyModel
 from sigdesk.study.report import study_report
 from sigdesk.study.settings import Settings
 from tests.study.material import NOON, entry
@@ -31,7 +31,7 @@ def study(said=SAID_SAME, per_pair=3, assisted=0):
         )
         for n in range(1, 9)
     ]
-    scores = {number: Score(value, "unsure", None) for number, value in enumerate(SCORES, 1)}
+    scores = {number: PairScore(value, "unsure", None) for number, value in enumerate(SCORES, 1)}
     raters = [
         Rater(n, "", 1, "blind" if n <= per_pair else "assisted") for n in range(1, per_pair + assisted + 1)
     ]
@@ -41,7 +41,7 @@ def study(said=SAID_SAME, per_pair=3, assisted=0):
         for pair, mark in enumerate(marks, 1)
     ]
     settings = Settings(8, subsets=1, per_pair=per_pair, assisted_per_pair=assisted)
-    models = [Model("m", {}, 0.5, scores)]
+    models = [StudyModel("m", {}, 0.5, scores)]
     return Study("id", "paper", settings, "", False, NOON, pairs, [], models, raters, ratings)
 
 

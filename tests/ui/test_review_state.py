@@ -12,7 +12,7 @@ from sigdesk.desk.rules.findings import Candidate, Findings, Preparation
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.review.state import Review
-from sigdesk.ui.review.values import Score, Snapshot
+from sigdesk.ui.review.values import ScoredMark, Snapshot
 from sigdesk.vision.box import Box
 
 ORDER = SimpleNamespace(pages=range(2), inspection=None, state="open", prepared=True, revision=0)
@@ -77,7 +77,7 @@ class Changes(RuleBasedStateMachine):
     @rule()
     def get_a_score(self):
         mark, customer_id = self.asked.pop(0)
-        self.review.take_score(mark, Score(scored(mark.spot, customer_id, mark.signatory_id), {}, ()))
+        self.review.take_score(mark, ScoredMark(scored(mark.spot, customer_id, mark.signatory_id), {}, ()))
 
     @invariant()
     def each_score_is_for_its_box_and_customer(self):

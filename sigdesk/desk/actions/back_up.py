@@ -66,7 +66,7 @@ def _copy_desk(source: Store, target: Store, action: str) -> Head:
 
 
 def _checked(store: Store) -> Head:
-    verdict = verify(store)
-    if verdict.problem:
-        raise DeskError(tr("the log of {} does not verify: {}").format(store.name, verdict.problem))
-    return verdict.head
+    result = verify(store)
+    if result.problem:
+        raise DeskError(tr("the log of {} does not verify: {}").format(store.name, result.problem))
+    return result.head

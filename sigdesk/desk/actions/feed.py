@@ -78,7 +78,7 @@ def reconcile(desk: Desk, lines: Sequence[Outcome]) -> Reconciled:
         reopened = sum(_settle(desk, tx, key, line, unread) for key, line in latest.items())
         reopened += sum(_stop_repeat(desk, tx, outcomes) for outcomes in unread.values() if new)
         tx.log("feed.reconcile", lost=len(new), reopened=reopened)
-    # The cursor lies as late as it can, so that a second restore of the same backup refuses it too.
+    # The cursor is the latest possible, so that a second restore of the same backup refuses it too.
     with desk.store.snapshot():
         first_unread = next(desk.outcomes.after(start), None)
         cursor = desk.outcomes.cursor_of(first_unread[0] - 1 if first_unread else desk.store.head().seq)

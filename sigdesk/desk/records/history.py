@@ -161,7 +161,7 @@ class History(Records):
         return self.select(f"WHERE d.id IN ({marks(ids)}) ORDER BY d.at DESC, d.id DESC", ids)
 
     def _mentioning(self, found: list[Mention], where: str, parameters: list[Any], limit: int) -> list[Place]:
-        """A common text fills the page from the recent decisions. Any other is found by its indexes."""
+        """Finds a page of matches among the recent decisions or, if they hold too few, by the indexes."""
         times, periods = self.store.together(
             lambda: self.store.column(
                 f"SELECT d.at FROM search_rows d WHERE {where} ORDER BY d.at DESC LIMIT {_RECENT}", parameters

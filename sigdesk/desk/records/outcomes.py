@@ -164,7 +164,7 @@ class Outcomes(Records):
         tx.insert("withheld_outcomes", id=decision_id, at=tx.now)
 
     def _plain_until(self) -> int:
-        """Up to this entry the desk was of format 1, whose cursors are the entries' numbers."""
+        """Returns the last entry written at format 1, whose cursors are the entries' numbers."""
         return Settings(self.store).get("plain_cursors_until") or 0
 
 

@@ -8,7 +8,7 @@ from sigdesk.store.store import Store
 from sigdesk.store.table import Kind, Type, chunks, marks
 from sigdesk.store.transaction import Transaction
 
-# The same rows as `column IN (...)`, where only this way has an index.
+# These conditions find the same rows as `column IN (...)`, but through an index.
 _INDEXED = {("signatures", "order_id"): "decision_id IN (SELECT id FROM decisions WHERE order_id IN ({}))"}
 
 

@@ -117,6 +117,6 @@ def payment_of(order: Order, payer: Payer | None) -> Payment:
 
 
 def _is_the_same(first: Signature, second: Signature) -> bool:
-    """Whether both are one signatory's, or one piece of ink. Boxes on one page in two turns may be."""
+    """Whether both have one signatory, or box the same ink. Boxes drawn before and after a turn may."""
     overlap = first.turn != second.turn or first.box.overlap(second.box) > _SAME_INK
     return first.signatory_id == second.signatory_id or (first.page == second.page and overlap)

@@ -51,7 +51,7 @@ class Preparation:
     channel: str | None = None  # "colour", "grey" or "fax"
     signatures: tuple[Signature, ...] = ()  # the likeliest first
     findings: Findings = field(default_factory=Findings)
-    # Saving hands the rest to the order.
+    # The fields below are saved with the order itself.
     inspection: Inspection = field(default_factory=Inspection)
     facts: tuple[Fact, ...] = ()
     fingerprint: str | None = None

@@ -60,7 +60,7 @@ class Signature:
         return set(self.reasons) - {"poor"} | ({"mismatch"} if self.band == "mismatch" else set())
 
     def held_down(self, reason: str) -> "Signature":
-        """Returns it with one more reason. A match with any reason becomes "unsure"."""
+        """Returns the signature with one more reason. A match then becomes "unsure"."""
         band = "unsure" if self.band == "match" else self.band
         return replace(self, band=band, reasons=tuple(dict.fromkeys((*self.reasons, reason))))
 

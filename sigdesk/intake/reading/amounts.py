@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from sigdesk.desk.rules.facts import Fact
 from sigdesk.intake.reading.cues import WORD
-from sigdesk.intake.reading.money import Figures, find_currencies
+from sigdesk.intake.reading.money import AmountText, find_currencies
 from sigdesk.intake.reading.number_words import Spelt, find_spelt
 from sigdesk.intake.reading.page import Cell, Page
 from sigdesk.intake.reading.vocabulary import Kind
@@ -44,7 +44,7 @@ class Sum:
 
     page: Page
     cell: Cell
-    figures: Figures
+    figures: AmountText
     rank: Rank
     label: Cell | None
 
@@ -82,7 +82,7 @@ def find_sums(page: Page) -> Iterator[Sum]:
             yield Sum(
                 page,
                 cell,
-                Figures(field.start(1), field.end(), value, field[1], True, True),
+                AmountText(field.start(1), field.end(), value, field[1], True, True),
                 Rank.AMOUNT,
                 None,
             )
@@ -92,7 +92,7 @@ def find_sums(page: Page) -> Iterator[Sum]:
                 yield found
 
 
-def _sum(page: Page, cell: Cell, figures: Figures) -> Sum | None:
+def _sum(page: Page, cell: Cell, figures: AmountText) -> Sum | None:
     start, end = cell.sentence(figures.start)
     after = max((other.end for other in cell.money if start <= other.end <= figures.start), default=start)
     before = cell.text[after : figures.start]

@@ -40,7 +40,7 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Payer:
+class PayerChoice:
     customer: Customer | None  # None if the operator must be asked
     source: Source | None
     question: str  # why the operator is asked
@@ -55,7 +55,7 @@ def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
             numbers[0] if numbers and numbers[0].iban else Number(re.sub(r"\W", "", account.upper()), 0, 0)
         )
         (holder,) = find_holders([number], directory)
-        line = tr("Payer's account in the list: {}").format(account)
+        line = tr("PayerChoice's account in the list: {}").format(account)
         yield Sighting(number.text, holder, "payer", "sidecar", line, bool(holder and holder.is_whole))
 
 
@@ -89,7 +89,7 @@ def on_page(account: Account, directory: Directory) -> Sighting:
     return Sighting(number.text, holder, role, page.source, line, sure, page.index, account.points)
 
 
-def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
+def choose(sightings: Sequence[Sighting], doubt: str = "") -> PayerChoice:
     """Names the payer, or says why the operator must. `doubt` is a reason to ask in any case."""
     ranked = sorted(
         sightings,
@@ -105,8 +105,8 @@ def choose(sightings: Sequence[Sighting], doubt: str = "") -> Payer:
     suggestions = tuple(seen for customer, seen in known if first_of[customer] is seen)
     question = doubt or _question(ranked, suggestions)
     if question or not (holder := suggestions[0].holder):
-        return Payer(None, None, question, suggestions)
-    return Payer(holder.customer, suggestions[0].source, "", suggestions, holder.account)
+        return PayerChoice(None, None, question, suggestions)
+    return PayerChoice(holder.customer, suggestions[0].source, "", suggestions, holder.account)
 
 
 def _question(sightings: Sequence[Sighting], suggestions: Sequence[Sighting]) -> str:

@@ -40,7 +40,7 @@ _MULTIPLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Figures:
+class AmountText:
     """A number in a text that may be an amount."""
 
     start: int  # The span includes the currency.
@@ -61,8 +61,8 @@ def find_currencies(text: str) -> list[tuple[int, int, str]]:
     return [(*match.span(), _code(match.group())) for match in _CURRENCY.finditer(text)]
 
 
-def find_figures(text: str) -> list[Figures]:
-    found: list[Figures] = []
+def find_figures(text: str) -> list[AmountText]:
+    found: list[AmountText] = []
     for match in _FIGURES.finditer(text):
         start, end = match.span()
         before = _BEFORE.search(text, max(start - 24, found[-1].end if found else 0), start)
@@ -83,7 +83,7 @@ def find_figures(text: str) -> list[Figures]:
             and (has_decimals or bool(after) or not re.match(r"[.,]? ?\d|,$", text[end:]))
         )
         found.append(
-            Figures(
+            AmountText(
                 before.start() if before else start,
                 after.end() if after else end,
                 Decimal(f"{re.sub(r'[^0-9]', '', match['whole'])}.{match['cents'] or 0}"),

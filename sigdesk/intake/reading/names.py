@@ -132,7 +132,7 @@ def shows_name(text: str, name: str) -> bool:
     line, every = fold(text), [fold(word) for word in re.findall(r"\w+", name)]
     words = [word for word in every if len(word) > 2 and word not in _LEGAL_FORMS] or every
     found = {word: _letters_found(word, line) for word in words}
-    # Names such as Goldson and Goldley share most of their letters.
+    # The test is strict, since names such as Goldson and Goldley share most of their letters.
     is_another = any(count < 0.66 * len(word) for word, count in found.items() if len(word) > 3)
     return bool(found) and not is_another and sum(found.values()) >= 0.8 * sum(map(len, found))
 

@@ -12,7 +12,7 @@ from typing import Literal
 from sigdesk.desk.rules.facts import Fact, FactName
 from sigdesk.intake.reading.cues import WORD, Cue, find_cues, fold, page_language
 from sigdesk.intake.reading.lines import Line, in_rows, joined, outline, paragraphs
-from sigdesk.intake.reading.money import Figures, find_figures
+from sigdesk.intake.reading.money import AmountText, find_figures
 from sigdesk.intake.reading.numbers import Number, find_numbers, same_account
 from sigdesk.intake.reading.vocabulary import Kind
 
@@ -82,7 +82,7 @@ class Cell:
         return self.box.doubts.isdisjoint(range(start, end))
 
 
-def _overlaps(span: Number | Figures, others: Sequence[Number | Figures]) -> bool:
+def _overlaps(span: Number | AmountText, others: Sequence[Number | AmountText]) -> bool:
     return any(span.start < other.end and other.start < span.end for other in others)
 
 

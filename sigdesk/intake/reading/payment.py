@@ -32,13 +32,13 @@ class PageValues:
 
 
 @dataclass(frozen=True)
-class Payment:
+class PaymentReading:
     facts: tuple[Fact, ...]
     is_several: bool  # more than one order, and no list with a total
     is_total_too_low: bool  # a list's rows add up to more, which could slip under a mandate's limit
 
 
-def read_payment(pages: Sequence[PageValues]) -> Payment:
+def read_payment(pages: Sequence[PageValues]) -> PaymentReading:
     # An invoice that comes with an order may be for another sum.
     if any(not values.is_attachment and (values.sums or values.accounts) for values in pages):
         pages = [values for values in pages if not values.is_attachment]
@@ -67,7 +67,7 @@ def read_payment(pages: Sequence[PageValues]) -> Payment:
             facts.append(_payee_fact([name for values in pages for name in values.names]))
     in_rows = sum(row.value for row in rows if row.is_sure) if is_list and not is_several else 0
     is_too_low = bool(chosen and chosen.is_sure and in_rows > chosen.value)
-    return Payment(tuple(fact for fact in facts if fact), is_several, is_too_low)
+    return PaymentReading(tuple(fact for fact in facts if fact), is_several, is_too_low)
 
 
 def _distinct(accounts: Sequence[Account]) -> list[Account]:

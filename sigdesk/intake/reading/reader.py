@@ -23,7 +23,7 @@ _MIN_TEXT_LINES = 8  # Fewer lines of a PDF's own text may be a fax server's hea
 
 @dataclass(frozen=True)
 class Reading:
-    payer: choice.Payer
+    payer: choice.PayerChoice
     facts: tuple[Fact, ...]  # of the pages only; "account" is spelt as enrolled, if it is a customer's
     marks: tuple[str, ...]  # "cancelled", "several-payments", "total-too-low"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.models import COMPARISON
 from sigdesk.errors import SigdeskError
-from sigdesk.evaluation.calibration import Policy, propose, save_calibration
+from sigdesk.evaluation.calibration import FitOptions, propose, save_calibration
 from sigdesk.evaluation.labels import Labels
 from sigdesk.evaluation.limits import LIMITS
 from sigdesk.evaluation.trials import Scorer, Trials
@@ -51,7 +51,7 @@ def adapt(job: Job) -> Results:
         val, test = (Trials(Labels(Path(desk.name), splits[split], [])) for split in ("val", "test"))
         new = Verifier(job.out)
         source = f"{len(val.specimens)} of this bank's signatories"
-        policy = Policy(current.calibration.limits or LIMITS, biased=True)
+        policy = FitOptions(current.calibration.limits or LIMITS, biased=True)
         proposal = propose(Scorer(new).score_all(val), new.calibration, source, policy, own_data=True)
         save_calibration(new, proposal.accepted())
         comparison = compare_models(test, current, Verifier(job.out))

@@ -12,7 +12,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.training_set import training_set
 from sigdesk.errors import SigdeskError
 from sigdesk.evaluation.calibration import FEWEST_WRITERS
-from sigdesk.evaluation.labels import Signature, by_writer
+from sigdesk.evaluation.labels import LabelledSignature, by_writer
 from sigdesk.training.material import Material, Writer
 from sigdesk.vision.image import Image
 from sigdesk.vision.ink import darkness_of, even_ink, extract_ink, strongest
@@ -23,7 +23,7 @@ _SPLITS = ("train", "train", "train", "val", "test")
 
 
 @dataclass(frozen=True)
-class DeskSignature(Signature):
+class DeskSignature(LabelledSignature):
     """A signature on a desk. Its file's name is its image's hash."""
 
     load: Callable[[str], Image] = field(kw_only=True, compare=False, repr=False)
@@ -37,8 +37,8 @@ def split_of(customer_id: str) -> str:
     return _SPLITS[int.from_bytes(hashlib.sha256(customer_id.encode()).digest()) % len(_SPLITS)]
 
 
-def desk_splits(desk: Desk) -> dict[str, list[Signature]]:
-    splits: dict[str, list[Signature]] = {split: [] for split in _SPLITS}
+def desk_splits(desk: Desk) -> dict[str, list[LabelledSignature]]:
+    splits: dict[str, list[LabelledSignature]] = {split: [] for split in _SPLITS}
     for known in training_set(desk, CUSTOMERS, EACH):
         labels = known.signatory_id, known.kind, known.channel or "", "stamp" if known.stamped else ""
         splits[split_of(known.customer_id)].append(DeskSignature(Path(known.image), *labels, load=desk.image))
@@ -55,7 +55,7 @@ def desk_splits(desk: Desk) -> dict[str, list[Signature]]:
     return splits
 
 
-def add_to_material(material: Material, signatures: Sequence[Signature], verifier: Verifier) -> None:
+def add_to_material(material: Material, signatures: Sequence[LabelledSignature], verifier: Verifier) -> None:
     """Unstamped crops give their ink. Stamped ones go in as they are, and give the stamps' imprints."""
     for own in tqdm(by_writer(signatures).values(), "reading the desk", delay=2, mininterval=2):
         writer = Writer("desk")

@@ -11,25 +11,25 @@ from sigdesk.training.scenes import BARE, CLUTTERED, Odds, make_scene
 from sigdesk.vision.ink import lay_out, strongest
 
 _UNSIGNED = 0.07
-WINDOW = (96, 160)  # of a sheet; the discriminators judge only patches, so more would be wasted
+WINDOW = (96, 160)  # of a patch; the discriminators judge only patches, so more would be wasted
 
 
 def batches(material: Material, size: int, rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:
-    """Endless batches of composites with their answers. All the sheets of a batch have one shape."""
+    """Endless batches of composites with their answers. All the patches of a batch have one shape."""
     waiting: dict[tuple[int, ...], list] = defaultdict(list)
     while True:
         ink = None if rng.random() < _UNSIGNED else material.any_signature(rng)
         scene = make_scene(ink, material, CLUTTERED, rng)
-        sheet = lay_out(scene.crop())
+        patch = lay_out(scene.crop())
         layers = [
-            sheet.fit(strongest(cv2.bitwise_not(scene.alone(part)))) for part in (scene.pen, scene.clutter)
+            patch.fit(strongest(cv2.bitwise_not(scene.alone(part)))) for part in (scene.pen, scene.clutter)
         ]
-        examples = waiting[sheet.darkness.shape]
-        examples.append((sheet.darkness, np.stack(layers), np.float32(ink is not None)))
+        examples = waiting[patch.darkness.shape]
+        examples.append((patch.darkness, np.stack(layers), np.float32(ink is not None)))
         if len(examples) == size:
-            sheets, answers, signed = map(np.stack, zip(*examples, strict=True))
+            patches, answers, signed = map(np.stack, zip(*examples, strict=True))
             examples.clear()
-            yield {"sheets": sheets, "layers": answers, "signed": signed}
+            yield {"patches": patches, "layers": answers, "signed": signed}
 
 
 def with_unpaired(material: Material, size: int, rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:

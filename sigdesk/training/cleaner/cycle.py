@@ -36,7 +36,7 @@ class CycleGan(nn.Module):
             made = {"clean": kept, "stamped": _overlaid(real["clean"], layer)}
             judging = self._judged(real, 1) + self._judged({key: x.detach() for key, x in made.items()}, 0)
         descend(self.discriminators_optimiser, judging)
-        # Each way round trains only the generator that closes it. Otherwise both would learn to do nothing.
+        # Each cycle trains only its second generator. Otherwise both would learn to do nothing.
         restamped, kept = made["stamped"].detach(), kept.detach()
         layers = torch.cat([part.detach().amax(1, keepdim=True) for part in (real["clean"], layer)], 1)
         with mixed_precision():

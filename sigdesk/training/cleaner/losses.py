@@ -10,10 +10,10 @@ Batch = dict[str, torch.Tensor]
 
 
 def paired_loss(cleaner: Cleaner, batch: Batch) -> torch.Tensor:
-    sheets, layers, signed = (
-        batch[key].to(DEVICE, non_blocking=True) for key in ("sheets", "layers", "signed")
+    patches, layers, signed = (
+        batch[key].to(DEVICE, non_blocking=True) for key in ("patches", "layers", "signed")
     )
-    darkness = as_darkness(sheets)
+    darkness = as_darkness(patches)
     with mixed_precision():
         shares, signed_logit = cleaner.logits(darkness)
     pixels = share_loss(shares, darkness, layers / 255)

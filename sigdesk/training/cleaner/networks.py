@@ -45,8 +45,8 @@ class UNet(nn.Module):
         return self.out(x), deepest
 
 
-def as_darkness(sheets: torch.Tensor) -> torch.Tensor:
-    return sheets.permute(0, 3, 1, 2).float() / 255
+def as_darkness(patches: torch.Tensor) -> torch.Tensor:
+    return patches.permute(0, 3, 1, 2).float() / 255
 
 
 class Cleaner(nn.Module):
@@ -62,8 +62,8 @@ class Cleaner(nn.Module):
         shares, deepest = self.unet(darkness)
         return shares.float(), self.signed(deepest.mean((2, 3)))[:, 0].float()
 
-    def forward(self, sheets: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        shares, signed = self.logits(as_darkness(sheets))
+    def forward(self, patches: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        shares, signed = self.logits(as_darkness(patches))
         return (shares.sigmoid() * 255 + 0.5).to(torch.uint8), signed.sigmoid()
 
 

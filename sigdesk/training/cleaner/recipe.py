@@ -59,7 +59,7 @@ def train_cleaner(
 
 def export_cleaner(cleaner: Cleaner, material: Material, folder: Path) -> None:
     scenes = islice(batches(material, 1, np.random.default_rng(0)), _SAMPLES)
-    samples = [{"darkness": scene["sheets"]} for scene in scenes]
+    samples = [{"darkness": scene["patches"]} for scene in scenes]
     inputs, axes = {"darkness": torch.from_numpy(samples[0]["darkness"])}, {"darkness": (0, 1, 2)}
     export(cleaner, inputs, ["maps", "signed"], folder / "cleaner.onnx", axes, samples=samples)
 
@@ -87,7 +87,7 @@ def _echoed(fresh: Iterable[Batch]) -> Iterator[Batch]:
         batch = {key: tensor.to(DEVICE, non_blocking=True) for key, tensor in batch.items()}
         for axis, queue in waiting.items():
             queue.append(
-                {**batch, "sheets": batch["sheets"].flip(axis), "layers": batch["layers"].flip(axis + 1)}
+                {**batch, "patches": batch["patches"].flip(axis), "layers": batch["layers"].flip(axis + 1)}
             )
             if len(queue) > 20 * axis:
                 yield queue.popleft()
@@ -100,11 +100,11 @@ def _with_found_pens(material: Material, cleaner: Cleaner) -> Material:
         found = []
         # What the cleaner wrongly leaves would be learned as pen, so known pens are preferred.
         for crop in [] if writer.genuine else writer.crops:
-            sheet = lay_out(crop)
+            patch = lay_out(crop)
             with torch.no_grad():
-                maps, signed = cleaner(torch.from_numpy(sheet.darkness)[None].to(DEVICE))
+                maps, signed = cleaner(torch.from_numpy(patch.darkness)[None].to(DEVICE))
             if signed.item() > 0.9:
-                found.append(extract_ink(lift(crop, sheet, Marks(maps[0].cpu().numpy(), 1))))
+                found.append(extract_ink(lift(crop, patch, Marks(maps[0].cpu().numpy(), 1))))
         writers.append(replace(writer, genuine=writer.genuine + found))
     return replace(material, writers=writers)
 

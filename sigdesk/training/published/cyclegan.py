@@ -28,7 +28,7 @@ class Size:
     width: int = 64  # filters in the first layer
     blocks: int = 9
     shrink: int = 1  # 2 works at half the resolution
-    patch: tuple[int, int] = (128, 320)  # what a step sees of a sheet, before shrinking
+    patch: tuple[int, int] = (128, 320)  # what a step sees of a patch, before shrinking
 
 
 PAPER = Size()
@@ -66,8 +66,8 @@ def discriminator(size: Size) -> nn.Sequential:
     return nn.Sequential(*layers, nn.Conv2d(8 * size.width, 1, 4, 1, 1))
 
 
-def _centred(sheets: torch.Tensor, shrink: int) -> torch.Tensor:
-    return (functional.avg_pool2d(as_darkness(sheets), shrink) * 2 - 1) * _RANGE
+def _centred(patches: torch.Tensor, shrink: int) -> torch.Tensor:
+    return (functional.avg_pool2d(as_darkness(patches), shrink) * 2 - 1) * _RANGE
 
 
 class AsCleaner(nn.Module):
@@ -77,8 +77,8 @@ class AsCleaner(nn.Module):
         super().__init__()
         self.network, self.shrink = network, shrink
 
-    def forward(self, sheets: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        given = _centred(sheets, self.shrink)
+    def forward(self, patches: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        given = _centred(patches, self.shrink)
         before, after = ((x.amax(1, keepdim=True) / _RANGE + 1) / 2 for x in (given, self.network(given)))
         keep = ((after + 0.05) / (before + 0.05)).clamp(0, 1)
         keep = functional.interpolate(keep, scale_factor=float(self.shrink), mode="bilinear")
@@ -86,13 +86,13 @@ class AsCleaner(nn.Module):
 
 
 def _patches(domains: dict[str, list[Image]], size: Size, rng: np.random.Generator) -> Iterator[dict]:
-    def patch(sheets: list[Image]) -> Image:
-        sheet = sheets[rng.integers(len(sheets))]
-        top, left = rng.integers(np.subtract(sheet.shape[:2], size.patch) + 1)
-        return sheet[top : top + size.patch[0], left : left + size.patch[1]]
+    def patch(patches: list[Image]) -> Image:
+        patch = patches[rng.integers(len(patches))]
+        top, left = rng.integers(np.subtract(patch.shape[:2], size.patch) + 1)
+        return patch[top : top + size.patch[0], left : left + size.patch[1]]
 
     while True:
-        yield {name: patch(sheets)[None].copy() for name, sheets in domains.items()}
+        yield {name: patch(patches)[None].copy() for name, patches in domains.items()}
 
 
 def train_cyclegan(
@@ -112,7 +112,7 @@ def train_cyclegan(
         return torch.stack([(judges[name](x) - as_real).square().mean() for name, x in images.items()]).sum()
 
     def step(batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-        real = {name: _centred(sheets.to(DEVICE), size.shrink) for name, sheets in batch.items()}
+        real = {name: _centred(patches.to(DEVICE), size.shrink) for name, patches in batch.items()}
         real = {name: x + _GRAIN * torch.randn_like(x) for name, x in real.items()}
         made = {name: into[name](real[other[name]]) for name in other}
         cycles = [functional.l1_loss(into[name](made[other[name]]), real[name]) for name in other]
@@ -129,6 +129,6 @@ def train_cyclegan(
     parts: dict = {"into": into, "judges": judges, "generators": generators, "discriminators": discriminators}
     history = fit("cyclegan", parts, partial(stream, partial(_patches, domains, size)), step, schedule)
     cleaner = AsCleaner(into["clean"], size.shrink).eval()
-    sheets = {"darkness": torch.zeros(1, *SHAPES[0], 3, dtype=torch.uint8)}
-    export(cleaner, sheets, ["maps", "signed"], folder / "cleaner.onnx", {"darkness": (0, 1, 2)})
+    patches = {"darkness": torch.zeros(1, *SHAPES[0], 3, dtype=torch.uint8)}
+    export(cleaner, patches, ["maps", "signed"], folder / "cleaner.onnx", {"darkness": (0, 1, 2)})
     return cleaner, history

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from sigdesk.errors import SigdeskError
-from sigdesk.evaluation.labels import Signature
+from sigdesk.evaluation.labels import LabelledSignature
 from sigdesk.evaluation.rates import equal_error, share_interval
 from sigdesk.reports.writers import write_table
 from sigdesk.training.export import export
@@ -22,7 +22,7 @@ PAPER_SHAPE = (256, 512)
 
 @dataclass(frozen=True)
 class Pairs:
-    signatures: Sequence[Signature]
+    signatures: Sequence[LabelledSignature]
     images: torch.Tensor  # of the signatures: grey bytes, cut to the ink
     places: torch.Tensor  # N x 2, into both
     same: torch.Tensor
@@ -39,7 +39,7 @@ class Splits:
 
 
 def load_splits(
-    signatures: Sequence[Signature],
+    signatures: Sequence[LabelledSignature],
     shape: tuple[int, int],
     preprocessing: Preprocessing,
     sample: int | None = None,

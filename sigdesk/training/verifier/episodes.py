@@ -1,6 +1,6 @@
 """Episodes: one writer's three specimens, three genuine signatures and three false ones.
 
-The verifier is short of writers, not of steps, so each episode turns its writer into a new one.
+There are few writers to train on, so each episode is distorted to look like a new writer's.
 """
 
 from collections import Counter

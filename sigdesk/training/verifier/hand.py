@@ -69,8 +69,8 @@ def forged_pool(material: Material, cleaner: Model, seed: int) -> Pool:
 
 
 def _framed(crop: Image, cleaner: Model | None) -> np.ndarray:
-    sheet = lay_out(crop)
-    return evened(frame(sheet, mark(cleaner, [sheet])[0].maps if cleaner else None).layers)
+    patch = lay_out(crop)
+    return evened(frame(patch, mark(cleaner, [patch])[0].maps if cleaner else None).layers)
 
 
 def fit_hand(describer: Describer, pool: Pool, schedule: Schedule) -> list[Losses]:
@@ -80,17 +80,21 @@ def fit_hand(describer: Describer, pool: Pool, schedule: Schedule) -> list[Losse
     def step(batch: tuple[np.ndarray, np.ndarray]) -> dict[str, torch.Tensor]:
         rows, forged = map(torch.from_numpy, batch)
         layers = as_new_writers(pool.frames[rows].to(DEVICE) / 255, forged.to(DEVICE))
-        chosen, ink, places = describer.hand.choose(layers)
-        with mixed_precision():
-            features = hand_features_at(describer, describer.shared(layers), chosen)
-            kept = functional.dropout(torch.ones_like(features[::SIZE, :1]), _DROPPED)
-            cells = describer.hand.rows(features * kept.repeat_interleave(SIZE, 0), ink, places)
-        losses = hand_losses(cells)
+        losses = hand_losses(hand_cells(describer, layers))
         descend(optimiser, torch.stack(list(losses.values())).sum(), clip=5)
         return losses
 
     batches = partial(draw_rows, pool.signers, _EPISODES, 0, 1)
     return fit("hand", {"networks": networks, "optimiser": optimiser}, batches, step, schedule)
+
+
+def hand_cells(describer: Describer, layers: torch.Tensor) -> torch.Tensor:
+    """The hand's cells for a batch of episodes, with dropout."""
+    chosen, ink, places = describer.hand.choose(layers)
+    with mixed_precision():
+        features = hand_features_at(describer, describer.shared(layers), chosen)
+        kept = functional.dropout(torch.ones_like(features[::SIZE, :1]), _DROPPED)
+        return describer.hand.rows(features * kept.repeat_interleave(SIZE, 0), ink, places)
 
 
 def hand_features_at(describer: Describer, shared: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:

@@ -18,7 +18,7 @@ from sigdesk.training.material import Material
 from sigdesk.training.scenes import ORDER, SPECIMEN, make_scene
 from sigdesk.vision.frame import HEIGHT, WIDTH, evened, frame
 from sigdesk.vision.image import Image, to_rgb
-from sigdesk.vision.ink import Sheet, lay_out
+from sigdesk.vision.ink import Patch, lay_out
 
 _CHUNK = 64 if DEVICE.type == "cuda" else 2
 
@@ -50,14 +50,14 @@ class _Job:
     specimen: bool
 
 
-class _Sheets(Dataset):
+class _Patches(Dataset):
     def __init__(self, jobs: Sequence[_Job], material: Material, seed: int) -> None:
         self._jobs, self._material, self._seed = jobs, material, seed
 
     def __len__(self) -> int:
         return len(self._jobs)
 
-    def __getitem__(self, row: int) -> tuple[int, Sheet]:
+    def __getitem__(self, row: int) -> tuple[int, Patch]:
         job, rng = self._jobs[row], np.random.default_rng([self._seed, row])
         if job.found:
             return row, lay_out(job.image if job.specimen else self._overprinted(job.image, rng))
@@ -99,24 +99,24 @@ def build_pool(material: Material, cleaner: Cleaner, ways: int, seed: int = 0) -
     jobs, signers = _plan(material, ways)
     frames = torch.empty(len(jobs), 2, HEIGHT, WIDTH, dtype=torch.uint8, device=DEVICE)
     with ThreadPoolExecutor(max(spare_cores() // 3, 1)) as threads, torch.no_grad(), mixed_precision():
-        for places, sheets in _by_shape(_Sheets(jobs, material, seed)):
-            maps = cleaner(torch.from_numpy(np.stack([sheet.darkness for sheet in sheets])).to(DEVICE))[0]
-            framed = list(threads.map(_even_frame, sheets, maps.contiguous().cpu().numpy()))
+        for places, patches in _by_shape(_Patches(jobs, material, seed)):
+            maps = cleaner(torch.from_numpy(np.stack([patch.darkness for patch in patches])).to(DEVICE))[0]
+            framed = list(threads.map(_even_frame, patches, maps.contiguous().cpu().numpy()))
             frames[places] = torch.from_numpy(np.stack(framed)).to(DEVICE)
     return Pool(frames, signers)
 
 
-def _even_frame(sheet: Sheet, maps: np.ndarray) -> np.ndarray:
-    return evened(frame(sheet, maps).layers)
+def _even_frame(patch: Patch, maps: np.ndarray) -> np.ndarray:
+    return evened(frame(patch, maps).layers)
 
 
-def _by_shape(sheets: _Sheets) -> Iterator[tuple[list[int], list[Sheet]]]:
-    loader = DataLoader(sheets, _CHUNK, num_workers=spare_cores(), collate_fn=list, worker_init_fn=in_worker)
-    waiting: dict[tuple[int, ...], dict[int, Sheet]] = defaultdict(dict)
+def _by_shape(patches: _Patches) -> Iterator[tuple[list[int], list[Patch]]]:
+    loader = DataLoader(patches, _CHUNK, num_workers=spare_cores(), collate_fn=list, worker_init_fn=in_worker)
+    waiting: dict[tuple[int, ...], dict[int, Patch]] = defaultdict(dict)
     for chunk in tqdm(loader, desc="scanning and cleaning", delay=2, mininterval=2):
-        for row, sheet in chunk:
-            alike = waiting[sheet.darkness.shape]
-            alike[row] = sheet
+        for row, patch in chunk:
+            alike = waiting[patch.darkness.shape]
+            alike[row] = patch
             if len(alike) == _CHUNK:
                 yield list(alike), list(alike.values())
                 alike.clear()

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch.nn import functional
 
 from sigdesk.training.cleaner.networks import Cleaner
 from sigdesk.training.export import load_weights
@@ -15,12 +14,12 @@ from sigdesk.training.loop import DEVICE, Losses, Schedule, descend, fit, mixed_
 from sigdesk.training.material import Material
 from sigdesk.training.resnet import RESNET18
 from sigdesk.training.verifier.describer import Describer, export_describer
-from sigdesk.training.verifier.episodes import SIZE, as_new_writers, draw_rows, worn
+from sigdesk.training.verifier.episodes import as_new_writers, draw_rows, worn
+from sigdesk.training.verifier.hand import hand_cells
 from sigdesk.training.verifier.losses import hand_losses, name_losses
 from sigdesk.training.verifier.pool import Pool, build_pool
 
 _ON_GPU = DEVICE.type == "cuda"
-_DROPPED = 0.2  # of the hand's features, the same ones throughout an episode
 Loss = Callable[[torch.Tensor, torch.Tensor], dict[str, torch.Tensor]]  # of frames, and which are forged
 
 
@@ -70,11 +69,7 @@ class _Trainer:
             self._whiten(describer.hand.whiten, describer.hand_features)
 
         def loss(layers: torch.Tensor, _forged: torch.Tensor) -> dict[str, torch.Tensor]:
-            with mixed_precision():
-                features = describer.hand_features(describer.shared(layers))
-                kept = functional.dropout(torch.ones_like(features[::SIZE, :, :1, :1]), _DROPPED)
-                cells = describer.hand(features * kept.repeat_interleave(SIZE, 0), layers)
-            return hand_losses(cells)
+            return hand_losses(hand_cells(describer, layers))
 
         trained = describer.resnet, describer.hand_stage, describer.hand
         return self._fit("hand", trained, loss, schedule, generated=0.1, unforged=0.45)

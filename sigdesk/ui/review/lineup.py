@@ -13,7 +13,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import ClaimLost, NotAllowed, NotFound
 from sigdesk.desk.records.queue import OPEN, QueueFilter
 from sigdesk.desk.rules.orders import Order
-from sigdesk.ui.review.reading import open_review
+from sigdesk.ui.review.loading import open_review
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.review.updating import catch_up, explain, score_next
 from sigdesk.ui.session import Session

@@ -8,7 +8,7 @@ from sigdesk.desk.rules.findings import Findings
 from sigdesk.language import tr
 from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.review.flow import Flow
-from sigdesk.ui.review.reading import survey
+from sigdesk.ui.review.loading import survey
 from sigdesk.ui.review.state import Change, Review
 from sigdesk.ui.review.updating import score_next
 from sigdesk.ui.session import Session

@@ -10,8 +10,8 @@ from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.ui import theme
 from sigdesk.ui.review.bands_dialog import BandsDialog
+from sigdesk.ui.review.loading import nearest_past
 from sigdesk.ui.review.meaning import score_meaning
-from sigdesk.ui.review.reading import nearest_past
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.review.updating import explain
 from sigdesk.ui.session import Session

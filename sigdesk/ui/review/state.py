@@ -1,6 +1,6 @@
 """Holds the review screen's state. Only the window's thread changes it, and only through its methods.
 
-Worker threads get plain values from it (a Known, a Mark) and bring plain values back (a Snapshot, a Score).
+Worker threads get plain values from it (a Known, a Mark) and bring others back (a Snapshot, a ScoredMark).
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from sigdesk.desk.rules.findings import Candidate, Findings, Preparation
 from sigdesk.desk.rules.orders import Order
 from sigdesk.desk.rules.signature import Signature, worst
 from sigdesk.ui.open_file import OpenFile, turned_box
-from sigdesk.ui.review.values import Known, Mark, Reference, Score, Snapshot
+from sigdesk.ui.review.values import Known, Mark, Reference, ScoredMark, Snapshot
 from sigdesk.vision.box import Box
 from sigdesk.vision.explaining import Explanation
 
@@ -138,7 +138,7 @@ class Review:
             self.marks, self.index = (Mark(findings.candidates[0], found=True),), 0
             self._tell(Change.MOVED)
 
-    def take_score(self, mark: Mark, score: Score) -> None:
+    def take_score(self, mark: Mark, score: ScoredMark) -> None:
         self.references |= score.references
         self.snapshot = replace(self.snapshot, case=replace(self.snapshot.case, concerns=score.concerns))
         self._swap(mark, self._still_valid(replace(mark, signature=score.signature)))

@@ -8,7 +8,7 @@ from sigdesk.desk.rules.orders import Order
 from sigdesk.desk.rules.signature import Signature
 from sigdesk.language import tr
 from sigdesk.store.errors import ConnectionLost
-from sigdesk.ui.review.reading import read_snapshot, score_mark
+from sigdesk.ui.review.loading import read_snapshot, score_mark
 from sigdesk.ui.review.state import Review
 from sigdesk.ui.session import Session
 from sigdesk.ui.words import sentence, state_name

@@ -74,7 +74,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
-class Score:
+class ScoredMark:
     signature: Signature
     references: dict[str, Reference]
     concerns: tuple[Concern, ...]  # all that the desk now remembers of the order

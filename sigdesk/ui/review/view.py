@@ -20,12 +20,12 @@ from sigdesk.ui.review.amending import Amending
 from sigdesk.ui.review.deciding import Deciding
 from sigdesk.ui.review.flow import Flow
 from sigdesk.ui.review.header import Header
+from sigdesk.ui.review.loading import open_review
 from sigdesk.ui.review.mail_dialog import MailDialog
 from sigdesk.ui.review.marking import Marking
 from sigdesk.ui.review.notes import obstacle_notes, order_notes
 from sigdesk.ui.review.other_order import OtherOrderDialog
 from sigdesk.ui.review.preview import Preview
-from sigdesk.ui.review.reading import open_review
 from sigdesk.ui.review.signatories import MandateViewer
 from sigdesk.ui.review.signature_panel import SignaturePanel
 from sigdesk.ui.review.state import Review

@@ -33,7 +33,7 @@ _Key = tuple[str, int, int]
 _Appearance = Literal["hidden", "clear", "crossed", "ruled"]
 
 
-class Survey:
+class VisibleContent:
     """What one page is made of. Use it only within `using_mupdf`."""
 
     def __init__(self, page: pymupdf.Page, scaling: pymupdf.Matrix) -> None:

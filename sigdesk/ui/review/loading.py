@@ -14,7 +14,7 @@ from sigdesk.documents.renderer import Renderer
 from sigdesk.errors import DocumentError, ModelError
 from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.review.state import Review
-from sigdesk.ui.review.values import Known, Mark, Reference, Score, Snapshot
+from sigdesk.ui.review.values import Known, Mark, Reference, ScoredMark, Snapshot
 
 NEAREST_PAST = 3
 
@@ -67,7 +67,7 @@ def read_snapshot(
     )
 
 
-def score_mark(desk: Desk, case: Case, file: OpenFile, mark: Mark, known: Known, ahead: bool) -> Score:
+def score_mark(desk: Desk, case: Case, file: OpenFile, mark: Mark, known: Known, ahead: bool) -> ScoredMark:
     spot = mark.spot
     signature = try_box(
         desk,
@@ -83,7 +83,7 @@ def score_mark(desk: Desk, case: Case, file: OpenFile, mark: Mark, known: Known,
         ahead=ahead,
     )
     references = _references(desk, [signature], known.reference_ids)
-    return Score(signature, references, tuple(desk.orders.concerns(case.order.id)))
+    return ScoredMark(signature, references, tuple(desk.orders.concerns(case.order.id)))
 
 
 def survey(desk: Desk, file: OpenFile, page: int) -> Findings:

@@ -8,7 +8,7 @@ import numpy as np
 from sigdesk.vision.cleaning import Marks, lift, mark, reconsidered
 from sigdesk.vision.frame import Frame, frame
 from sigdesk.vision.image import Image, checked
-from sigdesk.vision.ink import Sheet, lay_out
+from sigdesk.vision.ink import Patch, lay_out
 from sigdesk.vision.runtime import Model
 from sigdesk.vision.screening import problem_with
 from sigdesk.vision.straightening import is_negative
@@ -17,31 +17,31 @@ _MOST_INK = 0.2  # of a crop
 
 
 @dataclass(frozen=True)
-class Reading:
+class Preprocessed:
     crop: Image
-    sheet: Sheet
+    patch: Patch
     marks: Marks | None  # None where the cleaner was skipped
     frame: Frame
     problem: str | None  # why it is no signature: a key of REASONS
 
     @property
     def cleaned(self) -> Image:
-        return lift(self.crop, self.sheet, self.marks) if self.marks and self.crop.size else self.crop
+        return lift(self.crop, self.patch, self.marks) if self.marks and self.crop.size else self.crop
 
 
-def read(crops: Sequence[Image], cleaner: Model | None, reconsider: bool) -> list[Reading]:
+def preprocess(crops: Sequence[Image], cleaner: Model | None, reconsider: bool) -> list[Preprocessed]:
     """With `reconsider`, a small crop that the cleaner doubts gets a second look."""
     crops = [_positive(checked(crop)) for crop in crops]
-    sheets = [lay_out(crop if crop.size else np.zeros((1, 1), np.uint8)) for crop in crops]
-    marked = mark(cleaner, sheets) if cleaner else [None] * len(sheets)
-    readings = []
-    for crop, sheet, marks in zip(crops, sheets, marked, strict=True):
+    patches = [lay_out(crop if crop.size else np.zeros((1, 1), np.uint8)) for crop in crops]
+    marked = mark(cleaner, patches) if cleaner else [None] * len(patches)
+    preprocessed = []
+    for crop, patch, marks in zip(crops, patches, marked, strict=True):
         if cleaner and marks and reconsider:
-            marks = reconsidered(cleaner, sheet, marks)
-        framed = frame(sheet, marks.maps if marks else None)
-        problem = problem_with(sheet, framed, marks.signed if marks else 1)
-        readings.append(Reading(crop, sheet, marks, framed, problem))
-    return readings
+            marks = reconsidered(cleaner, patch, marks)
+        framed = frame(patch, marks.maps if marks else None)
+        problem = problem_with(patch, framed, marks.signed if marks else 1)
+        preprocessed.append(Preprocessed(crop, patch, marks, framed, problem))
+    return preprocessed
 
 
 def _positive(crop: Image) -> Image:
