@@ -66,14 +66,14 @@ def both_ways(network, path, **inputs):
 def test_the_cleaner(material, tmp_path, monkeypatch):
     whole = next(with_unpaired(material, 2, np.random.default_rng(0)))
     batch = {key: torch.from_numpy(value) for key, value in whole.items()}
-    batch.update({key: batch[key][:, 32:96, 96:224] for key in ("sheets", "clean", "stamped")})
+    batch.update({key: batch[key][:, 32:96, 96:224] for key in ("patches", "clean", "stamped")})
     batch["layers"] = batch["layers"][:, :, 32:96, 96:224]
     monkeypatch.setattr(cleaner_recipe, "stream", lambda *_: itertools.repeat(batch))
     torch.manual_seed(0)
     history = cleaner_recipe.train_cleaner(material, tmp_path, Schedule(12), warm_share=0.75)
     assert history[8]["paired"] < 0.8 * history[0]["paired"]
     assert np.isfinite([history[-1][loss] for loss in ("adversarial", "cycle", "discriminators")]).all()
-    (maps, signed), ran = both_ways(Cleaner(), tmp_path / "cleaner.onnx", darkness=whole["sheets"])
+    (maps, signed), ran = both_ways(Cleaner(), tmp_path / "cleaner.onnx", darkness=whole["patches"])
     assert np.abs(maps.int().numpy() - ran[0]).mean() < 3  # of 255, since the file runs in eight bits
     np.testing.assert_allclose(signed, ran[1], atol=0.03)
 

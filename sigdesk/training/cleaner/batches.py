@@ -11,7 +11,7 @@ from sigdesk.training.scenes import BARE, CLUTTERED, Odds, make_scene
 from sigdesk.vision.ink import lay_out, strongest
 
 _UNSIGNED = 0.07
-WINDOW = (96, 160)  # of a patch; the discriminators judge only patches, so more would be wasted
+WINDOW = (96, 160)  # of a patch; a discriminator sees only 70 pixels at a time, so more is wasted
 
 
 def batches(material: Material, size: int, rng: np.random.Generator) -> Iterator[dict[str, np.ndarray]]:
