@@ -44,7 +44,6 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
     on_gpu = Verifier()
     on_gpu.warm_up()
     if any(device.name == "CUDA" for device in on_gpu.devices().values()):
-        yield latency("Locate, with CUDA", time_each(on_gpu.locate, pages))
         yield latency(
             "Clean, describe and compare, with CUDA",
             time_each(partial(on_gpu.compare, specimens=known), crops),

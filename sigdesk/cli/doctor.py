@@ -72,7 +72,7 @@ class _Doctor:
             self._models = desk.models.folder()
 
     def models(self) -> Iterator[str]:
-        from sigdesk.vision.verifier import GPU_ROLES, Verifier
+        from sigdesk.vision.verifier import GPU_ROLE, Verifier
 
         verifier = Verifier(self._models)
         yield f"{verifier.manifest.folder}: each file has the hash in the manifest"
@@ -80,7 +80,7 @@ class _Doctor:
         devices = verifier.devices()
         for role, device in devices.items():
             why = device.reason or ("no NVIDIA GPU was found" if device.name == "CPU" else "the GPU works")
-            why = why if role in GPU_ROLES else "it always does, so that workstations agree"
+            why = why if role == GPU_ROLE else "it always does, so that workstations agree"
             yield f"{role} {verifier.versions[role]} runs on {device.name}: {why}"
         yield f"a generated order is located and scored in {1000 * seconds:.0f} ms, at {score:.4f}"
         if any(device.name == "CUDA" for device in devices.values()):

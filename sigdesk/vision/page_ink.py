@@ -5,7 +5,7 @@ import numpy as np
 
 from sigdesk.vision.image import Image, resize, to_grey
 
-LONG_SIDE, SHORT_SIDE = 768, 608  # the locator's canvas, upright or on its side: two fixed shapes suit a GPU
+LONG_SIDE, SHORT_SIDE = 768, 608  # the locator's canvas, upright or on its side
 _SMALLEST_PAGE = 700  # pixels; anything shorter is a cutting from a page, and must not be enlarged
 
 

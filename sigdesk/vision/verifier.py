@@ -34,8 +34,8 @@ from sigdesk.vision.weighing import WEIGHTS_KEY, Weigher
 HISTORY = 12  # the newest past signatures that `compare` looks at
 _STAMPED = 0.15  # A crop counts as stamped if it has this much other ink, against the pen's.
 _GPU_BATCH = 32
-# A GPU rounds a little differently, and the cleaner would magnify that into a score that is 0.02 off.
-GPU_ROLES = ("locator", "verifier")
+# A GPU rounds a little differently. In the other models that would move a box or a stroke, and so the score.
+GPU_ROLE = "verifier"
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,7 @@ class Verifier:
         self.versions = {role: digest[:12] for role, digest in manifest.hashes.items()}
         self._threads = threads
         self._models = {
-            role: Model(
-                role, manifest.read(role), gpu=device == "auto" and role in GPU_ROLES, threads=threads
-            )
+            role: Model(role, manifest.read(role), gpu=device == "auto" and role == GPU_ROLE, threads=threads)
             for role in ("locator", "cleaner", "verifier")
         }
         if manifest.comparer == "grid":

@@ -60,7 +60,7 @@ def test_a_gpu_that_fails_in_mid_run_hands_over_to_the_cpu(monkeypatch):
     monkeypatch.setattr(runtime, "_load_cuda_libraries", lambda: None)
     verifier = Verifier()
     first = verifier.describe(signed(0))
-    assert (verifier.devices()["verifier"].name, verifier.devices()["cleaner"].name) == ("CUDA", "CPU")
+    assert [role for role, device in verifier.devices().items() if device.name == "CUDA"] == ["verifier"]
     assert np.array_equal(verifier.describe(signed(0)).cells, first.cells)
     assert verifier.devices()["verifier"] == runtime.Device(
         "CPU", "the GPU failed while running: out of memory"
@@ -69,7 +69,7 @@ def test_a_gpu_that_fails_in_mid_run_hands_over_to_the_cpu(monkeypatch):
 
 def test_an_unused_gpu_is_explained(monkeypatch):
     monkeypatch.setattr(runtime, "cuda_obstacle", lambda: "the driver is too old")
-    assert Verifier().devices()["locator"] == runtime.Device("CPU", "the driver is too old")
+    assert Verifier().devices()["verifier"] == runtime.Device("CPU", "the driver is too old")
 
 
 def test_missing_cuda_libraries_are_not_printed(monkeypatch, capsys):

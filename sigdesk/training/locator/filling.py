@@ -189,7 +189,10 @@ class _Clerk:
         rng, writing = self._rng, _new_signature(self._stock, self._rng)
         self.take_a_pen()
         shape = writing.ink.shape[0] / writing.ink.shape[1] * np.exp(rng.normal(0.04, 0.18))
-        width = max(min(room[0] * rng.uniform(0.55, 1.1), room[1] * rng.uniform(0.8, 1.5) / shape), 55)
+        tallest = room[1] * rng.uniform(0.8, 1.5)
+        if rng.random() < 0.12:  # Some writers draw far beyond the room that they are given.
+            shape, tallest = max(shape, rng.uniform(0.3, 1.5)), max(tallest, rng.uniform(150, 340))
+        width = max(min(room[0] * rng.uniform(0.55, 1.1), tallest / shape), 55)
         degrees = rng.uniform(-8, 42) if rng.random() < rising else rng.normal(1, 4)
         return tilt(writing.sized(width, width * shape, self._line_width), degrees, rng.normal(0, 0.15))
 
