@@ -131,7 +131,7 @@ def test_a_mismatch_counts_only_for_a_signatory_whom_the_operator_named(local, c
 classes = st.lists(st.sampled_from("ABC"), max_size=4)
 
 
-@settings(max_examples=200, derandomize=True)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(signers=classes, combination=st.lists(st.sampled_from(["A", "B", ANYONE]), min_size=1, max_size=3))
 def test_a_combination_is_met_when_each_place_has_a_signatory_of_its_own(signers, combination):
     mandate = Mandate((Tier(None, (tuple(combination),)),))

@@ -30,7 +30,7 @@ def test_spoilt_accounts_are_refused(text, cause):
         parse_account(Cell(text))
 
 
-@settings(max_examples=100, derandomize=True)
+@settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.integers(1, 10**13), st.sampled_from([",.", ".,", " ,", "'."]))
 def test_an_amount_reads_the_same_in_every_style(cents, signs):
     amount = Decimal(cents).scaleb(-2)

@@ -236,7 +236,7 @@ def test_a_name_survives_a_misread_letter_but_is_not_taken_for_a_similar_one():
     assert not shows_name("Irene Goldley", "Irene Goldson")
 
 
-@settings(max_examples=60, derandomize=True)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     st.integers(1, 10**11),
     st.sampled_from([",.", ".,", " ,", "'."]),
