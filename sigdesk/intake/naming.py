@@ -12,7 +12,9 @@ from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image
 from sigdesk.vision.verifier import Verifier
 
-_MOST_NAMED, _MOST_TRIED = 8, 8  # the locator's boxes, and others; each takes as long as a score
+# Comparing a box's name takes as long as scoring it, so only so many are compared.
+_MOST_NAMED = 8  # of the locator's boxes
+_FIRST_TRIES, _MOST_TRIES = 2, 8  # of other boxes: until any bears a name, and in all
 # These are chances that the name is the same.
 _SAME_NAME = 0.5
 _FOUND_ANEW = 0.9  # for a box where the locator has none
@@ -78,9 +80,13 @@ class _Search:
             sure = [rival for rival in rivals if self.names.get(rival, 0) >= _SETTLED]
             if same := [rival for rival in sure if rival.box.overlap(box) >= _SAME_BOX]:
                 self._settled.update(same)
-            elif self._settled.isdisjoint(rivals) and self._tries < _MOST_TRIED:
+            elif self._settled.isdisjoint(rivals) and self._may_try():
                 self._tries += 1
                 self._try(new, box.moved(-x, -y).cut(around.image), rivals)
+
+    def _may_try(self) -> bool:
+        has_name = any(name >= _SAME_NAME for name in self.names.values())
+        return self._tries < (_MOST_TRIES if has_name else _FIRST_TRIES)
 
     def _try(self, new: Candidate, crop: Image, rivals: list[Candidate]) -> None:
         """Puts the new box in the place of its rivals, if its name is clearly nearer than theirs."""
