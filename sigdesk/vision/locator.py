@@ -39,7 +39,7 @@ _CLOSER_SHARE = 0.5  # of a box's confidence, which comes from the closer look
 _OUT_OF_PLACE = 0.7  # what is left of the confidence in a box where signatures seldom are
 # Confidences run low on forms that the network never saw, and are raised to one of these powers. A fax's are
 # not, since its notes and blots would then pass for signatures.
-_AT_THE_FOOT, _ELSEWHERE = 0.6, 0.75
+_AT_THE_FOOT, _ELSEWHERE = 0.68, 0.87
 _A_PARAGRAPH = 0.02  # ink, as a share of the page
 
 
