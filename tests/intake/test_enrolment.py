@@ -107,6 +107,13 @@ def test_specimens_that_disagree_are_warned_of(desk, put, specimen_files):
     assert report.result == "added" and "check number 2" in report.note
 
 
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_specimens_that_disagree_with_an_earlier_row_are_warned_of(desk, put, specimen_files, dry_run):
+    rows = "account,name,specimen\n12,Ada,a1.png\n13,Ben,b2.png\n12,Ada,a2.png\n12,Ada,b1.png"
+    reports = import_customers(desk, put("list.csv", rows), dry_run=dry_run)
+    assert ["earlier rows" in report.note for report in reports] == [False, False, False, True]
+
+
 def test_the_import_command_reports_by_row_and_fails_if_one_is_refused(command, put, folder):
     path = put("list.csv", "account,name\n0012,Ada\n8.6E+14,Ben\n")
     status, said = command("customers", "import", path, "--report", folder / "report.csv")

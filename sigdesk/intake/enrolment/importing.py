@@ -25,6 +25,7 @@ from sigdesk.intake.enrolment.row_specimens import RowSpecimens, read_ahead
 from sigdesk.intake.enrolment.terms_text import phones_text
 from sigdesk.language import tr
 from sigdesk.tables import TableError
+from sigdesk.vision.features import Features
 
 _BATCH_SECONDS, _BATCH_ROWS = 1.0, 200  # a commit for each row would take most of the time
 Result = Literal["added", "updated", "unchanged", "refused"]
@@ -132,6 +133,7 @@ class _Planner:
         self._holders: dict[str, Customer] = {}  # by account
         self._signatories: dict[str, set[str]] = {}  # by the main account of each customer met so far
         self._planned_crops: dict[tuple[str, str], set[str]] = defaultdict(set)  # by account and signatory
+        self._planned_features: dict[tuple[str, str], list[Features]] = {}  # likewise, while rows are to come
 
     def plan(self, entry: Entry, specimens: Callable[[], RowSpecimens]) -> _Plan:
         plan = _Plan(entry)
@@ -227,7 +229,8 @@ class _Planner:
         entry = plan.entry
         if plan.is_new and not specimens.crops:
             plan.notes.append(tr("no specimens were given"))
-        planned = self._planned_crops[customer.account, folded(entry.signatory)]
+        signatory = customer.account, folded(entry.signatory)
+        planned = self._planned_crops[signatory]
         new = [key for key in specimens.new_to(customer.id) if key not in planned]
         if not new:
             return
@@ -236,6 +239,12 @@ class _Planner:
         plan.specimens = specimens.check(new, known)
         plan.notes += plan.specimens.warnings()
         planned.update(new)
+        # The check above cannot see the specimens of earlier rows until they are saved.
+        earlier, features = self._planned_features.pop(signatory, []), plan.specimens.features
+        if earlier and any(self._desk.verifier.compare(one, earlier).band == "mismatch" for one in features):
+            plan.notes.append(tr("the specimens disagree with those of the signatory's earlier rows"))
+        if entry.has_later_rows:
+            self._planned_features[signatory] = [*earlier, *features]
 
 
 def _holds(change: MandateChange, mandate: Mandate) -> bool:

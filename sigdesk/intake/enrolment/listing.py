@@ -81,6 +81,7 @@ class Entry:
     terms: dict[str, Any] = field(default_factory=dict)  # some of the fields of Terms
     phones: list[Phone] = field(default_factory=list)  # of all the customer's rows
     expires: datetime | None = None
+    has_later_rows: bool = False  # of the same signatory
 
     def as_written(self, column: str) -> str:
         """The cell's text as it stands, even in a row that cannot be read."""
@@ -128,7 +129,7 @@ def read_entries(desk: Desk, table: RowList) -> list[Entry]:
         for own in by_signatory.values():
             terms = _agreed(own, reader.terms, _SIGNATORY_COLUMNS)
             for entry in own:
-                entry.mandate, entry.terms = mandate, terms
+                entry.mandate, entry.terms, entry.has_later_rows = mandate, terms, entry is not own[-1]
                 reader.read_the_rest(entry)
         phones = [phone for entry in rows if not entry.refusal for phone in entry.phones]
         for entry in rows:
