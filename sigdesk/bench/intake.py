@@ -43,7 +43,7 @@ def measure(inputs: Inputs) -> Iterator[Figure]:
         )
 
     with Desk(inputs.desk(large=False)) as desk, Renderer() as renderer:
-        renderer.start()
+        renderer.open(files[0]).close()  # The worker's start is not timed.
         inbox = Inbox(desk, renderer)
         yield rate("Add order files", len(files), timed(lambda: list(inbox.add_all(files))))
         watcher = FolderWatcher(inbox, files[0].parent)

@@ -3,7 +3,6 @@
 import argparse
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -45,8 +44,8 @@ def box_numbers(text: str) -> tuple[int, ...]:
 def run(arguments: argparse.Namespace) -> None:
     from sigdesk.documents.renderer import Renderer
 
-    with Renderer() as renderer, ThreadPoolExecutor(1) as thread:
-        thread.submit(renderer.start)  # Its process starts while the models load.
+    with Renderer() as renderer:
+        renderer.start()  # It loads while the models do.
         _verify(arguments, renderer)
 
 

@@ -4,7 +4,6 @@ import argparse
 import ctypes
 import os
 import sys
-import threading
 from pathlib import Path
 
 from sigdesk.errors import SigdeskError
@@ -41,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     from sigdesk.documents.renderer import Renderer
 
     with Renderer() as renderer:
-        threading.Thread(target=renderer.start, daemon=True).start()  # it loads while Qt does
+        renderer.start()  # It loads while Qt does.
         from sigdesk.ui import app
 
         return app.run(arguments.desk, arguments.files, renderer)

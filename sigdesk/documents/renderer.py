@@ -38,11 +38,15 @@ class Renderer:
         self._lock = threading.RLock()
         self._keys = itertools.count()
         self._worker: tuple[BaseProcess, Connection] | None = None
+        self._loaded = False
         self._open_in_worker: dict[int, None] = {}  # the least recently used first
         self._to_close: list[_RemotePages] = []  # closed by the caller, and perhaps still open in the worker
 
     def start(self) -> None:
-        """Loads the worker ahead of the first file."""
+        """Starts the worker ahead of the first file, and does not wait for it to load.
+
+        Never call it while another thread imports OpenCV: the worker would copy that import's `sys.path`.
+        """
         with self._lock:
             if self._worker is not None and self._worker[0].is_alive():
                 return
@@ -53,7 +57,7 @@ class Renderer:
             process.start()
             theirs.close()
             self._worker = (process, ours)  # type: ignore[assignment, unused-ignore]
-            self._exchange(None, _START_SECONDS)
+            self._loaded = False
 
     def open(self, source: Source, password: str | None = None, *, name: str | None = None) -> Document:
         """Opens a file as `open_document` does. The document outlives a restart of the worker."""
@@ -94,6 +98,9 @@ class Renderer:
     def _call(self, pages: "_RemotePages", method: str, *arguments: object) -> Any:
         with self._locked():
             self.start()
+            if not self._loaded:  # Loading must not count against the first page's time.
+                self._exchange(([], None, None, ()), _START_SECONDS)
+                self._loaded = True
             content = (
                 pickle.PickleBuffer(pages.content) if isinstance(pages.content, bytes) else pages.content
             )
@@ -125,7 +132,7 @@ class Renderer:
                 pages = self._to_close.pop()
                 self._open_in_worker.pop(pages.key, None)
                 # One that the worker holds only in memory can wait for the next request.
-                if self._worker is not None and isinstance(pages.content, Path):
+                if self._worker is not None and self._loaded and isinstance(pages.content, Path):
                     with suppress(DocumentError):  # a worker that has ended holds no file
                         self._exchange((list(self._open_in_worker), None, None, ()), self._patience)
             finally:
@@ -184,7 +191,6 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     documents: dict[int, FilePages] = {}
     with suppress(EOFError, OSError):
-        _send(connection, _receive(connection))
         while True:
             _send(connection, _answer(documents, *_receive(connection)))
 

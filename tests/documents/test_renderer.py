@@ -1,4 +1,5 @@
 import multiprocessing
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -40,6 +41,16 @@ def test_a_document_outlives_a_crash(started, make):
     worker.kill()
     worker.join()
     assert document.page(0).shape == (600, 400)
+
+
+def test_a_slow_start_does_not_count_against_the_first_page(make):
+    before = set(multiprocessing.active_children())
+    with Renderer(patience=3) as renderer:
+        renderer.start()
+        (worker,) = (psutil.Process(child.pid) for child in set(multiprocessing.active_children()) - before)
+        worker.suspend()
+        threading.Timer(3.5, worker.resume).start()
+        assert renderer.open(make.pdf()).page(0).shape == (600, 400)
 
 
 def test_a_hang_ends_in_an_error_and_a_new_worker(started, make):
