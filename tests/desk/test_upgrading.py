@@ -1,4 +1,4 @@
-"""What release 0.2.0 stored opens whole. The files in format-1/ were made by that release."""
+"""What earlier releases stored opens whole. 0.2.0 made the files in format-1/, and 0.3.0 format-2/."""
 
 import gzip
 import json
@@ -32,28 +32,34 @@ from sigdesk.store.errors import StoreError
 from sigdesk.store.schema import FORMAT, TABLES, tables_of
 from sigdesk.store.store import Store
 from sigdesk.store.verifying import verify
-from tests.desk.bank import correct, decide, entries, outcomes
+from tests.desk.bank import correct, decide, entries, in_the_way, outcomes
 from tests.postgres import GROUP, OWNER, shared_server
 
-STORED = Path(__file__).with_name("format-1")
-EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
 PASSWORD = b"hunter2-secret"
+WAYS = ["local", "team", "restored locally", "restored to a server"]
 
 
-def unpacked(name, folder):
-    (folder / name).write_bytes(gzip.decompress((STORED / f"{name}.sqlite.gz").read_bytes()))
+def stored(name, desk_format):
+    return (Path(__file__).with_name(f"format-{desk_format}") / name).read_bytes()
+
+
+EXPECTED, EXPECTED_OF_2 = (json.loads(stored("expected.json", number)) for number in (1, 2))
+
+
+def unpacked(name, folder, desk_format=1):
+    (folder / name).write_bytes(gzip.decompress(stored(f"{name}.sqlite.gz", desk_format)))
     return folder / name
 
 
-def old_team_desk(folder, monkeypatch):
-    """The stored desk on a server, still of format 1, with its grants."""
+def old_team_desk(folder, monkeypatch, desk_format=1):
+    """The stored desk on a server, still of its old format, with its grants."""
     url = shared_server().url(shared_server().new_database())
     with (
-        closing(Store(unpacked("desk", folder), alone=True)) as source,
+        closing(Store(unpacked("desk", folder, desk_format), alone=True)) as source,
         closing(Store(url, create=True)) as target,
         monkeypatch.context() as patch,
     ):
-        patch.setattr("sigdesk.store.postgres.TABLES", tables_of(1))
+        patch.setattr("sigdesk.store.postgres.TABLES", tables_of(desk_format))
         with copying(source, target) as tx:
             for role in ("administrator", "supervisor"):
                 tx.insert("roles", login=OWNER, role=role)
@@ -63,20 +69,28 @@ def old_team_desk(folder, monkeypatch):
     return url
 
 
-@pytest.fixture(params=["local", "team", "restored locally", "restored to a server"])
-def upgraded(request, tmp_path, scripted, monkeypatch):
-    if request.param == "local":
-        location = unpacked("desk", tmp_path)
-    elif request.param == "team":
-        location = old_team_desk(tmp_path, monkeypatch)
+def brought_over(way, folder, monkeypatch, desk_format):
+    if way == "local":
+        return unpacked("desk", folder, desk_format)
+    if way == "team":
+        location = old_team_desk(folder, monkeypatch, desk_format)
         assert main(["admin", "upgrade", "--desk", location]) == 0
-    else:
-        on_a_server = "server" in request.param
-        location = shared_server().url(shared_server().new_database()) if on_a_server else tmp_path / "desk"
-        restore(unpacked("backup", tmp_path), str(location))
-    with Desk(location) as desk:
+        return location
+    location = shared_server().url(shared_server().new_database()) if "server" in way else folder / "desk"
+    restore(unpacked("backup", folder, desk_format), str(location))
+    return location
+
+
+@pytest.fixture(params=WAYS)
+def upgraded(request, tmp_path, scripted, monkeypatch):
+    with Desk(brought_over(request.param, tmp_path, monkeypatch, 1)) as desk:
         yield desk
         assert desk.verify(EXPECTED["head"]).problem is None
+
+
+def exported(desk, folder):
+    assert main(["export", "decisions", "--out", str(folder / "out.jsonl"), "--desk", desk.location]) == 0
+    return list(map(json.loads, (folder / "out.jsonl").read_text("utf-8").splitlines()))
 
 
 def has_the_old_values(rows, old_rows):
@@ -88,11 +102,7 @@ def has_the_old_values(rows, old_rows):
 def test_the_exports_and_the_feed_are_as_they_were(upgraded, tmp_path):
     reversed_one = upgraded.orders.get(EXPECTED["outcomes"][1]["order_id"])
     type_facts(upgraded, reversed_one.id, {"amount": "99"})  # which must not reach back into its decisions
-    assert (
-        main(["export", "decisions", "--out", str(tmp_path / "out.jsonl"), "--desk", upgraded.location]) == 0
-    )
-    exported = list(map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines()))
-    assert has_the_old_values(exported, EXPECTED["decisions"])
+    assert has_the_old_values(exported(upgraded, tmp_path), EXPECTED["decisions"])
     for place, old in enumerate(EXPECTED["outcomes"], 1):
         later = [line._asdict() for line in outcomes(upgraded, old["cursor"])]
         assert has_the_old_values(later, EXPECTED["outcomes"][place:])
@@ -130,6 +140,22 @@ def test_rules_requests_and_waiting_orders_carry_over(upgraded):
     of_mills = [decision for decision in everything if decision.customer_id == mills.id]
     assert upgraded.history.search(HistoryFilter(text=mills.name[1:])) == of_mills and len(of_mills) > 1
     assert (upgraded.models.in_use(), current_policy(upgraded)) == (None, None)
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_desk_of_format_2_keeps_its_history_its_feed_and_its_queue(way, tmp_path, scripted, monkeypatch):
+    with Desk(brought_over(way, tmp_path, monkeypatch, 2)) as desk:
+        assert has_the_old_values(exported(desk, tmp_path), EXPECTED_OF_2["decisions"])
+        assert has_the_old_values([line._asdict() for line in outcomes(desk)], EXPECTED_OF_2["outcomes"])
+        waiting = {order.file_name: order for order in desk.queue.list()}
+        found = {name: sorted(in_the_way(desk, order)) for name, order in waiting.items()}
+        assert found == EXPECTED_OF_2["obstacles"]
+        for text, count in {"tern": 2, "950": 2, "po-8": 2, "Quill": 4, "Gone Away": 0}.items():
+            assert len(desk.history.search(HistoryFilter(text=text))) == count, text
+        mills = desk.customers.by_account("0012345678")
+        accepted = decide(desk, mills, order=waiting["good.pdf"], writer=11)
+        assert len(desk.history.signatures(accepted.id)[0].past_ids) == 1  # A call-back confirmed that one.
+        assert desk.verify(EXPECTED_OF_2["head"]).problem is None
 
 
 def test_a_local_desk_says_what_changed_and_keeps_no_password(tmp_path):
