@@ -1,14 +1,13 @@
 """`sigdesk customers`: enrol, import, find and show customers, and change who may sign for them."""
 
 import argparse
-import sys
 import tempfile
 from contextlib import ExitStack
 from dataclasses import astuple, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table
+from sigdesk.cli.parts import Arguments, Subcommands, on_desk, print_table, warn
 from sigdesk.errors import SigdeskError
 
 if TYPE_CHECKING:
@@ -181,7 +180,7 @@ def add(arguments: Arguments) -> None:
                 done.append(not enrolment.waiting)
     waits = "" if all(done) else _WAITING
     print(f"{customer.name}, account {customer.account}. New specimens: {added}. {waits}".strip())
-    _warn(*checked.warnings() if checked else ())
+    warn(*checked.warnings() if checked else ())
 
 
 @on_desk
@@ -220,9 +219,9 @@ def card(desk: "Desk", arguments: Arguments) -> None:
     done = enrol_card(desk, customer.id, entries, checked, (arguments.file.name, arguments.file.read_bytes()))
     print(f"Signatories enrolled: {len(checked)}." if done else _WAITING)
     for place, specimens in checked.items():
-        _warn(*(f"{entries[place].name}: {warning}" for warning in specimens.warnings()))
+        warn(*(f"{entries[place].name}: {warning}" for warning in specimens.warnings()))
     classes = classes_in_office(desk.customers.signatories(customer.id), desk.store.now())
-    _warn(desk.mandates.in_force(customer.id)[0].mandate.misfit(classes))
+    warn(desk.mandates.in_force(customer.id)[0].mandate.misfit(classes))
 
 
 def import_list(arguments: Arguments) -> None:
@@ -320,12 +319,12 @@ def mandate(desk: "Desk", arguments: Arguments) -> None:
         done = set_mandate(desk, customer_id, None, arguments.account)
     elif is_given:
         if current.account and not arguments.this_account:
-            _warn(
+            warn(
                 f"the customer's mandate is changed, and {current.account} keeps its own: see --this-account"
             )
         new = change.applied_to((current if arguments.this_account else payer.mandates[0]).mandate)
         done = set_mandate(desk, customer_id, new, arguments.account if arguments.this_account else "")
-        _warn(new.misfit(classes_in_office(payer.signatories, desk.store.now())))
+        warn(new.misfit(classes_in_office(payer.signatories, desk.store.now())))
     in_force = desk.mandates.in_force(customer_id)
     rows = [
         (version.version, version.account, day_text(version.set_at), version.set_by,
@@ -395,11 +394,6 @@ def _signatory_of(desk: "Desk", arguments: Arguments) -> "Signatory":
     if known := desk.customers.find_signatory(customer.id, arguments.signatory):
         return known
     raise SigdeskError(f"{customer.name} has no signatory {arguments.signatory}")
-
-
-def _warn(*warnings: str) -> None:
-    for warning in filter(None, warnings):
-        print(f"sigdesk: warning: {warning}", file=sys.stderr)
 
 
 def customer_of(desk: "Desk", account: str) -> "Customer":

@@ -1,6 +1,7 @@
-"""What several commands do alike: subcommands, opening the desk, showing progress and printing a table."""
+"""What several commands do alike: subcommands, opening the desk, and printing progress, warnings and tables."""
 
 import argparse
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, wraps
@@ -63,3 +64,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     from tabulate import tabulate
 
     print(tabulate(rows, columns, disable_numparse=True))  # accounts keep their leading zeros
+
+
+def warn(*warnings: str) -> None:
+    for warning in filter(None, warnings):
+        print(f"sigdesk: warning: {warning}", file=sys.stderr)

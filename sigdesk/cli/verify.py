@@ -6,6 +6,8 @@ import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from sigdesk.cli.parts import warn
+
 if TYPE_CHECKING:
     from sigdesk.documents.renderer import Renderer
 
@@ -61,11 +63,16 @@ def _verify(arguments: argparse.Namespace, renderer: "Renderer") -> None:
         specimens = []
         for name in arguments.specimen:
             with renderer.open(name) as document:
+                warn(*(f"{name}: {warning}" for warning in document.warnings))
                 specimens += [(name, verifier.describe(crop)) for crop in specimen_crops(verifier, document)]
         described = [features for _, features in specimens]
         found = find_signature(
             verifier, order, page, Box(*arguments.box) if arguments.box else None, described
         )
+        # Damage matters where the signature is, or where it may be hidden.
+        pages = [found.page] if found else range(len(order)) if page is None else [page]
+        warnings = [*order.warnings, *filter(None, map(order.damage, pages))]
+    warn(*warnings)
     if found:
         result = verifier.compare(found.crop, described)
     else:
@@ -84,6 +91,7 @@ def _verify(arguments: argparse.Namespace, renderer: "Renderer") -> None:
             "specimens": [{"file": name, "score": score} for name, score in scores],
             "thresholds": result.thresholds and asdict(result.thresholds),
             "models": verifier.versions,
+            "warnings": warnings,
         }
         print(json.dumps(report))
         return

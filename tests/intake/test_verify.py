@@ -50,6 +50,14 @@ def test_a_negative_order_and_a_negative_specimen_score_as_positives_do(verify, 
     assert (positive["correction"], negative["correction"]) == (None, {"negative": True})
 
 
+def test_an_attachment_that_does_not_open_is_named(verify, order, specimen_files, customers, put):
+    payment = people.make_payment(np.random.default_rng(3), customers[0])
+    mail = put("order.eml", files.email(payment, {"order.pdf": order[0].read_bytes(), "terms.pdf": b""}))
+    assert "warning: terms.pdf is not shown" in verify(mail, specimen_files[0])[1]
+    report = verify(mail, specimen_files[0], "--json")[1]
+    assert (report["page"], report["warnings"]) == (2, ["terms.pdf is not shown: the file is empty."])
+
+
 def test_a_box_is_taken_as_given(verify, order, specimen_files):
     status, said = verify(order[0], specimen_files[0], "--page", "2", "--box", order[1])
     assert status == 0 and f"page 2, box {order[1]}" in said and "unscorable" not in said
