@@ -1,4 +1,4 @@
-"""What several commands do alike: subcommands, opening the desk, and printing progress, warnings and tables."""
+"""What several commands do alike: subcommands, opening the desk, progress, warnings and tables."""
 
 import argparse
 import sys

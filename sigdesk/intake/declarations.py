@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from sigdesk.desk.rules.customers import MAX_SPECIMENS
 from sigdesk.documents import Document
 from sigdesk.intake.upright import Found, UprightPage, upright_page
 from sigdesk.vision.box import Box
@@ -15,6 +16,7 @@ from sigdesk.vision.straightening import LONGEST_CROP, positive
 from sigdesk.vision.verifier import Verifier
 
 _DECLARATION_PAGES = 5
+_MOST_PICTURES = MAX_SPECIMENS + 1  # so that enrolment refuses too many, and drops none in silence
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,18 @@ def declared_crops(verifier: Verifier, document: Document) -> list[Image]:
 
 
 def specimen_crops(verifier: Verifier, document: Document) -> list[Image]:
-    """The picture of one signature, dark on light, or the signatures on a declaration."""
-    first = positive(document.page(0))
-    return (declared_crops(verifier, document) if is_sheet(first) else []) or [first]
+    """Each picture of one signature, dark on light, and the signatures on a declaration."""
+    first_pages = {part.pages.start for part in document.parts}
+    crops = []
+    for index in range(min(len(document), _MOST_PICTURES)):
+        page = positive(document.page(index))
+        # A large page further on may be the blank back of a declaration.
+        if (index in first_pages or max(page.shape) <= LONGEST_CROP) and not is_sheet(page):
+            crops.append(page)
+        elif index < _DECLARATION_PAGES:
+            rows = signature_rows(upright_page(verifier, document, index))
+            crops += [found.crop for row in rows for found in row.signatures]
+    return crops or [positive(document.page(0))]
 
 
 def is_sheet(image: Image) -> bool:

@@ -1,7 +1,9 @@
 import json
+import zipfile
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from sigdesk.cli.main import main
 from sigdesk.documents import read_image
@@ -67,6 +69,21 @@ def test_a_crop_and_a_declaration_will_do(verify, specimen_files, customers, put
     card = pages.make_declaration(customers[0], np.random.default_rng(1))
     _, result = verify(specimen_files[0][0], [put("card.jpg", files.jpeg(card.image))], "--json")
     assert result["score"] is not None and len(result["specimens"]) == 3
+
+
+@pytest.mark.parametrize("wrapper", ["zip", "tif"])
+def test_every_picture_in_one_specimen_file_counts(verify, specimen_files, tmp_path, wrapper):
+    order, *specimens = specimen_files[0]
+    together = tmp_path / f"specimens.{wrapper}"
+    if wrapper == "zip":
+        with zipfile.ZipFile(together, "w") as archive:
+            for path in specimens:
+                archive.write(path, path.name)
+    else:
+        first, *rest = map(Image.open, specimens)
+        first.save(together, save_all=True, append_images=rest)
+    apart, joined = (verify(order, paths, "--json")[1] for paths in (specimens, [together]))
+    assert (len(joined["specimens"]), joined["score"]) == (2, apart["score"])
 
 
 @pytest.mark.parametrize("words", [["--page", "1"], ["--box", "0,0,90,60"]])
