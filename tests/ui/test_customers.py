@@ -8,6 +8,7 @@ from sigdesk.desk.actions.customers import set_phones
 from sigdesk.desk.cases import load_payer
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.customers import Phone
+from sigdesk.documents import read_image
 from sigdesk.samples import files
 from sigdesk.vision.image import encode_png
 from tests.intake.test_cards import signature_card
@@ -53,6 +54,16 @@ def test_specimens_that_disagree_need_a_second_word(drive, desk, tmp_path):
     assert desk.customers.count() == 0
     driver.press("Return")
     assert desk.customers.count() == 1
+
+
+def test_a_negative_picture_is_added_dark_on_light(drive, tmp_path):
+    first, second = specimen_files(tmp_path, ANNA, ANNA)
+    positive = read_image(second)
+    second.write_bytes(encode_png(255 - positive))
+    driver = drive()
+    begin_customer(driver, ANNA.name, ANNA.account)
+    driver.drop(first, second)
+    assert np.array_equal(driver.dialog.picker.crops[1].image, positive)
 
 
 def test_a_blank_specimen_is_refused_and_no_customer_is_left_behind(drive, desk, tmp_path):

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from sigdesk.intake.declarations import specimen_crops
 from sigdesk.language import tr
 from sigdesk.ui.customers.gallery import Gallery, Picture
 from sigdesk.ui.customers.opening import open_document_file
@@ -76,7 +78,9 @@ class SpecimenPicker(QObject):
     async def add_images(self, paths: Sequence[Path]) -> None:
         for path in paths:
             if opened := await open_document_file(self._dialog, self._session, path):
-                self.crops.append(Crop(await self._session.pages(lambda _, file=opened[0]: file.page(0))))  # type: ignore[misc]
+                self.crops += map(
+                    Crop, await self._session.models(partial(specimen_crops, document=opened[0]))
+                )
                 self._show(len(self.crops) - 1)
 
     def mark_odd(self, indices: Sequence[int]) -> None:
