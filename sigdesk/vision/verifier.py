@@ -32,6 +32,7 @@ from sigdesk.vision.threads import map_in_threads
 from sigdesk.vision.weighing import WEIGHTS_KEY, Weigher
 
 HISTORY = 12  # the newest past signatures that `compare` looks at
+_SEARCHED = 500  # past signatures in which a copy is looked for, if they need no describing
 _STAMPED = 0.15  # A crop counts as stamped if it has this much other ink, against the pen's.
 _GPU_BATCH = 32
 # A GPU rounds a little differently. In the other models that would move a box or a stroke, and so the score.
@@ -136,7 +137,8 @@ class Verifier:
     ) -> Result:
         """The score and band of a signature against specimens, each a crop or its features.
 
-        `history` holds the signatory's accepted signatures, newest first. The first HISTORY are looked at.
+        `history` holds the signatory's accepted signatures, newest first. The first HISTORY can count in the
+        score. A copy is also looked for in the older ones that are given as features.
         """
         questioned, *references = (self._features(item) for item in (crop, *specimens))
         readable = [features for features in references if not features.problem]
@@ -161,7 +163,7 @@ class Verifier:
         alike = [usable[index] for index, score in each.items() if score >= alone.mismatch]
         alike += [features for features in past if scores.past.get(features, 1) >= alone.mismatch]
         doubts = {
-            "copy": not scores.stranger and copies.is_copy_of_any(questioned, alike, self._threads),
+            "copy": not scores.stranger and self._is_copied(questioned, alike, history[HISTORY:_SEARCHED]),
             "buried": is_buried(questioned),
             "poor": questioned.poor,
         }
@@ -252,6 +254,15 @@ class Verifier:
             return evened(item.frame.layers)
         height, width = map(int, self._models["verifier"].input_shape[1:3])
         return vector_input(item.cleaned, height, width, self.manifest.preprocessing)
+
+    def _is_copied(
+        self, questioned: Features, alike: list[Features], older: Sequence[Image | Features]
+    ) -> bool:
+        """Searches the older ones apart, or so many would crowd the specimens out of the nearest few."""
+        described = [
+            self._features(item) for item in older if isinstance(item, Features) and not item.problem
+        ]
+        return any(copies.is_copy_of_any(questioned, group, self._threads) for group in (alike, described))
 
     def _features(self, item: Image | Features) -> Features:
         if not isinstance(item, Features):

@@ -83,3 +83,11 @@ def test_the_newest_eight_count_and_a_copy_of_any_other_is_still_flagged(verifie
     result = verifier.compare(pasted(crops[-1], "fax", False, np.random.default_rng(0)), genuine[:1], past)
     assert [score is not None for score in result.history_scores] == [True] * MOST_PAST + [False] * 3
     assert result.reasons == ("copy",)
+
+
+def test_a_copy_of_an_old_past_signature_is_flagged_if_that_is_given_as_features(verifier, genuine):
+    copy = pasted(signed(7), "grey", False, np.random.default_rng(4))
+    recent = [verifier.describe(signed(number)) for number in (4, 5, 6)] * 30
+    assert verifier.compare(copy, genuine[:3], history=recent).reasons == ()
+    old = verifier.describe(signed(7))
+    assert verifier.compare(copy, genuine[:3], history=[*recent, old]).reasons == ("copy",)
