@@ -161,7 +161,8 @@ def add(arguments: Arguments) -> None:
         known = desk.customers.find_signatory(customer.id, name) if customer else None
         declarations = [arguments.declaration] if arguments.declaration else []
         with Renderer() as renderer:
-            crops = crops_in(desk, renderer.open, arguments.specimen, declarations)
+            crops, warnings = crops_in(desk, renderer.open, arguments.specimen, declarations)
+        warn(*warnings)
         beside = known.id if known and not arguments.replace else None
         checked, added = check_crops(desk, crops, beside) if crops else None, 0
         with desk.write(Permission.ENROL):

@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import openpyxl
 import pytest
@@ -46,6 +48,17 @@ def test_an_import_adds_an_iban_to_a_known_customer(desk, put, command):
     assert "belongs to Ada" in command("customers", "add", "0077", "--iban", "DE89370400440532013000")[1]
     assert command("customers", "add", "0077", "--iban", "GB82WEST12345698765432")[0] == 0
     assert desk.customers.by_account("GB82 WEST 1234 5698 7654 32") == ben
+
+
+def test_a_bad_file_in_a_zip_of_specimens_is_named(desk, put, command, specimen_files):
+    path = put("list.csv", "account,name,specimen\n0001,Ada,ada.zip")
+    with zipfile.ZipFile(path.with_name("ada.zip"), "w") as archive:
+        archive.write(specimen_files[0][0], "first.png")
+        archive.writestr("second.png", b"not a picture")
+    assert results(desk, path, dry_run=True) == [("added", 1)]
+    assert "second.png" in command("customers", "import", path, "--dry-run")[1]
+    status, words = command("customers", "add", "0001", "Ada", "--specimen", path.with_name("ada.zip"))
+    assert status == 0 and "New specimens: 1" in words and "second.png" in words
 
 
 def test_each_bad_row_is_refused_whole_with_its_cause(desk, put, specimen_files):

@@ -227,6 +227,7 @@ class _Planner:
     ) -> None:
         """Plans the specimens that the customer has never had, so a revoked one never comes back."""
         entry = plan.entry
+        plan.notes += specimens.warnings
         if plan.is_new and not specimens.crops:
             plan.notes.append(tr("no specimens were given"))
         signatory = customer.account, folded(entry.signatory)

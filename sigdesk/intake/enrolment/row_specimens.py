@@ -25,7 +25,8 @@ class RowSpecimens:
 
     def __init__(self, desk: Desk, renderer: Renderer, entry: Entry) -> None:
         self._desk = desk
-        crops = crops_in(desk, renderer.open, entry.files("specimen"), entry.files("declaration"))
+        specimens, declarations = entry.files("specimen"), entry.files("declaration")
+        crops, self.warnings = crops_in(desk, renderer.open, specimens, declarations)
         self.crops = {f"{crop.image.shape} {sha256(crop.image.tobytes())}": crop for crop in crops}
         self._last_check: tuple[tuple[list[str], str | None], Checked] | None = None
 

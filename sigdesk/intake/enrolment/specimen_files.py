@@ -24,16 +24,16 @@ class Crop(NamedTuple):
 
 def crops_in(
     desk: Desk, open_file: Callable[[Path], Document], specimens: Iterable[Path], declarations: Iterable[Path]
-) -> list[Crop]:
-    """Finds the signatures in specimen files and on declarations."""
+) -> tuple[list[Crop], list[str]]:
+    """Finds the signatures in specimen files and on declarations, and warns of what in them did not open."""
     crops: list[Crop] = []
-    for path in specimens:
-        with open_file(path) as document:
-            crops += map(Crop, specimen_crops(desk.verifier, document))
-    for path in declarations:
-        with open_file(path) as document:
-            crops += _declaration_crops(desk.verifier, document)
-    return crops
+    warnings: list[str] = []
+    for paths, find in ((specimens, _specimen_crops), (declarations, _declaration_crops)):
+        for path in paths:
+            with open_file(path) as document:
+                crops += find(desk.verifier, document)
+                warnings += [f"{document.name}: {warning}" for warning in document.warnings]
+    return crops, warnings
 
 
 def check_crops(desk: Desk, crops: Sequence[Crop], beside: str | None) -> Checked:
@@ -41,6 +41,10 @@ def check_crops(desk: Desk, crops: Sequence[Crop], beside: str | None) -> Checke
     features = [crop.features for crop in crops if crop.features]
     images = [crop.image for crop in crops]
     return check_specimens(desk, images, beside, features if len(features) == len(crops) else None)
+
+
+def _specimen_crops(verifier: Verifier, document: Document) -> list[Crop]:
+    return list(map(Crop, specimen_crops(verifier, document)))
 
 
 def _declaration_crops(verifier: Verifier, document: Document) -> list[Crop]:
