@@ -3,7 +3,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QCoreApplication, QEvent, QSettings
 
 from sigdesk.desk.actions.claim import resume_order
 from sigdesk.desk.desk import Desk
@@ -32,6 +32,14 @@ def bugs(monkeypatch):
     yield raised
     if raised:
         raise raised[0]
+
+
+@pytest.fixture(autouse=True)
+def no_window_outlives_its_test(qapp):
+    """Qt deletes a window only in an event loop. Until then, its dialog takes the next test's keys."""
+    yield
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert [widget for widget in qapp.topLevelWidgets() if widget.isVisible()] == []
 
 
 @pytest.fixture

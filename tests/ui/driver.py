@@ -73,6 +73,12 @@ class Driver:
         if self.dialog:
             self.press("Return")
 
+    def quit(self):
+        """Waits for the window's last writes too, so that the test may then close the desk."""
+        self.tap("Ctrl+Q")
+        assert not self.window.isVisible()
+        self.window.session.close()
+
     def notice_changes(self):
         """As the window's next look at the desk would."""
         self.settle()

@@ -139,7 +139,7 @@ def test_a_supervisor_makes_a_past_signature_a_specimen_and_strikes_another_out(
         panel.gallery.setCurrentRow(3)
         driver.press("Ctrl+M", "Return")
         assert counts()[0] == 4
-        driver.window.close()
+        driver.quit()
 
 
 def test_a_card_is_enrolled_in_one_pass_and_can_be_seen(drive, desk, tmp_path):

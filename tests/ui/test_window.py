@@ -89,11 +89,12 @@ def test_on_a_team_desk_a_second_person_confirms_a_mismatch(drive):
             assert "second person" in driver.dialog.warning.text()
             driver.press("Return")
             assert driver.status.startswith("Sent to a second person")
-            driver.press("Ctrl+Q")
+            driver.quit()
         driver = drive(on=owner)
         driver.press("Ctrl+2", "Ctrl+Tab", "Ctrl+Tab", "Ctrl+Tab", "Return")
         assert "You are the second person" in driver.review.notes.text()
-        driver.press("A", "Return", "Ctrl+Q")
+        driver.press("A", "Return")
+        driver.quit()
         assert owner.orders.get(order_id).state == "decided"
 
 
