@@ -15,6 +15,8 @@ import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from tqdm import tqdm
 
+from sigdesk.heap import keep_freed_memory
+
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _SAVE_EVERY = 60  # seconds
 Losses = dict[str, float]
@@ -130,6 +132,7 @@ def fit(
             torch.save({**run, "parts": {key: part.state_dict() for key, part in parts.items()}}, draft)
             draft.replace(path)
 
+    keep_freed_memory()
     torch.manual_seed(schedule.seed + run["step"])
     torch.backends.cudnn.benchmark = True
     recent: list[Mapping[str, torch.Tensor]] = []
