@@ -188,12 +188,14 @@ def add(arguments: Arguments) -> None:
 def card(desk: "Desk", arguments: Arguments) -> None:
     from sigdesk.desk.rules.signatories import classes_in_office
     from sigdesk.documents.renderer import Renderer
+    from sigdesk.intake.declarations import file_warnings
     from sigdesk.intake.enrolment.cards import check_card, enrol_card, read_card
     from sigdesk.intake.reading.ocr import Ocr
 
     customer = customer_of(desk, arguments.account)
     with Renderer() as renderer, renderer.open(arguments.file) as document:
         entries = read_card(desk.verifier, document, Ocr())
+        warn(*file_warnings(document))
     edits: list[tuple[str, dict[str, Any]]] = [
         *((row, {"name": name, "wanted": True}) for row, name in arguments.name),
         *((row, {"signing_class": name}) for row, name in arguments.classes),

@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _verify(arguments: argparse.Namespace, renderer: "Renderer") -> None:
-    from sigdesk.intake.declarations import specimen_crops
+    from sigdesk.intake.declarations import file_warnings, specimen_crops
     from sigdesk.intake.signatures import find_signature
     from sigdesk.vision.box import Box
     from sigdesk.vision.reasons import REASONS
@@ -63,8 +63,8 @@ def _verify(arguments: argparse.Namespace, renderer: "Renderer") -> None:
         specimens = []
         for name in arguments.specimen:
             with renderer.open(name) as document:
-                warn(*(f"{name}: {warning}" for warning in document.warnings))
                 specimens += [(name, verifier.describe(crop)) for crop in specimen_crops(verifier, document)]
+                warn(*file_warnings(document))
         described = [features for _, features in specimens]
         found = find_signature(
             verifier, order, page, Box(*arguments.box) if arguments.box else None, described

@@ -77,6 +77,12 @@ def specimen_crops(verifier: Verifier, document: Document) -> list[Image]:
     return crops or [positive(document.page(0))]
 
 
+def file_warnings(document: Document) -> list[str]:
+    """Names what did not open in a file of specimens, and each damaged page that may supply one."""
+    damage = filter(None, map(document.damage, range(min(len(document), _MOST_PICTURES))))
+    return [f"{document.name}: {warning}" for warning in (*document.warnings, *damage)]
+
+
 def is_sheet(image: Image) -> bool:
     """Whether it is a whole page, and not one signature scanned finely: its marks are many or small."""
     if max(image.shape) <= LONGEST_CROP:

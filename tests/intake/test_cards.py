@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 
 from sigdesk.documents import open_document
@@ -29,6 +31,14 @@ def test_the_command_lists_a_card_and_enrols_it_only_when_told(command, put, des
     assert enrolled == [("Ada Ashford", "C"), ("Benno Berg", "B")]
     assert (len(desk.specimens.in_use(customer.id)), len(desk.customers.cards(customer.id))) == (6, 1)
     assert "row 2 may be Benno Berg" in command(*card, "--yes", "--skip", "1")[1]
+
+
+def test_the_command_names_a_part_of_the_card_that_does_not_open(command, tmp_path):
+    with zipfile.ZipFile(tmp_path / "card.zip", "w") as archive:
+        archive.writestr("card.pdf", files.digital_pdf([signature_card(["Ada Ashford, class A"])]))
+        archive.writestr("overleaf.pdf", b"")
+    command("customers", "add", "0071", "Card Ltd")
+    assert "overleaf.pdf is not shown" in command("customers", "card", "0071", tmp_path / "card.zip")[1]
 
 
 def test_a_scanned_card_gives_its_names_and_classes(verifier, public_data):

@@ -9,6 +9,7 @@ from sigdesk.desk.actions.enrol import revoke_specimens
 from sigdesk.desk.rules.customers import Phone
 from sigdesk.desk.rules.mandates import Mandate
 from sigdesk.desk.rules.signatories import Terms
+from sigdesk.documents import read_image
 from sigdesk.intake.enrolment.importing import import_customers
 from sigdesk.intake.enrolment.mandate_text import mandate_text
 from sigdesk.samples import files, pages
@@ -59,6 +60,17 @@ def test_a_bad_file_in_a_zip_of_specimens_is_named(desk, put, command, specimen_
     assert "second.png" in command("customers", "import", path, "--dry-run")[1]
     status, words = command("customers", "add", "0001", "Ada", "--specimen", path.with_name("ada.zip"))
     assert status == 0 and "New specimens: 1" in words and "second.png" in words
+
+
+def test_a_damaged_specimen_is_named(desk, put, command, specimen_files):
+    jpeg = files.jpeg(read_image(specimen_files[0][0]))
+    torn = put("torn.jpg", jpeg[: len(jpeg) * 3 // 4] + jpeg[-200:])
+    listing = put("list.csv", "account,name,specimen\n0001,Ada,torn.jpg")
+    for arguments in (
+        ("customers", "import", listing, "--dry-run"),
+        ("customers", "add", "0001", "Ada", "--specimen", torn),
+    ):
+        assert "torn.jpg: Page 1: the picture is damaged" in command(*arguments)[1]
 
 
 def test_each_bad_row_is_refused_whole_with_its_cause(desk, put, specimen_files):

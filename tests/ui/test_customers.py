@@ -1,4 +1,5 @@
 import shutil
+import zipfile
 
 import numpy as np
 
@@ -64,6 +65,24 @@ def test_a_negative_picture_is_added_dark_on_light(drive, tmp_path):
     begin_customer(driver, ANNA.name, ANNA.account)
     driver.drop(first, second)
     assert np.array_equal(driver.dialog.picker.crops[1].image, positive)
+
+
+def test_a_damaged_specimen_and_the_files_that_do_not_open_are_named(drive, tmp_path):
+    first, second = specimen_files(tmp_path, ANNA, ANNA)
+    jpeg = files.jpeg(read_image(second))
+    (tmp_path / "torn.jpg").write_bytes(jpeg[: len(jpeg) // 2] + jpeg[-200:])
+    with zipfile.ZipFile(tmp_path / "more.zip", "w") as archive:
+        archive.write(first, "good.png")
+        for number in range(5):
+            archive.writestr(f"bad-{number}.png", b"not a picture")
+    driver = drive()
+    begin_customer(driver, ANNA.name, ANNA.account)
+    driver.drop(first)
+    assert not driver.dialog.picker.file_notice.isVisible()
+    driver.drop(tmp_path / "torn.jpg", tmp_path / "more.zip")
+    torn, bad, *_, rest = driver.dialog.picker.file_notice.text().splitlines()
+    assert torn.startswith("torn.jpg") and "damaged" in torn and bad.startswith("more.zip: bad-0.png")
+    assert rest == "There are 2 more warnings."
 
 
 def test_a_blank_specimen_is_refused_and_no_customer_is_left_behind(drive, desk, tmp_path):
@@ -144,10 +163,13 @@ def test_a_supervisor_makes_a_past_signature_a_specimen_and_strikes_another_out(
 
 def test_a_card_is_enrolled_in_one_pass_and_can_be_seen(drive, desk, tmp_path):
     card = signature_card(["Ada Ashford, class A", "Ben Berg (B)", "Cora Dale"])
-    (tmp_path / "card.pdf").write_bytes(files.digital_pdf([card]))
+    with zipfile.ZipFile(tmp_path / "card.zip", "w") as archive:
+        archive.writestr("card.pdf", files.digital_pdf([card]))
+        archive.writestr("overleaf.pdf", b"")
     driver = drive()
     driver.press("Ctrl+4", "Ctrl+Shift+N")
-    driver.choose(tmp_path / "card.pdf")
+    driver.choose(tmp_path / "card.zip")
+    assert "overleaf.pdf is not shown" in driver.dialog.file_notice.text()
     driver.type("Card Ltd")
     driver.press("Tab")
     driver.type("0051")

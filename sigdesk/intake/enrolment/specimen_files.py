@@ -8,7 +8,7 @@ from sigdesk.desk.actions.enrol import Checked, check_specimens
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.documents import Document
-from sigdesk.intake.declarations import declared_crops, specimen_crops
+from sigdesk.intake.declarations import declared_crops, file_warnings, specimen_crops
 from sigdesk.language import ngettext, tr
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image
@@ -25,14 +25,14 @@ class Crop(NamedTuple):
 def crops_in(
     desk: Desk, open_file: Callable[[Path], Document], specimens: Iterable[Path], declarations: Iterable[Path]
 ) -> tuple[list[Crop], list[str]]:
-    """Finds the signatures in specimen files and on declarations, and warns of what in them did not open."""
+    """Finds the signatures in specimen files and on declarations, with the warnings about those files."""
     crops: list[Crop] = []
     warnings: list[str] = []
     for paths, find in ((specimens, _specimen_crops), (declarations, _declaration_crops)):
         for path in paths:
             with open_file(path) as document:
                 crops += find(desk.verifier, document)
-                warnings += [f"{document.name}: {warning}" for warning in document.warnings]
+                warnings += file_warnings(document)
     return crops, warnings
 
 

@@ -16,7 +16,7 @@ from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.language import ngettext, tr
 from sigdesk.ui import theme
 from sigdesk.ui.customers.new_customer import NewCustomer
-from sigdesk.ui.customers.opening import open_document_file
+from sigdesk.ui.customers.opening import FileNotice, open_document_file
 from sigdesk.ui.large_dialog import LargeDialog
 from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.session import Session
@@ -100,7 +100,8 @@ class CardDialog(LargeDialog):
         )
         side.setFixedWidth(700)
         body = row(self.pane, side, grow=self.pane, spacing=14)
-        self.set_body(body, grow=body)
+        self.file_notice = FileNotice(session)
+        self.set_body(body, self.file_notice, grow=body)
         self.confirm_button.setEnabled(False)
         if self.new:
             self.new.mandate.clear()  # a card states the mandate, so the default must not slip through
@@ -121,6 +122,7 @@ class CardDialog(LargeDialog):
         if password:  # the desk keeps no password, so it keeps an unlocked copy
             data = await self._session.pages(lambda renderer: renderer.unlocked(data, password) or data)
         self._file = path.name, data
+        await self.file_notice.check(document)
         try:
             entries = await self._session.models(lambda verifier: read_card(verifier, document, Ocr()))
         finally:

@@ -45,7 +45,7 @@ class EnrolDialog(LargeDialog):
         side = as_widget(column(self._build_form(), self.picker.gallery))
         side.setFixedWidth(548)
         body = row(self.picker.pane, side, grow=self.picker.pane, spacing=14)
-        self.set_body(body, grow=body)
+        self.set_body(body, self.picker.file_notice, grow=body)
         self.setAcceptDrops(True)
         (self.new.name if self.new else self.signatory).setFocus()
         if customer:

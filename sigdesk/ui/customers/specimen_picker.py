@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from sigdesk.intake.declarations import specimen_crops
 from sigdesk.language import tr
 from sigdesk.ui.customers.gallery import Gallery, Picture
-from sigdesk.ui.customers.opening import open_document_file
+from sigdesk.ui.customers.opening import FileNotice, open_document_file
 from sigdesk.ui.files import choose_documents
 from sigdesk.ui.open_file import OpenFile
 from sigdesk.ui.session import Session
@@ -31,7 +31,7 @@ class Crop:
 
 
 class SpecimenPicker(QObject):
-    """Owns a `pane` and a `gallery`, which the dialog lays out."""
+    """Owns a `pane`, a `gallery` and a `file_notice`, which the dialog lays out."""
 
     changed = Signal()
 
@@ -39,6 +39,7 @@ class SpecimenPicker(QObject):
         super().__init__(dialog)
         self._dialog, self._session, self._tasks = dialog, session, tasks
         self.crops: list[Crop] = []
+        self.file_notice = FileNotice(session)
         self.pane = DocumentPane(session, commands)
         self.pane.set_file(
             None, placeholder=tr("Open the customer's signature declaration, or drop it here.")
@@ -74,6 +75,7 @@ class SpecimenPicker(QObject):
             self.crops += [Crop(box.cut(page.image), (file, 0, page.turn), box) for box in boxes]
             self.pane.show_page(0)
             self._show(count)
+        await self.file_notice.check(opened[0])
 
     async def add_images(self, paths: Sequence[Path]) -> None:
         for path in paths:
@@ -82,6 +84,7 @@ class SpecimenPicker(QObject):
                     Crop, await self._session.models(partial(specimen_crops, document=opened[0]))
                 )
                 self._show(len(self.crops) - 1)
+                await self.file_notice.check(opened[0])
 
     def mark_odd(self, indices: Sequence[int]) -> None:
         self._show(indices[0], indices)
