@@ -7,7 +7,7 @@ import psutil
 
 from sigdesk.bench.harness import Figure, memory
 from sigdesk.bench.inputs import Inputs
-from sigdesk.bench.stock import Stock
+from sigdesk.bench.stock import DeskContents
 from sigdesk.bench.window import Operator, stocked_desk
 from sigdesk.heap import hand_back_memory
 from sigdesk.ui import app
@@ -18,7 +18,9 @@ REJECT_EVERY, REDRAW_EVERY = 10, 25  # orders; so that a leak in a dialog or in 
 
 def measure(inputs: Inputs) -> Iterator[Figure]:
     orders = inputs.size(1000, 8)
-    stock = Stock(large=False, orders=orders + 1, pages=inputs.size(24, 3), arrivals=inputs.size(12, 3))
+    stock = DeskContents(
+        large=False, orders=orders + 1, pages=inputs.size(24, 3), arrivals=inputs.size(12, 3)
+    )
     with stocked_desk(inputs, stock) as (desk, arrivals), app.open_window(desk) as window:
         operator, megabytes, retained = Operator(window), [], []
         for number in range(orders):

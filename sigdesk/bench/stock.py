@@ -27,14 +27,14 @@ from sigdesk.vision.verifier import HISTORY
 
 
 @dataclass(frozen=True)
-class Stock:
+class DeskContents:
     large: bool  # the large desk, or a new one
     orders: int  # open and prepared
     pages: int  # different pages among those orders
     arrivals: int  # files that the desk has not seen
 
 
-def stock_desk(inputs: Inputs, stock: Stock) -> tuple[Path, list[Path]]:
+def stock_desk(inputs: Inputs, stock: DeskContents) -> tuple[Path, list[Path]]:
     """Returns the desk's path and the arrivals. The payer of the first order has a full history."""
     path, files = inputs.desk(stock.large), inputs.order_files(stock.pages + stock.arrivals)
     with Desk(path) as desk:

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication
 
 from sigdesk.bench.harness import Figure, command_line, latency
 from sigdesk.bench.inputs import Inputs
-from sigdesk.bench.stock import Stock, stock_desk
+from sigdesk.bench.stock import DeskContents, stock_desk
 from sigdesk.desk.actions.claim import claim_order, release_claims
 from sigdesk.desk.desk import Desk
 from sigdesk.desk.rules.obstacles import obstacles
@@ -38,7 +38,7 @@ _NUDGES = ([(1, 0)] * 4 + [(0, 1)] + [(-1, 0)] * 4 + [(0, 1)]) * 2
 def measure(inputs: Inputs) -> Iterator[Figure]:
     for large in (False, True):
         orders = inputs.size(60, 4)
-        stock = Stock(large, orders=orders + 1, pages=orders + 1, arrivals=inputs.size(1000, 8))
+        stock = DeskContents(large, orders=orders + 1, pages=orders + 1, arrivals=inputs.size(1000, 8))
         with stocked_desk(inputs, stock) as (desk, arrivals):
             figures = _on_desk(inputs, desk, orders, arrivals)
             yield from (
@@ -55,7 +55,7 @@ def drive_offscreen(inputs: Inputs) -> None:
 
 
 @contextmanager
-def stocked_desk(inputs: Inputs, stock: Stock) -> Iterator[tuple[Desk, list[Path]]]:
+def stocked_desk(inputs: Inputs, stock: DeskContents) -> Iterator[tuple[Desk, list[Path]]]:
     """Yields a desk with prepared orders to decide, and order files that it has not seen."""
     drive_offscreen(inputs)
     # Another process stocks it, so that the memory that this takes does not count as the window's.

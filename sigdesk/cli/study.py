@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sigdesk.cli.parts import Arguments, Run, Subcommands, on_desk, print_table, progress_bar
 from sigdesk.cli.window import check_screen
-from sigdesk.study.settings import Settings, StudyError, read_text
+from sigdesk.study.settings import StudyError, StudySettings, read_text
 
 if TYPE_CHECKING:
     from sigdesk.desk.desk import Desk
@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     create.add_argument("--split", help="only the file's rows of this split, such as test")
     create.add_argument("--customers", action="store_true", help="the file lists customers' signatures")
     for name, (metavar, text) in _SETTINGS.items():
-        summary = f"{text} (default: {getattr(Settings(), name)})"
+        summary = f"{text} (default: {getattr(StudySettings(), name)})"
         create.add_argument(f"--{name.replace('_', '-')}", type=int, metavar=metavar, help=summary)
 
     create.add_argument("--consent", type=Path, metavar="FILE", help="plain text that a rater must agree to")
@@ -117,7 +117,7 @@ def _create(arguments: Arguments) -> None:
     for name in ("consent", "instructions"):
         if path := getattr(arguments, name):
             chosen[name] = read_text(path)
-    settings = Settings.for_raters(**chosen) if "raters" in chosen else Settings(**chosen)
+    settings = StudySettings.for_raters(**chosen) if "raters" in chosen else StudySettings(**chosen)
     source = arguments.file and from_file(arguments.file, arguments.split, arguments.customers)
     with Desk(arguments.desk, create=bool(source)) as desk, _scoring() as progress:
         source = source or from_desk(desk)

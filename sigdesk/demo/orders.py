@@ -21,7 +21,7 @@ from sigdesk.intake.preparing import prepare
 from sigdesk.intake.reading.ocr import Ocr
 from sigdesk.samples import files
 from sigdesk.samples.pages import Channel, SamplePage, make_order
-from sigdesk.samples.people import Payment, SampleCustomer, make_customer, make_payment, pick
+from sigdesk.samples.people import SampleCustomer, SamplePayment, make_customer, make_payment, pick
 from sigdesk.samples.photos import photographed
 from sigdesk.vision.image import encode_png
 
@@ -94,7 +94,7 @@ def _signatures(scenario: Scenario, rng: np.random.Generator) -> Sequence[np.nda
     return []
 
 
-def _payment(scenario: Scenario, day: date, rng: np.random.Generator) -> Payment:
+def _payment(scenario: Scenario, day: date, rng: np.random.Generator) -> SamplePayment:
     payment = make_payment(rng, scenario.payer, day=day)
     if scenario.payee == "the supplier":
         payment = replace(payment, payee=supplier(scenario.payer))
@@ -104,8 +104,8 @@ def _payment(scenario: Scenario, day: date, rng: np.random.Generator) -> Payment
 
 
 def draw_order(
-    scenario: Scenario, day: date, rng: np.random.Generator, payment: Payment | None = None
-) -> tuple[Payment, SamplePage]:
+    scenario: Scenario, day: date, rng: np.random.Generator, payment: SamplePayment | None = None
+) -> tuple[SamplePayment, SamplePage]:
     payment, inks = payment or _payment(scenario, day, rng), _signatures(scenario, rng)
     page = make_order(
         payment,
@@ -126,7 +126,7 @@ def as_file(name: str, channel: Channel, pages: Sequence[SamplePage]) -> tuple[s
     return f"{name}.pdf", files.digital_pdf(pages) if channel == "digital" else files.scanned_pdf(images)
 
 
-def listed_details(payment: Payment, due: datetime | None = None) -> Details:
+def listed_details(payment: SamplePayment, due: datetime | None = None) -> Details:
     """The payment's details, as the bank's list would give them."""
     payer, payee = payment.payer, payment.payee
     return Details(
@@ -141,7 +141,7 @@ def listed_details(payment: Payment, due: datetime | None = None) -> Details:
     )
 
 
-def _by_mail(payment: Payment, name: str, data: bytes, text: str) -> bytes:
+def _by_mail(payment: SamplePayment, name: str, data: bytes, text: str) -> bytes:
     message = email.message_from_bytes(files.email(payment, {name: data}), policy=email.policy.default)
     if text and (body := message.get_body()):
         body.set_content(f"{text}\n\n{payment.payer.signatories[0]}\n")

@@ -6,7 +6,7 @@ Only the likeness of the name is used, and never the score, which would pick out
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sigdesk.intake.upright import Candidate, UprightPage
+from sigdesk.intake.upright import CandidateBox, UprightPage
 from sigdesk.vision.box import Box
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image
@@ -45,9 +45,9 @@ class Surroundings:
 def by_name(
     verifier: Verifier,
     specimens: Sequence[Features],
-    crops: dict[Candidate, Image],
-    surroundings: dict[Candidate, Surroundings],
-) -> tuple[dict[Candidate, Image], list[Candidate]]:
+    crops: dict[CandidateBox, Image],
+    surroundings: dict[CandidateBox, Surroundings],
+) -> tuple[dict[CandidateBox, Image], list[CandidateBox]]:
     """Returns the crops with their boxes mended, and the candidates that bear a name, likeliest first."""
     search = _Search(verifier, specimens, crops)
     searched: list[tuple[int, Box]] = []
@@ -62,15 +62,15 @@ def by_name(
 
 class _Search:
     def __init__(
-        self, verifier: Verifier, specimens: Sequence[Features], crops: dict[Candidate, Image]
+        self, verifier: Verifier, specimens: Sequence[Features], crops: dict[CandidateBox, Image]
     ) -> None:
         self._verifier, self._specimens = verifier, specimens
         self.crops = dict(crops)
         self.names = {candidate: self._name(crops[candidate]) for candidate in list(crops)[:_MOST_NAMED]}
-        self._settled: set[Candidate] = set()  # The pen's ink and the name agree on these.
+        self._settled: set[CandidateBox] = set()  # The pen's ink and the name agree on these.
         self._tries = 0
 
-    def mend(self, seed: Candidate, around: Surroundings) -> None:
+    def mend(self, seed: CandidateBox, around: Surroundings) -> None:
         """Tries the boxes along the pen's ink around the seed, and the seed joined to a box beside it."""
         x, y = around.area.x, around.area.y
         inked = self._verifier.boxes_like(around.image, seed.box.moved(-x, -y), self._specimens)
@@ -88,7 +88,7 @@ class _Search:
         has_name = any(name >= _SAME_NAME for name in self.names.values())
         return self._tries < (_MOST_TRIES if has_name else _FIRST_TRIES)
 
-    def _try(self, new: Candidate, crop: Image, rivals: list[Candidate]) -> None:
+    def _try(self, new: CandidateBox, crop: Image, rivals: list[CandidateBox]) -> None:
         """Puts the new box in the place of its rivals, if its name is clearly nearer than theirs."""
         name, best = self._name(crop), max((self.names.get(rival, 0) for rival in rivals), default=0)
         if name >= (_SAME_NAME if rivals else _FOUND_ANEW) and _BETTER * (1 - name) < 1 - best:
@@ -107,6 +107,6 @@ def _adjoin(first: Box, second: Box) -> bool:
     return both.width < first.width + second.width + gap and both.height < first.height + second.height + gap
 
 
-def _share_ink(one: Candidate, other: Candidate) -> bool:
+def _share_ink(one: CandidateBox, other: CandidateBox) -> bool:
     shares = one.box.share_within(other.box), other.box.share_within(one.box)
     return one.page == other.page and max(shares) > _SAME_INK

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sigdesk.documents import Document
 from sigdesk.intake.naming import Surroundings, by_name
-from sigdesk.intake.upright import Candidate, Found, UprightPage, upright_page
+from sigdesk.intake.upright import CandidateBox, Found, UprightPage, upright_page
 from sigdesk.vision.box import Box
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import Image, to_grey
@@ -22,9 +22,9 @@ _AS_SURE = 0.1  # how much less confidence than a signatory's box a stranger's m
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenSignatures:
     signatures: list[Found]  # to score, best first
-    candidates: list[Candidate]  # to offer the operator: those signatures first, and initials last
+    candidates: list[CandidateBox]  # to offer the operator: those signatures first, and initials last
     signed_pages: list[int]  # not those that are only initialled
     cover: int | None  # one of the signed pages, whose signature was passed over as a cover sheet's
 
@@ -33,14 +33,14 @@ class SignatureFinder:
     """Chooses an order's signatures from its pages, which it is given in turn and does not keep."""
 
     def __init__(self) -> None:
-        self._candidates: list[Candidate] = []
-        self._crops: dict[Candidate, Image] = {}
-        self._surroundings: dict[Candidate, Surroundings] = {}  # of the likeliest candidates
+        self._candidates: list[CandidateBox] = []
+        self._crops: dict[CandidateBox, Image] = {}
+        self._surroundings: dict[CandidateBox, Surroundings] = {}  # of the likeliest candidates
         self._ink: dict[int, float] = {}  # how much is on each page
 
     def add(self, page: UprightPage) -> None:
         self._ink[page.index] = float(page_ink(to_grey(page.image)).mean())
-        candidates = [Candidate.on(page, box) for box in page.boxes + page.doubtful]
+        candidates = [CandidateBox.on(page, box) for box in page.boxes + page.doubtful]
         self._candidates += candidates
         self._crops |= {candidate: candidate.box.cut(page.image) for candidate in candidates}
         initials = self._initials()
@@ -54,11 +54,11 @@ class SignatureFinder:
         }
         self._surroundings = {candidate: known[candidate] for candidate in likeliest if candidate in known}
 
-    def choose(self, verifier: Verifier, specimens: Sequence[Features] = ()) -> Choice:
+    def choose(self, verifier: Verifier, specimens: Sequence[Features] = ()) -> ChosenSignatures:
         """Chooses the signatures to score. `specimens` are those of all the payer's signatories, if known."""
         initials = self._initials()
         crops = {candidate: crop for candidate, crop in self._crops.items() if candidate not in initials}
-        named: list[Candidate] = []
+        named: list[CandidateBox] = []
         if specimens:
             crops, named = by_name(verifier, specimens, crops, self._surroundings)
         strangers = [candidate for candidate in crops if candidate.sure and candidate not in named]
@@ -77,9 +77,9 @@ class SignatureFinder:
             Found(candidate.page, candidate.turn, candidate.box, crops[candidate], candidate.correction)
             for candidate in chosen
         ]
-        return Choice(signatures, chosen + others, sorted(pages), cover if cover in pages else None)
+        return ChosenSignatures(signatures, chosen + others, sorted(pages), cover if cover in pages else None)
 
-    def _initials(self) -> set[Candidate]:
+    def _initials(self) -> set[CandidateBox]:
         """Small marks in the margins of an order of several pages that is signed in full somewhere."""
         largest = max((candidate.size for candidate in self._candidates if candidate.sure), default=0)
         limit = min(_INITIALS * largest, _SMALL)
@@ -92,14 +92,14 @@ class SignatureFinder:
         }
         return marks if any(mark.sure and mark.page not in signed for mark in marks) else set()
 
-    def _cover(self, signatures: list[Candidate]) -> int | None:
+    def _cover(self, signatures: list[CandidateBox]) -> int | None:
         """The first page, if it is a cover sheet: a later page has more on it, and bears a signature."""
         first = min(self._ink, default=None)
         fuller = first is not None and any(self._ink[found.page] > self._ink[first] for found in signatures)
         return first if fuller else None
 
 
-def _is_stray(stranger: Candidate, named: list[Candidate]) -> bool:
+def _is_stray(stranger: CandidateBox, named: list[CandidateBox]) -> bool:
     """Whether it is a note or a word, on a page where the locator is surer of a signatory's signature."""
     beside = [candidate.box.confidence for candidate in named if candidate.page == stranger.page]
     return bool(beside) and stranger.box.confidence < max(beside) - _AS_SURE

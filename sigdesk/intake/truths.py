@@ -53,7 +53,7 @@ _SOURCES = {
 
 
 @dataclass(frozen=True)
-class RowReport:
+class TruthRowReport:
     row: int
     result: Result
     text: str  # the order's reference or file, or why the row failed
@@ -65,7 +65,7 @@ class RowReport:
 
 @dataclass(frozen=True)
 class TruthsReport:
-    rows: list[RowReport]
+    rows: list[TruthRowReport]
     notes: list[str]  # on the sheets and columns that were not used
 
     def count(self, *results: Result) -> int:
@@ -85,17 +85,17 @@ def import_truths(desk: Desk, path: Path, source: str = "", dry_run: bool = Fals
     return TruthsReport(rows, table.notes)
 
 
-def _read(desk: Desk, row: Row, usual_source: str) -> RowReport:
+def _read(desk: Desk, row: Row, usual_source: str) -> TruthRowReport:
     try:
         order = desk.orders.get(_order_id(desk, row))
         truth = _one_of(row, "truth", _TRUTHS)
         source = _one_of(row, "source", _SOURCES) if row["source"] or not usual_source else usual_source
         note = checked_note(row["note"])
     except (TableError, DeskError) as error:
-        return RowReport(row.number, "failed", str(error).removeprefix(f"{row.where}: "))
+        return TruthRowReport(row.number, "failed", str(error).removeprefix(f"{row.where}: "))
     known = [earlier.truth for earlier in desk.qa.truths(order.id)][-1:]
     result: Result = "unchanged" if known == [truth] else "replaced" if known else "recorded"
-    return RowReport(row.number, result, order.title, order.id, truth, source, note)
+    return TruthRowReport(row.number, result, order.title, order.id, truth, source, note)
 
 
 def _order_id(desk: Desk, row: Row) -> str:
@@ -122,17 +122,19 @@ def _one_of(row: Row, column: str, words: Mapping[str, tuple[str, ...]]) -> str:
     raise row.error(tr("{!r} is none of {}").format(text[:60], ", ".join(words)))
 
 
-def _without_repeats(rows: list[RowReport]) -> list[RowReport]:
+def _without_repeats(rows: list[TruthRowReport]) -> list[TruthRowReport]:
     """Fails the rows that contradict each other, and counts only the first of those that agree."""
-    by_order: dict[str, list[RowReport]] = {}
+    by_order: dict[str, list[TruthRowReport]] = {}
     for row in rows:
         if row.order_id:
             by_order.setdefault(row.order_id, []).append(row)
 
-    def checked(row: RowReport) -> RowReport:
+    def checked(row: TruthRowReport) -> TruthRowReport:
         same_order = by_order.get(row.order_id, [row])
         if other := next((other for other in same_order if other.truth != row.truth), None):
-            return RowReport(row.row, "failed", tr("row {} gives this order another truth").format(other.row))
+            return TruthRowReport(
+                row.row, "failed", tr("row {} gives this order another truth").format(other.row)
+            )
         return row if row is same_order[0] else replace(row, result="unchanged")
 
     return list(map(checked, rows))

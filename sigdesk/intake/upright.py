@@ -51,7 +51,7 @@ def upright_page(verifier: Verifier, document: Document, index: int) -> UprightP
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateBox:
     """A box that may hold a signature."""
 
     page: int
@@ -62,7 +62,7 @@ class Candidate:
     in_margin: bool
 
     @classmethod
-    def on(cls, page: UprightPage, box: Box) -> "Candidate":
+    def on(cls, page: UprightPage, box: Box) -> "CandidateBox":
         height, width = page.image.shape[:2]
         size = float(np.hypot(box.width, box.height) / min(height, width))
         in_margin = bool(np.abs(np.divide(box.middle, (width, height)) - 0.5).max() > 0.5 - _MARGIN)

@@ -10,7 +10,7 @@ from PIL import Image as Pillow
 
 from sigdesk.samples.fonts import sample_font
 from sigdesk.samples.pages import SamplePage
-from sigdesk.samples.people import Payment
+from sigdesk.samples.people import SamplePayment
 from sigdesk.samples.sheet import DPI, POINTS_PER_MM, Rgb
 from sigdesk.vision.image import Image, resize, to_grey
 
@@ -70,7 +70,7 @@ def digital_pdf(pages: Sequence[SamplePage]) -> bytes:
         return document.tobytes(garbage=3, deflate=True, no_new_id=True)
 
 
-def email(payment: Payment, attachments: Mapping[str, bytes]) -> bytes:
+def email(payment: SamplePayment, attachments: Mapping[str, bytes]) -> bytes:
     """The payer's covering message, with files by name."""
     signatory = payment.payer.signatories[0]
     message = EmailMessage()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sigdesk.samples.people import BANK, Payment, SampleCustomer, pick
-from sigdesk.samples.sheet import BOLD, MONO, SANS, SERIF, WHITE, Area, Rgb, Sheet
+from sigdesk.samples.people import BANK, SampleCustomer, SamplePayment, pick
+from sigdesk.samples.sheet import BOLD, MONO, SANS, SERIF, WHITE, Rgb, Sheet, SheetArea
 
 _LEFT, _WIDTH = 18, 174
 _GREY: Rgb = (84, 88, 96)
@@ -60,15 +60,17 @@ class _Style:
         return "IBAN", (" " if self.grouped else "").join(groups)
 
 
-def _amount(payment: Payment) -> str:
+def _amount(payment: SamplePayment) -> str:
     return f"{payment.currency} {payment.amount:,}"
 
 
 def _bank_sheet(title: str, style: _Style, height: float = 297) -> Sheet:
     sheet = Sheet(height=height)
-    sheet.panel(Area(_LEFT, 14, 11, 11), fill=style.house)
+    sheet.panel(SheetArea(_LEFT, 14, 11, 11), fill=style.house)
     for column in range(3):
-        sheet.panel(Area(_LEFT + 2.2 + 2.5 * column, 20.5 - 2 * column, 1.6, 2.3 + 2 * column), fill=WHITE)
+        sheet.panel(
+            SheetArea(_LEFT + 2.2 + 2.5 * column, 20.5 - 2 * column, 1.6, 2.3 + 2 * column), fill=WHITE
+        )
     sheet.write(_LEFT + 14, 22, BANK, BOLD, 17, style.house)
     sheet.write(_LEFT + _WIDTH, 22, title, BOLD, 14, style.house, align=1)
     sheet.rule(_LEFT, 28, _WIDTH, style.house, 0.6)
@@ -76,14 +78,16 @@ def _bank_sheet(title: str, style: _Style, height: float = 297) -> Sheet:
     return sheet
 
 
-def _section(sheet: Sheet, area: Area, title: str, fields: list[tuple[str, str]], style: _Style) -> float:
+def _section(
+    sheet: Sheet, area: SheetArea, title: str, fields: list[tuple[str, str]], style: _Style
+) -> float:
     """A titled stack of boxes, each `area.height` high with its label inside. Returns its lower edge."""
     x, y, width, height = area
-    sheet.panel(Area(x, y, width, 6.5), fill=style.tint, edge=_GREY)
+    sheet.panel(SheetArea(x, y, width, 6.5), fill=style.tint, edge=_GREY)
     sheet.write(x + 2, y + 4.6, title, BOLD, 9.5, style.house)
     y += 6.3
     for label, value in fields:
-        sheet.panel(Area(x, y, width, height + 0.2), edge=_GREY)
+        sheet.panel(SheetArea(x, y, width, height + 0.2), edge=_GREY)
         sheet.write(x + 2, y + 3.4, label, SANS, 7.5, _GREY)
         sheet.enter(x + 3, y + height - 2, value, style.typed, 11.5 if width > 100 else 10.5)
         y += height
@@ -94,47 +98,49 @@ def _party_fields(customer: SampleCustomer, style: _Style) -> list[tuple[str, st
     return [("Name", customer.name), style.account(customer)]
 
 
-def _payment_fields(payment: Payment) -> list[tuple[str, str]]:
+def _payment_fields(payment: SamplePayment) -> list[tuple[str, str]]:
     return [("Amount", _amount(payment)), ("Purpose", payment.purpose), ("Reference", payment.reference)]
 
 
-def _signing_boxes(sheet: Sheet, y: float, payment: Payment, style: _Style) -> None:
+def _signing_boxes(sheet: Sheet, y: float, payment: SamplePayment, style: _Style) -> None:
     sheet.write(_LEFT, y + 4, "Place and date", SANS, 7.5, _GREY)
     sheet.enter(_LEFT, y + 11, payment.payer.town, style.typed, 11)
     sheet.enter(_LEFT, y + 17, f"{payment.day:%d.%m.%Y}", style.typed, 11)
     for x, label in ((124, "Authorised signature"), (53, "Second signature, if required")):
-        sheet.panel(Area(x, y, 68, 36), edge=_GREY)
+        sheet.panel(SheetArea(x, y, 68, 36), edge=_GREY)
         sheet.write(x + 2, y + 3.4, label, SANS, 7.5, _GREY)
-        sheet.signing_areas.append(Area(x + 3, y + 6, 62, 28))
+        sheet.signing_areas.append(SheetArea(x + 3, y + 6, 62, 28))
 
 
-def _form(payment: Payment, rng: np.random.Generator) -> Sheet:
+def _form(payment: SamplePayment, rng: np.random.Generator) -> Sheet:
     """The payer above the payee, or the other way round."""
     style = _Style.choose(rng)
     sheet = _bank_sheet(pick(rng, ("Payment order", "Credit transfer", "Funds transfer request")), style)
     parties = list(zip(pick(rng, _ROLES), (payment.payer, payment.payee), strict=True))
     y = 30.0
     for role, customer in parties[:: 1 if rng.random() < 0.7 else -1]:
-        y = _section(sheet, Area(_LEFT, y + 6, _WIDTH, 11.5), role, _party_fields(customer, style), style)
-    y = _section(sheet, Area(_LEFT, y + 6, _WIDTH, 11.5), "Payment", _payment_fields(payment), style)
+        y = _section(
+            sheet, SheetArea(_LEFT, y + 6, _WIDTH, 11.5), role, _party_fields(customer, style), style
+        )
+    y = _section(sheet, SheetArea(_LEFT, y + 6, _WIDTH, 11.5), "Payment", _payment_fields(payment), style)
     y = sheet.paragraph(_LEFT, y + 9, _WIDTH, _AUTHORITY, SANS, 8.5, _GREY)
     _signing_boxes(sheet, y + 4, payment, style)
     for column, title in enumerate(("Bank use: received", "Bank use: checked", "Bank use: booked")):
-        _section(sheet, Area(_LEFT + 58 * column, y + 58, 58.2, 18), title, [("Date", "")], style)
+        _section(sheet, SheetArea(_LEFT + 58 * column, y + 58, 58.2, 18), title, [("Date", "")], style)
     return sheet
 
 
-def _columns(payment: Payment, rng: np.random.Generator) -> Sheet:
+def _columns(payment: SamplePayment, rng: np.random.Generator) -> Sheet:
     """The payer beside the payee."""
     style = _Style.choose(rng)
     sheet = _bank_sheet(pick(rng, ("Transfer order", "Payment instruction")), style)
     parties = list(zip(pick(rng, _ROLES), (payment.payer, payment.payee), strict=True))
     for column, (role, customer) in enumerate(parties[:: 1 if rng.random() < 0.7 else -1]):
         fields = [*_party_fields(customer, style), ("Address", f"{customer.street}, {customer.town}")]
-        y = _section(sheet, Area(_LEFT + 89 * column, 38, 85, 12), role, fields, style)
-    y = _section(sheet, Area(_LEFT, y + 7, _WIDTH, 12), "Details", _payment_fields(payment), style)
+        y = _section(sheet, SheetArea(_LEFT + 89 * column, 38, 85, 12), role, fields, style)
+    y = _section(sheet, SheetArea(_LEFT, y + 7, _WIDTH, 12), "Details", _payment_fields(payment), style)
     for column, option in enumerate(("Standard", "Same day", "Charges shared", "Advice by post")):
-        sheet.panel(Area(_LEFT + 44 * column, y + 7, 4, 4), edge=_GREY)
+        sheet.panel(SheetArea(_LEFT + 44 * column, y + 7, 4, 4), edge=_GREY)
         sheet.write(_LEFT + 6 + 44 * column, y + 10.3, option, SANS, 9)
         if column % 2 == 0:
             sheet.write(_LEFT + 2 + 44 * column, y + 10.2, "X", BOLD, 9, align=0.5)
@@ -143,7 +149,7 @@ def _columns(payment: Payment, rng: np.random.Generator) -> Sheet:
     return sheet
 
 
-def _slip(payment: Payment, rng: np.random.Generator) -> Sheet:
+def _slip(payment: SamplePayment, rng: np.random.Generator) -> Sheet:
     """Half a sheet, lying on its side, with each label before its value."""
     style = _Style.choose(rng)
     sheet = _bank_sheet("Transfer slip", style, height=148)
@@ -159,7 +165,7 @@ def _slip(payment: Payment, rng: np.random.Generator) -> Sheet:
     return sheet
 
 
-def _letter(payment: Payment, rng: np.random.Generator) -> Sheet:
+def _letter(payment: SamplePayment, rng: np.random.Generator) -> Sheet:
     """On the customer's own paper, with the accounts inside a sentence."""
     style, sheet, payer = _Style.choose(rng), Sheet(), payment.payer
     font, left, align = style.typed, rng.uniform(22, 30), pick(rng, (0, 0.5, 1))
@@ -186,12 +192,12 @@ def _letter(payment: Payment, rng: np.random.Generator) -> Sheet:
         y = sheet.paragraph(left, y + 5, width, words, font, points)
     y = sheet.paragraph(left, y + 6, width, "Yours faithfully,", font, points)
     for column, name in enumerate(payer.signatories[:2]):
-        sheet.signing_areas.append(Area(left + 80 * column, y, 62, 25))
+        sheet.signing_areas.append(SheetArea(left + 80 * column, y, 62, 25))
         sheet.write(left + 80 * column, y + 29, name, font, points)
     return sheet
 
 
-LAYOUTS: dict[str, Callable[[Payment, np.random.Generator], Sheet]] = {
+LAYOUTS: dict[str, Callable[[SamplePayment, np.random.Generator], Sheet]] = {
     "form": _form,
     "columns": _columns,
     "slip": _slip,
@@ -204,9 +210,9 @@ def declaration_sheet(customer: SampleCustomer, signatory: int, rng: np.random.G
     style = _Style.choose(rng)
     sheet = _bank_sheet("Signature declaration", style)
     holder = [*_party_fields(customer, style), ("Address", f"{customer.street}, {customer.town}")]
-    y = _section(sheet, Area(_LEFT, 36, _WIDTH, 11.5), "Account holder", holder, style)
+    y = _section(sheet, SheetArea(_LEFT, 36, _WIDTH, 11.5), "Account holder", holder, style)
     signer = [("Name", customer.signatories[signatory])]
-    y = _section(sheet, Area(_LEFT, y + 6, _WIDTH, 11.5), "Signatory", signer, style)
+    y = _section(sheet, SheetArea(_LEFT, y + 6, _WIDTH, 11.5), "Signatory", signer, style)
     promise = (
         "The signatory may give orders on this account until the holder says otherwise in writing. "
         "Please sign three times, as you usually do, and keep inside the boxes."
@@ -214,11 +220,15 @@ def declaration_sheet(customer: SampleCustomer, signatory: int, rng: np.random.G
     y = sheet.paragraph(_LEFT, y + 9, _WIDTH, promise, SANS, 9.5) + 3
     in_a_row = rng.random() < 0.5
     for index in range(3):
-        box = Area(_LEFT + 58 * index, y, 58.2, 40) if in_a_row else Area(55, y + 39 * index, 100, 36)
+        box = (
+            SheetArea(_LEFT + 58 * index, y, 58.2, 40) if in_a_row else SheetArea(55, y + 39 * index, 100, 36)
+        )
         sheet.panel(box, edge=_GREY)
         sheet.write(box.x + 2, box.y + 3.4, f"Specimen {index + 1}", SANS, 7.5, _GREY)
         width = 52 if in_a_row else 62
-        sheet.signing_areas.append(Area(box.x + (box.width - width) / 2, box.y + 6, width, box.height - 8))
+        sheet.signing_areas.append(
+            SheetArea(box.x + (box.width - width) / 2, box.y + 6, width, box.height - 8)
+        )
     footer = "The bank keeps this declaration for as long as the account is open."
     sheet.write(_LEFT, box.y + box.height + 9, footer, SANS, 8.5, _GREY)
     return sheet

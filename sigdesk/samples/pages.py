@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from sigdesk.samples.layouts import LAYOUTS, declaration_sheet
-from sigdesk.samples.people import Payment, SampleCustomer, pick
+from sigdesk.samples.people import SampleCustomer, SamplePayment, pick
 from sigdesk.samples.scanning import Colour, pen_colour, press, scan, stamp_colour
-from sigdesk.samples.sheet import MONO, PIXELS_PER_MM, WHITE, Area, Sheet, Text, text_width
+from sigdesk.samples.sheet import MONO, PIXELS_PER_MM, WHITE, Sheet, SheetArea, Text, text_width
 from sigdesk.samples.stamps import make_stamp
 from sigdesk.samples.writing import written
 from sigdesk.vision.box import Box
@@ -39,7 +39,7 @@ class SamplePage:
 
 
 def make_order(
-    payment: Payment,
+    payment: SamplePayment,
     rng: np.random.Generator,
     *,
     signatures: Sequence[np.ndarray] | None = None,
@@ -114,7 +114,7 @@ def finish_page(
     return SamplePage(image, tuple(map(_box_around, outlines)), sheet, tuple(imprints))
 
 
-def _fit(ink: np.ndarray, area: Area, colour: Colour, rng: np.random.Generator) -> Imprint:
+def _fit(ink: np.ndarray, area: SheetArea, colour: Colour, rng: np.random.Generator) -> Imprint:
     x, y, width, height = np.multiply(area, PIXELS_PER_MM)
     scale = min(width / ink.shape[1], height / ink.shape[0], 1)
     ink = resize(ink, round(ink.shape[1] * scale), round(ink.shape[0] * scale))

@@ -45,7 +45,7 @@ class SampleCustomer:
 
 
 @dataclass(frozen=True)
-class Payment:
+class SamplePayment:
     payer: SampleCustomer
     payee: SampleCustomer
     amount: Decimal
@@ -98,8 +98,8 @@ def make_payment(
     payer: SampleCustomer,
     payee: SampleCustomer | None = None,
     day: date | None = None,
-) -> Payment:
-    return Payment(
+) -> SamplePayment:
+    return SamplePayment(
         payer=payer,
         payee=payee or make_customer(rng),
         amount=Decimal(int(10 ** rng.uniform(4.3, 7))).scaleb(-2),

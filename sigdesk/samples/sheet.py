@@ -20,7 +20,7 @@ BLACK: Rgb = (20, 20, 24)
 WHITE: Rgb = (255, 255, 255)
 
 
-class Area(NamedTuple):
+class SheetArea(NamedTuple):
     """In millimetres from the sheet's top left corner, like every length on a sheet."""
 
     x: float
@@ -39,7 +39,7 @@ class Text(NamedTuple):
 
 
 class Panel(NamedTuple):
-    area: Area
+    area: SheetArea
     fill: Rgb | None
     edge: Rgb | None
 
@@ -54,7 +54,7 @@ class Sheet:
     height: float = 297
     texts: list[Text] = field(default_factory=list)
     panels: list[Panel] = field(default_factory=list)
-    signing_areas: list[Area] = field(default_factory=list)
+    signing_areas: list[SheetArea] = field(default_factory=list)
     entries: list[Text] = field(default_factory=list)  # those of the texts that fill in a form's fields
 
     def write(
@@ -88,11 +88,11 @@ class Sheet:
             y += 1.4 * points / POINTS_PER_MM
         return y
 
-    def panel(self, area: Area, fill: Rgb | None = None, edge: Rgb | None = None) -> None:
+    def panel(self, area: SheetArea, fill: Rgb | None = None, edge: Rgb | None = None) -> None:
         self.panels.append(Panel(area, fill, edge))
 
     def rule(self, x: float, y: float, width: float, colour: Rgb = BLACK, weight: float = 0.25) -> None:
-        self.panel(Area(x, y, width, weight), fill=colour)
+        self.panel(SheetArea(x, y, width, weight), fill=colour)
 
     def render(self, dpi: float = DPI) -> Image:
         scale = dpi / 25.4

@@ -15,12 +15,12 @@ from sigdesk.desk.rules.permissions import Permission
 from sigdesk.language import ngettext, tr
 from sigdesk.store.transaction import Transaction
 from sigdesk.study.cues import Levelling, PairImages, check_cues, refuse_giveaways
-from sigdesk.study.design import Choice, SourceImage, design
+from sigdesk.study.design import ChosenPair, SourceImage, design
 from sigdesk.study.images import scale_to_width
 from sigdesk.study.raters import insert_rater
 from sigdesk.study.records import CHECK, PRACTICE, Arm, PairScore, Study, StudyModel
-from sigdesk.study.settings import MAX_SEED, Cell, Settings, StudyError
-from sigdesk.study.sources import Source, generated
+from sigdesk.study.settings import MAX_SEED, DesignCell, StudyError, StudySettings
+from sigdesk.study.sources import PairSource, generated
 from sigdesk.study.storage import find_name, load_study
 from sigdesk.vision.features import Features
 from sigdesk.vision.image import decode_png, encode_png
@@ -37,8 +37,8 @@ _PRACTICE_SEED, _CHECK_SEED = MAX_SEED + 1, MAX_SEED + 2  # seeds that no study 
 def create_study(
     desk: Desk,
     name: str,
-    source: Source,
-    settings: Settings,
+    source: PairSource,
+    settings: StudySettings,
     progress: Progress = lambda done, total: None,
     allow_cues: bool = False,
 ) -> Study:
@@ -155,17 +155,17 @@ def _refuse_known_model(study: Study, label: str) -> None:
         )
 
 
-def _with_customers(desk: Desk, choice: Choice) -> Choice:
+def _with_customers(desk: Desk, choice: ChosenPair) -> ChosenPair:
     """Ties a crop to the customer whose account is its `writer`, so that an erasure finds the pair."""
 
     def tied(crop: SourceImage) -> SourceImage:
         owner = None if crop.customer else desk.customers.by_account(crop.writer)
         return replace(crop, customer=owner.id) if owner else crop
 
-    return Choice(replace(choice.question, crop=tied(choice.question.crop)), tied(choice.specimen))
+    return ChosenPair(replace(choice.question, crop=tied(choice.question.crop)), tied(choice.specimen))
 
 
-def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[Choice]) -> None:
+def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[ChosenPair]) -> None:
     """Raises if a customer or order was erased during the scoring, since saving would bring it back."""
     transaction.lock("holds")  # which every erasure takes
     crops = [crop for choice in choices for crop in (choice.specimen, choice.question.crop)]
@@ -175,31 +175,31 @@ def _refuse_erased(desk: Desk, transaction: Transaction, choices: Sequence[Choic
         desk.orders.get(order)
 
 
-def _practice(settings: Settings) -> Sequence[Choice]:
+def _practice(settings: StudySettings) -> Sequence[ChosenPair]:
     """Makes practice pairs of the study's kinds. They are generated, so teach nothing about real writers."""
     questions = generated(settings.practice + 1, _PRACTICE_SEED).questions
     cells = sorted(settings.cells(), key=lambda cell: (cell.kind == "genuine") == cell.stamped)
     choices = []
     for index, cell in enumerate(islice(cycle(cells), settings.practice)):
         question = [question for question in questions if question.cell == cell][index]
-        choices.append(Choice(question, question.specimens[-1]))
+        choices.append(ChosenPair(question, question.specimens[-1]))
     return random.Random(settings.seed).sample(choices, len(choices))
 
 
-def _attention_checks(settings: Settings) -> list[Choice]:
+def _attention_checks(settings: StudySettings) -> list[ChosenPair]:
     """Makes pairs with an obvious answer: in turn two different writers, and one image beside itself."""
     questions = generated(2 * settings.checks, _CHECK_SEED).questions
-    others = [question for question in questions if question.cell == Cell(False, "other")]
+    others = [question for question in questions if question.cell == DesignCell(False, "other")]
     checks = []
     for index, question in enumerate(others[: settings.checks]):
         if index % 2:
-            checks.append(Choice(replace(question, cell=Cell(False, "genuine")), question.crop))
+            checks.append(ChosenPair(replace(question, cell=DesignCell(False, "genuine")), question.crop))
         else:
-            checks.append(Choice(question, question.specimens[-1 - index]))
+            checks.append(ChosenPair(question, question.specimens[-1 - index]))
     return checks
 
 
-def _assignments(settings: Settings) -> list[tuple[Arm, int]]:
+def _assignments(settings: StudySettings) -> list[tuple[Arm, int]]:
     """Gives each rater an arm and a subset. The subsets go in turn, so the first few cover every pair."""
     arms: list[Arm] = ["blind"] * settings.per_pair
     arms += ["assisted"] * settings.assisted_per_pair
@@ -240,7 +240,9 @@ def _score(
     return scores, cleaned
 
 
-def _model(name: str, verifier: Verifier, settings: Settings, scores: dict[int, PairScore]) -> StudyModel:
+def _model(
+    name: str, verifier: Verifier, settings: StudySettings, scores: dict[int, PairScore]
+) -> StudyModel:
     """Freezes a model's scores with its calibrated threshold, which owes nothing to these pairs."""
     threshold = verifier.calibration.equal_error["forged" if settings.forged >= _MANY_FORGED else "other"]
     return StudyModel(name, verifier.versions, threshold, scores)
@@ -250,7 +252,7 @@ def _insert_model(transaction: Transaction, study_id: str, number: int, model: S
     transaction.insert("study_models", study_id=study_id, number=number, **asdict(model))
 
 
-def _columns(choice: Choice, writers: dict[str, int]) -> dict[str, Any]:
+def _columns(choice: ChosenPair, writers: dict[str, int]) -> dict[str, Any]:
     """A pair's columns in the database. Writers become numbers, which are added to `writers`."""
     questioned, specimen = choice.question.crop, choice.specimen
     return {

@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 
 from sigdesk.language import tr
-from sigdesk.study.design import Choice
+from sigdesk.study.design import ChosenPair
 from sigdesk.study.images import scale_to_width
-from sigdesk.study.records import CUES, Cue
+from sigdesk.study.records import CUES, UnintendedCue
 from sigdesk.study.settings import StudyError
 from sigdesk.vision.image import Image, decode_png, to_grey, to_rgb
 from sigdesk.vision.ink import darkness_of, even_ink
@@ -56,7 +56,9 @@ class Levelling:
         return image
 
 
-def check_cues(choices: Sequence[Choice], images: Sequence[PairImages]) -> tuple[list[Cue], Levelling]:
+def check_cues(
+    choices: Sequence[ChosenPair], images: Sequence[PairImages]
+) -> tuple[list[UnintendedCue], Levelling]:
     """Measures how much each cue gives away, before and after the levelling that the images need."""
     levelling = Levelling()
     looks = _appearances(images, levelling)
@@ -73,10 +75,12 @@ def check_cues(choices: Sequence[Choice], images: Sequence[PairImages]) -> tuple
         levelling = needed
         after = _accuracies(choices, _appearances(images, levelling))
     levelled = {"paper": levelling.paper or levelling.ink, "ink": levelling.ink, "size": levelling.width}
-    return [Cue(name, before[name], after[name], bool(levelled.get(name))) for name in CUES], levelling
+    return [
+        UnintendedCue(name, before[name], after[name], bool(levelled.get(name))) for name in CUES
+    ], levelling
 
 
-def refuse_giveaways(cues: Sequence[Cue]) -> None:
+def refuse_giveaways(cues: Sequence[UnintendedCue]) -> None:
     for cue in cues:
         if cue.shown and cue.shown >= _LEAST_REFUSED:
             raise StudyError(
@@ -105,7 +109,7 @@ def _appearance(image: Image) -> Appearance:
 
 
 def _accuracies(
-    choices: Sequence[Choice], looks: Sequence[tuple[Appearance, Appearance]]
+    choices: Sequence[ChosenPair], looks: Sequence[tuple[Appearance, Appearance]]
 ) -> dict[str, float | None]:
     """For each cue, the share that the best rule on it gets right, or None if that could be chance."""
     kinds = np.array([choice.question.cell.kind for choice in choices])

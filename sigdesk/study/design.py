@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sigdesk.language import tr
-from sigdesk.study.settings import Cell, Settings, StudyError
+from sigdesk.study.settings import DesignCell, StudyError, StudySettings
 from sigdesk.vision.image import Image
 
 
@@ -34,17 +34,17 @@ class Question:
 
     crop: SourceImage
     signature: Hashable  # shared by a signature's stamped and unstamped crops
-    cell: Cell
+    cell: DesignCell
     specimens: Sequence[SourceImage]
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenPair:
     question: Question
     specimen: SourceImage
 
 
-def design(questions: Sequence[Question], settings: Settings) -> list[list[Choice]]:
+def design(questions: Sequence[Question], settings: StudySettings) -> list[list[ChosenPair]]:
     """Returns the subsets, each in a shuffled order."""
     rng = random.Random(settings.seed)
     subsets = _deal(_choose(questions, settings, rng), settings.subsets, rng)
@@ -54,8 +54,8 @@ def design(questions: Sequence[Question], settings: Settings) -> list[list[Choic
 
 
 def _offers(
-    questions: Sequence[Question], settings: Settings, rng: random.Random
-) -> list[tuple[Choice, float]]:
+    questions: Sequence[Question], settings: StudySettings, rng: random.Random
+) -> list[tuple[ChosenPair, float]]:
     """Lists the possible pairs with costs, which are least for a spread over many writers and crops."""
     offers = []
     for cell in settings.cells():
@@ -74,12 +74,12 @@ def _offers(
             room = min(settings.subsets - offered[question.signature], len(question.specimens))
             for specimen in rng.sample(question.specimens, room):
                 cost = min(turn, 100) + rng.random() + 200 * offered[question.signature]
-                offers.append((Choice(question, specimen), cost))
+                offers.append((ChosenPair(question, specimen), cost))
                 offered[question.signature] += 1
     return offers
 
 
-def _choose(questions: Sequence[Question], settings: Settings, rng: random.Random) -> list[Choice]:
+def _choose(questions: Sequence[Question], settings: StudySettings, rng: random.Random) -> list[ChosenPair]:
     """Fills every cell, with a signature in no more pairs than there are subsets, and in as few as can be.
 
     This is a least-cost flow from cells to signatures, so the linear programme's answer is whole numbers.
@@ -116,7 +116,7 @@ def _choose(questions: Sequence[Question], settings: Settings, rng: random.Rando
     return chosen
 
 
-def _what_is_short(offers: Sequence[Choice], possible: int, settings: Settings) -> str:
+def _what_is_short(offers: Sequence[ChosenPair], possible: int, settings: StudySettings) -> str:
     lacks = []
     for cell, wanted in settings.cells().items():
         found = sum(offer.question.cell == cell for offer in offers)
@@ -139,7 +139,7 @@ def _what_is_short(offers: Sequence[Choice], possible: int, settings: Settings) 
     ).format(settings.pairs, "; ".join(lacks), remedy)
 
 
-def _deal(chosen: Sequence[Choice], subsets: int, rng: random.Random) -> list[list[Choice]]:
+def _deal(chosen: Sequence[ChosenPair], subsets: int, rng: random.Random) -> list[list[ChosenPair]]:
     """Cuts the pairs into groups of one sort, and gives each subset one pair of every group.
 
     Groups and signatures form a bipartite graph whose edges are pairs, and subsets are its edge colours.

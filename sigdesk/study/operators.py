@@ -14,8 +14,8 @@ from sigdesk.study.analysis import People, ScoredModel, Votes
 from sigdesk.study.design import Question, SourceImage
 from sigdesk.study.records import Answer, Pair, PairScore, Rating, StudyModel
 from sigdesk.study.report import Report, build_report
-from sigdesk.study.settings import Cell, StudyError
-from sigdesk.study.sources import Source
+from sigdesk.study.settings import DesignCell, StudyError
+from sigdesk.study.sources import PairSource
 from sigdesk.vision.bands import Thresholds
 
 _OTHERS = 32  # other customers' specimens on offer for each genuine signature
@@ -42,7 +42,7 @@ WHERE d.by_model = 0 AND d.about_signature = 1 AND d.decision <> 'refer'
 """
 
 
-def from_desk(desk: Desk) -> Source:
+def from_desk(desk: Desk) -> PairSource:
     """Pairs each order's crop with the specimens it was decided on and, if genuine, other customers'."""
     desk.require(Permission.STUDY)
     orders = {row["order_id"]: row for row in desk.store.query(_KNOWN)}
@@ -70,12 +70,12 @@ def from_desk(desk: Desk) -> Source:
         order, customer, stamped = row["order_id"], row["customer_id"], bool(row["stamped"])
         read = partial(desk.image, row["raw"])
         crop = SourceImage(f"order {order}", read, _writer(row), customer, order, row["channel"] or "")
-        questions.append(Question(crop, row["raw"], Cell(stamped, row["truth"]), specimens[order]))
+        questions.append(Question(crop, row["raw"], DesignCell(stamped, row["truth"]), specimens[order]))
         if row["truth"] == "genuine":
             drawn = rng.sample(everyones, min(_OTHERS, len(everyones)))
             others = [specimen for specimen in drawn if specimen.customer != customer]
-            questions.append(Question(crop, row["raw"], Cell(stamped, "other"), others))
-    return Source(tr("the desk's orders whose truth is known"), questions, has_customers=True)
+            questions.append(Question(crop, row["raw"], DesignCell(stamped, "other"), others))
+    return PairSource(tr("the desk's orders whose truth is known"), questions, has_customers=True)
 
 
 def decisions_report(desk: Desk) -> Report:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from sigdesk.language import tr
-from sigdesk.study.settings import Kind, Settings, StudyError
+from sigdesk.study.settings import Kind, StudyError, StudySettings
 from sigdesk.vision.bands import Band, Thresholds
 
 Arm = Literal["blind", "assisted"]
@@ -61,7 +61,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Cue:
+class UnintendedCue:
     """The share of pairs that a rule on this alone gets right, or None where that could be chance."""
 
     name: str  # a key of CUES
@@ -136,7 +136,7 @@ class Rating:
 class Study:
     id: str
     name: str
-    settings: Settings
+    settings: StudySettings
     source: str
     has_customers: bool
     created_at: str
@@ -149,7 +149,9 @@ class Study:
     check_ratings: list[Rating] = field(default_factory=list)
     participants: dict[int, Participant] = field(default_factory=dict)  # by rater
     exclusions: dict[int, str] = field(default_factory=dict)  # the evaluator's reason, by rater
-    cues: list[Cue] = field(default_factory=list)  # empty in a study that was frozen without the check
+    cues: list[UnintendedCue] = field(
+        default_factory=list
+    )  # empty in a study that was frozen without the check
 
     def describe(self) -> str:
         return tr("A blind study, frozen on {1}. Source: {0}. {2}").format(

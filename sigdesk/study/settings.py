@@ -27,7 +27,7 @@ class StudyError(SigdeskError):
     """A study cannot be made, found, rated or reported as asked."""
 
 
-class Cell(NamedTuple):
+class DesignCell(NamedTuple):
     """One kind of pair, stamped or not. Every subset gets the same share of each cell."""
 
     stamped: bool
@@ -38,7 +38,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Settings:
+class StudySettings:
     pairs: int = 360
     stamped: int = 50  # percent of all pairs
     matching: int = 50  # percent of the stamped pairs, and of the unstamped
@@ -86,7 +86,7 @@ class Settings:
             )
 
     @classmethod
-    def for_raters(cls, raters: int, **chosen: Any) -> "Settings":
+    def for_raters(cls, raters: int, **chosen: Any) -> "StudySettings":
         """Settings for that many raters. The subsets or the raters for each pair follow, if not chosen."""
         if "per_pair" not in chosen:
             chosen["per_pair"] = max(raters // max(chosen.get("subsets", cls.subsets), 1), 1)
@@ -109,7 +109,7 @@ class Settings:
     def assisted_raters(self) -> int:
         return self.subsets * self.assisted_per_pair
 
-    def cells(self) -> dict[Cell, int]:
+    def cells(self) -> dict[DesignCell, int]:
         """Counts the pairs of each cell. Rounding carries over, so that the totals are as near as can be."""
         matching = _percent(self.pairs, self.matching)
         forged = _percent(self.pairs - matching, self.forged)
@@ -118,12 +118,12 @@ class Settings:
         stamped_forged = _percent(stamped - stamped_matching, self.forged)
         stamped_other = stamped - stamped_matching - stamped_forged
         counts = {
-            Cell(True, "genuine"): stamped_matching,
-            Cell(True, "other"): stamped_other,
-            Cell(True, "forged"): stamped_forged,
-            Cell(False, "genuine"): matching - stamped_matching,
-            Cell(False, "other"): self.pairs - matching - forged - stamped_other,
-            Cell(False, "forged"): forged - stamped_forged,
+            DesignCell(True, "genuine"): stamped_matching,
+            DesignCell(True, "other"): stamped_other,
+            DesignCell(True, "forged"): stamped_forged,
+            DesignCell(False, "genuine"): matching - stamped_matching,
+            DesignCell(False, "other"): self.pairs - matching - forged - stamped_other,
+            DesignCell(False, "forged"): forged - stamped_forged,
         }
         return {cell: count for cell, count in counts.items() if count}
 

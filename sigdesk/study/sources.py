@@ -17,18 +17,18 @@ from sigdesk.samples.people import SampleCustomer, make_customers
 from sigdesk.samples.scanning import CHANNELS
 from sigdesk.samples.stamps import make_stamp
 from sigdesk.study.design import Question, SourceImage
-from sigdesk.study.settings import KINDS, Cell, Kind
+from sigdesk.study.settings import KINDS, DesignCell, Kind
 from sigdesk.vision.image import Image
 
 
 @dataclass(frozen=True)
-class Source:
+class PairSource:
     name: str
     questions: Sequence[Question]
     has_customers: bool = False
 
 
-def from_file(path: Path, split: str | None = None, has_customers: bool = False) -> Source:
+def from_file(path: Path, split: str | None = None, has_customers: bool = False) -> PairSource:
     """Reads an index or a pair list, as `sigdesk evaluate` does."""
     labels = read_labels(path, split)
     folder = path.resolve().parent
@@ -57,30 +57,30 @@ def from_file(path: Path, split: str | None = None, has_customers: bool = False)
         # A specimen from another data set, perhaps in another script, would give the answer away.
         alike = [specimen for specimen in theirs if specimen.dataset == questioned.dataset]
         crops = [crop(specimen) for specimen in (theirs if labels.pairs else alike or theirs)]
-        cell = Cell(bool(questioned.stamp), kind)
+        cell = DesignCell(bool(questioned.stamp), kind)
         questions.append(Question(crop(questioned), questioned.original, cell, crops))
-    return Source(f"{folder.name}/{path.name}", questions, has_customers)
+    return PairSource(f"{folder.name}/{path.name}", questions, has_customers)
 
 
-def generated(writers: int, seed: int) -> Source:
+def generated(writers: int, seed: int) -> PairSource:
     """Makes one question of each cell for each generated writer. An image is drawn only if it is read."""
     customers = make_customers(np.random.default_rng(seed), writers)
 
-    def crop(customer: SampleCustomer, number: int, cell: Cell | None) -> SourceImage:
+    def crop(customer: SampleCustomer, number: int, cell: DesignCell | None) -> SourceImage:
         return SourceImage("generated", partial(_draw, customer, number, cell), customer.account)
 
     specimens = [crop(customer, 0, None) for customer in customers]
     questions = []
     for index, customer in enumerate(customers):
-        for number, cell in enumerate(map(Cell._make, product((False, True), KINDS)), 1):
+        for number, cell in enumerate(map(DesignCell._make, product((False, True), KINDS)), 1):
             theirs = (
                 specimens[:index] + specimens[index + 1 :] if cell.kind == "other" else [specimens[index]]
             )
             questions.append(Question(crop(customer, number, cell), (index, number), cell, theirs))
-    return Source(tr("generated signatures"), questions)
+    return PairSource(tr("generated signatures"), questions)
 
 
-def _draw(customer: SampleCustomer, number: int, cell: Cell | None) -> Image:
+def _draw(customer: SampleCustomer, number: int, cell: DesignCell | None) -> Image:
     rng, hand = np.random.default_rng([int(customer.account), number]), customer.hand()
     if cell is None:
         return signed_crop(hand.sign(rng), rng)

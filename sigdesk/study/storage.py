@@ -11,7 +11,6 @@ from sigdesk.study.records import (
     CHECK,
     PRACTICE,
     Answer,
-    Cue,
     Pair,
     PairScore,
     Participant,
@@ -19,8 +18,9 @@ from sigdesk.study.records import (
     Rating,
     Study,
     StudyModel,
+    UnintendedCue,
 )
-from sigdesk.study.settings import Settings, StudyError
+from sigdesk.study.settings import StudyError, StudySettings
 
 
 def study_names(desk: Desk) -> list[str]:
@@ -51,7 +51,7 @@ def load_study(desk: Desk, name: str) -> Study:
         return _record(
             Study,
             row,
-            settings=Settings(**json.loads(row["settings"])),
+            settings=StudySettings(**json.loads(row["settings"])),
             has_customers=bool(row["has_customers"]),
             pairs=list(counted.values()),
             practice=[pair for pair in pairs if pair.subset == PRACTICE],
@@ -64,7 +64,7 @@ def load_study(desk: Desk, name: str) -> Study:
             exclusions={
                 rater: said["exclusion"] for rater, said in participants.items() if said["exclusion"]
             },
-            cues=[Cue(**cue) for cue in json.loads(row["cues"] or "[]")],
+            cues=[UnintendedCue(**cue) for cue in json.loads(row["cues"] or "[]")],
         )
 
 

@@ -10,7 +10,7 @@ from sigdesk.evaluation.rates import equal_error_interval
 from sigdesk.language import tr
 from sigdesk.study import doubts, statistics
 from sigdesk.study.analysis import TIE, Judge, People, ScoredModel, Votes
-from sigdesk.study.records import CONFIDENCES, CUES, EXPERIENCES, Cue, Pair, Rating, Study
+from sigdesk.study.records import CONFIDENCES, CUES, EXPERIENCES, Pair, Rating, Study, UnintendedCue
 from sigdesk.study.settings import KINDS, STAMPS
 from sigdesk.study.statistics import Coefficient, Estimate
 
@@ -323,7 +323,7 @@ def exclusions(without: Sequence[People], everyone: Sequence[People], model: Jud
     )
 
 
-def cues(found: Sequence[Cue]) -> ReportTable:
+def cues(found: Sequence[UnintendedCue]) -> ReportTable:
     def shown(share: float | None) -> Entry:
         return Number(share, ".0%") if share else tr("no sign")
 

@@ -22,7 +22,7 @@ _PADDED = re.compile(rf'({_LITERAL})([0#](?:[0# /-]|\\\W|"\W+")*)')
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Worksheet:
     name: str
     is_hidden: bool
     _workbook: Callable[[bool], Any]
@@ -47,14 +47,15 @@ class Sheet:
         yield from ((number, row) for number, row in enumerate(sheet.iter_rows(), 1) if row)
 
 
-def sheets(data: bytes) -> list[Sheet]:
+def sheets(data: bytes) -> list[Worksheet]:
     @cache
     def workbook(saved_values: bool) -> Any:
         return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=saved_values)
 
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
     return [
-        Sheet(sheet.title, sheet.sheet_state != "visible", workbook) for sheet in workbook(False).worksheets
+        Worksheet(sheet.title, sheet.sheet_state != "visible", workbook)
+        for sheet in workbook(False).worksheets
     ]
 
 

@@ -15,7 +15,7 @@ from sigdesk.training.recipes import Job, Results
 from sigdesk.training.resnet import RESNET18
 from sigdesk.training.verifier.comparer import export_comparer
 from sigdesk.training.verifier.hand import train_hand
-from sigdesk.training.verifier.recipe import Settings, train_verifier
+from sigdesk.training.verifier.recipe import Hyperparameters, train_verifier
 from sigdesk.vision.manifest import Manifest, write_manifest
 from sigdesk.vision.verifier import Verifier
 from sigdesk.vision.weighing import Weights
@@ -46,7 +46,7 @@ def cleaner(job: Job) -> Results:
 def verifier(job: Job) -> Results:
     borrow(job, {"cleaner", "locator"})
     material, schedule = material_of(job, _GENERATED), schedule_of(job, _STEPS["verifier"])
-    settings = Settings(imagenet=job.weights(RESNET18))
+    settings = Hyperparameters(imagenet=job.weights(RESNET18))
     history = train_verifier(material, job.out, schedule, job.base if job.start else None, settings)
     # A vector model has no comparer to copy, so the shipped one is taken.
     finish_folder(

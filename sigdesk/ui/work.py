@@ -54,7 +54,7 @@ class Pending(Generic[T]):
         return self.future.result()
 
 
-class Answer(Future[T]):
+class UserReply(Future[T]):
     """A result that the user gives, in a dialog."""
 
 
@@ -87,7 +87,7 @@ def _relay() -> _Relay:
 def is_idle(but_for_dialogs: bool = False) -> bool:
     """Whether no task is waiting for a result."""
     return all(
-        but_for_dialogs and isinstance(future, Answer) and not future.done()
+        but_for_dialogs and isinstance(future, UserReply) and not future.done()
         for future in _relay().waiting.values()
     )
 

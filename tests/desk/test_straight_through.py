@@ -7,7 +7,7 @@ import pytest
 from sigdesk.desk.actions.qa import record_truth
 from sigdesk.desk.actions.receive import receive_file
 from sigdesk.desk.actions.straight_through import (
-    Preview,
+    PolicyPreview,
     preview_policy,
     switch_off,
     switch_on,
@@ -77,7 +77,7 @@ def test_the_preview_counts_what_people_made_of_those_orders(desk, settled):
     record_truth(desk, fraud.order_id, "forged", "fraud-case")
     decide(desk, settled, order=prepare(desk, settled, amount="5000"))
     decide(desk, settled, order=prepare(desk, settled, source="ocr", amount="4"))
-    expected = Preview(POLICY, orders=5, taken=3, rejected=1, referred=0, not_genuine=1)
+    expected = PolicyPreview(POLICY, orders=5, taken=3, rejected=1, referred=0, not_genuine=1)
     assert preview_policy(desk, POLICY) == expected
 
 

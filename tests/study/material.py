@@ -8,7 +8,7 @@ import numpy as np
 from sigdesk.study.create import create_study
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.records import Answer
-from sigdesk.study.settings import Settings
+from sigdesk.study.settings import StudySettings
 from sigdesk.study.sources import from_file
 from sigdesk.vision.bands import Calibration
 from sigdesk.vision.image import decode_png, encode_png, to_grey
@@ -55,7 +55,7 @@ def write_index(folder, writers=6, each=4):
     return folder / "index.csv"
 
 
-FORTY = Settings(40, stamped=0, forged=100, subsets=1, per_pair=1, assisted_per_pair=1, practice=0)
+FORTY = StudySettings(40, stamped=0, forged=100, subsets=1, per_pair=1, assisted_per_pair=1, practice=0)
 USUAL = {"paper": (235, 235, 235), "ink": (40, 40, 40), "width": 160, "channel": "grey"}
 
 
@@ -77,7 +77,7 @@ def drawn_source(folder, **of_forgeries):
 
 
 def small_study(desk, index, name="small", **chosen):
-    settings = Settings(**{"pairs": 16, "subsets": 2, "practice": 0, **chosen})
+    settings = StudySettings(**{"pairs": 16, "subsets": 2, "practice": 0, **chosen})
     return create_study(desk, name, from_file(index), settings)
 
 

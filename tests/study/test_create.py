@@ -14,7 +14,7 @@ from sigdesk.study.create import add_model, create_study
 from sigdesk.study.design import design
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.report import study_report
-from sigdesk.study.settings import Settings, StudyError
+from sigdesk.study.settings import StudyError, StudySettings
 from sigdesk.study.sources import from_file
 from sigdesk.study.storage import load_study, study_names
 from tests.study.material import entry, is_same, small_study, write_index
@@ -33,7 +33,7 @@ def test_a_study_outlives_its_files_with_its_images_and_scores(desk, tmp_path):
 
 
 def test_erasing_a_customer_takes_the_pairs_of_a_file_that_names_their_account(local, index):
-    customer, settings = add_customer(local, "Harbour Mills", "30"), Settings(16, subsets=2, practice=0)
+    customer, settings = add_customer(local, "Harbour Mills", "30"), StudySettings(16, subsets=2, practice=0)
     study = create_study(local, "theirs", from_file(index, has_customers=True), settings)
     erase_customer(local, customer.id)
     others = [pair for pair in study.pairs if "30/" not in pair.origin]
@@ -64,18 +64,18 @@ def test_a_pair_list_gives_its_own_pairs_once_each(local, index):
     for n in range(2):
         lines += [f"10/specimen-0.png,10/genuine-{n}.png,1", f"10/specimen-0.png,20/genuine-{n}.png,0"] * 2
     (listed := index.with_name("pairs.csv")).write_text("\n".join(lines))
-    study = create_study(local, "listed", from_file(listed), Settings(4, 0, subsets=1, practice=0))
+    study = create_study(local, "listed", from_file(listed), StudySettings(4, 0, subsets=1, practice=0))
     assert {(pair.origin, pair.same) for pair in study.pairs} == {
         (f"{writer}/genuine-{n}.png beside 10/specimen-0.png", writer == 10)
         for writer in (10, 20)
         for n in range(2)
     }
     with pytest.raises(StudyError, match="unstamped, matching: 4 needed, 2 possible"):
-        design(from_file(listed).questions, Settings(8, 0, subsets=2))
+        design(from_file(listed).questions, StudySettings(8, 0, subsets=2))
 
 
 def test_on_the_public_orders_twins_and_data_sets_are_kept_apart(public_data):
-    for subset in design(from_file(public_data / "orders" / "index.csv").questions, Settings()):
+    for subset in design(from_file(public_data / "orders" / "index.csv").questions, StudySettings()):
         assert len({choice.question.crop.name.replace("-stamped", "") for choice in subset}) == 60
         for choice in subset:
             writer, specimens = (crop.name.split("/")[0] for crop in (choice.question.crop, choice.specimen))

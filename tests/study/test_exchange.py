@@ -12,7 +12,7 @@ from sigdesk.study.exchange import NeedsApproval, export_package, export_package
 from sigdesk.study.package import answers_path, open_package, read_answers
 from sigdesk.study.raters import replace_rater
 from sigdesk.study.records import Participant
-from sigdesk.study.settings import Settings, StudyError
+from sigdesk.study.settings import StudyError, StudySettings
 from sigdesk.study.sources import from_file
 from sigdesk.study.storage import load_study
 from tests.study.material import NOON, rate, rate_on, small_study
@@ -103,7 +103,7 @@ def test_an_edited_answer_is_refused_or_sound(tmp_path, field, value):
 
 
 def customers_study(desk, index):
-    create_study(desk, "bank", from_file(index, has_customers=True), Settings(8, subsets=1, practice=0))
+    create_study(desk, "bank", from_file(index, has_customers=True), StudySettings(8, subsets=1, practice=0))
 
 
 def test_on_a_local_desk_its_user_approves_customers_signatures(local, index, tmp_path):

@@ -12,12 +12,12 @@ from sigdesk.study.export import write_report
 from sigdesk.study.operators import decisions_report, from_desk
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.report import study_report
-from sigdesk.study.settings import Settings, StudyError
+from sigdesk.study.settings import StudyError, StudySettings
 from sigdesk.study.storage import load_study, study_names
 from tests.desk.bank import decide, draft, enrol, outcomes
 from tests.study.material import entry, is_same, rate_on
 
-EIGHT = Settings(8, stamped=0, forged=50, subsets=1, per_pair=1, practice=0)
+EIGHT = StudySettings(8, stamped=0, forged=50, subsets=1, per_pair=1, practice=0)
 
 
 def known(desk, customer, truth, *how, **more):

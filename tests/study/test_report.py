@@ -6,7 +6,7 @@ import pytest
 
 from sigdesk.study.records import Answer, Pair, PairScore, Rater, Rating, Study, StudyModel
 from sigdesk.study.report import study_report
-from sigdesk.study.settings import Settings
+from sigdesk.study.settings import StudySettings
 from tests.study.material import NOON, entry
 
 SCORES = [0.9, 0.8, 0.45, None, 0.6, 0.3, 0.2, 0.1]
@@ -40,7 +40,7 @@ def study(said=SAID_SAME, per_pair=3, assisted=0):
         for rater, marks in enumerate(said, 1)
         for pair, mark in enumerate(marks, 1)
     ]
-    settings = Settings(8, subsets=1, per_pair=per_pair, assisted_per_pair=assisted)
+    settings = StudySettings(8, subsets=1, per_pair=per_pair, assisted_per_pair=assisted)
     models = [StudyModel("m", {}, 0.5, scores)]
     return Study("id", "paper", settings, "", False, NOON, pairs, [], models, raters, ratings)
 

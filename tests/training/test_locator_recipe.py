@@ -6,7 +6,7 @@ torch = pytest.importorskip("torch")
 from sigdesk.training.export import load_weights  # noqa: E402
 from sigdesk.training.locator import recipe, scenes  # noqa: E402
 from sigdesk.training.locator.network import NO_TURN, Locator  # noqa: E402
-from sigdesk.training.locator.stock import Page  # noqa: E402
+from sigdesk.training.locator.stock import TrainingPage  # noqa: E402
 from sigdesk.training.loop import Schedule  # noqa: E402
 from sigdesk.vision.image import resize  # noqa: E402
 from sigdesk.vision.runtime import Model  # noqa: E402
@@ -16,7 +16,7 @@ def test_a_scenes_box_follows_its_signature(monkeypatch):
     image = np.full((1536, 1200, 3), 255, np.uint8)
     image[1000:1100:4, 400:720] = image[1001:1100:4, 400:720] = 0
     page, stock = (
-        Page(image, [np.array([400, 1000, 720, 1100.0])], strokes=255 - image[..., 0]),
+        TrainingPage(image, [np.array([400, 1000, 720, 1100.0])], strokes=255 - image[..., 0]),
         recipe.load_stock(None, 1),
     )
     stock.fax_headers = [np.zeros((9, 9), np.uint8)]

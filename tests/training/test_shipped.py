@@ -90,7 +90,7 @@ def test_the_verifier(material, tmp_path, monkeypatch):
     monkeypatch.setattr(verifier_recipe, "as_new_writers", the_first)
     monkeypatch.setattr(verifier_recipe, "worn", lambda layers: layers)
     monkeypatch.setattr(hand, "_DROPPED", 0)
-    settings = verifier_recipe.Settings(rate=3e-5, episodes=2, imagenet=None)
+    settings = verifier_recipe.Hyperparameters(rate=3e-5, episodes=2, imagenet=None)
     history = verifier_recipe.train_verifier(material, tmp_path, Schedule(4), settings=settings)
     assert history[1]["whole"] < history[0]["whole"]
     assert history[3]["name"] < history[2]["name"]

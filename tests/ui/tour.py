@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 from sigdesk.study.create import create_study
 from sigdesk.study.raters import open_booklet
 from sigdesk.study.records import Answer
-from sigdesk.study.settings import Settings
+from sigdesk.study.settings import StudySettings
 from sigdesk.study.sources import generated
 from sigdesk.ui.study.launch import desk_window
 from sigdesk.ui.widgets.chart import Chart
@@ -107,7 +107,7 @@ class Tourist(Driver):
 def test_tour(qtbot, at_desk, bank_desk, tmp_path, monkeypatch):
     seen, unnamed, draw = set(), set(), Text.draw
     monkeypatch.setattr(Text, "draw", lambda text, canvas: (seen.add(text.get_text()), draw(text, canvas)))
-    settings = Settings(pairs=8, forged=50, subsets=1, per_pair=2, assisted_per_pair=1, practice=1)
+    settings = StudySettings(pairs=8, forged=50, subsets=1, per_pair=2, assisted_per_pair=1, practice=1)
     study = create_study(bank_desk, "demo", generated(4, seed=0), settings)
     for rater in study.raters[:-1]:
         booklet = open_booklet(bank_desk, rater.code)

@@ -17,7 +17,7 @@ from sigdesk.store.transaction import Transaction
 
 
 @dataclass(frozen=True)
-class Preview:
+class PolicyPreview:
     """What a policy would have done on the desk's history."""
 
     policy: Policy
@@ -36,7 +36,7 @@ def current_policy(desk: Desk) -> Policy | None:
     return Policy(**stored | {"limit": Decimal(stored["limit"])})
 
 
-def preview_policy(desk: Desk, policy: Policy) -> Preview:
+def preview_policy(desk: Desk, policy: Policy) -> PolicyPreview:
     desk.require(Permission.SUPERVISE)
     rows = desk.store.stream(
         f"SELECT o.amount, o.currency, {TRUTH}, "
@@ -51,10 +51,10 @@ def preview_policy(desk: Desk, policy: Policy) -> Preview:
             referred += decision == "refer"
             not_genuine += truth not in (None, "genuine")
     orders = desk.store.value("SELECT count(*) FROM decisions WHERE step = 1")
-    return Preview(policy, orders, taken, rejected, referred, not_genuine)
+    return PolicyPreview(policy, orders, taken, rejected, referred, not_genuine)
 
 
-def switch_on(desk: Desk, preview: Preview) -> None:
+def switch_on(desk: Desk, preview: PolicyPreview) -> None:
     """Switches the preview's policy on, and logs the preview that the supervisor saw."""
     policy = preview.policy.to_json()
     with desk.write(Permission.SUPERVISE) as tx:

@@ -19,7 +19,7 @@ from sigdesk.desk.rules.names import account_key, folded, name_key
 from sigdesk.desk.rules.permissions import Permission
 from sigdesk.desk.rules.signatories import Terms, has_left
 from sigdesk.errors import DocumentError
-from sigdesk.intake.enrolment.listing import Entry, open_list, read_entries
+from sigdesk.intake.enrolment.listing import ListRow, open_list, read_entries
 from sigdesk.intake.enrolment.mandate_text import MandateChange
 from sigdesk.intake.enrolment.row_specimens import RowSpecimens, read_ahead
 from sigdesk.intake.enrolment.terms_text import phones_text
@@ -54,7 +54,7 @@ class RowReport:
 class _Plan:
     """What a row changes. A field that is None changes nothing."""
 
-    entry: Entry
+    entry: ListRow
     customer: Customer | None = None  # one that is not yet saved has its main account as id
     is_new: bool = False
     new_accounts: Sequence[str] = ()
@@ -135,7 +135,7 @@ class _Planner:
         self._planned_crops: dict[tuple[str, str], set[str]] = defaultdict(set)  # by account and signatory
         self._planned_features: dict[tuple[str, str], list[Features]] = {}  # likewise, while rows are to come
 
-    def plan(self, entry: Entry, specimens: Callable[[], RowSpecimens]) -> _Plan:
+    def plan(self, entry: ListRow, specimens: Callable[[], RowSpecimens]) -> _Plan:
         plan = _Plan(entry)
         try:
             if not entry.refusal:
@@ -144,7 +144,7 @@ class _Planner:
             entry.refuse(error)
         return plan
 
-    def _fill(self, plan: _Plan, entry: Entry, specimens: Callable[[], RowSpecimens]) -> None:
+    def _fill(self, plan: _Plan, entry: ListRow, specimens: Callable[[], RowSpecimens]) -> None:
         holder, plan.new_accounts = self._holder(entry.accounts, entry.name)
         plan.is_new = holder is None
         plan.customer = customer = holder or Customer(

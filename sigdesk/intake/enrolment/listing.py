@@ -69,7 +69,7 @@ _SIGNATORY_COLUMNS = {"signing_class": "class", "valid_from": "valid from", "val
 
 
 @dataclass
-class Entry:
+class ListRow:
     """A row. Its mandate and terms are what all the rows of its customer and its signatory say together."""
 
     row: Row
@@ -119,8 +119,8 @@ def open_list(path: str | Path) -> RowList:
     return table
 
 
-def read_entries(desk: Desk, table: RowList) -> list[Entry]:
-    reader, entries = _RowReader(table), [Entry(row) for row in table]
+def read_entries(desk: Desk, table: RowList) -> list[ListRow]:
+    reader, entries = _RowReader(table), [ListRow(row) for row in table]
     for rows in _by_customer(desk, entries):
         mandate = _agreed(rows, reader.mandate, _MANDATE_COLUMNS)
         by_signatory = defaultdict(list)
@@ -137,7 +137,7 @@ def read_entries(desk: Desk, table: RowList) -> list[Entry]:
     return entries
 
 
-def _by_customer(desk: Desk, entries: list[Entry]) -> list[list[Entry]]:
+def _by_customer(desk: Desk, entries: list[ListRow]) -> list[list[ListRow]]:
     """Groups the rows that have the same name and are linked by an account, in the list or on the desk."""
     parent: dict[tuple[str, str], tuple[str, str]] = {}
 
@@ -161,7 +161,7 @@ def _by_customer(desk: Desk, entries: list[Entry]) -> list[list[Entry]]:
 
 
 def _agreed(
-    rows: list[Entry], read: Callable[[Row], dict[str, Any]], columns: dict[str, str]
+    rows: list[ListRow], read: Callable[[Row], dict[str, Any]], columns: dict[str, str]
 ) -> dict[str, Any]:
     """What the rows say together. If one cannot be read, or two disagree, all of them are refused.
 
@@ -216,7 +216,7 @@ class _RowReader:
             "valid_until": last and end_of(last),
         }
 
-    def read_the_rest(self, entry: Entry) -> None:
+    def read_the_rest(self, entry: ListRow) -> None:
         row = entry.row
         try:
             entry.accounts = self._accounts(row)

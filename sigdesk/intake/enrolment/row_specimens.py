@@ -11,7 +11,7 @@ from sigdesk.desk.desk import Desk
 from sigdesk.desk.errors import DeskError
 from sigdesk.desk.rules.customers import Signatory
 from sigdesk.documents.renderer import Renderer
-from sigdesk.intake.enrolment.listing import Entry
+from sigdesk.intake.enrolment.listing import ListRow
 from sigdesk.intake.enrolment.specimen_files import check_crops, crops_in
 from sigdesk.intake.workers import usual_workers
 from sigdesk.store.values import sha256
@@ -23,7 +23,7 @@ _ROWS_AHEAD = 16
 class RowSpecimens:
     """The crops in one row's files. It remembers its last check, so that the import need not repeat it."""
 
-    def __init__(self, desk: Desk, renderer: Renderer, entry: Entry) -> None:
+    def __init__(self, desk: Desk, renderer: Renderer, entry: ListRow) -> None:
         self._desk = desk
         specimens, declarations = entry.files("specimen"), entry.files("declaration")
         crops, self.warnings = crops_in(desk, renderer.open, specimens, declarations)
@@ -50,10 +50,10 @@ class RowSpecimens:
 
 
 def read_ahead(
-    desk: Desk, entries: Iterable[Entry]
-) -> Generator[tuple[Entry, Callable[[], RowSpecimens]], None, None]:
+    desk: Desk, entries: Iterable[ListRow]
+) -> Generator[tuple[ListRow, Callable[[], RowSpecimens]], None, None]:
     """Each row in order, with a function that waits for its specimens or raises their error."""
-    coming: deque[tuple[Entry, Callable[[], RowSpecimens]]] = deque()
+    coming: deque[tuple[ListRow, Callable[[], RowSpecimens]]] = deque()
     with Renderer() as renderer:
         threads = ThreadPoolExecutor(usual_workers(), "sigdesk-import")
         try:
@@ -69,7 +69,7 @@ def read_ahead(
             threads.shutdown(cancel_futures=True)
 
 
-def _read_and_check(desk: Desk, renderer: Renderer, entry: Entry) -> RowSpecimens:
+def _read_and_check(desk: Desk, renderer: Renderer, entry: ListRow) -> RowSpecimens:
     """Checks the crops as the desk stands now. If earlier rows change that, the import checks them again."""
     specimens = RowSpecimens(desk, renderer, entry)
     customer = next(iter(desk.customers.by_accounts(entry.accounts).values()), None)

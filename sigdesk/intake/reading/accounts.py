@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from sigdesk.intake.reading.holders import Directory, Holder, find_holders
 from sigdesk.intake.reading.names import Name, shows_name
-from sigdesk.intake.reading.numbers import Number, same_account
-from sigdesk.intake.reading.page import Cell, Page
+from sigdesk.intake.reading.numbers import PrintedNumber, same_account
+from sigdesk.intake.reading.page import Page, TextCell
 from sigdesk.intake.reading.vocabulary import Kind
 from sigdesk.intake.reading.wording import HINT, LIKELY, SURE, Wording, read_wording
 
@@ -22,8 +22,8 @@ _MAX_NUMBERS = 300  # on one page
 @dataclass
 class Account:
     page: Page
-    cell: Cell
-    number: Number
+    cell: TextCell
+    number: PrintedNumber
     holder: Holder | None
     wording: Wording
     points: int = 0  # for being the payer's; negative for the payee's
@@ -152,7 +152,7 @@ def _name_points(account: Account, names: Sequence[Name]) -> int:
     return -SURE if as_payee or payers else HINT if cells else 0
 
 
-def _is_writers(page: Page, cell: Cell, name: str) -> bool:
+def _is_writers(page: Page, cell: TextCell, name: str) -> bool:
     """Whether the name is in the letterhead, in the customer's field, at the signature or at the foot."""
     closings = [cell.row - row for row in page.closing_rows]
     is_alone = not any(other.has_value for other in page.rows[cell.row])

@@ -10,7 +10,7 @@ from sigdesk.desk.rules.facts import Fact
 from sigdesk.intake.reading.cues import WORD
 from sigdesk.intake.reading.money import AmountText, find_currencies
 from sigdesk.intake.reading.number_words import Spelt, find_spelt
-from sigdesk.intake.reading.page import Cell, Page
+from sigdesk.intake.reading.page import Page, TextCell
 from sigdesk.intake.reading.vocabulary import Kind
 
 _SWIFT = re.compile(r"32A: ?\d{6} ?([A-Z]{3}) ?(\d{1,12}),(\d{0,2})")
@@ -43,10 +43,10 @@ class Sum:
     """A sum of money in figures, anywhere on a page."""
 
     page: Page
-    cell: Cell
+    cell: TextCell
     figures: AmountText
     rank: Rank
-    label: Cell | None
+    label: TextCell | None
 
     @property
     def value(self) -> Decimal:
@@ -66,7 +66,7 @@ class Words:
     """An amount that is written in words."""
 
     page: Page
-    cell: Cell
+    cell: TextCell
     spelt: Spelt
 
     def fact(self) -> Fact:
@@ -92,7 +92,7 @@ def find_sums(page: Page) -> Iterator[Sum]:
                 yield found
 
 
-def _sum(page: Page, cell: Cell, figures: AmountText) -> Sum | None:
+def _sum(page: Page, cell: TextCell, figures: AmountText) -> Sum | None:
     start, end = cell.sentence(figures.start)
     after = max((other.end for other in cell.money if start <= other.end <= figures.start), default=start)
     before = cell.text[after : figures.start]
@@ -137,7 +137,7 @@ def _field_rank(kinds: set[Kind]) -> Rank:
     return Rank.AMOUNT if kinds & {"amount", "pay", "debit"} else Rank.BARE
 
 
-def _sentence_rank(cell: Cell, lead: list[Kind], start: int, end: int) -> Rank:
+def _sentence_rank(cell: TextCell, lead: list[Kind], start: int, end: int) -> Rank:
     ranking = [kind for kind in lead if kind in _RANKING_WORDS]
     nearest = [kind for kind in ranking if kind != "amount"][-1:]  # "a fee in the sum of"
     is_order = bool(set(cell.kinds_in(start, end)) & {"pay", "debit", "payee"})
@@ -163,7 +163,7 @@ def find_words(page: Page) -> Iterator[Words]:
                 yield Words(page, cell, spelt)
 
 
-def _is_an_amount(page: Page, cell: Cell, spelt: Spelt) -> bool:
+def _is_an_amount(page: Page, cell: TextCell, spelt: Spelt) -> bool:
     """Whether the words have a clear start and end. A misread word beside them would change the sum."""
     before, behind = cell.text[: spelt.start].rstrip(" #*"), cell.text[spelt.end :].lstrip(" #*.-")
     label = None if WORD.search(before) else page.label(cell)
@@ -182,7 +182,7 @@ def _is_an_amount(page: Page, cell: Cell, spelt: Spelt) -> bool:
     return bool(begins and ends and is_money and not is_scale and not kinds & {"fee", "other_sum"})
 
 
-def _is_cut(page: Page, cell: Cell, spelt: Spelt) -> bool:
+def _is_cut(page: Page, cell: TextCell, spelt: Spelt) -> bool:
     """Whether the words go on in the cell above or below, which was not seen to be the same paragraph."""
     above, below = page.neighbour(cell, -1), page.neighbour(cell, 1)
     if (

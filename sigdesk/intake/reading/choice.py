@@ -10,7 +10,7 @@ from sigdesk.intake.reading.accounts import Account
 from sigdesk.intake.reading.cues import find_cues
 from sigdesk.intake.reading.holders import Customer, Directory, Holder, find_holders, has_neighbour
 from sigdesk.intake.reading.names import shows_name
-from sigdesk.intake.reading.numbers import Number, find_numbers, same_account
+from sigdesk.intake.reading.numbers import PrintedNumber, find_numbers, same_account
 from sigdesk.intake.reading.page import side_of
 from sigdesk.intake.reading.wording import LIKELY, SURE
 from sigdesk.language import tr
@@ -52,7 +52,9 @@ def in_sidecar(account: str | None, directory: Directory) -> Iterator[Sighting]:
     if account:
         numbers = find_numbers(account.upper())
         number = (
-            numbers[0] if numbers and numbers[0].iban else Number(re.sub(r"\W", "", account.upper()), 0, 0)
+            numbers[0]
+            if numbers and numbers[0].iban
+            else PrintedNumber(re.sub(r"\W", "", account.upper()), 0, 0)
         )
         (holder,) = find_holders([number], directory)
         line = tr("PayerChoice's account in the list: {}").format(account)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sigdesk.desk.rules.facts import Fact
 from sigdesk.intake.reading.amounts import Sum
 from sigdesk.intake.reading.money import find_currencies
-from sigdesk.intake.reading.page import Cell, Page
+from sigdesk.intake.reading.page import Page, TextCell
 
 
 def currency_fact(amount: Sum | None, pages: Sequence[Page]) -> Fact | None:
@@ -36,5 +36,5 @@ def _beside(amount: Sum, code: str) -> Fact | None:
     return amount.page.fact("currency", code, amount.cell, span) if amount.cell.is_sure(*span) else None
 
 
-def _is_field(page: Page, cell: Cell) -> bool:
+def _is_field(page: Page, cell: TextCell) -> bool:
     return not cell.money and "currency" in (cell.kinds or (page.label(cell) or cell).kinds)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from sigdesk.intake.reading.numbers import SORT_CODE, Number
+from sigdesk.intake.reading.numbers import SORT_CODE, PrintedNumber
 
 # An account may be enrolled without its bank's code, so an ending of this many digits can match it.
 _SHORTEST_ENDING = 7
@@ -28,7 +28,9 @@ class Holder:
     is_whole: bool  # False if only the number's end matches, as that of an account at another bank might.
 
 
-def find_holders(numbers: Sequence[Number], directory: Directory, text: str = "") -> list[Holder | None]:
+def find_holders(
+    numbers: Sequence[PrintedNumber], directory: Directory, text: str = ""
+) -> list[Holder | None]:
     """Looks up all the numbers at once, each also with any sort code that stands in the `text`."""
     codes = {re.sub(r"\D", "", code) for code in SORT_CODE.findall(text)[:4]}
     spellings = [[] if number.broken else _spellings(number, codes) for number in numbers]
@@ -46,7 +48,7 @@ def find_holders(numbers: Sequence[Number], directory: Directory, text: str = ""
     ]
 
 
-def _spellings(number: Number, sort_codes: set[str]) -> list[str]:
+def _spellings(number: PrintedNumber, sort_codes: set[str]) -> list[str]:
     digits = number.text
     endings = [digits[-size:] for size in range(len(digits) - 4, _SHORTEST_ENDING - 1, -1)]
     return [digits, *endings, *(code + digits for code in sorted(sort_codes) if len(digits) == 8)]

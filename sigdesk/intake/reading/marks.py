@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from sigdesk.intake.reading.cues import WORD, find_cues
-from sigdesk.intake.reading.page import Cell, Page
+from sigdesk.intake.reading.page import Page, TextCell
 
 _SPACED = re.compile(r"\b(?:[A-Z] ){3,}[A-Z]\b")
 _COPY_TO = re.compile(
@@ -19,7 +19,7 @@ def is_cancelled(page: Page, stamps: Iterable[str]) -> bool:
     return any(_is_a_mark(text, page.language) for text in (*printed, *page.watermarks, *stamps))
 
 
-def _stands_out(page: Page, cell: Cell) -> bool:
+def _stands_out(page: Page, cell: TextCell) -> bool:
     if page.is_large(cell):
         return True
     words = [cell.text[cue.start : cue.end] for cue in cell.cues if cue.kind == "cancelled"]

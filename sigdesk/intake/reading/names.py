@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from sigdesk.intake.reading.cues import WORD, fold
-from sigdesk.intake.reading.page import Cell, Page, Side, side_of
+from sigdesk.intake.reading.page import Page, Side, TextCell, side_of
 from sigdesk.intake.reading.vocabulary import Kind
 
 _PART = r"[^\W\d_a-zß-ÿ][\w'’&.+/-]*"
@@ -32,7 +32,7 @@ _ENDS_A_NAME: set[Kind] = {"account", "amount", "reference", "other_number", "fr
 class Name:
     page: Page
     side: Side
-    cell: Cell
+    cell: TextCell
     start: int
     end: int
     is_labelled: bool  # False if it is taken from a sentence.
@@ -55,7 +55,7 @@ def find_names(page: Page) -> list[Name]:
     return names
 
 
-def _field(page: Page, cell: Cell) -> tuple[Cell, Name] | None:
+def _field(page: Page, cell: TextCell) -> tuple[TextCell, Name] | None:
     """The name in a form's field, and the cell that says whose it is."""
     colon = re.match(r"(?:\d\. )?[^:\d]{1,45}: *", cell.text)
     if cell.is_prose and not colon:
@@ -77,7 +77,7 @@ def _field(page: Page, cell: Cell) -> tuple[Cell, Name] | None:
     return None
 
 
-def _in_sentences(page: Page, cell: Cell) -> Iterator[Name]:
+def _in_sentences(page: Page, cell: TextCell) -> Iterator[Name]:
     """Finds the payee in a sentence such as "pay Quay Bakeries" or "in favour of Quay Bakeries"."""
     for cue in cell.cues:
         before = cell.kinds_in(cell.sentence(cue.start)[0], cue.start)
@@ -106,7 +106,7 @@ def _in_sentences(page: Page, cell: Cell) -> Iterator[Name]:
             yield Name(page, "payee", cell, start, end, False)
 
 
-def _name_end(cell: Cell, start: int) -> int | None:
+def _name_end(cell: TextCell, start: int) -> int | None:
     """Where the name that begins at `start` ends, or None if no name begins there."""
     cues = [cue for cue in cell.cues if cue.kind in _ENDS_A_NAME and not cue.is_guess]
     if not (cell.is_prose or cell.numbers or ":" in cell.text[start:]):

@@ -16,7 +16,7 @@ _LEAST_DIGITS = 4
 
 
 @dataclass(frozen=True)
-class Number:
+class PrintedNumber:
     text: str  # letters and digits only
     start: int
     end: int
@@ -29,8 +29,8 @@ class Number:
         return len(self.text) >= 7
 
 
-def find_numbers(line: str) -> list[Number]:
-    found: list[Number] = []
+def find_numbers(line: str) -> list[PrintedNumber]:
+    found: list[PrintedNumber] = []
     for start in (match.start() for match in _IBAN_START.finditer(line)):
         if (not found or start >= found[-1].end) and (number := _iban_at(line, start)):
             found.append(number)
@@ -44,7 +44,7 @@ def find_numbers(line: str) -> list[Number]:
         if _digits(match.group()) >= _LEAST_DIGITS and not (
             is_amount or is_part or DATE.fullmatch(match.group())
         ):
-            found.append(Number(re.sub(r"\W", "", match.group()), *match.span()))
+            found.append(PrintedNumber(re.sub(r"\W", "", match.group()), *match.span()))
     return sorted(found, key=lambda number: number.start)
 
 
@@ -58,7 +58,7 @@ def _digits(text: str) -> int:
     return sum(map(str.isdigit, text))
 
 
-def _iban_at(line: str, start: int) -> Number | None:
+def _iban_at(line: str, start: int) -> PrintedNumber | None:
     run = re.match(r"(?:[ -]{0,2}[A-Za-z\d]){4,34}", line[start:])
     places = [start + place for place, sign in enumerate(run.group() if run else "") if sign.isalnum()]
     signs = "".join(line[place] for place in places).upper()
@@ -68,12 +68,12 @@ def _iban_at(line: str, start: int) -> Number | None:
     for reading in (signs, *(signs[:2] + checks + bank + rest for bank in banks)):
         for length in range(15, len(reading) + 1):
             if _digits(reading[:length]) >= 8 and is_iban(reading[:length]):
-                return Number(reading[:length], start, places[length - 1] + 1, iban=True)
+                return PrintedNumber(reading[:length], start, places[length - 1] + 1, iban=True)
     like = _IBAN_LIKE.match(line, start)
     if like and _digits(like.group()) >= 2 and line[start + 2 : start + 6].strip()[:2] != "OO":
         text = re.sub(r"\W", "", like.group())
         return (
-            Number(text, *like.span(), iban=True, broken=True)
+            PrintedNumber(text, *like.span(), iban=True, broken=True)
             if is_iban_country(text[:2]) or len(text) > 17
             else None
         )

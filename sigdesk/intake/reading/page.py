@@ -13,7 +13,7 @@ from sigdesk.desk.rules.facts import Fact, FactName
 from sigdesk.intake.reading.cues import WORD, Cue, find_cues, fold, page_language
 from sigdesk.intake.reading.lines import Line, in_rows, joined, outline, paragraphs
 from sigdesk.intake.reading.money import AmountText, find_figures
-from sigdesk.intake.reading.numbers import Number, find_numbers, same_account
+from sigdesk.intake.reading.numbers import PrintedNumber, find_numbers, same_account
 from sigdesk.intake.reading.vocabulary import Kind
 
 Side = Literal["payer", "payee", "third"]
@@ -28,7 +28,7 @@ _SECTION_ROWS = 12
 _FOOT = 0.88  # The page's foot begins at this share of its height.
 
 
-class Cell:
+class TextCell:
     """A label, a value, a label with its value, or a paragraph."""
 
     def __init__(self, lines: Sequence[Line], row: int, language: str) -> None:
@@ -82,14 +82,14 @@ class Cell:
         return self.box.doubts.isdisjoint(range(start, end))
 
 
-def _overlaps(span: Number | AmountText, others: Sequence[Number | AmountText]) -> bool:
+def _overlaps(span: PrintedNumber | AmountText, others: Sequence[PrintedNumber | AmountText]) -> bool:
     return any(span.start < other.end and other.start < span.end for other in others)
 
 
 @dataclass(frozen=True)
 class Heading:
     side: Side
-    cell: Cell
+    cell: TextCell
 
 
 def side_of(kinds: Iterable[Kind]) -> Side | None:
@@ -120,20 +120,22 @@ class Page:
             ),
             shape[1],
         )
-        self.rows = [[Cell(cell, number, self.language) for cell in row] for number, row in enumerate(rows)]
+        self.rows = [
+            [TextCell(cell, number, self.language) for cell in row] for number, row in enumerate(rows)
+        ]
         self.cells = [cell for row in self.rows for cell in row]
 
     def fact(
-        self, name: FactName, value: str, cell: Cell, span: tuple[int, int], confirmed: bool = False
+        self, name: FactName, value: str, cell: TextCell, span: tuple[int, int], confirmed: bool = False
     ) -> Fact:
         return Fact(name, value, self.source, self.index, outline(cell.lines, *span), confirmed)
 
     @cached_property
-    def titles(self) -> list[Cell]:
+    def titles(self) -> list[TextCell]:
         """The cells that may say what kind of page this is."""
         return [cell for cell in self.cells if cell.row < 2 or self.is_large(cell)]
 
-    def is_large(self, cell: Cell) -> bool:
+    def is_large(self, cell: TextCell) -> bool:
         """Whether the cell is as large as a title. A field's value may be large too, and is no title."""
         # A scanned line is only as tall as its letters, so lines of one size differ.
         if cell.height <= (1.45 if self.source == "ocr" else 1.25) * self.line_height:
@@ -158,19 +160,19 @@ class Page:
         """The rows of "Yours faithfully" and the like, and of the captions of signatures."""
         return [cell.row for cell in self.cells if "closing" in cell.kinds and not cell.is_prose]
 
-    def in_foot(self, cell: Cell) -> bool:
+    def in_foot(self, cell: TextCell) -> bool:
         return cell.box.top > _FOOT * self._height
 
-    def left_of(self, cell: Cell) -> list[Cell]:
+    def left_of(self, cell: TextCell) -> list[TextCell]:
         """The cells to the left of the cell, nearest first."""
         row = self.rows[cell.row]
         return row[: row.index(cell)][::-1]
 
-    def right_of(self, cell: Cell) -> list[Cell]:
+    def right_of(self, cell: TextCell) -> list[TextCell]:
         row = self.rows[cell.row]
         return row[row.index(cell) + 1 :]
 
-    def column(self, cell: Cell, step: int) -> Iterator[Cell]:
+    def column(self, cell: TextCell, step: int) -> Iterator[TextCell]:
         """The cells above (-1) or below (1), nearest first, for as long as they follow closely."""
         last = cell
         for row in self.rows[cell.row + 1 :] if step > 0 else self.rows[: cell.row][::-1]:
@@ -182,10 +184,10 @@ class Page:
                 yield other
                 last = other
 
-    def neighbour(self, cell: Cell, step: int) -> Cell | None:
+    def neighbour(self, cell: TextCell, step: int) -> TextCell | None:
         return next(self.column(cell, step), None)
 
-    def label(self, cell: Cell) -> Cell | None:
+    def label(self, cell: TextCell) -> TextCell | None:
         """The label of a value that stands in a cell of its own: before it, over it, or under it."""
         # A currency or a count may stand between a label and its value.
         left = [other for other in self.left_of(cell) if other.is_label or len(other.text) > 3]
@@ -196,7 +198,7 @@ class Page:
         has_row_header = left and left[0].has_value and left[-1].is_label and not side_of(left[-1].kinds)
         return left[-1] if has_row_header else None
 
-    def _label_in_column(self, cell: Cell) -> Cell | None:
+    def _label_in_column(self, cell: TextCell) -> TextCell | None:
         below = self.neighbour(cell, 1)
         for other in self.column(cell, 1 if self._labels_below > 0 else -1):
             if other.is_label:
@@ -210,12 +212,12 @@ class Page:
                 break
         return None
 
-    def _has_own_value(self, label: Cell) -> bool:
+    def _has_own_value(self, label: TextCell) -> bool:
         return (
             any(not other.is_label for other in self.right_of(label)[:1]) and len(self.rows[label.row]) == 2
         )
 
-    def _labels_follow(self, cell: Cell) -> bool:
+    def _labels_follow(self, cell: TextCell) -> bool:
         """Whether the row ends in an account's label, as where each label stands behind its field."""
         last = self.rows[cell.row][-1]
         return (
@@ -244,7 +246,7 @@ class Page:
         # In a stack of boxes, a label is nearer to the value above than to its own.
         return by_values or by_gaps
 
-    def heading(self, cell: Cell, account: str | None = None) -> Heading | None:
+    def heading(self, cell: TextCell, account: str | None = None) -> Heading | None:
         """The nearest heading or label before the cell that names a party.
 
         A party has one account, so the search for the heading of an `account` ends at any other.
@@ -273,7 +275,7 @@ class Page:
                 return None
         return None
 
-    def _over(self, cell: Cell, row: list[Cell]) -> list[Cell]:
+    def _over(self, cell: TextCell, row: list[TextCell]) -> list[TextCell]:
         """The cells of a row that begin before the cell ends. A centred heading may begin later than that."""
         own = self.rows[cell.row]
         if (
@@ -284,7 +286,7 @@ class Page:
             return row[: own.index(cell) + 1]
         return [other for other in row if other.box.left < cell.box.right or self._is_centred(other)]
 
-    def introduces(self, cell: Cell) -> Side | None:
+    def introduces(self, cell: TextCell) -> Side | None:
         """The party that the cell is a heading or a label for."""
         last = cell.kinds_in(*cell.sentence(len(cell.text) - 1))
         if "pay" in cell.kinds and last[-2:] in (
@@ -309,14 +311,14 @@ class Page:
             return None
         return "payee" if re.fullmatch(r"(?i)\W*(?:\d\W*)?(?:please )?pay\W*", label) else side_of(kinds)
 
-    def _is_address_line(self, label: Cell, value: str) -> bool:
+    def _is_address_line(self, label: TextCell, value: str) -> bool:
         """Whether "To" or "From" is that of a fax or a letter."""
         other = next(iter(self.right_of(label)), self.neighbour(label, 1))
         text = value.strip() or (other.text if other else "")
         kinds = {cue.kind for cue in find_cues(text, self.language)}
         return bool(kinds & {"bank", "pay"} or re.search(r"(?i)@|manager|\bfax\b", text))
 
-    def _has_another_account(self, cell: Cell, account: str) -> bool:
+    def _has_another_account(self, cell: TextCell, account: str) -> bool:
         numbers = [number for number in cell.long_numbers if not same_account(number.text, account)]
         if not numbers:
             return False
@@ -324,7 +326,7 @@ class Page:
         is_other = kinds & {"other_number", "reference", "own_reference", "field"} and "account" not in kinds
         return any(number.iban for number in numbers) or not is_other
 
-    def _is_centred(self, cell: Cell) -> bool:
+    def _is_centred(self, cell: TextCell) -> bool:
         left, right = self._print_area
         is_alone = len(self.rows[cell.row]) == 1
         return is_alone and abs(cell.box.left + cell.box.right - left - right) < 0.15 * (right - left)
@@ -334,7 +336,7 @@ class Page:
         return min(cell.box.left for cell in self.cells), max(cell.box.right for cell in self.cells)
 
 
-def _fits(label: Cell, value: Cell | None) -> bool:
+def _fits(label: TextCell, value: TextCell | None) -> bool:
     """Whether the value is the kind that the label asks for."""
     return bool(
         value
@@ -342,7 +344,7 @@ def _fits(label: Cell, value: Cell | None) -> bool:
     )
 
 
-def _are_opposed(one: Cell | None, other: Cell) -> bool:
+def _are_opposed(one: TextCell | None, other: TextCell) -> bool:
     """Whether one is a label of the payer and the other of the payee."""
     return bool(one and one.is_label) and {side_of(cell.kinds) for cell in (one, other) if cell} == {
         "payer",
@@ -350,7 +352,7 @@ def _are_opposed(one: Cell | None, other: Cell) -> bool:
     }
 
 
-def _gap(one: Cell, other: Cell) -> float:
+def _gap(one: TextCell, other: TextCell) -> float:
     return max(one.box.top, other.box.top) - min(one.box.bottom, other.box.bottom)
 
 

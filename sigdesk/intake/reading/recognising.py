@@ -10,14 +10,14 @@ from sigdesk.vision.image import Image, resize
 from sigdesk.vision.runtime import Model
 
 
-class Size(NamedTuple):
+class LineSize(NamedTuple):
     """The size at which a line is read. The time grows with both numbers."""
 
     height: int  # in pixels
     stretch: int  # pixels of width for each line height of the line's length
 
 
-QUICK, CAREFUL, FULL = Size(16, 33), Size(32, 38), Size(48, 46)
+QUICK, CAREFUL, FULL = LineSize(16, 33), LineSize(32, 38), LineSize(48, 46)
 _WIDTHS = (16, 6000)  # pixels
 
 
@@ -33,7 +33,7 @@ class Recogniser:
         self._model = Model("OCR", ocr_models.RECOGNISER.read_bytes(), gpu=False, threads=1)
         self._alphabet = ["", *self._model.metadata["alphabet"]]  # The last letter is the space.
 
-    def read(self, ink: Image, size: Size) -> Transcript:
+    def read(self, ink: Image, size: LineSize) -> Transcript:
         """In `ink`, 0 is paper."""
         chances = self._model.run(x=line_input(ink, size))[0][0]
         # The model gives a letter or a blank for each step along the line, and repeats count once (CTC).
@@ -48,7 +48,7 @@ class Recogniser:
         return Transcript(text.strip(), (steps + 0.5) * ink.shape[1] / len(best), confidences)
 
 
-def line_input(ink: Image, size: Size) -> np.ndarray:
+def line_input(ink: Image, size: LineSize) -> np.ndarray:
     width = int(np.clip(round(size.stretch * ink.shape[1] / ink.shape[0]), *_WIDTHS))
     small = resize(ink, width, size.height).astype(np.float32)
     return ocr_models.as_input(1 - 2 * small / max(small.max(), 1))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sigdesk.desk.rules.facts import Fact
 from sigdesk.intake.reading.cues import WORD, fold
 from sigdesk.intake.reading.numbers import DATE
-from sigdesk.intake.reading.page import Cell, Page
+from sigdesk.intake.reading.page import Page, TextCell
 from sigdesk.intake.reading.vocabulary import Kind
 
 _BY_PREFERENCE: tuple[Kind, ...] = ("reference", "own_reference", "purpose")
@@ -29,7 +29,7 @@ def reference_fact(pages: Sequence[Page]) -> Fact | None:
     return None
 
 
-def _references(page: Page, cell: Cell) -> Iterator[tuple[Kind, Fact | None]]:
+def _references(page: Page, cell: TextCell) -> Iterator[tuple[Kind, Fact | None]]:
     """Yields the kind and the fact of each reference in a cell. The fact is None where OCR is unsure."""
     spans: list[tuple[Kind, int, int]] = []
     if field := re.match(r":20: ?(\S+)", cell.text):  # a SWIFT message

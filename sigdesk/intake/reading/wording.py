@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from sigdesk.intake.reading.cues import WORD, Cue
-from sigdesk.intake.reading.numbers import Number
-from sigdesk.intake.reading.page import Cell, Page, Side, side_of
+from sigdesk.intake.reading.numbers import PrintedNumber
+from sigdesk.intake.reading.page import Page, Side, TextCell, side_of
 from sigdesk.intake.reading.vocabulary import Kind
 
 # Positive points speak for the payer, and negative ones for the payee.
@@ -29,7 +29,7 @@ _SWIFT_FIELD = re.compile(r":(5[02-79])[A-K]?: */?$")
 @dataclass(frozen=True)
 class Wording:
     said: int  # the points from its own label or sentence
-    label: Cell | None = None  # if the label has a cell of its own
+    label: TextCell | None = None  # if the label has a cell of its own
     heading: Side | None = None
     is_aside: bool = False  # it is an intermediary's, an old one, or one that must not be used
 
@@ -42,7 +42,7 @@ class Wording:
         return max(self.said, under, key=abs)
 
 
-def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> Wording | None:
+def read_wording(page: Page, cell: TextCell, number: PrintedNumber, is_customers: bool) -> Wording | None:
     """What the words around a number say of it, or None if they show that it is no account."""
     before = cell.text[: number.start]
     if field := _SWIFT_FIELD.search(before):
@@ -82,7 +82,7 @@ def read_wording(page: Page, cell: Cell, number: Number, is_customers: bool) -> 
     )
 
 
-def _label_points(kinds: set[Kind], number: Number) -> int:
+def _label_points(kinds: set[Kind], number: PrintedNumber) -> int:
     side = side_of(kinds)
     is_account = number.iban or "account" in kinds
     if side == "payer" and "bank" in kinds:
@@ -99,7 +99,7 @@ def _label_points(kinds: set[Kind], number: Number) -> int:
 class _Clause:
     """The words around a number, as far as its sentence or the next number."""
 
-    def __init__(self, cell: Cell, number: Number) -> None:
+    def __init__(self, cell: TextCell, number: PrintedNumber) -> None:
         self._cell, self._number = cell, number
         self._start, end = cell.sentence(number.start)
         earlier = [other.end for other in cell.long_numbers if self._start <= other.end <= number.start]

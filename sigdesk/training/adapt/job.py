@@ -16,7 +16,7 @@ from sigdesk.training.adapt.signatures import add_to_material, desk_splits
 from sigdesk.training.cleaner.recipe import train_cleaner
 from sigdesk.training.jobs import borrow, material_of, schedule_of
 from sigdesk.training.recipes import Job, Results
-from sigdesk.training.verifier.recipe import Settings, train_verifier
+from sigdesk.training.verifier.recipe import Hyperparameters, train_verifier
 from sigdesk.vision.manifest import write_manifest
 from sigdesk.vision.verifier import Verifier
 
@@ -43,7 +43,7 @@ def adapt(job: Job) -> Results:
         brief, rest = whole.part(_CLEANER_SHARE), whole.part(1 - _CLEANER_SHARE)
         history = {
             "cleaner": train_cleaner(material, job.out, brief, job.base, warm_share=0),
-            "verifier": train_verifier(material, job.out, rest, job.base, Settings(rate=_RATE)),
+            "verifier": train_verifier(material, job.out, rest, job.base, Hyperparameters(rate=_RATE)),
         }
         borrow(job, {"locator", "comparer"})
         write_manifest(job.out, current.calibration)

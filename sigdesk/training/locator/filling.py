@@ -10,7 +10,7 @@ from sigdesk.samples.stamps import wear
 from sigdesk.training import clutter
 from sigdesk.training.locator.forms import printed
 from sigdesk.training.locator.inks import Writing, cut_to_ink, press, scaled, tilt
-from sigdesk.training.locator.stock import Page, Stock
+from sigdesk.training.locator.stock import Stock, TrainingPage
 from sigdesk.training.material import as_bytes, as_float
 from sigdesk.vision.image import resize, to_grey, to_rgb
 from sigdesk.vision.page_ink import ink_on
@@ -31,7 +31,7 @@ _STRIKES = (
 )
 
 
-def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
+def fill_in(source: TrainingPage, stock: Stock, rng: np.random.Generator) -> TrainingPage:
     """A copy of the page, written on, signed and stamped."""
     clerk = _Clerk(to_rgb(source.image).copy(), stock, rng)
     by_hand, real = bool(source.fields), not (source.fields or source.signing_areas)
@@ -67,7 +67,7 @@ def fill_in(source: Page, stock: Stock, rng: np.random.Generator) -> Page:
         clerk.write(pick(rng, stock.figures), clerk.free_area(), most=1)
     for _ in range(rng.poisson(0.15 if real or by_hand else 0.6)):
         clerk.note()
-    return Page(
+    return TrainingPage(
         clerk.page,
         clerk.boxes,
         fields=source.fields + source.cells + source.empty_rows,
@@ -241,7 +241,7 @@ class _Clerk:
         ]
         return scaled(as_bytes(wear(as_float(np.vstack(padded)), rng)), _PAGE_PER_SCAN)
 
-    def fill_fields(self, form: Page) -> None:
+    def fill_fields(self, form: TrainingPage) -> None:
         rng, stock = self._rng, self._stock
         words = stock.plain_names if stock.plain_names and rng.random() < 0.22 else pick(rng, stock.words)
         figures, share = pick(rng, stock.figures), rng.uniform(0.55, 1)

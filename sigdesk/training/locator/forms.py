@@ -8,7 +8,7 @@ import numpy as np
 from sigdesk.samples.people import pick
 from sigdesk.samples.scanning import Colour
 from sigdesk.training.locator.inks import press, scaled
-from sigdesk.training.locator.stock import Page, Stock
+from sigdesk.training.locator.stock import Stock, TrainingPage
 from sigdesk.vision.image import Image, resize, to_grey, to_rgb
 
 _SIZES = ((1086, 1536),) * 5 + ((1190, 1536), (1536, 1086), (1536, 760))
@@ -53,7 +53,7 @@ class _Printer:
     def __init__(self, stock: Stock, rng: np.random.Generator) -> None:
         self.stock, self.rng = stock, rng
         width, self.height = pick(rng, _SIZES)
-        self.page = Page(np.full((self.height, width, 3), 255, np.uint8))
+        self.page = TrainingPage(np.full((self.height, width, 3), 255, np.uint8))
         self.left = rng.uniform(25, 90)
         self.right, self.width = width - self.left, width - 2 * self.left
         self.colour = _BLACK if rng.random() < 0.45 else pick(rng, _COLOURS)
@@ -183,7 +183,7 @@ class _Printer:
             self.page.signing_areas.append(np.array([x, line - height, x + width, line + 8]))
 
 
-def printed_form(stock: Stock, rng: np.random.Generator) -> Page:
+def printed_form(stock: Stock, rng: np.random.Generator) -> TrainingPage:
     printer = _Printer(stock, rng)
     y = printer.letterhead(rng.uniform(20, 70))
     y = printer.fields(y, int(rng.integers(2, 6)) if printer.height > 1000 else 2)

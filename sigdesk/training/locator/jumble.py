@@ -4,7 +4,7 @@ import numpy as np
 
 from sigdesk.samples.fonts import FONT_FILES
 from sigdesk.samples.people import pick
-from sigdesk.samples.sheet import BLACK, WHITE, Area, Sheet
+from sigdesk.samples.sheet import BLACK, WHITE, Sheet, SheetArea
 from sigdesk.samples.stamps import made_up_words
 
 _SIZES = ((210, 297), (210, 297), (210, 297), (216, 279), (216, 279), (297, 210), (210, 148), (180, 85))
@@ -39,7 +39,7 @@ class _Printer:
         points, align = self.rng.uniform(11, 34), pick(self.rng, (0, 0.5, 1))
         banner = self.rng.random() < 0.25
         if banner:
-            self.sheet.panel(Area(self.left, y, self.width, points * 0.5), fill=(60, 60, 60))
+            self.sheet.panel(SheetArea(self.left, y, self.width, points * 0.5), fill=(60, 60, 60))
         x, font = self.left + align * self.width, pick(self.rng, FONT_FILES).stem
         self.sheet.write(x, y + points * 0.38, self.words(3), font, points, WHITE if banner else BLACK, align)
         return y + points * 0.5
@@ -64,7 +64,7 @@ class _Printer:
         width = self.width / columns
         for _ in range(self.rng.integers(1, 7 if columns < 10 else 3)):
             for x in self.left + width * np.arange(columns):
-                self.sheet.panel(Area(x, y, width + 0.2, height + 0.2), edge=BLACK)
+                self.sheet.panel(SheetArea(x, y, width + 0.2, height + 0.2), edge=BLACK)
                 words = self.words(2)[: int(width / self.points * 4)]
                 self.sheet.write(x + 1.2, y + height * 0.7, words, self.font, self.points)
             y += height
@@ -73,7 +73,7 @@ class _Printer:
     def barcode(self, y: float) -> float:
         x, height = self.left + self.rng.uniform(0, self.width - 60), self.rng.uniform(6, 18)
         for weight, gap in self.rng.uniform(0.25, 1.1, (30, 2)):
-            self.sheet.panel(Area(x, y, weight, height), fill=BLACK)
+            self.sheet.panel(SheetArea(x, y, weight, height), fill=BLACK)
             x += weight + gap
         return y + height
 
@@ -87,12 +87,12 @@ class _Printer:
                 break
             for x in self.left + step * np.arange(first, first + columns):
                 if boxed:
-                    self.sheet.panel(Area(x, y, width, height), edge=BLACK)
+                    self.sheet.panel(SheetArea(x, y, width, height), edge=BLACK)
                 elif self.rng.random() < 0.85:
                     self.sheet.rule(x, y + height * 0.85, width, weight=0.3)
                 label = pick(self.rng, _LABELS) if self.rng.random() < 0.5 else self.words(2)
                 self.sheet.write(x + 1, y + height + 3, label, self.font, self.points * 0.9)
-                self.sheet.signing_areas.append(Area(x, y, width, height))
+                self.sheet.signing_areas.append(SheetArea(x, y, width, height))
             y += height + 5
         return y
 

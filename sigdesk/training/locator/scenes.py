@@ -15,7 +15,7 @@ from sigdesk.training.locator.filling import MOST_BOXES, fill_in
 from sigdesk.training.locator.forms import printed_form
 from sigdesk.training.locator.inks import press
 from sigdesk.training.locator.network import NO_TURN
-from sigdesk.training.locator.stock import Page, Stock
+from sigdesk.training.locator.stock import Stock, TrainingPage
 from sigdesk.training.material import as_bytes
 from sigdesk.vision.image import Image, resize, to_grey, to_rgb
 from sigdesk.vision.page_ink import ink_on
@@ -26,22 +26,22 @@ _SCENES_A_PAGE = 2  # Filling a page in costs as much as a few scenes of it.
 _WHITE = (255, 255, 255)
 
 
-class Scene(NamedTuple):
+class PageScene(NamedTuple):
     ink: np.ndarray  # RGB
     boxes: np.ndarray  # as `network.losses` takes them
     turn: int  # quarter turns clockwise that make it upright
     strokes: np.ndarray  # the signatures' ink alone, at half the size
 
 
-def filled_page(stock: Stock, rng: np.random.Generator) -> Page:
+def filled_page(stock: Stock, rng: np.random.Generator) -> TrainingPage:
     shares = {kind: share for kind, share in _SHARES.items() if kind == "forms" or kind in stock.pages}
     kind = rng.choice(list(shares), p=np.divide(list(shares.values()), sum(shares.values())))
     return fill_in(printed_form(stock, rng) if kind == "forms" else pick(rng, stock.pages[kind]), stock, rng)
 
 
-def filled_pages(stock: Stock, rng: np.random.Generator) -> Iterator[Page]:
+def filled_pages(stock: Stock, rng: np.random.Generator) -> Iterator[TrainingPage]:
     """Endless filled pages. Each comes a few times, among others."""
-    waiting: list[Page] = []
+    waiting: list[TrainingPage] = []
     while True:
         while len(waiting) < _POOL:
             waiting += [filled_page(stock, rng)] * _SCENES_A_PAGE
@@ -83,7 +83,9 @@ def _capture(scene: Image, side: int, rng: np.random.Generator) -> Image:
     return scene
 
 
-def make_scene(page: Page, stock: Stock, side: int, close: bool, rng: np.random.Generator) -> Scene:
+def make_scene(
+    page: TrainingPage, stock: Stock, side: int, close: bool, rng: np.random.Generator
+) -> PageScene:
     turns = int(rng.integers(1, 4)) if not close and rng.random() < 0.17 else 0
     zoom = rng.uniform(0.7, 1.15) if close else 0.5 * np.exp(rng.uniform(-0.22, 0.3))
     size, reach = np.array(page.image.shape[1::-1]), side / zoom / 2
@@ -116,4 +118,4 @@ def make_scene(page: Page, stock: Stock, side: int, close: bool, rng: np.random.
     ink = cv2.convertScaleAbs(ink_on(scene), alpha=rng.uniform(0.75, 1.1))
     assert page.strokes is not None
     strokes = resize(cv2.warpAffine(page.strokes, move * finer, (side * finer,) * 2), side // 2, side // 2)
-    return Scene(ink, labels, NO_TURN if mirrored or close else turns, strokes)
+    return PageScene(ink, labels, NO_TURN if mirrored or close else turns, strokes)

@@ -34,7 +34,7 @@ _CAPTIONS = ("Signature", "Authorised Signatory", "Proprietor", "Partner", "Cust
 
 
 @dataclass(frozen=True)
-class Page:
+class TrainingPage:
     """A page to fill in. Each area is its left, top, right and bottom."""
 
     image: Image
@@ -50,7 +50,7 @@ class Page:
 class Stock:
     """Signatures and words come in groups, and a scene draws on each group equally often."""
 
-    pages: dict[str, list[Page]]  # by kind: generated, tobacco, cheques, blanks
+    pages: dict[str, list[TrainingPage]]  # by kind: generated, tobacco, cheques, blanks
     signatures: list[list[Writing]]
     words: list[list[Writing]]
     figures: list[list[Writing]]
@@ -73,19 +73,19 @@ def _to_scale(image: Image) -> Image:
     return shrink(image, round(image.shape[1] * scale), round(image.shape[0] * scale))
 
 
-def _real_page(in_colour: bool, listed: tuple[Path, list[Box]]) -> tuple[Page, list[Writing]]:
+def _real_page(in_colour: bool, listed: tuple[Path, list[Box]]) -> tuple[TrainingPage, list[Writing]]:
     """The page, and the signatures cut out of it with whatever print runs through them."""
     opened, boxes = open_boxed_page(*listed)
     opened = opened if in_colour else to_grey(opened)
     image = _to_scale(opened)
     sides = [(box.x, box.y, box.width, box.height) for box in boxes]
     cut_outs = (opened[max(y, 0) : y + height, max(x, 0) : x + width] for x, y, width, height in sides)
-    return Page(image, _corners(sides, len(image) / len(opened))), [
+    return TrainingPage(image, _corners(sides, len(image) / len(opened))), [
         Writing.of(ink_of(cut)) for cut in cut_outs
     ]
 
 
-def _blank_form(file: Path) -> Page:
+def _blank_form(file: Path) -> TrainingPage:
     """A real blank form, whose fields are the empty stretches above its rules."""
     image = _to_scale(to_rgb(read_image(file)))
     marks = (to_grey(image) < 190).view(np.uint8)
@@ -96,10 +96,10 @@ def _blank_form(file: Path) -> Page:
         for x, y, width, height, _ in cv2.connectedComponentsWithStats(rules)[2][1:]
         if height < 7 and y > 36 and marks[y - 22 : y - 2, x : x + width].mean() < 0.08
     ]
-    return Page(image, fields=fields)
+    return TrainingPage(image, fields=fields)
 
 
-def _generated_page(seed: int) -> Page:
+def _generated_page(seed: int) -> TrainingPage:
     rng = np.random.default_rng(seed)
     customer = make_customer(rng, signatories=pick(rng, (1, 2)))
     if rng.random() < 0.7:
@@ -109,7 +109,9 @@ def _generated_page(seed: int) -> Page:
     else:
         sheet = pick(rng, tuple(LAYOUTS.values()))(make_payment(rng, customer), rng)
     scale = 2 * min(LONG_SIDE / max(sheet.width, sheet.height), SHORT_SIDE / min(sheet.width, sheet.height))
-    return Page(to_grey(sheet.render(dpi=25.4 * scale)), signing_areas=_corners(sheet.signing_areas, scale))
+    return TrainingPage(
+        to_grey(sheet.render(dpi=25.4 * scale)), signing_areas=_corners(sheet.signing_areas, scale)
+    )
 
 
 def _fax_header(rng: np.random.Generator) -> np.ndarray:

@@ -24,7 +24,7 @@ Loss = Callable[[torch.Tensor, torch.Tensor], dict[str, torch.Tensor]]  # of fra
 
 
 @dataclass(frozen=True)
-class Settings:
+class Hyperparameters:
     rate: float = 6e-4
     episodes: int = 16 if _ON_GPU else 3  # in a batch
     ways: int = 6 if _ON_GPU else 2  # in which each real signature is scanned
@@ -36,10 +36,10 @@ def train_verifier(
     folder: Path,
     schedule: Schedule,
     start: Path | None = None,
-    settings: Settings | None = None,
+    settings: Hyperparameters | None = None,
 ) -> list[Losses]:
     """Writes verifier.onnx beside `folder`'s cleaner, going on from `start`'s."""
-    settings = settings or Settings()
+    settings = settings or Hyperparameters()
     torch.manual_seed(schedule.seed)
     cleaner, describer = Cleaner(), Describer()
     load_weights(cleaner, folder / "cleaner.onnx")
@@ -60,7 +60,7 @@ def train_verifier(
 class _Trainer:
     describer: Describer
     pool: Pool
-    settings: Settings
+    settings: Hyperparameters
     fresh: bool
 
     def hand(self, schedule: Schedule) -> list[Losses]:

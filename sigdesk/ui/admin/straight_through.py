@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from sigdesk.desk.actions.straight_through import (
-    Preview,
+    PolicyPreview,
     current_policy,
     preview_policy,
     switch_off,
@@ -24,7 +24,7 @@ from sigdesk.ui.words import amount_text
 class StraightThroughTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._preview: Preview | None = None
+        self._preview: PolicyPreview | None = None
         self.state, self.policy = Label("", "badge"), Label()
         self.off = button(tr("&Switch off"), self.tasks.starter(self._switch_off), "bad")
         text = tr(
@@ -82,7 +82,7 @@ class StraightThroughTab(Tab):
         self.tasks.cancel("preview")
         self._show_preview(None)
 
-    def _show_preview(self, preview: Preview | None) -> None:
+    def _show_preview(self, preview: PolicyPreview | None) -> None:
         self._preview = preview
         self.on.setEnabled(preview is not None)
         for name, stat in self.stats.items():

@@ -24,7 +24,7 @@ from sigdesk.vision.locator import SIGNED
 
 
 @dataclass(frozen=True, eq=False)
-class Crop:
+class PickedCrop:
     image: Image
     sheet: tuple[OpenFile, int, int] | None = None  # the declaration, page and turn that it was boxed on
     box: Box | None = None
@@ -38,7 +38,7 @@ class SpecimenPicker(QObject):
     def __init__(self, dialog: QWidget, session: Session, commands: Actions, tasks: Tasks) -> None:
         super().__init__(dialog)
         self._dialog, self._session, self._tasks = dialog, session, tasks
-        self.crops: list[Crop] = []
+        self.crops: list[PickedCrop] = []
         self.file_notice = FileNotice(session)
         self.pane = DocumentPane(session, commands)
         self.pane.set_file(
@@ -72,7 +72,7 @@ class SpecimenPicker(QObject):
             boxes = sorted(
                 (box for box in page.boxes if box.confidence >= SIGNED), key=lambda box: box.x + 2 * box.y
             )
-            self.crops += [Crop(box.cut(page.image), (file, 0, page.turn), box) for box in boxes]
+            self.crops += [PickedCrop(box.cut(page.image), (file, 0, page.turn), box) for box in boxes]
             self.pane.show_page(0)
             self._show(count)
         await self.file_notice.check(opened[0])
@@ -81,7 +81,7 @@ class SpecimenPicker(QObject):
         for path in paths:
             if opened := await open_document_file(self._dialog, self._session, path):
                 self.crops += map(
-                    Crop, await self._session.models(partial(specimen_crops, document=opened[0]))
+                    PickedCrop, await self._session.models(partial(specimen_crops, document=opened[0]))
                 )
                 self._show(len(self.crops) - 1)
                 await self.file_notice.check(opened[0])
@@ -106,7 +106,7 @@ class SpecimenPicker(QObject):
             index for index, crop in enumerate(self.crops) if (crop.sheet, crop.box) == (self._sheet(), box)
         ]
         index = same[0] if same else len(self.crops) if view.is_new_box else self.gallery.currentRow()
-        self.crops[index : index + 1] = [Crop(box.cut(view.image), self._sheet(), box)]
+        self.crops[index : index + 1] = [PickedCrop(box.cut(view.image), self._sheet(), box)]
         self._show(index)
 
     def _remove(self) -> None:

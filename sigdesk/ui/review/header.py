@@ -16,7 +16,7 @@ from sigdesk.ui.words import amount_text, joined, time_text
 _COLUMNS: tuple[tuple[FactName, ...], ...] = (("account", "payee_account"), ("reference", "payee"))
 
 
-class Header(QWidget):
+class ReviewHeader(QWidget):
     def __init__(self, commands: Actions) -> None:
         super().__init__()
         self.customer, self.amount = ElidedLabel("", "title"), Label("", "title")

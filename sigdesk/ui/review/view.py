@@ -19,7 +19,7 @@ from sigdesk.ui.files import Arriving
 from sigdesk.ui.review.amending import Amending
 from sigdesk.ui.review.deciding import Deciding
 from sigdesk.ui.review.flow import Flow
-from sigdesk.ui.review.header import Header
+from sigdesk.ui.review.header import ReviewHeader
 from sigdesk.ui.review.loading import open_review
 from sigdesk.ui.review.mail_dialog import MailDialog
 from sigdesk.ui.review.marking import Marking
@@ -128,7 +128,7 @@ class ReviewView(Screen):
 
     def _lay_out(self) -> None:
         button, tool = self.commands.button, self.commands.tool
-        self.header = Header(self.commands)
+        self.header = ReviewHeader(self.commands)
         self.filter = Notice(tool("all"))
         self.notes = NoteList(tr("About this order"), self.commands, 220)
         self.obstacles = NoteList(tr("Obstacles"), self.commands, 140)

@@ -16,8 +16,8 @@ from sigdesk.study.settings import (
     MAX_PRACTICE,
     MAX_RATERS,
     MAX_SEED,
-    Settings,
     StudyError,
+    StudySettings,
     read_text,
 )
 from sigdesk.study.sources import from_file
@@ -59,7 +59,7 @@ class CreateDialog(Dialog):
             "checks": (tr("Attention checks"), MAX_CHECKS),
         }
         self.numbers = {
-            name: number_field(caption, 0, most, getattr(Settings(), name))
+            name: number_field(caption, 0, most, getattr(StudySettings(), name))
             for name, (caption, most) in captions.items()
         }
         for box in self.numbers.values():
@@ -94,9 +94,9 @@ class CreateDialog(Dialog):
         if self._fields.isEnabled():
             self.tasks.start(self._create())
 
-    def _settings(self) -> Settings:
+    def _settings(self) -> StudySettings:
         numbers: dict[str, Any] = {name: box.value() for name, box in self.numbers.items()}
-        return Settings(**numbers)
+        return StudySettings(**numbers)
 
     def _describe(self) -> None:
         try:

@@ -16,7 +16,7 @@ from sigdesk.ui.widgets.inputs import button, field
 from sigdesk.ui.widgets.labels import Label, Notice
 from sigdesk.ui.widgets.layouts import STRETCH, Part, column, row
 from sigdesk.ui.words import sentence
-from sigdesk.ui.work import Answer, Pending, Tasks
+from sigdesk.ui.work import Pending, Tasks, UserReply
 
 T = TypeVar("T")
 # The buttons of Qt's file dialog, whose own arrows are black and do not show in the dark theme.
@@ -53,7 +53,7 @@ class Dialog(QDialog):
 
 
 def _answer(dialog: QDialog, read: Callable[[int], T]) -> Pending[T]:
-    answer: Answer[T] = Answer()
+    answer: UserReply[T] = UserReply()
 
     def finish(result: int) -> None:
         if parent := dialog.parentWidget():

@@ -9,7 +9,7 @@ import pytest
 
 from sigdesk.study.create import create_study
 from sigdesk.study.report import study_report
-from sigdesk.study.settings import Settings
+from sigdesk.study.settings import StudySettings
 from sigdesk.study.sources import from_file
 from sigdesk.study.storage import load_study
 from sigdesk.study.tables import in_one_line
@@ -47,14 +47,14 @@ def run_study(desk, sit_at, index, settings):
 
 
 def test_a_short_study(desk, sit_at, index, scripted, hasty):
-    run_study(desk, sit_at, index, Settings(pairs=48, forged=50, practice=0))
+    run_study(desk, sit_at, index, StudySettings(pairs=48, forged=50, practice=0))
 
 
 @pytest.mark.skipif(
     not os.environ.get("SIGDESK_FULL_STUDY"), reason="takes minutes: set SIGDESK_FULL_STUDY=1"
 )
 def test_the_papers_study_on_the_public_orders(desk, sit_at, public_data, hasty):
-    report = run_study(desk, sit_at, public_data / "orders" / "index.csv", Settings())
+    report = run_study(desk, sit_at, public_data / "orders" / "index.csv", StudySettings())
     print(f"\nSimulated at {fmean(ACCURACIES):.1%}")
     for name, found in report.headline:
         print(f"{name}: {in_one_line(found)}")
